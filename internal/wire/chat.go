@@ -1,0 +1,81 @@
+package wire
+
+import "time"
+
+// ChatParams name one chat.
+type ChatParams struct {
+	ChatID string `json:"chatId"`
+}
+
+// ListParams name one chat, or all.
+type ListParams struct {
+	ChatID *string `json:"chatId,omitzero"`
+}
+
+// Chat is the whole list of a chat's chips.
+type Chat struct {
+	ChatID   string `json:"chatId"`
+	Title    string `json:"title,omitzero"`
+	Revision int64  `json:"revision"`
+	Chips    []Chip `json:"chips"`
+}
+
+// ChatList is the result of chips/list.
+type ChatList struct {
+	Chats []Chat `json:"chats"`
+}
+
+// Chip is what an editor shows of a task.
+type Chip struct {
+	TaskID      string    `json:"taskId"`
+	Status      string    `json:"status" enum:"working,completed,failed,cancelled"`
+	Delivery    string    `json:"delivery" enum:"attach,wake,silent"`
+	StartedAt   time.Time `json:"startedAt"`
+	EndedAt     time.Time `json:"endedAt,omitzero"`
+	URL         string    `json:"url,omitzero"`
+	Prompt      *Prompt   `json:"prompt,omitzero"`
+	Label       string    `json:"label"`
+	Icon        string    `json:"icon" enum:"spinner,ready,input,check,error,cancelled"`
+	Description string    `json:"description"`
+	Badge       string    `json:"badge,omitzero"`
+	LastLine    string    `json:"lastLine,omitzero"`
+	Tooltip     string    `json:"tooltip"`
+	AriaLabel   string    `json:"ariaLabel"`
+	Action      Action    `json:"action"`
+	Pending     bool      `json:"pending"`
+}
+
+// Action is a chip's button.
+type Action struct {
+	Kind  string `json:"kind" enum:"cancel,dismiss"`
+	Label string `json:"label"`
+}
+
+// ChatTasks name some tasks of a chat.
+type ChatTasks struct {
+	ChatID  string   `json:"chatId"`
+	TaskIDs []string `json:"taskIds"`
+}
+
+// PrepareParams are the params of attachments/prepare.
+type PrepareParams struct {
+	ChatID   string   `json:"chatId"`
+	MaxBytes *int     `json:"maxBytes,omitzero"`
+	TaskIDs  []string `json:"taskIds,omitzero"`
+}
+
+// Prepared is the result of attachments/prepare.
+type Prepared struct {
+	Attachments []Attachment `json:"attachments"`
+	Text        string       `json:"text"`
+	Notices     []string     `json:"notices"`
+	TaskIDs     []string     `json:"taskIds"`
+}
+
+// Attachment is one task's result, worded for the model.
+type Attachment struct {
+	Task   Task   `json:"task"`
+	Label  string `json:"label"`
+	Output string `json:"output"`
+	Text   string `json:"text"`
+}

@@ -1,0 +1,32 @@
+package wire
+
+import "encoding/json"
+
+// ToolList is the result of tools/list.
+type ToolList struct {
+	Tools []Tool `json:"tools"`
+}
+
+// Tool describes one tool to a model.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	InputSchema json.RawMessage `json:"inputSchema"`
+}
+
+// CallParams are the params of tools/call.
+type CallParams struct {
+	ChatID    string          `json:"chatId"`
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments,omitzero"`
+	TaskID    *string         `json:"taskId,omitzero"`
+	ChatTitle string          `json:"chatTitle,omitzero"`
+}
+
+// CallResult is the result of tools/call.
+type CallResult struct {
+	Text    string `json:"text"`
+	IsError bool   `json:"isError"`
+	Row     Row    `json:"row"`
+	Task    *Task  `json:"task,omitzero"`
+}

@@ -1,0 +1,79 @@
+// Package wire holds the JSON shapes of the protocol, for the server and its
+// Go clients alike. A field tagged omitzero or omitempty is optional; an enum
+// tag lists the values that a string takes.
+package wire
+
+// ProtocolVersion is the version of the protocol that these shapes belong to.
+const ProtocolVersion = 1
+
+// The error codes that are chipd's own.
+const (
+	CodeNoSuchTask = 1001
+	CodeWrongState = 1002
+	CodeLaunch     = 1003
+	CodeLimit      = 1004
+)
+
+// Options are the initializationOptions.
+type Options struct {
+	Shell       string             `json:"shell,omitzero"`
+	Env         map[string]*string `json:"env,omitzero"`
+	LoginEnv    bool               `json:"loginEnv,omitzero"`
+	KillGraceMs *int64             `json:"killGraceMs,omitzero"`
+	Wake        bool               `json:"wake,omitzero"`
+	Progress    bool               `json:"progress,omitzero"`
+}
+
+// Capabilities are found under capabilities.experimental.chipd.
+type Capabilities struct {
+	ProtocolVersion int    `json:"protocolVersion"`
+	Shell           string `json:"shell"`
+	Limits          Limits `json:"limits"`
+}
+
+// Limits are the server's limits.
+type Limits struct {
+	FrameBytes       int `json:"frameBytes"`
+	CommandBytes     int `json:"commandBytes"`
+	InputBytes       int `json:"inputBytes"`
+	WorkingTasks     int `json:"workingTasks"`
+	ChipsPerChat     int `json:"chipsPerChat"`
+	MaxBytes         int `json:"maxBytes"`
+	UnreadReplyBytes int `json:"unreadReplyBytes"`
+}
+
+// Method describes a request or a notification by zero values of its shapes.
+type Method struct {
+	Name   string
+	Params any // nil if it takes none
+	Result any // nil if it is null
+}
+
+// Requests lists chipd's own requests; the lifecycle is LSP's.
+var Requests = []Method{
+	{"task/start", StartParams{}, Report{}},
+	{"task/output", OutputParams{}, Report{}},
+	{"task/read", ReadParams{}, Page{}},
+	{"task/list", ListParams{}, TaskList{}},
+	{"task/cancel", TaskParams{}, Task{}},
+	{"task/signal", SignalParams{}, Task{}},
+	{"task/background", TaskParams{}, Task{}},
+	{"task/input", InputParams{}, Task{}},
+	{"task/resize", ResizeParams{}, nil},
+	{"task/watch", TaskParams{}, Size{}},
+	{"task/unwatch", TaskParams{}, nil},
+	{"chat/close", ChatParams{}, nil},
+	{"chips/list", ListParams{}, ChatList{}},
+	{"chips/dismiss", TaskParams{}, nil},
+	{"attachments/prepare", PrepareParams{}, Prepared{}},
+	{"attachments/commit", ChatTasks{}, nil},
+	{"tools/list", nil, ToolList{}},
+	{"tools/call", CallParams{}, CallResult{}},
+}
+
+// Notifications lists chipd's own notifications, all from server to client.
+var Notifications = []Method{
+	{Name: "chips/didChange", Params: Chat{}},
+	{Name: "chat/wake", Params: ChatTasks{}},
+	{Name: "task/didOutput", Params: RawOutput{}},
+}

@@ -1,0 +1,116 @@
+package tasks
+
+import "time"
+
+// Status says whether a task works or how it ended.
+type Status string
+
+// A task is Working, then exactly one of the others for good.
+const (
+	Working   Status = "working"
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+)
+
+// Phase says what a working task is doing.
+type Phase string
+
+// The phases of a working task.
+const (
+	Running         Phase = "running"
+	Ready           Phase = "ready"
+	WaitingForInput Phase = "waitingForInput"
+	Stopping        Phase = "stopping"
+)
+
+// Reason says why a task ended.
+type Reason string
+
+// The reasons for which a task ends.
+const (
+	ReasonExited      Reason = "exited"
+	ReasonSignaled    Reason = "signaled"
+	ReasonCancelled   Reason = "cancelled"
+	ReasonTimedOut    Reason = "timedOut"
+	ReasonInterrupted Reason = "interrupted"
+)
+
+// Delivery says how a task's result reaches the model.
+type Delivery string
+
+// The ways of delivery.
+const (
+	Attach Delivery = "attach" // with the next prompt
+	Wake   Delivery = "wake"   // likewise, and the editor is asked to start a turn
+	Silent Delivery = "silent" // never attached
+)
+
+// Snapshot is a task at one instant. Its texts are masked, and nothing it
+// points to ever changes.
+type Snapshot struct {
+	ID           string
+	ChatID       string
+	Command      string
+	Dir          string
+	Intent       string
+	Delivery     Delivery
+	Backgrounded bool // someone chose the background
+	PID          int
+	StartedAt    time.Time
+	URL          string // the local address it printed, once ready
+
+	Phase    Phase   // empty once finished
+	Prompt   *Prompt // set while the phase is WaitingForInput
+	LastLine string  // the latest line of output, while working
+
+	Outcome *Outcome // nil while working; set once
+
+	Pending   bool // its result goes with the next prompt
+	Delivered bool // the model has heard how it ended
+}
+
+// Prompt is a question that a task waits on.
+type Prompt struct {
+	ID     string
+	Text   string // may be empty
+	Secret bool   // the terminal does not echo the answer
+}
+
+// Outcome is how a task ended.
+type Outcome struct {
+	Reason     Reason
+	Exit       *Exit // nil if no exit was observed, as for leftovers or after a crash
+	EndedAt    time.Time
+	LeftoverID string   // the task that took over what this one left running
+	Survivors  []int    // processes that could not be killed
+	LastLines  []string // the end of the output
+}
+
+// Exit is the shell's end, as observed.
+type Exit struct {
+	Code   int    // 128 plus the signal's number, if one killed it
+	Signal string // such as "SIGKILL"; empty if it exited
+}
+
+// Status derives the status from the outcome.
+func (s Snapshot) Status() Status {
+	switch o := s.Outcome; {
+	case o == nil:
+		return Working
+	case o.Reason == ReasonCancelled:
+		return Cancelled
+	case o.Reason == ReasonExited && (o.Exit == nil || o.Exit.Code == 0):
+		return Completed
+	default:
+		return Failed
+	}
+}
+
+// Elapsed is how long the task ran, or has run at the time now.
+func (s Snapshot) Elapsed(now time.Time) time.Duration {
+	if s.Outcome != nil {
+		now = s.Outcome.EndedAt
+	}
+	return max(now.Sub(s.StartedAt), 0)
+}
