@@ -1,6 +1,6 @@
 module github.com/chipd/chipd
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/creack/pty v1.1.24
@@ -33,3 +33,5 @@ require (
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/time v0.15.0 // indirect
 )
+
+ignore node_modules
