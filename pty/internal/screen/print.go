@@ -1,0 +1,114 @@
+package screen
+
+import "github.com/mattn/go-runewidth"
+
+// widths ignores the locale: characters of ambiguous width take one column.
+var widths = runewidth.Condition{StrictEmojiNeutral: true}
+
+// charsets says which of G0 and G1 hold the DEC line-drawing set.
+type charsets struct {
+	drawing [2]bool
+	active  uint8
+}
+
+func (c *charsets) designate(intermediate, final byte) {
+	if intermediate == '(' || intermediate == ')' {
+		c.drawing[intermediate-'('] = final == '0'
+	}
+}
+
+// lineDrawing is what the DEC set shows for '`' to '~'.
+var lineDrawing = [...]rune{
+	'◆', '▒', '␉', '␌', '␍', '␊', '°', '±', '␤', '␋', '┘', '┐', '┌', '└', '┼', '⎺',
+	'⎻', '─', '⎼', '⎽', '├', '┤', '┴', '┬', '│', '≤', '≥', 'π', '≠', '£', '·',
+}
+
+// printASCII prints a non-empty run of printable ASCII, a row at a time.
+func (s *Screen) printASCII(p []byte) {
+	if drawing := s.charsets.drawing[s.charsets.active]; drawing || s.insert || s.noWrap {
+		s.printEach(p, drawing)
+		return
+	}
+	s.homed, s.last = false, rune(p[len(p)-1])
+	for len(p) > 0 {
+		if s.x == s.cols {
+			s.wrap()
+		}
+		n := min(len(p), s.cols-s.x)
+		s.row().write(s.x, p[:n])
+		s.x += n
+		p = p[n:]
+	}
+}
+
+func (s *Screen) printEach(p []byte, drawing bool) {
+	for _, c := range p {
+		if drawing && c >= '`' {
+			s.printRune(lineDrawing[c-'`'])
+		} else {
+			s.printRune(rune(c))
+		}
+	}
+}
+
+// printRune prints any character but a control. One without width joins the
+// cell before the cursor.
+func (s *Screen) printRune(c rune) {
+	width := min(widths.RuneWidth(c), s.cols)
+	if width == 0 {
+		s.mark(c)
+		return
+	}
+	s.homed, s.last = false, c
+	if s.x+width > s.cols {
+		if s.noWrap {
+			s.x = s.cols - width
+		} else {
+			s.wrap()
+		}
+	}
+	r := s.row()
+	if s.insert {
+		r.insert(s.x, width, s.cols)
+	}
+	r.writeRune(s.x, c, width)
+	s.x += width
+}
+
+func (s *Screen) mark(c rune) {
+	if s.x > 0 {
+		s.row().mark(s.x-1, c)
+	}
+}
+
+// wrap continues the cursor's line on the next row.
+func (s *Screen) wrap() {
+	r := s.row()
+	r.extend(s.x)
+	r.erase(s.x, s.cols) // the column that was too narrow for a wide character
+	r.wraps = s.y == s.bottom || s.y < s.rows-1
+	s.x = 0
+	s.index()
+}
+
+// printTab goes to the next tab stop. At the right edge it cannot move, but
+// still separates the fields of a line that wraps, so it is kept as a mark.
+func (s *Screen) printTab() {
+	from := s.x
+	s.moveTabStops(1, 1)
+	if s.x > from {
+		s.row().writeTab(from, s.x)
+	} else {
+		s.mark('\t')
+	}
+}
+
+// repeat prints the last character again, at most a row's worth of times.
+func (s *Screen) repeat(n int) {
+	if s.last == 0 {
+		return
+	}
+	for range min(n, s.cols) {
+		s.printRune(s.last)
+	}
+}

@@ -1,0 +1,92 @@
+package screen
+
+import "unicode/utf8"
+
+// Resize changes the size, clamped as in New. The main screen is wrapped again
+// and rows that no longer fit settle; the alternate screen is cropped. The slice
+// is valid until the next call.
+func (s *Screen) Resize(cols, rows int) (settled []byte) {
+	s.recycle()
+	cols, rows = clampSide(cols), clampSide(rows)
+	if cols == s.cols && rows == s.rows {
+		return nil
+	}
+	s.cols, s.rows = cols, rows
+	s.top, s.bottom = 0, rows-1
+	if !s.alternate() {
+		s.x, s.y = s.reflow(s.x, s.y)
+		return s.text.out
+	}
+	x, y := s.reflow(s.main.parked.x, s.main.parked.y)
+	s.main.parked = parked{x, y, 0, rows - 1}
+	s.alt.crop(cols, rows)
+	s.moveTo(s.x, s.y)
+	return s.text.out
+}
+
+// reflow prints the main grid again at the present size, and returns where the
+// given cursor position went. The saved cursor follows its text too.
+func (s *Screen) reflow(x, y int) (newX, newY int) {
+	old := &s.main
+	savedX, savedY := old.saved.x, old.visibleRow(old.saved.row)
+	var cursor, saved savedCursor
+
+	next := New(s.cols, s.rows)
+	next.text = s.text
+	for i := range max(old.usedRows(), y+1) {
+		if i > 0 && !old.wraps(i-1) {
+			next.lineFeed()
+			next.x = 0
+		}
+		r := old.peek(i)
+		if i == y {
+			cursor = next.locate(r, x)
+		}
+		if i == savedY {
+			saved = next.locate(r, savedX)
+		}
+		text := r.appendText(nil, 0, maxSide)
+		if !r.wraps {
+			text = trimBlanks(text)
+		}
+		next.printText(text)
+	}
+	next.main.saved = savedCursor{saved.x, saved.row, old.saved.charsets}
+	s.main, s.text = next.main, next.text
+	return cursor.x, s.main.visibleRow(cursor.row)
+}
+
+// locate returns where column x of r would land if r were printed now.
+func (s *Screen) locate(r *row, x int) savedCursor {
+	probe := New(s.cols, 1)
+	probe.x = s.x
+	probe.printText(r.appendText(nil, 0, x))
+	for range x - len(r.cells) {
+		probe.printRune(' ')
+	}
+	return savedCursor{x: probe.x, row: s.main.scrolled + int64(s.y) + probe.main.scrolled}
+}
+
+// printText prints the text of a row.
+func (s *Screen) printText(text []byte) {
+	for len(text) > 0 {
+		c, n := utf8.DecodeRune(text)
+		if c == '\t' {
+			s.printTab()
+		} else {
+			s.printRune(c)
+		}
+		text = text[n:]
+	}
+}
+
+// crop cuts or extends the grid at its right and bottom edges.
+func (g *grid) crop(cols, rows int) {
+	ring := make([]*row, rows)
+	for y := range min(rows, len(g.ring)) {
+		ring[y] = g.row(y)
+		ring[y].erase(cols, maxSide)
+	}
+	g.ring, g.head = ring, 0
+	g.unwrap(rows - 1)
+}
