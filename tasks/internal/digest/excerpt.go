@@ -1,0 +1,141 @@
+// Package digest fits a command's output into a budget, keeping its start, its
+// end and the failures in between with what is needed to fix them.
+//
+// An Index finds failures in a stream. A Collector reduces text of any length
+// to a bounded Excerpt, and a digest is a pure function of excerpt and budget.
+// The package does no I/O.
+package digest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Reach returns how many bytes at each end of a text a digest of maxBytes
+// looks at. It takes few values, so that one excerpt serves many budgets.
+func Reach(maxBytes int) int {
+	if maxBytes <= 256<<10 {
+		return 256 << 10
+	}
+	return 1 << 20
+}
+
+// A Collector gathers the Excerpt of the lines in a range.
+type Collector struct {
+	first, last  int
+	reach        int
+	skipped      map[int]bool
+	skippedBytes int64
+
+	next   int    // the number of the line that follows those added
+	whole  []byte // all lines, until broken
+	broken bool   // some are missing, or they exceed reach
+
+	front allowance
+	head  []Chunk
+	tail  []Chunk
+	index Index
+}
+
+// NewCollector starts an excerpt of the lines first to last, for the budgets
+// with the given Reach. Lines that are neither added nor skipped become gaps.
+func NewCollector(first, last, reach int) *Collector {
+	c := &Collector{first: first, last: last, next: first, reach: reach}
+	c.front = c.endAllowance()
+	return c
+}
+
+func (c *Collector) endAllowance() allowance {
+	return allowance{lines: c.reach / 32, bytes: c.reach, width: c.reach / 4}
+}
+
+// Skip leaves out a line of size bytes that the reader already has. It makes no gap.
+func (c *Collector) Skip(number, size int) {
+	c.skippedBytes += int64(size)
+	if c.skipped == nil {
+		c.skipped = map[int]bool{}
+	}
+	c.skipped[number] = true
+	if number == c.next {
+		c.next++
+	}
+}
+
+// Add takes whole lines, of which the first has the given number. Numbers
+// must grow from call to call. It does not keep lines.
+func (c *Collector) Add(first int, lines []byte) {
+	c.broken = c.broken || first != c.next || len(c.whole)+len(lines) > c.reach+1
+	if c.broken {
+		c.whole = nil
+	} else {
+		c.whole = append(c.whole, lines...)
+	}
+	c.next = first + countLines(lines)
+
+	taken, _ := c.front.front(lines)
+	if len(taken) > 0 {
+		c.head = append(c.head, Chunk{first, string(appendLines(nil, taken, c.front.width))})
+	}
+	if len(taken) < len(lines) {
+		c.index.Add(first, lines)
+		c.addToTail(lines[len(taken):])
+	}
+}
+
+func (c *Collector) addToTail(lines []byte) {
+	want := c.endAllowance()
+	taken, count := want.back(lines)
+	keep := len(c.tail)
+	for ; keep > 0 && !want.spent(); keep-- {
+		want.bytes -= len(c.tail[keep-1].Text)
+		want.lines -= strings.Count(c.tail[keep-1].Text, "\n")
+	}
+	text := appendLines(make([]byte, 0, min(len(taken), 2*c.reach)), taken, want.width)
+	c.tail = append(slices.Delete(c.tail, 0, keep), Chunk{c.next - count, string(text)})
+}
+
+// An Excerpt is the part of a text that digests are made from. It is immutable.
+type Excerpt struct {
+	first, last  int
+	skipped      map[int]bool
+	skippedBytes int64
+	whole        string
+	complete     bool // whole is the entire text
+	ranked       func() *ranking
+}
+
+// Excerpt ends the collection. Failures gives what an Index found earlier,
+// in lines that need not have been added.
+func (c *Collector) Excerpt(failures func() []Chunk) *Excerpt {
+	e := &Excerpt{first: c.first, last: c.last, skipped: c.skipped, skippedBytes: c.skippedBytes, complete: !c.broken && c.next > c.last}
+	e.whole = strings.TrimSuffix(string(c.whole), "\n")
+	e.ranked = sync.OnceValue(func() *ranking {
+		return rank(e.split(slices.Concat(c.head, c.tail, c.index.Snapshot()(), failures())))
+	})
+	return e
+}
+
+// SkippedBytes returns the size of the skipped lines.
+func (e *Excerpt) SkippedBytes() int64 { return e.skippedBytes }
+
+// split returns the lines of the chunks in order, each from the first chunk that has it.
+func (e *Excerpt) split(chunks []Chunk) []line {
+	count := 0
+	for _, chunk := range chunks {
+		count += strings.Count(chunk.Text, "\n")
+	}
+	lines := make([]line, 0, count)
+	for _, chunk := range chunks {
+		number := chunk.First
+		for text := range strings.Lines(chunk.Text) {
+			if number >= e.first && number <= e.last && !e.skipped[number] {
+				lines = append(lines, line{number: number, text: strings.TrimSuffix(text, "\n")})
+			}
+			number++
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.number, b.number) })
+	return slices.CompactFunc(lines, func(a, b line) bool { return a.number == b.number })
+}

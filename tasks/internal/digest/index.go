@@ -1,0 +1,179 @@
+package digest
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+const (
+	indexBytes  = 192 << 10 // all windows together
+	windowBytes = 6 << 10   // past this, the next failure starts a new window
+	windowWidth = 640       // of one line in a window
+	linesBefore = 24
+	linesAfter  = 40
+	maxRepeats  = 12 // of one shape, after which it is no longer looked at
+)
+
+// An Index keeps the most telling failures of a stream of any length, with the
+// lines around them, in about 200 KiB. The zero value is ready and small.
+type Index struct {
+	next    int    // the number of the line that follows those added
+	behind  []byte // the last lines added
+	tallies *tallies
+
+	windows []window // in order; the last takes lines up to number until
+	until   int
+	size    int
+	floor   int // once full, the score that a failure has to beat
+	edits   int
+}
+
+// A window holds the lines first to next-1. Its text is only ever appended to.
+type window struct {
+	first, next int
+	text        []byte
+	score       int
+}
+
+// tallies remember roughly how often lines of a kind have come.
+type tallies struct {
+	shapes, leads tally
+	signals       [len(signals)]uint32
+}
+
+// A tally counts hashes; one that collides with another takes its place.
+type tally [512]struct{ hash, count uint32 }
+
+func (t *tally) add(hash uint32) uint32 {
+	slot := &t[hash*0x9E3779B1>>23]
+	if slot.hash != hash {
+		slot.hash, slot.count = hash, 0
+	}
+	slot.count = min(slot.count+1, math.MaxInt32)
+	return slot.count
+}
+
+// Add takes whole lines, of which the first has the given number. Numbers
+// must grow from call to call. It does not keep lines.
+func (x *Index) Add(first int, lines []byte) {
+	if first != x.next {
+		x.behind, x.until = x.behind[:0], 0
+	}
+	scan := sharedScanner()
+	counted, number := 0, first
+	copied := 0
+	for at, _ := scan.find(lines, 0); at >= 0; at, _ = scan.find(lines, at) {
+		start := lineStart(lines, at)
+		at += bytes.IndexByte(lines[at:], '\n')
+		if score := x.score(lines[start:at]); score > x.floor {
+			number += countLines(lines[counted:start])
+			counted = start
+			copied += x.extend(lines[copied:start])
+			x.reach(number, lines[:start], score)
+			copied = start
+		}
+	}
+	x.extend(lines[copied:])
+	x.next = number + countLines(lines[counted:])
+	x.behind = x.appendLast(x.behind[:0], lines, linesBefore)
+}
+
+// score is higher for a strong failure, and for one unlike those before it.
+// It is 0 for a line that is not worth a window.
+func (x *Index) score(line []byte) int {
+	if x.tallies == nil {
+		x.tallies = new(tallies)
+	}
+	if len(line) > gradedBytes {
+		line = AppendClipped(make([]byte, 0, gradedBytes), line, gradedBytes)
+	}
+	repeats := x.tallies.shapes.add(shape(line))
+	if repeats > maxRepeats {
+		return 0
+	}
+	weight, index := grade(line)
+	if weight <= warningWeight {
+		return 0
+	}
+	lead, _ := opening(line)
+	x.tallies.signals[index]++
+	return 1000 + weight - 5*bits.Len32(repeats) - 5*bits.Len32(x.tallies.leads.add(lead)) - 2*bits.Len32(x.tallies.signals[index])
+}
+
+// extend gives the last window the first of lines, as far as it wants them,
+// and returns how many bytes it took.
+func (x *Index) extend(lines []byte) int {
+	if x.until == 0 {
+		return 0
+	}
+	w := &x.windows[len(x.windows)-1]
+	taken, count := (&allowance{lines: x.until + 1 - w.next, bytes: math.MaxInt}).front(lines)
+	x.grow(w, appendLines(w.text, taken, windowWidth), count)
+	return len(taken)
+}
+
+// reach makes the last window end just before the failure with this number,
+// which follows the lines in earlier, and want the lines from there on.
+func (x *Index) reach(number int, earlier []byte, score int) {
+	missing := linesBefore + 1
+	if len(x.windows) > 0 {
+		missing = number - x.windows[len(x.windows)-1].next
+	}
+	context := x.appendLast(nil, earlier, min(missing, linesBefore))
+	count := countLines(context)
+	if count < missing || len(x.windows[len(x.windows)-1].text) > windowBytes {
+		x.evict()
+		x.windows = append(x.windows, window{first: number - count, next: number - count})
+	}
+	w := &x.windows[len(x.windows)-1]
+	x.grow(w, append(w.text, context...), count)
+	w.score, x.until = max(w.score, score), number+linesAfter
+}
+
+func (x *Index) grow(w *window, text []byte, count int) {
+	x.size += len(text) - len(w.text)
+	x.edits += count
+	w.text, w.next = text, w.next+count
+}
+
+// appendLast appends the last n lines of x.behind and lines together. Dst may
+// be the start of x.behind.
+func (x *Index) appendLast(dst, lines []byte, n int) []byte {
+	want := allowance{lines: n, bytes: math.MaxInt}
+	newer, _ := want.back(lines)
+	older, _ := want.back(x.behind)
+	return appendLines(append(dst, older...), newer, windowWidth)
+}
+
+// evict drops the weakest windows, the later of equals first, until the rest fit.
+func (x *Index) evict() {
+	for x.size > indexBytes {
+		weakest := 0
+		for i, w := range x.windows {
+			if w.score <= x.windows[weakest].score {
+				weakest = i
+			}
+		}
+		x.floor = max(x.floor, x.windows[weakest].score)
+		x.size -= len(x.windows[weakest].text)
+		x.windows = slices.Delete(x.windows, weakest, weakest+1)
+	}
+}
+
+// Edits grows whenever the result of Snapshot changes.
+func (x *Index) Edits() int { return x.edits }
+
+// Snapshot cheaply captures what the index holds now. The function that it
+// returns may be called on any goroutine, while Add goes on.
+func (x *Index) Snapshot() func() []Chunk {
+	windows := slices.Clone(x.windows)
+	return func() []Chunk {
+		chunks := make([]Chunk, len(windows))
+		for i, w := range windows {
+			chunks[i] = Chunk{w.first, string(w.text)}
+		}
+		return chunks
+	}
+}

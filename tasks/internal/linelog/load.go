@@ -1,0 +1,134 @@
+package linelog
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/chipd/chipd/tasks/internal/digest"
+)
+
+const (
+	// maxSegmentBytes is more than any segment that a store writes.
+	maxSegmentBytes = 4 << 20
+	// essenceBytes is the budget of the digest that a shrunk log keeps.
+	essenceBytes = 192 << 10
+)
+
+// load finds out what the files in dir hold.
+func load(dir string) *state {
+	s := &state{dir: dir, failures: func() []digest.Chunk { return nil }}
+	files := listFiles(dir)
+	read := func(name string) note {
+		if !slices.ContainsFunc(files, func(file fs.FileInfo) bool { return file.Name() == name }) {
+			return note{}
+		}
+		return readNote(dir, name)
+	}
+	if essence := read(essenceName); essence.lines > 0 {
+		s.adopt(essence)
+		return s
+	}
+	s.findSegments(files)
+	index := read(indexName)
+	s.failures = func() []digest.Chunk { return index.chunks }
+	s.lines, s.bytes = max(s.lines, index.lines), max(s.bytes, index.bytes)+index.cut
+
+	// Lines stored since the checkpoint repeat some of its live lines, and nothing
+	// tells which. So the log is either what was stored, or what was checkpointed.
+	if live := read(liveName); live.lines > s.lines && len(live.chunks) > 0 {
+		s.truncate(live.chunks[0].First - 1)
+		s.adopt(live)
+	}
+	return s
+}
+
+func listFiles(dir string) (files []fs.FileInfo) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "log.") && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				files = append(files, info)
+			}
+		}
+	}
+	return files
+}
+
+// findSegments reads only the files whose lines their neighbour's name does not count.
+func (s *state) findSegments(files []fs.FileInfo) {
+	for _, file := range files {
+		seg := segment{size: min(file.Size(), maxSegmentBytes)}
+		if _, err := fmt.Sscanf(file.Name(), segmentName, &seg.first, &seg.offset); err == nil && inRange(int64(seg.first)-1, seg.offset) {
+			s.segments = append(s.segments, seg)
+		}
+	}
+	slices.SortFunc(s.segments, func(a, b segment) int { return cmp.Compare(a.first, b.first) })
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	for i := range s.segments {
+		seg := &s.segments[i]
+		seg.count = maxCount
+		if i+1 < len(s.segments) {
+			seg.count = s.segments[i+1].first - seg.first
+		}
+		if i+1 == len(s.segments) || s.segments[i+1].offset != seg.offset+seg.size {
+			text := s.read(*seg, buffer)
+			seg.count, seg.size = bytes.Count(text, newline), int64(len(text))
+		}
+		s.lines, s.bytes = seg.first+seg.count-1, seg.offset+seg.size
+	}
+}
+
+// truncate forgets the lines after number last.
+func (s *state) truncate(last int) {
+	s.segments = slices.DeleteFunc(s.segments, func(seg segment) bool { return seg.first > last })
+	for i := range s.segments {
+		s.segments[i].count = min(s.segments[i].count, last+1-s.segments[i].first)
+	}
+}
+
+// adopt appends the lines of a note and takes over its totals.
+func (s *state) adopt(n note) {
+	for _, chunk := range n.chunks {
+		s.segments = append(s.segments, segment{
+			first: chunk.First, count: strings.Count(chunk.Text, "\n"), size: int64(len(chunk.Text)), text: []byte(chunk.Text),
+		})
+	}
+	s.lines, s.bytes = n.lines, n.bytes+n.cut
+}
+
+// Shrink gives up all lines of a closed log but those of one large digest, about
+// 200 KiB, from which smaller digests can still be made. It leaves an open or a
+// small log as it is.
+func (l *Log) Shrink() {
+	if l.writer != nil || l.Size() <= essenceBytes*3/2 {
+		return
+	}
+	s := l.View(nil).state()
+	essence := note{lines: s.lines, bytes: s.bytes, chunks: s.excerpt(Cursor{}, digest.Reach(essenceBytes)).Essence(essenceBytes)}
+	_, err := essence.write(l.dir, essenceName)
+	for _, file := range listFiles(l.dir) {
+		if file.Name() != essenceName {
+			_ = os.Remove(filepath.Join(l.dir, file.Name()))
+		}
+	}
+	if err != nil {
+		// A full disk has room now.
+		_, err = essence.write(l.dir, essenceName)
+	}
+	l.kept, l.size = nil, -1
+	if err != nil {
+		l.kept = &state{failures: func() []digest.Chunk { return nil }}
+		l.kept.adopt(essence)
+	}
+}
+
+// buffers holds the room that segments are read into.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}

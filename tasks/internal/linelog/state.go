@@ -1,0 +1,122 @@
+package linelog
+
+import (
+	"bytes"
+	"io"
+	"iter"
+	"os"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/chipd/chipd/tasks/internal/digest"
+)
+
+// A state is what a log held at one moment. Views share it and never change it.
+type state struct {
+	dir      string
+	segments []segment // in order, the live lines last
+	failures func() []digest.Chunk
+	lines    int   // dropped ones included
+	bytes    int64 // of all lines with their "\n", before any cut
+
+	live      segment // the lines that may still change
+	liveBytes int64
+
+	open     bool
+	recent   []string // while open: the last non-blank lines before buffered
+	buffered []byte   // while open: finished lines that are not stored yet
+}
+
+func (s *state) addBuffer(lines []byte) {
+	s.buffered = lines
+	s.addLines(lines)
+}
+
+func (s *state) setLive(lines []byte, cut int64) {
+	s.live, s.liveBytes = s.addLines(lines), int64(len(lines))+cut
+	s.bytes += cut
+}
+
+func (s *state) addLines(lines []byte) segment {
+	seg := segment{first: s.lines + 1, count: bytes.Count(lines, newline), size: int64(len(lines)), text: lines}
+	if seg.count > 0 {
+		s.segments = append(s.segments, seg)
+	}
+	s.lines += seg.count
+	s.bytes += seg.size
+	return seg
+}
+
+// scan yields runs of whole lines from number from on, each with the number of
+// its first line. A run is valid until the next. Lines that are gone are passed over.
+func (s *state) scan(segments []segment, from int) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		buffer := buffers.Get().(*[]byte)
+		defer buffers.Put(buffer)
+		for _, seg := range segments {
+			if seg.first+seg.count <= from {
+				continue
+			}
+			text, first := s.read(seg, buffer), max(from, seg.first)
+			if text = text[skipLines(text, first-seg.first):]; len(text) > 0 && !yield(first, text) {
+				return
+			}
+		}
+	}
+}
+
+// read returns the whole lines of a segment, as far as its file still has them.
+func (s *state) read(seg segment, buffer *[]byte) []byte {
+	if seg.text != nil {
+		return seg.text
+	}
+	file, err := os.Open(seg.path(s.dir))
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	*buffer = slices.Grow((*buffer)[:0], int(seg.size))
+	n, _ := io.ReadFull(file, (*buffer)[:seg.size])
+	text := (*buffer)[:bytes.LastIndexByte((*buffer)[:n], '\n')+1]
+	return repair(text[:skipLines(text, seg.count)])
+}
+
+// repair removes what only damage puts in a file: invalid UTF-8, and the zeros
+// that a power cut leaves.
+func repair(text []byte) []byte {
+	if bytes.IndexByte(text, 0) >= 0 {
+		text = bytes.ReplaceAll(text, []byte{0}, nil)
+	}
+	if !utf8.Valid(text) {
+		text = bytes.ToValidUTF8(text, nil)
+	}
+	return text
+}
+
+// skipLines returns the size of the first n of the whole lines in text.
+func skipLines(text []byte, n int) (size int) {
+	const stride = 4 << 10
+	for size+stride < len(text) {
+		count := bytes.Count(text[size:size+stride], newline)
+		if count >= n {
+			break
+		}
+		size, n = size+stride, n-count
+	}
+	for ; n > 0 && size < len(text); n-- {
+		size += bytes.IndexByte(text[size:], '\n') + 1
+	}
+	return size
+}
+
+// numbered yields whole lines one by one, without their "\n".
+func numbered(first int, lines []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for line := range bytes.Lines(lines) {
+			if !yield(first, line[:len(line)-1]) {
+				return
+			}
+			first++
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package linelog
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+
+	"github.com/chipd/chipd/tasks/internal/digest"
+)
+
+const (
+	maxPageBytes = 1 << 20
+	maxLast      = 32
+	lastWidth    = 1 << 10
+)
+
+// A View is an immutable snapshot of a Log, safe for concurrent use. It holds
+// no descriptor. Lines whose files go away under it become gaps.
+type View struct {
+	state func() *state
+	memo  *memo
+}
+
+func newView(state func() *state) View { return View{state, new(memo)} }
+
+// A Line is numbered from the task's first, which is 1.
+type Line struct {
+	Number int
+	Text   string
+}
+
+// A Page is a part of the log. Total counts all its lines, and Dropped those of
+// them that are no longer stored.
+type Page struct {
+	Lines          []Line
+	Total, Dropped int
+}
+
+// Read returns up to maxLines lines from number from on, only those that match
+// pattern unless it is nil. It stops before 1 MiB of text, but not before the
+// first line.
+func (v View) Read(from, maxLines int, pattern *regexp.Regexp) Page {
+	s := v.state()
+	page := Page{Total: s.lines, Dropped: s.lines}
+	for _, seg := range s.segments {
+		page.Dropped -= seg.count
+	}
+	size := 0
+	for first, lines := range s.scan(s.segments, from) {
+		if !mayMatch(pattern, lines) {
+			continue
+		}
+		for number, line := range numbered(first, lines) {
+			if pattern != nil && !pattern.Match(line) {
+				continue
+			}
+			if size += len(line) + 1; len(page.Lines) >= maxLines || size > maxPageBytes && len(page.Lines) > 0 {
+				return page
+			}
+			if page.Lines = append(page.Lines, Line{number, string(line)}); len(page.Lines) == maxLines {
+				return page
+			}
+		}
+	}
+	return page
+}
+
+// mayMatch quickly rules out a run of lines that lacks the start of every match.
+func mayMatch(pattern *regexp.Regexp, lines []byte) bool {
+	if pattern == nil {
+		return true
+	}
+	prefix, _ := pattern.LiteralPrefix()
+	return bytes.Contains(lines, []byte(prefix))
+}
+
+// Match reports whether a line that is new or changed since the cursor matches.
+func (v View) Match(since Cursor, pattern *regexp.Regexp) bool {
+	s := v.state()
+	for first, lines := range s.scan(s.segments, since.lines+1) {
+		if !mayMatch(pattern, lines) {
+			continue
+		}
+		for number, line := range numbered(first, lines) {
+			if pattern.Match(line) && !since.has(number, line) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Last returns the last n non-blank lines, at most 32, oldest first. Each loses
+// its middle past 1 KiB. It does no I/O if the log was open.
+func (v View) Last(n int) []string {
+	s := v.state()
+	n = min(max(n, 0), maxLast)
+	if s.open {
+		last := lastLines(nil, s.live.text, n)
+		return append(lastLines(s.recent, s.buffered, n-len(last)), last...)
+	}
+	var last []string
+	for i := len(s.segments) - 1; i >= 0 && len(last) < n; i-- {
+		for _, lines := range s.scan(s.segments[i:i+1], 1) {
+			last = append(lastLines(nil, lines, n-len(last)), last...)
+		}
+	}
+	return last
+}
+
+// lastLines returns, in a new slice, the last n non-blank lines of earlier
+// followed by the whole lines in text.
+func lastLines(earlier []string, text []byte, n int) []string {
+	var last []string
+	var clipped []byte
+	for len(text) > 0 && len(last) < n {
+		start := bytes.LastIndexByte(text[:len(text)-1], '\n') + 1
+		if line := text[start : len(text)-1]; len(bytes.TrimSpace(line)) > 0 {
+			clipped = digest.AppendClipped(clipped[:0], line, lastWidth)
+			last = append(last, string(clipped))
+		}
+		text = text[:start]
+	}
+	slices.Reverse(last)
+	return slices.Concat(earlier[max(0, len(earlier)+len(last)-n):], last)
+}
