@@ -1,0 +1,111 @@
+package chips
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/chipd/chipd/tasks"
+)
+
+// The limits of a chip's texts, in characters and lines.
+const (
+	maxLabel        = 60
+	maxLastLine     = 120
+	maxTooltipLines = 10 // of the command, and again of the output
+	maxTooltipLine  = 200
+	maxTooltipText  = 500 // of the command
+)
+
+// Chip is the wording of a task's chip. All its texts are plain text.
+type Chip struct {
+	Label       string // see [Label]
+	Icon        string // spinner, ready, input, check, error or cancelled
+	Description string // the state in words
+	Badge       string // empty unless the task failed
+	LastLine    string // empty once the task has finished
+	Tooltip     string // command, state and the end of the output, on lines of their own
+	AriaLabel   string // label and state
+	ActionKind  string // cancel or dismiss
+	ActionLabel string
+}
+
+// Chip words a task's chip. Its work and its texts are bounded, however long
+// the command, the intent and the output are.
+func (l Language) Chip(s tasks.Snapshot) Chip {
+	c := Chip{Label: Label(s), ActionKind: "dismiss"}
+	if s.Outcome == nil {
+		c.Icon, c.Description = l.workingState(s)
+		c.LastLine = oneLine(s.LastLine, maxLastLine)
+		c.ActionKind = "cancel"
+	} else {
+		c.Icon, c.Description, c.Badge = l.finishedState(s)
+	}
+	c.Tooltip = l.tooltip(s, c.Description)
+	c.AriaLabel = l.say("chip.ariaLabel", "label", c.Label, "state", c.Description)
+	c.ActionLabel = l.say("action." + c.ActionKind)
+	return c
+}
+
+// Label names a task by its cleaned intent, else by its command: one line of at
+// most 60 characters, without control or bidirectional formatting characters.
+func Label(s tasks.Snapshot) string {
+	if intent := cleanIntent(s.Intent, s.Command); intent != "" {
+		return shorten(intent, maxLabel)
+	}
+	return oneLine(s.Command, maxLabel)
+}
+
+func (l Language) workingState(s tasks.Snapshot) (icon, description string) {
+	switch s.Phase {
+	case tasks.Ready:
+		return "ready", l.say("state.ready")
+	case tasks.WaitingForInput:
+		if s.Prompt != nil && s.Prompt.Secret {
+			return "input", l.say("state.waitingForSecret")
+		}
+		return "input", l.say("state.waitingForInput")
+	case tasks.Stopping:
+		return "spinner", l.say("state.stopping")
+	default:
+		return "spinner", l.say("state.running")
+	}
+}
+
+func (l Language) finishedState(s tasks.Snapshot) (icon, description, badge string) {
+	switch o := s.Outcome; {
+	case s.Status() == tasks.Completed:
+		return "check", l.say("state.completed"), ""
+	case o.Reason == tasks.ReasonCancelled:
+		return "cancelled", l.say("state.cancelled"), ""
+	case o.Reason == tasks.ReasonTimedOut:
+		return "error", l.say("state.timedOut"), l.say("badge.timedOut")
+	case o.Reason == tasks.ReasonInterrupted || o.Exit == nil:
+		return "error", l.say("state.interrupted"), l.say("badge.interrupted")
+	case o.Exit.Signal != "":
+		return "error", l.say("state.signaled", "signal", o.Exit.Signal), o.Exit.Signal
+	default:
+		code := strconv.Itoa(o.Exit.Code)
+		return "error", l.say("state.exited", "code", code), l.say("badge.exit", "code", code)
+	}
+}
+
+func (l Language) tooltip(s tasks.Snapshot, state string) string {
+	lines := []string{excerpt(s.Command, maxTooltipLines, maxTooltipText), state}
+	var output []string
+	switch o := s.Outcome; {
+	case o != nil:
+		if len(o.Survivors) > 0 {
+			lines = append(lines, l.say("chip.survivors", "pids", listPIDs(o.Survivors)))
+		}
+		output = o.LastLines[max(len(o.LastLines)-maxTooltipLines, 0):]
+	case s.Prompt != nil:
+		output = []string{s.Prompt.Text}
+	default:
+		output = []string{s.URL}
+	}
+	lines = append(lines, "")
+	for _, line := range output {
+		lines = append(lines, excerpt(line, 1, maxTooltipLine))
+	}
+	return strings.Trim(strings.Join(lines, "\n"), "\n")
+}

@@ -1,0 +1,38 @@
+package chips
+
+import (
+	"fmt"
+
+	"github.com/chipd/chipd/tasks"
+)
+
+// Outcome tells the model how a task stands, as a phrase that follows its
+// subject: "exited with code 1", "timed out", "is still running".
+func Outcome(s tasks.Snapshot) string {
+	switch o := s.Outcome; {
+	case o == nil && s.Phase == tasks.WaitingForInput:
+		return "is waiting for input"
+	case o == nil && s.Phase == tasks.Stopping:
+		return "is being stopped"
+	case o == nil:
+		return "is still running"
+	case o.Reason == tasks.ReasonCancelled:
+		return "was cancelled"
+	case o.Reason == tasks.ReasonTimedOut:
+		return "timed out"
+	case o.Reason == tasks.ReasonInterrupted:
+		return "was interrupted when its terminal server stopped"
+	case o.Exit == nil:
+		return "ended without an exit code"
+	case o.Exit.Signal != "":
+		return "was killed by " + o.Exit.Signal
+	default:
+		return fmt.Sprintf("exited with code %d", o.Exit.Code)
+	}
+}
+
+// Notice tells the model, in one sentence of Markdown, that a task was
+// cancelled, so that it stops waiting.
+func Notice(s tasks.Snapshot) string {
+	return fmt.Sprintf("Task %s (%s) was cancelled, and no result will come.", taskName(s.ID), codeSpan(Label(s)))
+}

@@ -1,0 +1,100 @@
+package chips
+
+import (
+	"errors"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	maxSummary     = 80       // characters
+	maxParsedBytes = 64 << 10 // a syntax tree can take hundreds of times its source
+	maxDepth       = 1000     // stack frames in the parser, and nodes in the tree
+)
+
+// summarize names the programs that a command calls. It falls back on the
+// first line for a command that calls none, does not parse, or is too large.
+func summarize(command string) string {
+	if names := programs(command); len(names) > 0 {
+		return oneLine(strings.Join(slices.Compact(names), ", "), maxSummary)
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(command), "\n")
+	return oneLine(first, maxSummary)
+}
+
+func programs(command string) []string {
+	if len(command) > maxParsedBytes {
+		return nil
+	}
+	file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(command)}, "")
+	if err != nil {
+		return nil
+	}
+	var names []string
+	depth, tooDeep := 0, false
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if node == nil {
+			depth--
+			return true
+		}
+		if tooDeep = tooDeep || depth >= maxDepth; tooDeep {
+			return false
+		}
+		depth++
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+			if name := programName(wordTexts(call.Args, command)); name != "" {
+				names = append(names, name)
+			}
+		}
+		return true
+	})
+	if tooDeep {
+		return nil
+	}
+	return names
+}
+
+// A shallowReader fails when it is called from a deep stack. The parser
+// recurses without a limit, and reads a little at a time as it descends.
+type shallowReader struct{ source io.Reader }
+
+func (r shallowReader) Read(p []byte) (int, error) {
+	var frame [1]uintptr
+	if runtime.Callers(maxDepth, frame[:]) > 0 {
+		return 0, errors.New("command is nested too deeply")
+	}
+	return r.source.Read(p[:min(len(p), 256)])
+}
+
+// wordTexts returns words without their quotes, and with expansions as written.
+func wordTexts(words []*syntax.Word, source string) []string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = partsText(word.Parts, source)
+	}
+	return texts
+}
+
+func partsText(parts []syntax.WordPart, source string) string {
+	var b strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			b.WriteString(strings.ReplaceAll(part.Value, `\`, ""))
+		case *syntax.SglQuoted:
+			b.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			b.WriteString(partsText(part.Parts, source))
+		case *syntax.ParamExp:
+			end := min(int(part.End().Offset()), len(source))
+			b.WriteString(head(source[min(int(part.Pos().Offset()), end):end], maxSummary))
+		default:
+			b.WriteString("$(" + ellipsis + ")")
+		}
+	}
+	return b.String()
+}
