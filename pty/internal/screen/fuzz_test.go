@@ -2,6 +2,7 @@ package screen
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode"
@@ -78,15 +79,18 @@ func FuzzScreen(f *testing.F) {
 }
 
 // visible drops tabs and other characters without width, of which a cell keeps
-// a limited number.
+// a limited number, and the blanks that this leaves at the end of a line.
 func visible(text string) string {
-	return strings.Map(func(c rune) rune {
-		if c != '\n' && widths.RuneWidth(c) == 0 || c == ' ' {
+	text = strings.Map(func(c rune) rune {
+		if c != '\n' && widths.RuneWidth(c) == 0 {
 			return -1
 		}
 		return c
 	}, text)
+	return strings.TrimRight(trailingSpaces.ReplaceAllString(text, ""), "\n")
 }
+
+var trailingSpaces = regexp.MustCompile(`(?m) +$`)
 
 func requireCleanText(t *testing.T, text string) {
 	t.Helper()

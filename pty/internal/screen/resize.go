@@ -33,7 +33,8 @@ func (s *Screen) reflow(x, y int) (newX, newY int) {
 
 	next := New(s.cols, s.rows)
 	next.text = s.text
-	for i := range max(old.usedRows(), y+1) {
+	last := max(old.usedRows()-1, y)
+	for i := range last + 1 {
 		if i > 0 && !old.wraps(i-1) {
 			next.lineFeed()
 			next.x = 0
@@ -45,11 +46,14 @@ func (s *Screen) reflow(x, y int) (newX, newY int) {
 		if i == savedY {
 			saved = next.locate(r, savedX)
 		}
-		text := r.appendText(nil, 0, maxSide)
+		text := r.appendText(nil, maxSide)
 		if !r.wraps {
 			text = trimBlanks(text)
 		}
 		next.printText(text)
+	}
+	if savedY > last {
+		saved = savedCursor{x: savedX, row: next.main.scrolled + int64(next.y+savedY-last)}
 	}
 	next.main.saved = savedCursor{saved.x, saved.row, old.saved.charsets}
 	s.main, s.text = next.main, next.text
@@ -60,7 +64,7 @@ func (s *Screen) reflow(x, y int) (newX, newY int) {
 func (s *Screen) locate(r *row, x int) savedCursor {
 	probe := New(s.cols, 1)
 	probe.x = s.x
-	probe.printText(r.appendText(nil, 0, x))
+	probe.printText(r.appendText(nil, x))
 	for range x - len(r.cells) {
 		probe.printRune(' ')
 	}

@@ -150,11 +150,12 @@ func (r *row) kind(x int) byte {
 	return r.cells[x] &^ cellMarked
 }
 
-// appendText appends the characters that start in the columns from..to-1.
-func (r *row) appendText(dst []byte, from, to int) []byte {
+// appendText appends the characters that start before column to.
+func (r *row) appendText(dst []byte, to int) []byte {
 	to = min(to, len(r.cells))
-	for x := from; x < to; x++ {
-		if n := printablePrefix(r.cells[x:to]); n > 0 {
+	for x := 0; x < to; x++ {
+		if cell := r.cells[x]; cell >= ' ' && cell < cellMarked {
+			n := printablePrefix(r.cells[x:to])
 			dst = append(dst, r.cells[x:x+n]...)
 			x += n - 1
 			continue
@@ -197,7 +198,7 @@ func (r *row) text(scratch *[]byte) []byte {
 	if !r.mixed {
 		return r.cells
 	}
-	*scratch = r.appendText((*scratch)[:0], 0, len(r.cells))
+	*scratch = r.appendText((*scratch)[:0], len(r.cells))
 	return *scratch
 }
 

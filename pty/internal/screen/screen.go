@@ -130,7 +130,7 @@ func (s *Screen) Cursor() Cursor {
 	}
 	var line []byte
 	for more := true; more && y < s.rows; y++ {
-		line = s.grid.peek(y).appendText(line, 0, s.cols)
+		line = s.grid.peek(y).appendText(line, s.cols)
 		more = s.grid.wraps(y)
 	}
 	return Cursor{Line: string(trimBlanks(line)), Column: s.column(), Alternate: s.alternate()}

@@ -166,6 +166,7 @@ func TestResize(t *testing.T) {
 		"after a prompt":     {"Name: ", 4, 4, "x", "Name: x"},
 		"cursor inside text": {"abcdefgh\x1b[7G", 4, 4, "X", "abcdefXh"},
 		"saved cursor":       {"abcdef\x1b7gh", 4, 4, "\x1b8X", "abcdefXh"},
+		"saved below text":   {"a\r\n\x1b7\x1b[H", 4, 4, "\x1b8b", "a\nb"},
 		"tabs and wide":      {"日本語\tx", 3, 9, "y", "日本語\txy"},
 		"partly settled":     {strings.Repeat("ab ", 20), 7, 2, "c", strings.Repeat("ab ", 20) + "c"},
 		"region is reset":    {"\x1b[1;2r", 10, 5, "a\r\nb\r\nc\x1b[HX", "X\nb\nc"},
