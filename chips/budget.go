@@ -41,7 +41,8 @@ func admit(results []Result, maxBytes int, now time.Time) (drafts []*draft, spar
 			if room < fenceCost {
 				continue
 			}
-			d.output = d.digest(max(room, minDigest))
+			// Asking for less would pass off a digest below the minimum as a small output.
+			d.output = d.digest(max(room, 4*minOutputSize))
 			d.wanted = len(fenced(d.output))
 			d.size = min(d.wanted, minOutputSize*min(w, 2))
 			if first {

@@ -8,6 +8,7 @@ import (
 const (
 	credential    = base64 | dash | dot
 	maxSeparator  = 8
+	maxName       = 64
 	maxPortDigits = 5
 )
 
@@ -21,9 +22,8 @@ func labelled(minLen int) matcher {
 		}
 		end := start + credential.run(text[start:])
 		value := text[start:end]
-		// Only the start is judged, so that a chain of labels is not read again for each.
-		head := value[:min(len(value), 64)]
-		return verdict(text, start, start, end, len(value) >= minLen && (digit.occursIn(head) || hasRandomRun(head, 12)))
+		isName := len(value) <= maxName && !digit.occursIn(value) && !hasRandomRun(value, 12)
+		return verdict(text, start, start, end, len(value) >= minLen && !isName)
 	}
 }
 
@@ -69,7 +69,7 @@ func urlPassword(_, text []byte, n int) finding {
 	}
 	start := colon + 1
 	rest := text[start:]
-	if port := digit.run(rest); port <= maxPortDigits && port < len(rest) && strings.IndexByte("/?#", rest[port]) >= 0 && (port > 0 || rest[0] == '/') {
+	if startsWithPort(rest) {
 		return finding{}
 	}
 	end := urlRun(rest, "/")
@@ -88,6 +88,14 @@ func urlPassword(_, text []byte, n int) finding {
 	default:
 		return finding{}
 	}
+}
+
+// startsWithPort reports whether what follows a colon is a port, or none as
+// in "file://C:/", and then the rest of a URL.
+func startsWithPort(text []byte) bool {
+	n := digit.run(text)
+	after := text[n:]
+	return n <= maxPortDigits && (hasPrefix(after, "/") || n > 0 && (hasPrefix(after, "?") || hasPrefix(after, "#")))
 }
 
 // urlRun returns how many bytes at the start of text can be in a URL and are not in stop.

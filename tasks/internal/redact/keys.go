@@ -69,31 +69,35 @@ func longestBase64(text []byte) (longest int) {
 // material may have a prefix, as from a diff or a logger, and be quoted.
 func (k *keyBlock) line(text []byte) finding {
 	line, _, finished := bytes.Cut(text, []byte("\n"))
-	if bytes.Contains(line, []byte("-END ")) || bytes.Contains(line, []byte("- END ")) {
-		k.patience = 0
-		if line = line[:bytes.Index(line, []byte("END "))]; len(line) == 0 {
-			return finding{}
-		}
-		line = bytes.TrimRight(line, "-")
-	}
+	line, last := cutEndMarker(line)
 	start, end := lastBase64(line)
 	run := line[start:end]
 	aligned := k.more && max(start-k.column, k.column-start) <= keyColumnGap
+	mixed := capitals(run) > len(run)/6
+	secret := mixed && (len(run) >= keyLineLen || k.more && len(run) >= keyMinRun) || aligned && continuesKey(run)
 
-	full := len(run) >= keyLineLen && (upper.occursIn(run) || len(run) > keyLineLen)
-	if full || aligned && looksEncoded(run) {
-		if k.open() {
-			k.patience = keyPatience
-		}
-		k.column, k.more = start, len(run) >= keyMinRun
-		return found(start, end)
+	switch {
+	case last:
+		*k = keyBlock{}
+	case secret:
+		*k = keyBlock{patience: keyPatience, column: start, more: len(run) >= keyMinRun}
+	default:
+		*k = keyBlock{patience: k.patience - 1}
 	}
-	k.patience = max(k.patience-1, 0)
-	k.more = false
-	if !finished && aligned && upper.occursIn(run) {
-		return verdict(text, start, start, end, false)
+	if secret || !finished && upper.occursIn(run) {
+		return verdict(text, start, start, end, secret)
 	}
 	return finding{}
+}
+
+// cutEndMarker returns what stands before an END marker, if the line has one.
+func cutEndMarker(line []byte) (before []byte, found bool) {
+	for _, marker := range [...]string{"-----END ", "---- END "} {
+		if before, _, found = bytes.Cut(line, []byte(marker)); found {
+			break
+		}
+	}
+	return before, found
 }
 
 // lastBase64 finds the base64 at the end of a line, before any closing quotes.
@@ -110,10 +114,15 @@ func lastBase64(line []byte) (start, end int) {
 	return start, len(line)
 }
 
-// looksEncoded tells the short last line of a key from a word such as "Done" or "PASS".
-func looksEncoded(run []byte) bool {
-	if len(run) < minPrefix {
+// continuesKey tells a further line of a key, such as the short last one, from
+// what follows a key that was cut off: "Done", "PASS", a path or a hash.
+func continuesKey(run []byte) bool {
+	switch {
+	case len(run) < minPrefix:
 		return false
+	case len(run) < keyMinRun:
+		return run[len(run)-1] == '=' || upper.occursIn(run[1:]) && !upper.all(run)
+	default:
+		return bytes.Count(run, []byte("/")) <= len(run)/16 && len(bytes.Trim(run, "0123456789abcdef")) > 0
 	}
-	return run[len(run)-1] == '=' || upper.occursIn(run[1:]) && !upper.all(run) || len(run) >= keyMinRun && upper.occursIn(run)
 }
