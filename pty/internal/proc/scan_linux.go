@@ -1,0 +1,71 @@
+package proc
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"syscall"
+)
+
+// The fields of /proc/PID/stat, counted from the one after the command's name.
+const (
+	statState   = 0
+	statParent  = 1
+	statSession = 3
+	statThreads = 17
+)
+
+func scan() []Process {
+	var processes []Process
+	buf := make([]byte, 1024)
+	for _, pid := range NumberedEntries("/proc") {
+		fields := readStat("/proc/"+strconv.Itoa(pid)+"/stat", buf)
+		if len(fields) <= statThreads {
+			continue
+		}
+		// A process whose first thread has left shows as a zombie while its others run.
+		if state := fields[statState][0]; (state == 'Z' || state == 'X') && atoi(fields[statThreads]) <= 1 {
+			continue
+		}
+		processes = append(processes, Process{PID: pid, Parent: atoi(fields[statParent]), Session: atoi(fields[statSession]), Stopped: fields[statState][0] == 'T'})
+	}
+	return processes
+}
+
+// readStat returns the fields of a stat file that follow the command's name,
+// which may itself hold spaces and parentheses; none if the process is gone.
+// It avoids os.ReadFile, which would triple the system calls of a scan.
+func readStat(path string, buf []byte) [][]byte {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	defer syscall.Close(fd) //nolint:errcheck // only read
+	n, err := syscall.Read(fd, buf)
+	if err != nil {
+		return nil
+	}
+	return bytes.Fields(buf[bytes.LastIndexByte(buf[:n], ')')+1 : n])
+}
+
+// NumberedEntries lists the processes, threads or descriptors in a /proc folder.
+func NumberedEntries(dir string) []int {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	names, _ := f.Readdirnames(0) // what was read before the process left is still true
+	var numbers []int
+	for _, name := range names {
+		if n, err := strconv.Atoi(name); err == nil && n >= 0 {
+			numbers = append(numbers, n)
+		}
+	}
+	return numbers
+}
+
+func atoi(field []byte) int {
+	n, _ := strconv.Atoi(string(field))
+	return n
+}

@@ -1,0 +1,96 @@
+// Package proc asks the operating system about the processes of one terminal
+// session, and ends them.
+package proc
+
+import (
+	"sync"
+	"time"
+)
+
+// Process is a live process.
+type Process struct {
+	PID     int
+	Parent  int
+	Session int
+	Stopped bool
+}
+
+// table is the machine's processes by parent. It is never changed once made.
+type table map[int][]Process
+
+// latest lets tasks that look at the same moment share one scan, which costs
+// in proportion to all processes of the machine.
+var latest struct {
+	sync.Mutex
+	table   table
+	begunAt time.Time
+}
+
+// tableSince returns a table whose scan began after the given time.
+func tableSince(since time.Time) table {
+	latest.Lock()
+	defer latest.Unlock()
+	if !latest.begunAt.After(since) {
+		latest.begunAt = time.Now()
+		latest.table = table{}
+		for _, p := range scan() {
+			latest.table[p.Parent] = append(latest.table[p.Parent], p)
+		}
+	}
+	return latest.table
+}
+
+// Family returns the descendants of a session leader, the members of its
+// session and their descendants, parents first, without the leader. The leader
+// must be the caller or its unreaped child, so that the id names no stranger.
+func Family(leader int) []Process {
+	return FamilySince(leader, time.Now())
+}
+
+// FamilySince is Family as it was at some moment after the given time.
+func FamilySince(leader int, since time.Time) []Process {
+	return tableSince(since).family(leader)
+}
+
+func (t table) family(leader int) []Process {
+	var family []Process
+	seen := map[int]bool{leader: true}
+	var add func(Process)
+	add = func(p Process) {
+		if seen[p.PID] {
+			return
+		}
+		seen[p.PID] = true
+		family = append(family, p)
+		for _, child := range t[p.PID] {
+			add(child)
+		}
+	}
+	for _, child := range t[leader] {
+		add(child)
+	}
+	for _, orphan := range t.sessionRoots(leader) {
+		add(orphan)
+	}
+	return family
+}
+
+// sessionRoots returns the session's members whose parent is outside it: the
+// orphans, where no subreaper has taken them in.
+func (t table) sessionRoots(session int) []Process {
+	members := map[int]Process{}
+	for _, siblings := range t {
+		for _, p := range siblings {
+			if p.Session == session {
+				members[p.PID] = p
+			}
+		}
+	}
+	var roots []Process
+	for _, p := range members {
+		if _, inside := members[p.Parent]; !inside {
+			roots = append(roots, p)
+		}
+	}
+	return roots
+}

@@ -1,0 +1,44 @@
+package pty
+
+import (
+	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/pty/internal/probe"
+)
+
+// Activity is what the operating system shows of a terminal's processes.
+type Activity struct {
+	Stirred   bool // some process may have run since the last look
+	Vacant    bool // the look found nobody in the session; Occupied has the last word
+	Reading   bool // a process is blocked reading the terminal
+	Listening bool // a process waits for it among other things
+	Hidden    bool // echo is off in line mode, as for a password
+}
+
+// Observe looks at the processes. It costs next to nothing while they are
+// idle. Only one goroutine may call it and Ports, and not after Close.
+func (t *Terminal) Observe() Activity {
+	stirred := t.probe.Refresh()
+	if stirred {
+		t.interest = t.probe.Interest()
+	}
+	modes := t.modes()
+	return Activity{
+		Stirred: stirred,
+		Vacant:  !t.inSession(t.probe.Family()),
+		Reading: t.interest == probe.Reads,
+		// Where the system tells nothing, leaving line mode is the sign of wanting keys.
+		Listening: t.interest == probe.Listens || t.interest == probe.Unknown && modes.Lflag&unix.ICANON == 0,
+		Hidden:    hides(modes),
+	}
+}
+
+// Ports returns the TCP ports on which the processes of the last Observe listen.
+func (t *Terminal) Ports() []int { return t.probe.Ports() }
+
+// HidesInput reports whether echo is off in line mode, as for a password.
+func (t *Terminal) HidesInput() bool { return hides(t.modes()) }
+
+func hides(modes unix.Termios) bool {
+	return modes.Lflag&(unix.ICANON|unix.ECHO) == unix.ICANON
+}
