@@ -1,0 +1,161 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Emitter, type Disposable } from "vscode-jsonrpc/node";
+import { ChipStore, type Chips } from "./chips.js";
+import { Connection, DisconnectedError, type ServerOptions } from "./connection.js";
+import { Prompts } from "./prompts.js";
+import type { Capabilities, ChatList, Notifications, Prepared, PrepareParams, Requests } from "./protocol.js";
+
+/** Whether there is a server. `failed` lasts until `restart`. */
+export type State =
+  | { kind: "starting" }
+  | { kind: "running"; pid: number | undefined; capabilities: Capabilities }
+  | { kind: "restarting"; error: Error }
+  | { kind: "failed"; error: Error }
+  | { kind: "closed" };
+
+/** The pauses before restarts in a row; after the last the client gives up. */
+const backoffMs = [100, 300, 1000, 3000];
+/** A server that lived this long starts the count afresh. */
+const steadyMs = 30_000;
+
+/** Starts a chipd server, keeps it running, and mirrors its chips. */
+export class Client {
+  private readonly store = new ChipStore();
+  private readonly states = new Emitter<State>();
+  private readonly notifications = new Emitter<{ method: string; params: unknown }>();
+  private readonly prompts = new Prompts({
+    prepare: (params) => this.request("attachments/prepare", params),
+    commit: (params) => this.request("attachments/commit", params),
+  });
+  private current: State = { kind: "starting" };
+  private connection?: Connection;
+  private supervision = { stop: new AbortController(), done: Promise.resolve() };
+
+  readonly chips: Chips = this.store;
+  readonly onDidChangeState = this.states.event;
+
+  /** Starts the server. Requests may follow at once. */
+  constructor(private options: ServerOptions) {
+    this.onNotification("chips/didChange", (chat) => this.store.update(chat));
+    this.restart();
+  }
+
+  get state(): State {
+    return this.current;
+  }
+
+  /**
+   * Sends a request, once a server is running. It rejects with a `ResponseError` if the server refuses, and with a
+   * `DisconnectedError` if there is none or it dies first; it is never repeated, as that could run a command twice.
+   * Aborting `signal` sends `$/cancelRequest`, or rejects with its reason if the request has not left yet.
+   */
+  async request<M extends keyof Requests>(
+    method: M,
+    params: Requests[M]["params"],
+    signal?: AbortSignal,
+  ): Promise<Requests[M]["result"]> {
+    const connection = await this.connected();
+    signal?.throwIfAborted();
+    return (await connection.request(method, params, signal)) as Requests[M]["result"];
+  }
+
+  /** Listens to a notification, across restarts. */
+  onNotification<M extends keyof Notifications>(method: M, listener: (params: Notifications[M]) => void): Disposable {
+    return this.notifications.event((event) => {
+      if (event.method === method) listener(event.params as Notifications[M]);
+    });
+  }
+
+  /**
+   * Prepares a chat's pending results, calls `send`, and commits them if it succeeds. `context` is the results and
+   * notices as one text to put beside the user's message, `""` if there are none. Sends in one chat take turns, so
+   * `send` should return once the model has the prompt, and must not wait for another send in its chat.
+   */
+  sendPrompt<T>(params: PrepareParams, send: (context: string, prepared: Prepared) => PromiseLike<T> | T): Promise<T> {
+    return this.prompts.send(params, send);
+  }
+
+  /** Replaces the server with a new one, also after `failed` or `close`. */
+  restart(options = this.options): void {
+    this.options = options;
+    this.supervision.stop.abort();
+    const stop = new AbortController();
+    this.supervision = { stop, done: this.supervision.done.then(() => this.supervise(stop.signal)) };
+    this.enter({ kind: "starting" });
+  }
+
+  /** Resolves once the server process is gone. A lone server ends its tasks; a shared host carries on. */
+  async close(): Promise<void> {
+    this.supervision.stop.abort();
+    this.enter({ kind: "closed" });
+    await this.supervision.done;
+  }
+
+  private async supervise(stop: AbortSignal): Promise<void> {
+    for (let failures = 0; !stop.aborted; failures++) {
+      const startedAt = performance.now();
+      const { error, ran } = await this.serve(stop);
+      if (ran && performance.now() - startedAt >= steadyMs) failures = 0;
+      await this.recover(error, backoffMs[failures], stop);
+    }
+  }
+
+  private async recover(error: Error, pauseMs: number | undefined, stop: AbortSignal): Promise<void> {
+    if (stop.aborted) return;
+    if (pauseMs === undefined) {
+      this.supervision.stop.abort();
+      this.enter({ kind: "failed", error });
+      return;
+    }
+    this.enter({ kind: "restarting", error });
+    await sleep(pauseMs, undefined, { signal: stop }).catch(() => undefined);
+  }
+
+  /** Runs one server to its end. */
+  private async serve(stop: AbortSignal): Promise<{ error: Error; ran: boolean }> {
+    let connection: Connection | undefined;
+    const close = () => void connection?.close();
+    stop.addEventListener("abort", close);
+    try {
+      connection = new Connection(this.options, (method, params) => {
+        if (!stop.aborted) this.notifications.fire({ method, params });
+      });
+      const capabilities = await connection.initialize();
+      const { chats } = (await connection.request("chips/list", {})) as ChatList;
+      stop.throwIfAborted();
+      this.connection = connection;
+      this.store.updateAll(chats);
+      this.enter({ kind: "running", pid: connection.pid, capabilities });
+      this.prompts.settle();
+      return { error: await connection.ended, ran: true };
+    } catch (error) {
+      await connection?.close();
+      return { error: error as Error, ran: false };
+    } finally {
+      stop.removeEventListener("abort", close);
+    }
+  }
+
+  private enter(state: State): void {
+    this.current = state;
+    if (state.kind !== "running") this.store.disconnect();
+    // With no server to come, nothing vouches for the chips.
+    if (state.kind === "failed" || state.kind === "closed") this.store.updateAll([]);
+    this.states.fire(state);
+  }
+
+  private async connected(): Promise<Connection> {
+    for (;;) {
+      const state = this.current;
+      if (state.kind === "running" && this.connection) return this.connection;
+      if (state.kind === "failed") throw new DisconnectedError(state.error.message, { cause: state.error });
+      if (state.kind === "closed") throw new DisconnectedError("the chipd client is closed");
+      await new Promise<void>((resolve) => {
+        const listener = this.onDidChangeState(() => {
+          listener.dispose();
+          resolve();
+        });
+      });
+    }
+  }
+}

@@ -1,0 +1,112 @@
+import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
+import { pathToFileURL } from "node:url";
+import * as rpc from "vscode-jsonrpc/node";
+import { protocolVersion, type Capabilities, type Notifications, type Options } from "./protocol.js";
+
+/** How to start the server. */
+export interface ServerOptions {
+  /** The workspace folder, where commands run by default. */
+  workspace: string;
+  /** The chipd binary. Default: `chipd` on the PATH. */
+  command?: string;
+  /** Default: `["serve", "--shared"]`. */
+  args?: string[];
+  /** The language of text for people, such as `de`. */
+  locale?: string;
+  initializationOptions?: Options;
+  /** Receives what the server writes to stderr. */
+  log?: (text: string) => void;
+}
+
+/** There is no server to answer. A request that was under way may or may not have taken effect. */
+export class DisconnectedError extends Error {
+  override name = "DisconnectedError";
+}
+
+interface InitializeResult {
+  capabilities?: { experimental?: { chipd?: Capabilities } };
+}
+
+const handshakeMs = 30_000;
+const exitMs = 10_000;
+const keptStderrChars = 1000;
+const lostCodes: number[] = [rpc.ErrorCodes.PendingResponseRejected, rpc.ErrorCodes.MessageWriteError];
+
+/** One server process and the JSON-RPC connection to it. */
+export class Connection {
+  /** Resolves, with the reason, once the process is gone. */
+  readonly ended: Promise<DisconnectedError>;
+  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly rpc: rpc.MessageConnection;
+
+  constructor(
+    private readonly options: ServerOptions,
+    onNotification: (method: keyof Notifications, params: unknown) => void,
+  ) {
+    const { command = "chipd", args = ["serve", "--shared"] } = options;
+    this.child = spawn(command, args);
+    this.rpc = rpc.createMessageConnection(this.child.stdout, this.child.stdin);
+    this.rpc.onNotification((method, params) => onNotification(method as keyof Notifications, params));
+    this.rpc.listen();
+
+    let stderr = "";
+    this.child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      stderr = (stderr + text).slice(-keptStderrChars);
+      options.log?.(text);
+    });
+    this.ended = new Promise<string>((resolve) => {
+      this.child.on("error", (error) => resolve(`could not start: ${error.message}`));
+      this.child.on("close", (code, signal) => resolve(`ended with ${signal ?? `status ${String(code)}`}`));
+    }).then((how) => {
+      this.rpc.dispose();
+      return new DisconnectedError(`${command} ${how}\n${stderr}`.trim());
+    });
+  }
+
+  get pid(): number | undefined {
+    return this.child.pid;
+  }
+
+  /** Shakes hands. A program that stays silent for 30 seconds is killed. */
+  async initialize(): Promise<Capabilities> {
+    const { workspace, locale, initializationOptions } = this.options;
+    const rootUri = pathToFileURL(workspace).href;
+    const params = { processId: process.pid, rootUri, locale, capabilities: {}, initializationOptions };
+    const result = await this.killAfter(handshakeMs, this.request("initialize", params));
+    const capabilities = (result as InitializeResult | null)?.capabilities?.experimental?.chipd;
+    if (capabilities?.protocolVersion !== protocolVersion) {
+      throw new Error(`the server does not speak version ${protocolVersion} of the chipd protocol`);
+    }
+    await this.rpc.sendNotification("initialized", {});
+    return capabilities;
+  }
+
+  async request(method: string, params: object, signal?: AbortSignal): Promise<unknown> {
+    const source = new rpc.CancellationTokenSource();
+    const cancel = () => source.cancel();
+    signal?.addEventListener("abort", cancel);
+    try {
+      return await this.rpc.sendRequest(method, params, source.token);
+    } catch (error) {
+      const lost =
+        error instanceof rpc.ConnectionError || (error instanceof rpc.ResponseError && lostCodes.includes(error.code));
+      throw lost ? await this.close() : error;
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  /** Ends the server's input, which stops it, and resolves as `ended` does. It is killed after 10 seconds. */
+  close(): Promise<DisconnectedError> {
+    this.child.stdin.end();
+    return this.killAfter(exitMs, this.ended);
+  }
+
+  private killAfter<T>(ms: number, work: Promise<T>): Promise<T> {
+    const timer = setTimeout(() => {
+      // A process that failed to start has no pid to signal.
+      if (this.child.pid !== undefined) this.child.kill("SIGKILL");
+    }, ms);
+    return work.finally(() => clearTimeout(timer));
+  }
+}

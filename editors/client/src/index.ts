@@ -1,0 +1,5 @@
+export { ErrorCodes, ResponseError, type Disposable } from "vscode-jsonrpc/node";
+export type { Chips } from "./chips.js";
+export { Client, type State } from "./client.js";
+export { DisconnectedError, type ServerOptions } from "./connection.js";
+export * from "./protocol.js";

@@ -1,0 +1,74 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { Client } from "../src/index.js";
+import { awaitChips, chatId, crash, finish, start, startClient } from "./harness.js";
+
+const nextContext = (client: Client) => client.sendPrompt({ chatId }, (context) => context);
+
+test("a result goes with the next prompt and not the one after", async (t) => {
+  const { client } = await startClient(t);
+  await finish(client, "echo $((6 * 7))nd");
+
+  assert.match(await nextContext(client), /42nd/);
+  assert.deepEqual(client.chips.of(chatId), []);
+  assert.equal(await nextContext(client), "");
+});
+
+test("a failed send keeps the result", async (t) => {
+  const { client } = await startClient(t);
+  await finish(client, "echo $((6 * 7))nd");
+
+  await assert.rejects(
+    client.sendPrompt({ chatId }, () => Promise.reject(new Error("offline"))),
+    /offline/,
+  );
+
+  assert.equal(client.chips.of(chatId)[0]?.pending, true);
+  assert.match(await nextContext(client), /42nd/);
+});
+
+test("concurrent sends attach a result once", async (t) => {
+  const { client } = await startClient(t);
+  await finish(client, "echo $((6 * 7))nd");
+
+  const contexts = await Promise.all([nextContext(client), nextContext(client), nextContext(client)]);
+
+  assert.deepEqual(
+    contexts.map((context) => context.includes("42nd")),
+    [true, false, false],
+  );
+});
+
+test("a send in one chat does not hold up another chat", async (t) => {
+  const { client } = await startClient(t);
+
+  const sent = await client.sendPrompt({ chatId }, () => client.sendPrompt({ chatId: "other" }, () => "sent"));
+
+  assert.equal(sent, "sent");
+});
+
+test("a result that arrives during a send waits for the next", async (t) => {
+  const { client } = await startClient(t);
+
+  await client.sendPrompt({ chatId }, () => finish(client, "echo $((6 * 7))nd"));
+
+  assert.match(await nextContext(client), /42nd/);
+});
+
+test("the model hears of a cancelled task once", async (t) => {
+  const { client } = await startClient(t);
+  await client.request("task/cancel", { taskId: await start(client, "sleep 600") });
+
+  assert.match(await nextContext(client), /cancel/i);
+  assert.equal(await nextContext(client), "");
+});
+
+test("a crash between send and commit does not repeat the result", async (t) => {
+  const { client } = await startClient(t);
+  await finish(client, "echo $((6 * 7))nd");
+
+  await client.sendPrompt({ chatId }, () => crash(client));
+
+  await awaitChips(client, (chips) => chips.length === 0);
+  assert.equal(await nextContext(client), "");
+});
