@@ -1,0 +1,20 @@
+// VS Code's own widgets read markup in plain strings. Commands and output must stay text there too.
+import * as vscode from "vscode";
+
+/** For labels, where `$(name)` would become an icon. */
+export function withoutIcons(text: string): string {
+  return text.replace(/\$\([\w~-]+\)/g, "\\$&");
+}
+
+/** For notifications and input boxes, where `[text](target)` would become a link, even one that runs a command. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "]\u200b(");
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function showError(error: unknown): void {
+  void vscode.window.showErrorMessage(withoutLinks(`chipd: ${messageOf(error)}`));
+}

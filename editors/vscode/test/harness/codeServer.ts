@@ -1,0 +1,111 @@
+import { execFileSync, spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createVSIX } from "@vscode/vsce";
+import { build } from "esbuild";
+import { eventually } from "./wait.js";
+
+const source = resolve(import.meta.dirname, "../..");
+
+/** What keeps the workbench out of the way, and its terminal and dialogs readable as DOM. */
+const baseSettings = {
+  "workbench.startupEditor": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.tips.enabled": false,
+  "terminal.integrated.gpuAcceleration": "off",
+  "terminal.integrated.localEchoEnabled": "off",
+  "remote.autoForwardPorts": false,
+  "git.enabled": false,
+  "extensions.autoCheckUpdates": false,
+  "telemetry.telemetryLevel": "off",
+};
+
+/** VS Code's server on loopback, with the packaged extension and the scripted model, in a temporary folder. */
+export class CodeServer {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "chipd-vscode-")));
+  readonly workspace = join(this.root, "shop");
+  readonly stateDir = join(this.root, "state");
+  private readonly env = {
+    ...process.env,
+    XDG_CONFIG_HOME: join(this.root, "config"),
+    XDG_DATA_HOME: join(this.root, "data"),
+    CHIPD_STATE_DIR: this.stateDir,
+    SCRIPTED_MODEL_DIR: this.root,
+    EXTENSIONS_GALLERY: "{}",
+  };
+  private readonly dataDir = join(this.root, "data/code-server");
+  private child?: ChildProcess;
+
+  /** Returns the workspace's address. */
+  async start(): Promise<string> {
+    mkdirSync(this.workspace);
+    this.writeSettings("User", baseSettings);
+    this.configure({});
+    const packages = [join(source, `dist/chipd-${process.platform}-${process.arch}.vsix`), await this.packageModel()];
+    execFileSync(...commandLine(packages.flatMap((file) => ["--install-extension", file])), { env: this.env });
+
+    const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check";
+    const child = spawn(...commandLine([...flags.split(" "), "--disable-workspace-trust"]), {
+      env: this.env,
+      detached: true, // a process group of its own, so that stop can end all of it
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    this.child = child;
+    let log = "";
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (data: Buffer) => (log += data.toString()));
+    const address = await eventually(() => {
+      if (child.exitCode !== null) throw new Error(`code-server ended:\n${log}`);
+      return /listening on (http:\S+)/.exec(log)?.[1];
+    });
+    return `${address}?folder=${encodeURIComponent(this.workspace)}`;
+  }
+
+  /** The chipd binary inside the installed extension. */
+  get binary(): string {
+    const extensions = join(this.dataDir, "extensions");
+    const folder = readdirSync(extensions).find((name) => name.startsWith("chipd.chipd-"));
+    return join(extensions, folder ?? "", "bin/chipd");
+  }
+
+  /** Replaces the machine's settings. The window takes a moment to notice. */
+  configure(settings: object): void {
+    this.writeSettings("Machine", settings);
+  }
+
+  /** Ends VS Code, then the shared host with its tasks. */
+  async stop(): Promise<void> {
+    const { child } = this;
+    this.child = undefined;
+    if (child?.pid && child.exitCode === null) {
+      process.kill(-child.pid, "SIGKILL");
+      await once(child, "exit");
+      execFileSync(this.binary, ["stop", "--workspace", this.workspace], { env: this.env });
+    }
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  private writeSettings(scope: string, settings: object): void {
+    mkdirSync(join(this.dataDir, scope), { recursive: true });
+    writeFileSync(join(this.dataDir, scope, "settings.json"), JSON.stringify(settings));
+  }
+
+  private async packageModel(): Promise<string> {
+    const cwd = join(this.root, "scripted");
+    const entryPoints = [join(source, "test/scripted/extension.ts")];
+    const outfile = join(cwd, "extension.cjs");
+    await build({ entryPoints, outfile, bundle: true, platform: "node", external: ["vscode"] });
+    cpSync(join(source, "test/scripted/package.json"), join(cwd, "package.json"));
+    writeFileSync(join(cwd, ".vscodeignore"), "");
+    const packagePath = `${cwd}.vsix`;
+    await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
+    return packagePath;
+  }
+}
+
+function commandLine(args: string[]): [string, string[]] {
+  const prefix = process.env.CODE_SERVER_PREFIX;
+  if (!prefix) throw new Error("CODE_SERVER_PREFIX is not set; run editors/test-vscode.sh");
+  return [join(prefix, "bin/node"), [join(prefix, "share/code-server/out/node/entry.js"), ...args]];
+}

@@ -1,0 +1,122 @@
+import assert from "node:assert/strict";
+import { isAlive, untilFile } from "../harness/commands.js";
+import type { Scenarios } from "../harness/editor.js";
+import { eventually } from "../harness/wait.js";
+
+export const chips: Scenarios = {
+  async "a !command's chip ticks, goes from spinner to check, and asks no model"(editor) {
+    await editor.submit(`!${untilFile("built")}; echo $((6 * 7))nd`);
+    await (await editor.chip("spinner")).locator(".elapsed", { hasNotText: /^0s$/ }).waitFor();
+
+    editor.write("built");
+
+    await editor.chip("check");
+    await editor.transcript
+      .getByRole("group", { name: /^Output/ })
+      .getByText("42nd")
+      .waitFor();
+    assert.deepEqual(editor.files.read("requests"), []);
+  },
+
+  async "a failure gets an error chip with its badge and a tooltip"(editor) {
+    await editor.submit("!echo $((6 * 7))nd; exit 3");
+
+    const chip = await editor.chip("error");
+    assert.equal(await chip.locator(".badge").textContent(), "exit 3");
+    await chip.locator(".open").hover();
+    await chip.getByRole("tooltip").getByText("42nd").waitFor();
+  },
+
+  async "Cancel ends the process"(editor) {
+    await editor.submit("!sleep 600 & echo $! >sleep.pid; wait");
+    const pid = await eventually(() => editor.read("sleep.pid"));
+    assert(isAlive(pid));
+
+    await editor.button(/^Cancel/).click();
+
+    await editor.chip("cancelled");
+    assert(!isAlive(pid));
+  },
+
+  async "Dismiss removes the chip and its result"(editor) {
+    await editor.submit("!echo $((6 * 7))nd");
+
+    await editor.button(/^Dismiss/).click();
+
+    await editor.chips.waitFor({ state: "detached" });
+    await editor.prompt("Anything new?", { text: "No." });
+    assert.doesNotMatch((await editor.endOfTurn()).messages.join(), /42nd/);
+  },
+
+  async "a prompt is answered in the chip's live terminal"(editor) {
+    await editor.submit('!printf "Continue? [y/N] "; read answer; echo "got $answer é"');
+    const terminal = editor.page.locator(".terminal-wrapper.active .xterm-rows");
+
+    await (await editor.chip("input")).locator(".open").click();
+    await terminal.getByText("Continue? [y/N]").waitFor();
+    await editor.page.locator(".terminal-wrapper.active .xterm-helper-textarea").pressSequentially("y\n");
+
+    await editor.chip("check");
+    await terminal.getByText("got y é").waitFor();
+    await terminal.getByText("The command has ended").waitFor();
+    await editor.runCommand("Terminal: Kill All Terminals");
+  },
+
+  async "a finished chip's terminal shows its output, line by line"(editor) {
+    await editor.submit("!seq 101 103");
+    const terminal = editor.page.locator(".terminal-wrapper.active .xterm-rows");
+
+    await (await editor.chip("check")).locator(".open").click();
+
+    await terminal.getByText("The command has ended").waitFor();
+    assert.deepEqual((await terminal.locator("> div").allTextContents()).slice(0, 3), ["101", "102", "103"]);
+    await editor.runCommand("Terminal: Kill All Terminals");
+  },
+
+  async "a secret prompt opens a password box, and the answer reaches only the command"(editor) {
+    await editor.submit('!read -s -p "Passphrase: " word; echo "$word" | tee word.txt');
+    const box = editor.page.locator(".quick-input-box input[type=password]");
+    await box.press("Escape");
+    await box.waitFor({ state: "hidden" });
+
+    await (await editor.chip("input")).locator(".open").click();
+    await box.fill("open sesame");
+    await box.press("Enter");
+
+    await editor.chip("check");
+    assert.equal(editor.read("word.txt"), "open sesame\n");
+    await editor.prompt("Did it work?", { text: "Yes." });
+    assert.doesNotMatch((await editor.endOfTurn()).messages.join(), /sesame/);
+    assert.doesNotMatch((await editor.view.locator("body").textContent()) ?? "", /sesame/);
+  },
+
+  async "the password box closes when its prompt ends"(editor) {
+    await editor.submit('!read -s -p "Passphrase: " word');
+    const box = editor.page.locator(".quick-input-box input[type=password]");
+    await box.waitFor();
+
+    await editor.button(/^Cancel/).click();
+
+    await box.waitFor({ state: "hidden" });
+  },
+
+  async "markup in commands, output and replies stays text"(editor) {
+    const markup = "<img src=x><b>bold</b>";
+    await editor.submit(`!echo '${markup}'`);
+    assert.equal(await (await editor.chip("check")).locator(".label").textContent(), `echo '${markup}'`);
+
+    await editor.prompt(markup, { text: markup });
+
+    await editor.transcript.getByRole("article", { name: "Model" }).getByText(markup).waitFor();
+    assert.equal(await editor.view.locator("img, b").count(), 0);
+  },
+
+  async "the view's policy refuses a script that is not its own"(editor) {
+    const refused = await editor.view.locator("body").evaluate((body) => {
+      body.append(Object.assign(document.createElement("script"), { text: "document.body.dataset.ran = 'yes'" }));
+      return body.dataset.ran === undefined;
+    });
+
+    assert(refused);
+  },
+};

@@ -1,0 +1,52 @@
+// The files through which a test and the scripted model talk. They lie in the folder that SCRIPTED_MODEL_DIR names.
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+export interface ToolUse {
+  name: string;
+  input: object;
+}
+
+/** What the model does with one request. */
+export interface Reply {
+  text?: string;
+  call?: ToolUse;
+  /** After the above: fail with this message. */
+  fail?: string;
+  /** After the above: never end, not even when cancelled. */
+  hang?: boolean;
+}
+
+export interface Request {
+  /** Each message as text; a tool call is its input's JSON, and a tool result its text. */
+  messages: string[];
+  tools: string[];
+}
+
+interface Contents {
+  /** The nth reply answers the nth request. */
+  replies: Reply[];
+  requests: Request[];
+  /** The last of these is what the command "Invoke Scripted Tool" does, as the built-in chat would. */
+  invocations: ToolUse[];
+  results: string[];
+}
+
+export class Files {
+  constructor(private readonly dir: string) {}
+
+  read<K extends keyof Contents>(name: K): Contents[K] {
+    const path = join(this.dir, name);
+    return JSON.parse(existsSync(path) ? readFileSync(path, "utf8") : "[]") as Contents[K];
+  }
+
+  write<K extends keyof Contents>(name: K, items: Contents[K][number][]): void {
+    const path = join(this.dir, name);
+    writeFileSync(`${path}.new`, JSON.stringify(items));
+    renameSync(`${path}.new`, path);
+  }
+
+  append<K extends keyof Contents>(name: K, ...items: Contents[K][number][]): void {
+    this.write(name, [...this.read(name), ...items]);
+  }
+}

@@ -1,0 +1,26 @@
+// Drives the packaged extension in real VS Code. The scenarios share one window, as starting it takes long.
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { Editor, screenshots } from "./harness/editor.js";
+import { accessibility } from "./scenarios/accessibility.js";
+import { chips } from "./scenarios/chips.js";
+import { model } from "./scenarios/model.js";
+import { workbench } from "./scenarios/workbench.js";
+
+const editor = new Editor();
+
+before(() => editor.start());
+after(() => editor.stop());
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void editor.stop().then(() => process.exit(1)));
+
+for (const [name, scenario] of Object.entries({ ...chips, ...model, ...workbench, ...accessibility })) {
+  test(name, async () => {
+    try {
+      await editor.reset();
+      await scenario(editor);
+    } catch (error) {
+      await editor.page.screenshot({ path: join(screenshots, `failed-${name.replace(/\W+/g, "-")}.png`) });
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,48 @@
+// The view's line to the extension, and the state that arrives over it.
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import type { FromView, ToView, ViewState } from "../src/messages.js";
+
+const api = acquireVsCodeApi();
+
+export function post(message: FromView): void {
+  api.postMessage(message);
+}
+
+/** Calls the listener of the first render with every message from the extension. */
+export function useMessages(listener: (message: ToView) => void): void {
+  useLayoutEffect(() => {
+    const receive = (event: MessageEvent<ToView>) => listener(event.data);
+    window.addEventListener("message", receive);
+    return () => window.removeEventListener("message", receive);
+  }, []);
+}
+
+export function useViewState(): ViewState {
+  const [state, setState] = useState<ViewState>({
+    entries: [],
+    chips: [],
+    now: Date.now(),
+    busy: false,
+    models: [],
+    modelId: "",
+    trouble: "",
+  });
+  useMessages((message) => setState((old) => apply(old, message)));
+  useEffect(() => post({ type: "ready" }), []);
+  return state;
+}
+
+function apply(state: ViewState, message: ToView): ViewState {
+  if (message.type === "state") return { ...state, ...message.state };
+  if (message.type !== "entry") return state;
+  const index = state.entries.findIndex(({ id }) => id === message.entry.id);
+  return {
+    ...state,
+    entries: index < 0 ? [...state.entries, message.entry] : state.entries.with(index, message.entry),
+  };
+}
+
+/** Puts the focus in the input; for controls that are about to go. */
+export function focusInput(): void {
+  document.querySelector("textarea")?.focus();
+}
