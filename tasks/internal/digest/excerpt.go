@@ -15,16 +15,23 @@ import (
 
 // Reach returns how many bytes at each end of a text a digest of maxBytes
 // looks at. It takes few values, so that one excerpt serves many budgets.
-func Reach(maxBytes int) int {
-	if maxBytes <= 256<<10 {
-		return 256 << 10
+func Reach(maxBytes int, textBytes int64) int {
+	switch {
+	case maxBytes > 256<<10:
+		return 1 << 20
+	case maxBytes > 64<<10 || textBytes <= 768<<10:
+		// Seeing most of a text is what finds the failures that use no known word.
+		return 384 << 10
 	}
-	return 1 << 20
+	return 64 << 10
 }
+
+// A Range is the lines First to Last. An Index has seen those up to Indexed.
+type Range struct{ First, Last, Indexed int }
 
 // A Collector gathers the Excerpt of the lines in a range.
 type Collector struct {
-	first, last  int
+	lines        Range
 	reach        int
 	skipped      map[int]bool
 	skippedBytes int64
@@ -39,10 +46,10 @@ type Collector struct {
 	index Index
 }
 
-// NewCollector starts an excerpt of the lines first to last, for the budgets
+// NewCollector starts an excerpt of some lines, for the budgets
 // with the given Reach. Lines that are neither added nor skipped become gaps.
-func NewCollector(first, last, reach int) *Collector {
-	c := &Collector{first: first, last: last, next: first, reach: reach}
+func NewCollector(lines Range, reach int) *Collector {
+	c := &Collector{lines: lines, next: lines.First, reach: reach}
 	c.front = c.endAllowance()
 	return c
 }
@@ -78,9 +85,12 @@ func (c *Collector) Add(first int, lines []byte) {
 	if len(taken) > 0 {
 		c.head = append(c.head, Chunk{first, string(appendLines(nil, taken, c.front.width))})
 	}
-	if len(taken) < len(lines) {
+	if len(taken) == len(lines) {
+		return
+	}
+	c.addToTail(lines[len(taken):])
+	if c.next-1 > c.lines.Indexed {
 		c.index.Add(first, lines)
-		c.addToTail(lines[len(taken):])
 	}
 }
 
@@ -106,13 +116,17 @@ type Excerpt struct {
 	ranked       func() *ranking
 }
 
-// Excerpt ends the collection. Failures gives what an Index found earlier,
-// in lines that need not have been added.
+// Excerpt ends the collection. Failures, unless nil, gives what an Index found
+// earlier, in lines that need not have been added.
 func (c *Collector) Excerpt(failures func() []Chunk) *Excerpt {
-	e := &Excerpt{first: c.first, last: c.last, skipped: c.skipped, skippedBytes: c.skippedBytes, complete: !c.broken && c.next > c.last}
+	e := &Excerpt{first: c.lines.First, last: c.lines.Last, skipped: c.skipped, skippedBytes: c.skippedBytes, complete: !c.broken && c.next > c.lines.Last}
 	e.whole = strings.TrimSuffix(string(c.whole), "\n")
 	e.ranked = sync.OnceValue(func() *ranking {
-		return rank(e.split(slices.Concat(c.head, c.tail, c.index.Snapshot()(), failures())))
+		chunks := slices.Concat(c.head, c.tail, c.index.Snapshot()())
+		if failures != nil {
+			chunks = append(chunks, failures()...)
+		}
+		return rank(e.split(chunks))
 	})
 	return e
 }

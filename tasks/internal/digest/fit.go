@@ -1,8 +1,8 @@
 package digest
 
 import (
-	"fmt"
 	"math/bits"
+	"strconv"
 	"strings"
 )
 
@@ -60,9 +60,9 @@ func (e *Excerpt) choose(maxBytes int) *selection {
 	s.addRun(n-1, -1, endWidth, maxBytes/12)
 	s.addRun(0, +1, endWidth, maxBytes/24)
 	width := max(min(maxBytes/3, 240), maxBytes/12)
-	s.addAll(r.order[:r.telling], width)
+	s.addAll(r.order[:r.needed], width)
 	s.widen(s.room / 2)
-	s.addAll(r.order[r.telling:], width)
+	s.addAll(r.order[r.needed:], width)
 	s.widen(s.room)
 	return s
 }
@@ -170,29 +170,32 @@ func (s *selection) gap(a, b int) (first, last int) {
 	return first, last
 }
 
-// filling returns what stands between lines a and b, ending in "\n" unless it is
-// empty: a marker, or the lines themselves where they are no longer than that.
-func (s *selection) filling(a, b int) (text string, omitted int) {
+// filling appends what stands between lines a and b: a marker, or the lines
+// themselves where they are no longer than that. It counts the lines left out.
+func (s *selection) filling(dst []byte, a, b int) (text []byte, omitted int) {
 	first, last := s.gap(a, b)
 	if last < first {
-		return "", 0
+		return dst, 0
 	}
-	marker := fmt.Sprintf("[... lines %d-%d omitted ...]\n", first, last)
-	omitted = last - first + 1
-	if omitted != b-a-1 {
-		return marker, omitted
+	text = strconv.AppendInt(append(dst, "[... lines "...), int64(first), 10)
+	text = append(strconv.AppendInt(append(text, '-'), int64(last), 10), " omitted ...]\n"...)
+	if omitted = last - first + 1; omitted != b-a-1 {
+		return text, omitted
 	}
-	for _, l := range s.lines[a+1 : b] {
-		if len(text)+len(l.text) >= len(marker) {
-			return marker, omitted
+	room := len(text) - len(dst)
+	for i := a + 1; i < b; i++ {
+		if room -= len(s.lines[i].text) + 1; room < 0 {
+			return text, omitted
 		}
-		text += l.text + "\n"
 	}
-	return text, 0
+	for i := a + 1; i < b; i++ {
+		dst = append(append(dst, s.lines[i].text...), '\n')
+	}
+	return dst, 0
 }
 
 func (s *selection) gapCost(a, b int) int {
-	text, _ := s.filling(a, b)
+	text, _ := s.filling(make([]byte, 0, 64), a, b)
 	return len(text)
 }
 
@@ -204,8 +207,9 @@ func (s *selection) render() (text string, omitted int) {
 	var out []byte
 	for a := -1; a < len(s.lines); {
 		b := s.after(a)
-		filling, n := s.filling(a, b)
-		out, omitted = append(out, filling...), omitted+n
+		var n int
+		out, n = s.filling(out, a, b)
+		omitted += n
 		if b < len(s.lines) {
 			out = append(s.appendLine(out, b), '\n')
 		}

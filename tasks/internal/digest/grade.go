@@ -5,74 +5,74 @@ import "bytes"
 const (
 	// gradedBytes is the width that a line is clipped to before it is graded.
 	gradedBytes = 1024
-	// placeWeight is that of a line such as "main.go:3:1: text" without a signal.
-	placeWeight = 40
+	// labelWeight is the least weight of a line that is a failure beyond doubt.
+	labelWeight = 70
 )
 
-// grade says how strongly a line announces a failure, from 0 to 100, and
-// which signal says so. It does not allocate.
-func grade(line []byte) (weight, index int) {
-	line = trimBlanks(line)
-	if passes(line) {
-		return 0, 0
+// grade says how strongly a line announces a failure, from 0 to 100. It does not allocate.
+func grade(line []byte) (weight int) {
+	text := trimBlanks(line)
+	if passes(text) || quotesSource(text) {
+		return 0
 	}
-	scan := sharedScanner()
+	scan, first := sharedScanner(), len(line)
 	for at, i := scan.find(line, 0); at >= 0; at, i = scan.find(line, at+len(signals[i].word)) {
 		w := weigh(line, at, &signals[i])
-		if w == warningWeight && weight < 70 && !hasFoldedPrefix(line[at:], "warning: data race") {
-			return w, i
+		if w == warningWeight && weight < labelWeight && !reportsCrash(line[at:]) {
+			return w
 		}
 		if w > weight {
-			weight, index = w, i
+			weight, first = w, at
+		}
+		if weight >= 90 {
+			break
 		}
 	}
-	if startsWithPlace(line) {
-		weight = max(placeWeight, min(weight+10, 100))
+	if isAside(line[:first]) {
+		return weight / 3
 	}
-	return weight, index
+	return max(weight, weighForm(text, weight))
+}
+
+// reportsCrash recognises race detectors, which call their finding a warning.
+func reportsCrash(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("WARNING: DATA RACE")) || bytes.HasPrefix(text, []byte("WARNING: ")) && bytes.Contains(text, []byte("Sanitizer:"))
 }
 
 // weigh judges one occurrence of a signal by what stands around it.
 func weigh(line []byte, at int, sig *signal) int {
 	start, end := at, at+len(sig.word)
-	if !isLetter(sig.word[0]) {
-		if start == 0 {
+	switch last := line[end-1]; {
+	case !isLetter(sig.word[0]):
+		if len(trimBlanks(line[:start])) == 0 {
 			return sig.label
 		}
 		return sig.prose
-	}
-	if last := line[end-1]; isLetter(last) {
+	case last == '_':
+		if !isUpper(line[start]) {
+			return 0
+		}
+		return sig.label
+	case isLetter(last):
 		for isLetter(byteAt(line, end)) && isUpper(line[end]) == isUpper(last) {
 			end++
 		}
-	} else if last == ' ' {
-		end--
-	} else if last == '_' {
-		return weighCode(line[start:end], sig)
 	}
 	for isWord(byteAt(line, start-1)) {
 		start--
 	}
-	before, after := line[:start], line[end:]
+	before, word, after := line[:start], line[start:end], line[end:]
 	switch {
-	case continuesName(after) || negated(before, after):
+	case continuesName(after):
 		return 0
 	case start < at:
-		return weighTypeName(line[start:], at-start, after, sig)
-	case endsInName(before):
+		return weighTypeName(word, at-start, after, sig)
+	case endsInName(before, word, after) || negated(before) || isZero(after, len(word) == len(sig.word)):
 		return 0
-	case isLabel(before, line[start:end], after):
+	case isLabel(before, word, after):
 		return sig.label
 	}
 	return sig.prose
-}
-
-// weighCode judges the start of a constant such as ERR_MODULE_NOT_FOUND.
-func weighCode(word []byte, sig *signal) int {
-	if isUpper(word[0]) {
-		return sig.label
-	}
-	return 0
 }
 
 // weighTypeName judges a signal that ends a longer name, as in "TypeError: ".
@@ -80,7 +80,7 @@ func weighTypeName(name []byte, at int, after []byte, sig *signal) int {
 	switch {
 	case !isUpper(name[at]) && name[at-1] != '_', hasFoldedPrefix(name, "test"):
 		return 0
-	case len(after) > 0 && after[0] == ':':
+	case len(after) > 0 && after[0] == ':' && (isUpper(name[0]) || isUpper(name[at])):
 		return sig.label
 	case name[at-1] == '_' || !isUpper(name[0]):
 		return 0
@@ -96,39 +96,68 @@ func continuesName(after []byte) bool {
 	case ':':
 		return byteAt(after, 1) == ':'
 	case '(':
-		return byteAt(after, 1) != 's'
+		return byteAt(after, 1) != 's' && !isUpper(byteAt(after, 1))
 	default:
 		return isWord(c)
 	}
 }
 
-// endsInName reports whether the word after before is part of a path or an option.
-func endsInName(before []byte) bool {
-	c := byteAt(before, len(before)-1)
-	return c == '/' || c == '.' && isWord(byteAt(before, len(before)-2)) || c == '-'
+// endsInName reports whether word is the last part of a path, a name or an
+// option, other than the name of a type that heads a message.
+func endsInName(before, word, after []byte) bool {
+	switch c, previous := byteAt(before, len(before)-1), byteAt(before, len(before)-2); {
+	case c == '.' && isWord(previous), c == ':' && previous == ':':
+		return !isUpper(word[0]) || len(after) > 0 && after[0] != ':' && after[0] != ')'
+	case c == '-':
+		return !isUpper(word[len(word)-1])
+	default:
+		return c == '/'
+	}
 }
 
-// negated recognises "0 errors", "no failures" and "Failed: 0".
-func negated(before, after []byte) bool {
-	before = trimBlanks(before)
-	for _, word := range [...]string{"0", "no", "zero", "without", "0 tests", "0 test", "expected"} {
-		if hasFoldedSuffix(before, word) {
-			if c := byteAt(before, len(before)-len(word)-1); !isWord(c) && c != ':' && c != '.' {
-				return true
-			}
-		}
+// negated recognises what comes before the signal in "0 errors" and "no failures".
+func negated(before []byte) bool {
+	end := len(before) - 1
+	if byteAt(before, end) != ' ' {
+		return false
 	}
+	start := end
+	for isWord(byteAt(before, start-1)) {
+		start--
+	}
+	if start < 0 || byteAt(before, start-1) == ':' || byteAt(before, start-1) == '.' {
+		return false
+	}
+	switch string(before[start:end]) {
+	case "0", "no", "No", "zero", "without", "not", "expected", "Expected":
+		return true
+	case "test", "tests":
+		return negated(before[:start])
+	}
+	return false
+}
+
+// isZero recognises what follows the signal in "Failed: 0" and `"error":null`.
+// After a bare label, as in "error: 0 is too small", a 0 can start a message.
+func isZero(after []byte, bare bool) bool {
 	i := 0
 	for i < len(after) && (after[i] == ' ' || after[i] == ':' || after[i] == '=' || after[i] == '"') {
 		i++
 	}
 	value := after[i:]
 	if byteAt(value, 0) == '0' {
-		return !isWord(byteAt(value, 1)) && !isDigit(byteAt(value, 2)) || byteAt(value, 1) == ' '
+		if len(value) > 1 && value[1] == ' ' {
+			return !bare || after[0] != ':'
+		}
+		return !isWord(byteAt(value, 1)) && !isDigit(byteAt(value, 2))
+	}
+	if c := byteAt(value, 0) | 0x20; c != 'n' && c != 'f' && c != '<' {
+		return false
 	}
 	for _, word := range [...]string{"null", "none", "false", "nil", "<nil>"} {
 		if hasFoldedPrefix(value, word) {
-			return len(value) == len(word) || value[len(word)] == ',' || value[len(word)] == '}'
+			next := byteAt(value, len(word))
+			return len(value) == len(word) || next == ',' || next == '}' || after[0] == '='
 		}
 	}
 	return false
@@ -136,72 +165,36 @@ func negated(before, after []byte) bool {
 
 // isLabel reports whether a word is set off from the text, not part of a sentence.
 func isLabel(before, word, after []byte) bool {
-	next := byteAt(after, 0)
-	if len(before) == 0 || next == ':' || next == '[' || next == '!' || next == ']' || isUpper(word[len(word)-1]) {
+	next, end := byteAt(after, 0), word[len(word)-1]
+	if isUpper(end) || next == '[' || next == '!' || next == ']' || next == ')' && byteAt(before, len(before)-1) == '(' && byteAt(before, len(before)-2) == ' ' {
 		return true
 	}
+	column := hasFoldedSuffix(before, "  ")
 	before = trimBlanks(before)
 	last := byteAt(before, len(before)-1)
-	if last == '"' || last == '=' {
-		return hasFoldedSuffix(bytes.TrimRight(before, `"=: `), "level")
+	switch {
+	case end == 's' && !isUpper(word[0]):
+		// A plural is more often a name than a verdict.
+		return len(before) == 0 && next == ':'
+	case len(before) == 0 || next == ':' || column:
+		return true
+	case last == '"' || last == '=' || last == '\'' || last == '`':
+		return hasFoldedSuffix(bytes.TrimRight(before, `"=: `), "level") || hasFoldedPrefix(after, `":`)
 	}
-	return !isLetter(last) && last != ',' && last != '\'' && last != '`' && last != '(' && !isDigit(last) ||
-		hasFoldedPrefix(after, " at ") || hasFoldedSuffix(before, "npm")
+	return !isWord(last) && last != ',' && last != '(' || hasFoldedPrefix(after, " at ") || hasFoldedSuffix(before, "npm")
 }
 
-var (
-	passStarts = [...]string{
-		"ok ", "ok\t", "pass ", "pass:", "passed ", "--- pass", "--- skip", "=== ", "✓", "✔", "√", "(pass)",
-		"[ run ", "[       ok", "[ok]", "[pass", "# subtest", "compiling ", "downloading ", "downloaded ", "checking ",
-	}
-	passEnds = [...]string{"... ok", "...ok", ".. ok", ": ok", " passed", "[ok]", " skipped", "... pass"}
-)
-
-// passes reports whether a trimmed line tells of success or progress, whatever else it says.
-func passes(line []byte) bool {
-	if len(line) == 0 {
-		return false
-	}
-	first, last := line[0]|0x20, line[len(line)-1]|0x20
-	for _, word := range passStarts {
-		if word[0]|0x20 == first && hasFoldedPrefix(line, word) {
-			return word != "=== " || len(line) > 4 && isUpper(line[4]) && !hasFoldedPrefix(line[4:], "fail")
+// isAside reports whether the text before a signal says that the line only informs.
+func isAside(before []byte) bool {
+	for i, c := range before {
+		if c != 'I' && c != 'D' && c != 'n' || isWord(byteAt(before, i-1)) {
+			continue
 		}
-	}
-	for _, word := range passEnds {
-		if word[len(word)-1]|0x20 == last && hasFoldedSuffix(line, word) {
-			return !isDigit(byteAt(line, len(line)-len(word)-1)) || isUpper(line[len(line)-1])
-		}
-	}
-	return bytes.Contains(line, []byte(" PASSED ")) || bytes.Contains(line, []byte(" Passed "))
-}
-
-// startsWithPlace recognises "dir/name.ext:12:" and "name.ext(12,5):".
-func startsWithPlace(line []byte) bool {
-	dot := -1
-	for i, c := range line {
-		switch c {
-		case '.':
-			dot = i
-		case ' ':
-			return false
-		case ':', '(':
-			if dot < 0 || !isLetter(byteAt(line, dot+1)) || !isDigit(byteAt(line, i+1)) {
-				return false
+		for _, word := range [...]string{"INFO", "DEBUG", "note:"} {
+			if end := i + len(word); end <= len(before) && string(before[i:end]) == word && !isWord(byteAt(before, end)) {
+				return true
 			}
-			rest := bytes.TrimLeft(line[i+1:], "0123456789:,.-()")
-			return len(rest) > 1 && rest[0] == ' ' && line[len(line)-len(rest)-1] == ':'
 		}
 	}
 	return false
-}
-
-func trimBlanks(line []byte) []byte {
-	for len(line) > 0 && line[0] <= ' ' {
-		line = line[1:]
-	}
-	for len(line) > 0 && line[len(line)-1] <= ' ' {
-		line = line[:len(line)-1]
-	}
-	return line
 }

@@ -3,7 +3,6 @@ package digest
 import (
 	"bytes"
 	"math"
-	"math/bits"
 	"slices"
 )
 
@@ -13,15 +12,14 @@ const (
 	windowWidth = 640       // of one line in a window
 	linesBefore = 24
 	linesAfter  = 40
-	maxRepeats  = 12 // of one shape, after which it is no longer looked at
 )
 
 // An Index keeps the most telling failures of a stream of any length, with the
 // lines around them, in about 200 KiB. The zero value is ready and small.
 type Index struct {
-	next    int    // the number of the line that follows those added
-	behind  []byte // the last lines added
-	tallies *tallies
+	next   int    // the number of the line that follows those added
+	behind []byte // the last lines added
+	scorer *scorer
 
 	windows []window // in order; the last takes lines up to number until
 	until   int
@@ -37,24 +35,6 @@ type window struct {
 	score       int
 }
 
-// tallies remember roughly how often lines of a kind have come.
-type tallies struct {
-	shapes, leads tally
-	signals       [len(signals)]uint32
-}
-
-// A tally counts hashes; one that collides with another takes its place.
-type tally [512]struct{ hash, count uint32 }
-
-func (t *tally) add(hash uint32) uint32 {
-	slot := &t[hash*0x9E3779B1>>23]
-	if slot.hash != hash {
-		slot.hash, slot.count = hash, 0
-	}
-	slot.count = min(slot.count+1, math.MaxInt32)
-	return slot.count
-}
-
 // Add takes whole lines, of which the first has the given number. Numbers
 // must grow from call to call. It does not keep lines.
 func (x *Index) Add(first int, lines []byte) {
@@ -64,10 +44,13 @@ func (x *Index) Add(first int, lines []byte) {
 	scan := sharedScanner()
 	counted, number := 0, first
 	copied := 0
-	for at, _ := scan.find(lines, 0); at >= 0; at, _ = scan.find(lines, at) {
-		start := lineStart(lines, at)
-		at += bytes.IndexByte(lines[at:], '\n')
-		if score := x.score(lines[start:at]); score > x.floor {
+	for at, signal := scan.find(lines, 0); at >= 0; at, signal = scan.find(lines, at) {
+		if x.scorer == nil {
+			x.scorer = new(scorer)
+		}
+		start, end := lineStart(lines, at), at+bytes.IndexByte(lines[at:], '\n')
+		score := x.scorer.score(lines[start:end], at-start, signal, x.floor)
+		if at = end; score > x.floor {
 			number += countLines(lines[counted:start])
 			counted = start
 			copied += x.extend(lines[copied:start])
@@ -78,28 +61,6 @@ func (x *Index) Add(first int, lines []byte) {
 	x.extend(lines[copied:])
 	x.next = number + countLines(lines[counted:])
 	x.behind = x.appendLast(x.behind[:0], lines, linesBefore)
-}
-
-// score is higher for a strong failure, and for one unlike those before it.
-// It is 0 for a line that is not worth a window.
-func (x *Index) score(line []byte) int {
-	if x.tallies == nil {
-		x.tallies = new(tallies)
-	}
-	if len(line) > gradedBytes {
-		line = AppendClipped(make([]byte, 0, gradedBytes), line, gradedBytes)
-	}
-	repeats := x.tallies.shapes.add(shape(line))
-	if repeats > maxRepeats {
-		return 0
-	}
-	weight, index := grade(line)
-	if weight <= warningWeight {
-		return 0
-	}
-	lead, _ := opening(line)
-	x.tallies.signals[index]++
-	return 1000 + weight - 5*bits.Len32(repeats) - 5*bits.Len32(x.tallies.leads.add(lead)) - 2*bits.Len32(x.tallies.signals[index])
 }
 
 // extend gives the last window the first of lines, as far as it wants them,

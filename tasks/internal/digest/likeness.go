@@ -1,6 +1,11 @@
 package digest
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+)
 
 // likeBytes is how much of a line decides what it is like.
 const likeBytes = 256
@@ -27,12 +32,32 @@ func shape(line []byte) uint32 {
 	return hash
 }
 
-// opening hashes how a line opens: up to its first plain word (lead) and up to
-// its third (family). Names, paths and numbers between them all count alike.
-func opening(line []byte) (lead, family uint32) {
+// roughShape is like shape at a fraction of the cost: it ignores which digits
+// a line has, but not how many.
+func roughShape(line []byte) uint32 {
+	const ones = 0x0101010101010101
 	line = line[:min(len(line), likeBytes)]
-	words, afterName := 0, false
-	for i := 0; i < len(line) && words < 3; {
+	hash := uint64(len(line))
+	for at := 0; at < len(line); at += 8 {
+		var word uint64
+		if len(line) >= 8 {
+			word = binary.LittleEndian.Uint64(line[min(at, len(line)-8):])
+		} else {
+			word = uint64(shape(line))
+		}
+		// A digit is the only common byte with bits 4 and 5 set, and bit 6 clear.
+		digits := word >> 4 & (word >> 5) & (^word >> 6) & ones
+		hash = bits.RotateLeft64(hash^word&^(digits*0x0F), 29) * 0x9E3779B97F4A7C15
+	}
+	return uint32(hash >> 32)
+}
+
+// opening hashes a line up to and including its first few plain words. Names,
+// paths and numbers between them all count alike.
+func opening(line []byte, words int) (family uint32) {
+	line = line[:min(len(line), likeBytes)]
+	afterName := false
+	for i := 0; i < len(line) && words > 0; {
 		for i < len(line) && line[i] <= ' ' {
 			i++
 		}
@@ -54,12 +79,54 @@ func opening(line []byte) (lead, family uint32) {
 			family = mix(family, '*')
 		}
 		afterName = name
-		if words == 0 {
-			lead = family
-		}
 		if word && !name {
-			words++
+			words--
 		}
 	}
-	return lead, family
+	return family
+}
+
+// A vocabulary counts the words of a text by their hashes.
+type vocabulary struct {
+	counts [1 << 15]uint16
+	words  []uint16 // of the line at hand
+	sorted []uint16
+}
+
+func (v *vocabulary) split(line string) {
+	v.words = v.words[:0]
+	var hash uint32
+	for i := range min(len(line), likeBytes) + 1 {
+		if i < min(len(line), likeBytes) && (isLetter(line[i]) || line[i] == '_' || line[i] >= 0x80) {
+			hash = mix(hash, line[i])
+		} else if hash != 0 {
+			v.words, hash = append(v.words, uint16(hash*0x9E3779B1>>17)), 0
+		}
+	}
+}
+
+func (v *vocabulary) learn(line string) {
+	v.split(line)
+	for _, word := range v.words {
+		v.counts[word] = min(v.counts[word], math.MaxUint16-1) + 1
+	}
+}
+
+// template hashes a line so that lines printed from one format are equal,
+// wherever the name in them stands: it skips the words that are much rarer than
+// the line's others.
+func (v *vocabulary) template(line string) (hash uint32) {
+	v.split(line)
+	v.sorted = v.sorted[:0]
+	for _, word := range v.words {
+		v.sorted = append(v.sorted, v.counts[word])
+	}
+	slices.Sort(v.sorted)
+	for _, word := range v.words {
+		if v.counts[word] <= v.sorted[len(v.sorted)/2]/4 {
+			word = 0
+		}
+		hash = hash*0x01000193 + uint32(word) + 1
+	}
+	return hash
 }

@@ -15,27 +15,38 @@ type signal struct {
 // warningWeight marks a warning, which ranks below every failure.
 const warningWeight = 10
 
+// goPlace is a signal because the Go compiler's errors have no word in common.
+const goPlace = ".go:"
+
 var signals = [...]signal{
-	{"error", 90, 40}, {"fail", 90, 50}, {"fatal", 100, 50}, {"panic", 100, 60},
-	{"exception", 90, 45}, {"traceback", 70, 45}, {"assert", 70, 35}, {"abort", 70, 45},
-	{"critical", 70, 0}, {"severe", 70, 0}, {"crash", 70, 40}, {"err!", 70, 70}, {"err_", 60, 0},
-	{"segmentation fault", 100, 100}, {"segfault", 90, 60}, {"core dumped", 100, 100},
-	{"sigsegv", 90, 90}, {"sigabrt", 90, 90}, {"sigkill", 60, 60}, {"sanitizer", 90, 0},
-	{"data race", 100, 60}, {"deadlock", 80, 50}, {"overflow", 60, 40}, {"out of ", 40, 30},
-	{"killed", 70, 40}, {"terminate", 50, 30}, {"died", 60, 45}, {"timed out", 60, 50},
-	{"uncaught", 90, 70}, {"unhandled", 90, 60}, {"caused by", 90, 40}, {"definitely lost", 70, 70},
-	{"not ok", 95, 0}, {"not found", 65, 65}, {"no such", 70, 70}, {"denied", 70, 65}, {"refused", 60, 55},
-	{"undefined", 75, 60}, {"unresolved", 70, 55}, {"unbound", 65, 55}, {"undeclared", 65, 55},
-	{"not defined", 60, 60}, {"does not ", 35, 35}, {"multiple definition", 80, 80},
-	{"cannot", 60, 50}, {"can't", 60, 50}, {"could not", 60, 55}, {"couldn't", 60, 55}, {"unable to", 60, 55},
-	{"invalid", 60, 35}, {"illegal", 60, 45}, {"unknown", 45, 30}, {"unrecognized", 55, 45},
-	{"unexpected", 60, 45}, {"expected", 50, 35}, {"mismatch", 60, 45}, {"missing", 50, 30},
-	{"conflict", 80, 40}, {"rejected", 70, 35}, {"violat", 60, 45}, {"unmet", 60, 60}, {"went wrong", 80, 80},
+	// Verdicts.
+	{"error", 90, 35}, {"fail", 90, 45}, {"fatal", 100, 45}, {"panic", 100, 55}, {"exception", 90, 40},
+	{"traceback", 70, 40}, {"assert", 70, 35}, {"abort", 70, 40}, {"critical", 70, 0}, {"severe", 70, 0},
+	{"err!", 70, 70}, {"err_", 60, 60}, {"not ok", 95, 0}, {"bail out", 95, 0}, {"went wrong", 80, 80},
+	{"uncaught", 90, 70}, {"unhandled", 90, 60}, {"caused by", 90, 40}, {"conflict", 80, 40}, {"rejected", 70, 35},
 	{"✗ ", 90, 60}, {"✘ ", 90, 60}, {"✖ ", 90, 60}, {"✕ ", 90, 60}, {"❌ ", 90, 60}, {"● ", 70, 0},
 	{" × ", 90, 0}, {"*** ", 45, 45}, {"** (", 90, 0},
-	{"warn", warningWeight, 0}, {"deprecat", warningWeight, warningWeight},
-	// The Go compiler's errors have no word in common, only their place.
-	{".go:", 0, 0},
+	{"fehler", 90, 35}, {"erreur", 90, 35}, {"ошибка", 90, 70}, {"错误", 90, 70}, {"エラー", 90, 70},
+
+	// Deaths.
+	{"segmentation fault", 100, 100}, {"segfault", 90, 60}, {"core dumped", 100, 100}, {"crash", 70, 35},
+	{"sigsegv", 90, 90}, {"sigabrt", 90, 90}, {"sigkill", 60, 60}, {"killed", 70, 40}, {"terminat", 50, 30},
+	{"sanitizer", 90, 0}, {"data race", 100, 60}, {"deadlock", 80, 50}, {"overflow", 60, 40}, {"died", 60, 45},
+	{"out of memory", 90, 80}, {"out of range", 60, 50}, {"out of bounds", 60, 50}, {"timed out", 60, 50},
+	{"definitely lost", 70, 70}, {"leak of", 70, 70}, {"uninitiali", 50, 45},
+
+	// Causes.
+	{"not found", 65, 65}, {"no such", 70, 70}, {"no space left", 90, 90}, {"denied", 70, 65}, {"refused", 60, 55},
+	{"forbidden", 60, 45}, {"unauthorized", 60, 45}, {"not permitted", 60, 60}, {"already in use", 60, 60},
+	{"undefined", 75, 60}, {"unresolved", 70, 55}, {"unbound", 65, 55}, {"undeclared", 65, 55},
+	{"not defined", 60, 60}, {"not exist", 55, 55}, {"multiple definition", 80, 80}, {"duplicate symbol", 80, 80},
+	{"cannot", 60, 50}, {"can't", 60, 50}, {"could not", 60, 55}, {"couldn't", 60, 55}, {"unable to", 60, 55},
+	{"invalid", 60, 35}, {"illegal", 60, 45}, {"unknown", 45, 30}, {"unrecognized", 55, 45}, {"unsupported", 50, 35},
+	{"unexpected", 60, 45}, {"expected", 50, 35}, {"mismatch", 60, 45}, {"missing", 50, 30},
+	{"violat", 60, 45}, {"unmet", 60, 60}, {"incompatible", 55, 45},
+
+	{"warn", warningWeight, 0}, {"deprecat", warningWeight, 0},
+	{goPlace, 0, 0},
 }
 
 const gramBits = 14

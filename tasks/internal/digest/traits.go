@@ -3,7 +3,7 @@ package digest
 import (
 	"bytes"
 	"math"
-	"strings"
+	"unicode"
 )
 
 // A line is one line of an excerpt, with what is known about it.
@@ -11,11 +11,12 @@ type line struct {
 	number int
 	text   string
 
-	shape, lead, family uint32
-	routine             float32 // 0 for a line unlike any other, 1 for one of a crowd
-	value               float32 // how much a reader would miss it
-	weight              uint8   // its grade
-	kind                kind
+	shape, template, family, lead uint32
+	routine                       float32 // 0 for a line unlike any other, 1 for one of a crowd
+	value                         float32 // how much a reader would miss it
+	weight                        uint8   // its grade
+	indent                        uint8
+	kind                          kind
 }
 
 // A kind is the part that a line can play in the account of a failure.
@@ -24,47 +25,68 @@ type kind uint8
 const (
 	plain   kind = iota
 	blank        // or only punctuation, such as a rule or a caret
-	passing      // tells of success or progress
+	passing      // tells of success
+	warning      // or belongs to one
 	place        // names a file and a line
 	foreign      // a place in a library or a runtime
-	detail       // compares values
+	detail       // compares values or explains
+	source       // quotes the program
 )
 
 // describe fills in all but the value of each line.
 func describe(lines []line) {
 	shapes, families, leads := map[uint32]int{}, map[uint32]int{}, map[uint32]int{}
+	templates, words := map[uint32]int{}, new(vocabulary)
+	for i := range lines {
+		words.learn(lines[i].text)
+	}
 	var text []byte
 	for i := range lines {
 		l := &lines[i]
 		text = append(text[:0], l.text[:min(len(l.text), gradedBytes/2)]...)
 		text = append(text, l.text[max(len(text), len(l.text)-gradedBytes/2):]...)
-		weight, _ := grade(text)
-		l.weight, l.kind, l.shape = uint8(weight), kindOf(trimBlanks(text)), shape(text)
-		l.lead, l.family = opening(text)
+		l.weight, l.indent, l.shape = uint8(grade(text)), indentOf(text), shape(text)
+		l.kind = l.classify(trimBlanks(text))
+		l.lead, l.family = opening(text, 1), opening(text, 3)
+		l.template = words.template(l.text)
+		templates[l.template]++
 		shapes[l.shape]++
 		families[l.family]++
 		leads[l.lead]++
 	}
 	for i := range lines {
 		l := &lines[i]
-		l.routine = max(crowd(shapes[l.shape]), 0.85*crowd(families[l.family]), 0.6*crowd(leads[l.lead]/2))
+		l.routine = max(crowd(shapes[l.shape]), 0.95*crowd(templates[l.template]), 0.85*crowd(families[l.family]), 0.6*crowd(leads[l.lead]/2))
 		if l.kind == passing {
 			l.routine = 1
 		}
 	}
+	markWarnings(lines)
 }
 
-// crowd is 0 for up to 4 lines that are alike, and grows to 1 for 40.
+// crowd is 0 for up to 3 lines that are alike, and grows to 1 for 30.
 func crowd(count int) float32 {
-	return float32(math.Log10(float64(min(max(count, 4), 40)) / 4))
+	return float32(math.Log10(float64(min(max(count, 3), 30)) / 3))
 }
 
-func kindOf(text []byte) kind {
+func indentOf(text []byte) uint8 {
+	blanks := text[:len(text)-len(bytes.TrimLeft(text, " \t"))]
+	return uint8(min(len(blanks)+7*bytes.Count(blanks, []byte{'\t'}), math.MaxUint8))
+}
+
+func (l *line) classify(text []byte) kind {
 	switch {
-	case !bytes.ContainsFunc(text, func(r rune) bool { return r < 0x80 && isWord(byte(r)) || r >= 0xC0 && (r < 0x2000 || r > 0x2BFF) }):
+	case !bytes.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
 		return blank
 	case passes(text):
 		return passing
+	case l.weight == warningWeight:
+		return warning
+	case quotesSource(text):
+		if text[0] == '>' {
+			return detail
+		}
+		return source
 	case hasPlace(text):
 		if isForeign(string(text)) {
 			return foreign
@@ -76,55 +98,24 @@ func kindOf(text []byte) kind {
 	return plain
 }
 
-// hasPlace recognises "name.ext:12", "name.ext(12,5)" and "line 12".
-func hasPlace(text []byte) bool {
-	for i := 1; i < len(text)-1; i++ {
-		if c := text[i]; !isDigit(text[i+1]) || c != ':' && c != '(' && c != ' ' {
-			continue
-		}
-		if text[i] == ' ' {
-			if hasFoldedSuffix(text[:i], " line") {
-				return true
+// markWarnings extends each warning over the indented and quoted lines below it.
+func markWarnings(lines []line) {
+	var open *line
+	for i := range lines {
+		switch l := &lines[i]; {
+		case open != nil && l.text != "" && l.weight < labelWeight && follows(lines, i, -1) && (l.indent > open.indent || l.kind == source):
+			if l.kind != blank {
+				l.kind, l.weight = warning, warningWeight
 			}
-			continue
-		}
-		start := i
-		for start > 0 && isWord(text[start-1]) {
-			start--
-		}
-		if c := byteAt(text, start-1); isLetter(text[start]) && (c == '.' || c == '/') || hasFoldedSuffix(text[:i], "file") {
-			return true
+		case l.kind == warning:
+			open = l
+		default:
+			open = nil
 		}
 	}
-	return false
 }
 
-var foreignMarks = [...]string{
-	"node_modules/", "node:", "-packages/", "/usr/", "/lib/python", "<frozen ", "/rustc/", "/.cargo/", "/gems/", "/vendor/",
-	"/pkg/mod/", "/src/runtime/", "/src/testing/", "java.base/", "at org.junit.", "at org.apache.", "at org.gradle.",
-	"at org.springframework.", "at System.", "at Microsoft.", "sysdeps/", "/lib/std/", "<internal:",
-}
-
-func isForeign(text string) bool {
-	for _, mark := range foreignMarks {
-		if strings.Contains(text, mark) {
-			return true
-		}
-	}
-	return false
-}
-
-var detailStarts = [...]string{
-	"expect", "actual", "got", "want", "received", "left", "right", "but ", "found", "required", "assert",
-	"e ", "> ", "- ", "+ ", "reason", "message", "detail", "hint", "help", "symbol",
-}
-
-func isDetail(text []byte) bool {
-	text = bytes.TrimLeft(text, "#=|│ \t")
-	for _, start := range detailStarts {
-		if hasFoldedPrefix(text, start) {
-			return true
-		}
-	}
-	return false
+// follows reports whether the excerpt has the line that is step away from line i.
+func follows(lines []line, i, step int) bool {
+	return i+step >= 0 && i+step < len(lines) && lines[i+step].number == lines[i].number+step
 }

@@ -7,11 +7,9 @@ import (
 	"github.com/chipd/chipd/tasks/internal/digest"
 )
 
-// A digest of a whole log reads this much at each end, and trusts the index between.
-const (
-	readAtStart = 1 << 20
-	readAtEnd   = 3 << 19
-)
+// endBytes is how much a digest reads at each end of what the index covers. It
+// is more than a line, so that a huge line does not hide its neighbours.
+const endBytes = maxLineBytes + 64<<10
 
 // A Digest is text fitted into a budget.
 type Digest struct {
@@ -36,7 +34,7 @@ func (v View) Digest(since Cursor, maxBytes int) Digest {
 	s, m := v.state(), v.memo
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if reach := digest.Reach(maxBytes); m.reach != reach || m.since != since {
+	if reach := digest.Reach(maxBytes, s.bytes-since.bytes); m.reach != reach || m.since != since {
 		m.since, m.reach, m.excerpt = since, reach, s.excerpt(since, reach)
 	}
 	result := m.excerpt.Digest(maxBytes)
@@ -45,14 +43,14 @@ func (v View) Digest(since Cursor, maxBytes int) Digest {
 }
 
 func (s *state) excerpt(since Cursor, reach int) *digest.Excerpt {
-	c := digest.NewCollector(since.lines+1, s.lines, reach)
-	segments := s.segments
-	// The index passes over failures that it has seen before, so it cannot stand
-	// in for the lines after a cursor.
-	if since.lines == 0 {
-		segments = ends(segments)
+	indexed := s.indexed
+	if since.lines > 0 {
+		// The index passes over failures that it has seen before, so it cannot stand
+		// in for the lines after a cursor.
+		indexed = 0
 	}
-	for first, lines := range s.scan(segments, since.lines+1) {
+	c := digest.NewCollector(digest.Range{First: since.lines + 1, Last: s.lines, Indexed: indexed}, reach)
+	for first, lines := range s.scan(withoutMiddle(s.segments, indexed), since.lines+1) {
 		for ; first <= since.last() && len(lines) > 0; first++ {
 			size := bytes.IndexByte(lines, '\n') + 1
 			if since.has(first, lines[:size-1]) {
@@ -69,13 +67,14 @@ func (s *state) excerpt(since Cursor, reach int) *digest.Excerpt {
 	return c.Excerpt(s.failures)
 }
 
-// ends returns the segments that hold the first readAtStart and the last readAtEnd bytes.
-func ends(segments []segment) []segment {
+// withoutMiddle leaves out the segments that are far from both ends and hold no
+// line after number indexed.
+func withoutMiddle(segments []segment, indexed int) []segment {
 	from, to := 0, len(segments)
-	for size := int64(0); from < to && size < readAtStart; from++ {
+	for size := int64(0); from < to && size < endBytes; from++ {
 		size += segments[from].size
 	}
-	for size := int64(0); from < to && size < readAtEnd; to-- {
+	for size := int64(0); from < to && (size < endBytes || segments[to-1].last() > indexed); to-- {
 		size += segments[to-1].size
 	}
 	return append(segments[:from:from], segments[to:]...)

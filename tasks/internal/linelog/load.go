@@ -23,7 +23,7 @@ const (
 
 // load finds out what the files in dir hold.
 func load(dir string) *state {
-	s := &state{dir: dir, failures: func() []digest.Chunk { return nil }}
+	s := &state{dir: dir}
 	files := listFiles(dir)
 	read := func(name string) note {
 		if !slices.ContainsFunc(files, func(file fs.FileInfo) bool { return file.Name() == name }) {
@@ -37,7 +37,7 @@ func load(dir string) *state {
 	}
 	s.findSegments(files)
 	index := read(indexName)
-	s.failures = func() []digest.Chunk { return index.chunks }
+	s.failures, s.indexed = func() []digest.Chunk { return index.chunks }, index.lines
 	s.lines, s.bytes = max(s.lines, index.lines), max(s.bytes, index.bytes)+index.cut
 
 	// Lines stored since the checkpoint repeat some of its live lines, and nothing
@@ -82,7 +82,7 @@ func (s *state) findSegments(files []fs.FileInfo) {
 			text := s.read(*seg, buffer)
 			seg.count, seg.size = bytes.Count(text, newline), int64(len(text))
 		}
-		s.lines, s.bytes = seg.first+seg.count-1, seg.offset+seg.size
+		s.lines, s.bytes = seg.last(), seg.offset+seg.size
 	}
 }
 
@@ -112,7 +112,7 @@ func (l *Log) Shrink() {
 		return
 	}
 	s := l.View(nil).state()
-	essence := note{lines: s.lines, bytes: s.bytes, chunks: s.excerpt(Cursor{}, digest.Reach(essenceBytes)).Essence(essenceBytes)}
+	essence := note{lines: s.lines, bytes: s.bytes, chunks: s.excerpt(Cursor{}, digest.Reach(essenceBytes, s.bytes)).Essence(essenceBytes)}
 	_, err := essence.write(l.dir, essenceName)
 	for _, file := range listFiles(l.dir) {
 		if file.Name() != essenceName {
@@ -125,7 +125,7 @@ func (l *Log) Shrink() {
 	}
 	l.kept, l.size = nil, -1
 	if err != nil {
-		l.kept = &state{failures: func() []digest.Chunk { return nil }}
+		l.kept = new(state)
 		l.kept.adopt(essence)
 	}
 }

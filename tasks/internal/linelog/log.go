@@ -27,9 +27,10 @@ type Log struct {
 
 // A writer is the part of a Log that exists only while it is open.
 type writer struct {
-	store  store
-	index  digest.Index
-	recent []string // the last non-blank lines in store; replaced, never changed
+	store   store
+	index   digest.Index
+	indexed int      // lines
+	recent  []string // the last non-blank lines in store; replaced, never changed
 
 	// buffer holds finished lines and, from unfinished on, the start of the next.
 	// While lent, views share it, so it may only be appended to.
@@ -137,6 +138,7 @@ func (w *writer) flush() {
 	w.index.Add(w.store.lines+1, lines)
 	w.recent = lastLines(w.recent, lines, maxLast)
 	w.store.add(lines)
+	w.indexed = w.store.lines
 	if w.lent {
 		w.buffer, w.lent = make([]byte, 0, min(cap(w.buffer), 2*batchBytes)), false
 	}
@@ -153,14 +155,16 @@ func (l *Log) Checkpoint(live []byte) {
 	w.flush()
 	// Output may stop here for days, so give back the room that a burst needed.
 	w.buffer, w.lent = append([]byte(nil), w.buffer...), false
-	w.saveIndex()
+	if w.index.Edits() != w.savedEdits || w.cut != w.store.savedCut {
+		w.saveIndex()
+	}
 	text, cut := joinLive(w.buffer, w.dropped, live)
 	w.store.saveLive(text, w.cut+cut)
 }
 
-// saveIndex stores the index, unless every digest will read all lines anyway.
+// saveIndex stores the index, unless the log is so small that it is as quickly made again.
 func (w *writer) saveIndex() {
-	if w.store.bytes > readAtStart+readAtEnd && w.index.Edits() != w.savedEdits || w.cut != w.store.savedCut {
+	if w.store.bytes > segmentBytes/2 {
 		w.savedEdits = w.index.Edits()
 		w.store.saveIndex(w.index.Snapshot()(), w.cut)
 	}
@@ -177,7 +181,7 @@ func (l *Log) Close() {
 	if len(w.buffer) > w.unfinished {
 		w.append([]byte{'\n'})
 	}
-	if w.store.bytes == 0 && len(w.buffer) > 0 && w.cut == 0 {
+	if w.store.bytes == 0 && len(w.buffer) > 0 {
 		// Most outputs end here, too small to need an index.
 		w.store.add(w.buffer)
 	} else {
@@ -195,7 +199,7 @@ func (l *Log) Close() {
 func (w *writer) stored() *state {
 	return &state{
 		dir: w.store.dir, segments: slices.Clone(w.store.segments), failures: w.index.Snapshot(),
-		lines: w.store.lines, bytes: w.store.bytes + w.cut,
+		indexed: w.indexed, lines: w.store.lines, bytes: w.store.bytes + w.cut,
 	}
 }
 

@@ -14,10 +14,11 @@ import (
 // A state is what a log held at one moment. Views share it and never change it.
 type state struct {
 	dir      string
-	segments []segment // in order, the live lines last
-	failures func() []digest.Chunk
-	lines    int   // dropped ones included
-	bytes    int64 // of all lines with their "\n", before any cut
+	segments []segment             // in order, the live lines last
+	failures func() []digest.Chunk // what the index holds; may be nil
+	indexed  int                   // the lines that the index has seen
+	lines    int                   // dropped ones included
+	bytes    int64                 // of all lines with their "\n", before any cut
 
 	live      segment // the lines that may still change
 	liveBytes int64
@@ -54,7 +55,7 @@ func (s *state) scan(segments []segment, from int) iter.Seq2[int, []byte] {
 		buffer := buffers.Get().(*[]byte)
 		defer buffers.Put(buffer)
 		for _, seg := range segments {
-			if seg.first+seg.count <= from {
+			if seg.last() < from {
 				continue
 			}
 			text, first := s.read(seg, buffer), max(from, seg.first)

@@ -30,6 +30,8 @@ type segment struct {
 
 const segmentName = "log.%d.%d"
 
+func (s segment) last() int { return s.first + s.count - 1 }
+
 func (s segment) path(dir string) string {
 	return filepath.Join(dir, fmt.Sprintf(segmentName, s.first, s.offset))
 }
