@@ -1,5 +1,7 @@
 package redact
 
+import "slices"
+
 // A class is a set of ASCII characters. None holds the newline.
 type class uint16
 
@@ -52,14 +54,7 @@ func (c class) run(text []byte) int {
 func (c class) all(text []byte) bool { return c.run(text) == len(text) }
 
 // occursIn reports whether any byte of text is in the class.
-func (c class) occursIn(text []byte) bool {
-	for _, b := range text {
-		if c.has(b) {
-			return true
-		}
-	}
-	return false
-}
+func (c class) occursIn(text []byte) bool { return slices.ContainsFunc(text, c.has) }
 
 // precedes reports whether a character of the class ends before, other than as
 // a part of an escape such as \n or %3D.

@@ -101,7 +101,7 @@ func startsWithPort(text []byte) bool {
 // urlRun returns how many bytes at the start of text can be in a URL and are not in stop.
 func urlRun(text []byte, stop string) int {
 	for i, b := range text {
-		if !alnum.has(b) && (b <= ' ' || strings.IndexByte("\"<>`", b) >= 0 || strings.IndexByte(stop, b) >= 0) {
+		if !(alnum | dot | dash).has(b) && (b <= ' ' || strings.IndexByte("\"<>`", b) >= 0 || strings.IndexByte(stop, b) >= 0) {
 			return i
 		}
 	}

@@ -4,7 +4,7 @@ import "encoding/binary"
 
 const (
 	gramLen    = 3
-	filterBits = 12
+	filterBits = 13
 )
 
 // The kinds of secret that a filter tells apart.

@@ -36,7 +36,7 @@ var builtin = sync.OnceValue(func() *shapes {
 	s.add("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", wordToken(alnum, 16, 0))     // Stripe
 	s.add("npm_ hf_ gsk_", wordToken(alnum, 30, 0))                                  // npm, Hugging Face, Groq
 	s.add("pypi-AgE", token(base64URL, 20))                                          // PyPI
-	s.add("dckr_pat_ dop_v1_ shpat_ lin_api_", token(base64URL, 24))                 // Docker, DigitalOcean, Shopify, Linear
+	s.add("dckr_pat_ dop_v1_ shpat_", token(base64URL, 24))                          // Docker, DigitalOcean, Shopify
 	s.add("hvs. SG.", wordToken(base64URL|dot, 24, 16))                              // Vault, SendGrid
 	s.add("AGE-SECRET-KEY-", token(alnum, 40))                                       // age
 	s.add("AKIA ASIA", awsKeyID)
