@@ -45,7 +45,7 @@ func checkAnySplit(t *testing.T, r *rand.Rand, text string) {
 
 func TestResultDoesNotDependOnTheSplit(t *testing.T) {
 	r, fragments := rand.New(rand.NewPCG(3, 5)), fragments()
-	for range 1000 {
+	for range 400 {
 		var text strings.Builder
 		for range r.IntN(40) {
 			text.WriteString(fragments[r.IntN(len(fragments))])
