@@ -98,3 +98,12 @@ func TestHugeFailureLineKeepsBothEnds(t *testing.T) {
 
 	assert.Regexp(t, `\nerror: expected é+\[\.\.\. 62\d{5} bytes cut \.\.\.\]é+ at a\.js:3\n`, got)
 }
+
+func TestFirstAndLastTextAreKeptBehindBlankLines(t *testing.T) {
+	blanks := strings.Repeat("\n", 100)
+
+	got := digestOf(t, blanks, "opening\n", repeat("fatal: %s lost %d\n", 1000), "closing\n", blanks)
+
+	assert.Contains(t, got, "\nopening\n")
+	assert.Contains(t, got, "\nclosing\n")
+}

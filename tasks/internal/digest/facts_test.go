@@ -89,14 +89,12 @@ func TestDigestKeepsTheFactsOfRecordedRuns(t *testing.T) {
 
 // Here only the index can know of the run: the lines around it are dropped.
 func TestDigestKeepsTheFactsOfRunsInAFlood(t *testing.T) {
-	var flood strings.Builder
-	for i := range 12000 {
-		fmt.Fprintf(&flood, "copied block %d of the archive to the staging area, and checked that its sum is the one in the manifest\n", i)
-	}
+	const format = "copied %s, block %d of the archive, to the staging area, and checked that its sum is the one in the manifest\n"
+	before, after := repeat(format, 3000), repeat(format, 12000)
 	var digest score
 	for _, r := range readRuns(t) {
-		digest.add(r, logged(t, "", flood.String()[:strings.Index(flood.String(), "copied block 3000")], r.text, "\n", flood.String()).Digest(linelog.Cursor{}, 4096).Text)
+		digest.add(r, digestOf(t, before, r.text, "\n", after))
 	}
 	t.Logf("at 4096 bytes: digest %s", &digest)
-	assert.GreaterOrEqual(t, digest.percent(), 90.0, "lost:\n%s", strings.Join(digest.lost, "\n"))
+	assert.GreaterOrEqual(t, digest.percent(), 95.0, "lost:\n%s", strings.Join(digest.lost, "\n"))
 }

@@ -67,14 +67,18 @@ func (e *Excerpt) choose(maxBytes int) *selection {
 	return s
 }
 
-// addRun adds the line at one end, and those next to it while they fit in share.
+// addRun adds the text nearest to one end, and the lines next to it while they
+// fit in share.
 func (s *selection) addRun(from, step, width, share int) {
-	stop := s.room - share
+	stop, found := s.room-share, false
 	for i := from; i >= 0 && i < len(s.lines); i += step {
-		if i != from && (s.room-len(s.lines[i].text) < stop || s.lines[i].text == s.lines[i-step].text) {
+		text := s.lines[i].text
+		if found && (s.room-len(text) < stop || text == s.lines[i-step].text) {
 			return
 		}
-		s.add(i, width)
+		if found = found || text != ""; found {
+			s.add(i, width)
+		}
 	}
 }
 

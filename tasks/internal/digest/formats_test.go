@@ -9,8 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
 var factMark = regexp.MustCompile(`«(.*?)»`)
@@ -67,7 +65,7 @@ func TestDigestKeepsThreeKindsOfFailureAtOnceInMisleadingNoise(t *testing.T) {
 			for k, r := range three {
 				text += r.text + noise(formats, 60*(k+1))
 			}
-			got := logged(t, "", text).Digest(linelog.Cursor{}, 4096).Text
+			got := digestOf(t, text)
 			for _, r := range three {
 				digest.add(r, got)
 			}

@@ -134,7 +134,7 @@ var foreignMarks = [...]string{
 	"node_modules/", "node:", "-packages/", "/usr/lib", "/usr/include/", "/usr/local/", "/usr/share/", "/lib/python", "<frozen ",
 	"/rustc/", "/.cargo/", "/gems/", "/lib/ruby/", "<internal:", "/vendor/", "/pkg/mod/", "/src/runtime/", "/src/testing/",
 	"java.base/", "at java.", "at jdk.", "at kotlin.", "at scala.", "at clojure.", "junit.", "at org.apache.", "at org.gradle.",
-	"at org.springframework.", "at System.", "at Microsoft.", "sysdeps/", "libsanitizer/", "/libc.so", "/lib/std/",
+	"at org.springframework.", "at System.", "at Microsoft.", "sysdeps/", "libsanitizer/", "/libc.so", "libc_start", "/lib/std/",
 }
 
 // isForeign reports whether a line points into a library or a runtime.

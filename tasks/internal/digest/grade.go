@@ -69,10 +69,19 @@ func weigh(line []byte, at int, sig *signal) int {
 		return weighTypeName(word, at-start, after, sig)
 	case endsInName(before, word, after) || negated(before) || isZero(after, len(word) == len(sig.word)):
 		return 0
-	case isLabel(before, word, after):
-		return sig.label
+	case !isLabel(before, word, after):
+		return sig.prose
+	case sig.label > warningWeight && startsSentence(before, word, after):
+		return (sig.label + sig.prose) / 2
 	}
-	return sig.prose
+	return sig.label
+}
+
+// startsSentence recognises a line such as "error path is taken", which may be
+// a message or the name of a test.
+func startsSentence(before, word, after []byte) bool {
+	next := byteAt(after, 1)
+	return !isUpper(word[0]) && byteAt(after, 0) == ' ' && isLetter(next) && !isUpper(next) && len(trimBlanks(before)) == 0
 }
 
 // weighTypeName judges a signal that ends a longer name, as in "TypeError: ".
@@ -80,7 +89,7 @@ func weighTypeName(name []byte, at int, after []byte, sig *signal) int {
 	switch {
 	case !isUpper(name[at]) && name[at-1] != '_', hasFoldedPrefix(name, "test"):
 		return 0
-	case len(after) > 0 && after[0] == ':' && (isUpper(name[0]) || isUpper(name[at])):
+	case (byteAt(after, 0) == ':' || hasFoldedPrefix(after, " [e")) && (isUpper(name[0]) || isUpper(name[at])):
 		return sig.label
 	case name[at-1] == '_' || !isUpper(name[0]):
 		return 0

@@ -1,6 +1,8 @@
 package digest
 
 import (
+	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,7 +24,7 @@ func TestHarmlessLinesAreNotFailures(t *testing.T) {
 func TestVerdictsAreFailures(t *testing.T) {
 	for _, line := range []string{
 		"error: 0 is too small", "a.c:1:2: error: unused [-Werror=unused]", "--- FAIL: TestOK", "not ok 4 - passes", "Failed: 10",
-		"AssertionError: 0 != 1", "KeyError: 0", "java.lang.IllegalStateException: closed", "  8:1  error  'x' is constant",
+		"AssertionError: 0 != 1", "KeyError: 0", "AssertionError [ERR_ASSERTION]: differs", "java.lang.IllegalStateException: closed", "  8:1  error  'x' is constant",
 		"error: invalid argument passed", "FAIL: expected status: OK", "npm ERR! code 1", "WARNING: DATA RACE", "  × no solution",
 		"E: Unable to locate package", "Segmentation fault", `level=error msg="lost"`, `{"level":"error","msg":"lost"}`,
 	} {
@@ -35,6 +37,24 @@ func TestScannerFindsEverySignalAtEveryOffset(t *testing.T) {
 		for offset := range 12 {
 			at, _ := sharedScanner().find([]byte("zzzzzzzzzzzz"[:offset]+sig.word), 0)
 			assert.Equal(t, offset, at, sig.word)
+		}
+	}
+}
+
+func TestGradeStaysInRangeOnAnyMixOfSignalsAndPunctuation(t *testing.T) {
+	pieces := strings.Split(`:|::| |  |(|)|[|]|.|-|/|=|"|0|12|a.c|T|s|_|no|test|nil|>|line|INFO|é`, "|")
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 100000 {
+		var text []byte
+		for range r.IntN(7) {
+			if text = append(text, pieces[r.IntN(len(pieces))]...); r.IntN(4) == 0 {
+				text = append(text, signals[r.IntN(len(signals))].word...)
+			}
+		}
+		text = text[min(len(text), r.IntN(2)):]
+		new(line).classify(trimBlanks(text))
+		if weight := grade(text); weight < 0 || weight > 100 {
+			t.Fatalf("%q weighs %d", text, weight)
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 const (
 	indexBytes  = 192 << 10 // all windows together
-	windowBytes = 6 << 10   // past this, the next failure starts a new window
+	windowBytes = 6 << 10   // usually
 	windowWidth = 640       // of one line in a window
 	linesBefore = 24
 	linesAfter  = 40
@@ -32,7 +32,13 @@ type Index struct {
 type window struct {
 	first, next int
 	text        []byte
-	score       int
+	score, best int // of its best failure, and that line's number
+}
+
+// full reports whether the next failure should start a new window. That one may
+// be evicted, so the best failure here first gets the lines that follow it.
+func (w *window) full() bool {
+	return len(w.text) > windowBytes && (w.next-w.best > linesAfter/2 || len(w.text) > 4*windowBytes)
 }
 
 // Add takes whole lines, of which the first has the given number. Numbers
@@ -53,7 +59,7 @@ func (x *Index) Add(first int, lines []byte) {
 		if at = end; score > x.floor {
 			number += countLines(lines[counted:start])
 			counted = start
-			copied += x.extend(lines[copied:start])
+			x.extend(lines[copied:start])
 			x.reach(number, lines[:start], score)
 			copied = start
 		}
@@ -63,16 +69,14 @@ func (x *Index) Add(first int, lines []byte) {
 	x.behind = x.appendLast(x.behind[:0], lines, linesBefore)
 }
 
-// extend gives the last window the first of lines, as far as it wants them,
-// and returns how many bytes it took.
-func (x *Index) extend(lines []byte) int {
+// extend gives the last window the first of lines, as far as it wants them.
+func (x *Index) extend(lines []byte) {
 	if x.until == 0 {
-		return 0
+		return
 	}
 	w := &x.windows[len(x.windows)-1]
 	taken, count := (&allowance{lines: x.until + 1 - w.next, bytes: math.MaxInt}).front(lines)
 	x.grow(w, appendLines(w.text, taken, windowWidth), count)
-	return len(taken)
 }
 
 // reach makes the last window end just before the failure with this number,
@@ -84,13 +88,16 @@ func (x *Index) reach(number int, earlier []byte, score int) {
 	}
 	context := x.appendLast(nil, earlier, min(missing, linesBefore))
 	count := countLines(context)
-	if count < missing || len(x.windows[len(x.windows)-1].text) > windowBytes {
+	if count < missing || x.windows[len(x.windows)-1].full() {
 		x.evict()
 		x.windows = append(x.windows, window{first: number - count, next: number - count})
 	}
 	w := &x.windows[len(x.windows)-1]
 	x.grow(w, append(w.text, context...), count)
-	w.score, x.until = max(w.score, score), number+linesAfter
+	if score > w.score {
+		w.score, w.best = score, number
+	}
+	x.until = number + linesAfter
 }
 
 func (x *Index) grow(w *window, text []byte, count int) {

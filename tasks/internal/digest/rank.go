@@ -77,6 +77,9 @@ func valueOddLines(lines []line) {
 	}
 	for i := range lines {
 		l := &lines[i]
+		if follows(lines, i, +1) && lines[i+1].kind == passing && lines[i+1].indent > l.indent {
+			continue // the title of a group of passing tests
+		}
 		l.value = oddValue * min(1, 1.5*routine) * (1 - l.routine) * (1 - l.routine) * relevance[l.kind] / relevance[plain]
 	}
 }

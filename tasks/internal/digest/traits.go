@@ -87,7 +87,7 @@ func (l *line) classify(text []byte) kind {
 			return detail
 		}
 		return source
-	case hasPlace(text):
+	case hasPlace(text), bytes.Contains(text, []byte("(node:")):
 		if isForeign(string(text)) {
 			return foreign
 		}

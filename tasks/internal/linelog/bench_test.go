@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
+// prose has far more words that start like a signal than real text has.
 const prose = `the of and to in is that it was for on are as with they at be this have from or one had by word but not what all were when
 we there can an your which their said if do will each about how up out them then she many some so these would other into has more two like see
 time could no make than first been its who now people made over did down only way find use may water long little very after called just where
@@ -126,5 +129,6 @@ func BenchmarkSmallTask(b *testing.B) {
 		log.Append([]byte("hello\n"))
 		log.Close()
 		log.View(nil).Digest(linelog.Cursor{}, 16384)
+		require.NoError(b, os.Remove(filepath.Join(dir, "log.1.0")))
 	}
 }

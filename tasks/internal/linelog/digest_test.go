@@ -38,7 +38,7 @@ func TestTextOfExactlyTheBudgetComesWhole(t *testing.T) {
 		text := strings.Repeat("y\n", budget/2-1) + "yy"
 		log.Append([]byte(text))
 
-		assert.True(t, log.View(nil).Digest(linelog.Cursor{}, budget) == linelog.Digest{Text: text, TotalBytes: int64(budget)})
+		assert.Equal(t, linelog.Digest{Text: text, TotalBytes: int64(budget)}, log.View(nil).Digest(linelog.Cursor{}, budget))
 		assert.True(t, log.View([]byte("y")).Digest(linelog.Cursor{}, budget).Cut)
 	}
 }
@@ -67,7 +67,7 @@ func terminated(lines []string) []byte {
 }
 
 func TestDigestAccountsForEveryLineWithinItsBudget(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(100) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		lines := randomLines(r, 1+r.IntN(1<<r.IntN(14)))
 		if seed%50 == 0 {

@@ -6,20 +6,14 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/chipd/chipd/tasks/internal/digest"
 )
 
-const (
-	// maxSegmentBytes is more than any segment that a store writes.
-	maxSegmentBytes = 4 << 20
-	// essenceBytes is the budget of the digest that a shrunk log keeps.
-	essenceBytes = 192 << 10
-)
+// maxSegmentBytes is more than any segment that a store writes.
+const maxSegmentBytes = 4 << 20
 
 // load finds out what the files in dir hold.
 func load(dir string) *state {
@@ -103,32 +97,3 @@ func (s *state) adopt(n note) {
 	}
 	s.lines, s.bytes = n.lines, n.bytes+n.cut
 }
-
-// Shrink gives up all lines of a closed log but those of one large digest, about
-// 200 KiB, from which smaller digests can still be made. It leaves an open or a
-// small log as it is.
-func (l *Log) Shrink() {
-	if l.writer != nil || l.Size() <= essenceBytes*3/2 {
-		return
-	}
-	s := l.View(nil).state()
-	essence := note{lines: s.lines, bytes: s.bytes, chunks: s.excerpt(Cursor{}, digest.Reach(essenceBytes, s.bytes)).Essence(essenceBytes)}
-	_, err := essence.write(l.dir, essenceName)
-	for _, file := range listFiles(l.dir) {
-		if file.Name() != essenceName {
-			_ = os.Remove(filepath.Join(l.dir, file.Name()))
-		}
-	}
-	if err != nil {
-		// A full disk has room now.
-		_, err = essence.write(l.dir, essenceName)
-	}
-	l.kept, l.size = nil, -1
-	if err != nil {
-		l.kept = new(state)
-		l.kept.adopt(essence)
-	}
-}
-
-// buffers holds the room that segments are read into.
-var buffers = sync.Pool{New: func() any { return new([]byte) }}

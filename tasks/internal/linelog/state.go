@@ -6,6 +6,7 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/chipd/chipd/tasks/internal/digest"
@@ -47,6 +48,9 @@ func (s *state) addLines(lines []byte) segment {
 	s.bytes += seg.size
 	return seg
 }
+
+// buffers holds the room that segments are read into.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // scan yields runs of whole lines from number from on, each with the number of
 // its first line. A run is valid until the next. Lines that are gone are passed over.

@@ -15,10 +15,12 @@ const (
 	maxLiveBytes = 2 << 20 // of one checkpoint
 
 	// Of the 64 MiB, the rest is for two copies of the checkpoint and the index.
-	diskBytes       = 59 << 20
-	diskStartBytes  = 8 << 20
-	memoryBytes     = 1<<20 + 1
-	memoryStartSize = 128 << 10
+	diskBytes      = 59 << 20
+	diskStartBytes = 8 << 20
+
+	// Text that fits the largest budget stays whole even without a disk.
+	memoryBytes      = 1<<20 + 1
+	memoryStartBytes = 128 << 10
 )
 
 // A segment is a run of whole lines, in a file or in memory.
@@ -105,7 +107,7 @@ func (s *store) remember(batch segment, lines []byte) {
 	}
 	for s.held(true) > memoryBytes {
 		// The last two stay, so that a huge line does not push out all before it.
-		oldest := slices.IndexFunc(s.segments, func(seg segment) bool { return seg.text != nil && seg.offset >= memoryStartSize })
+		oldest := slices.IndexFunc(s.segments, func(seg segment) bool { return seg.text != nil && seg.offset >= memoryStartBytes })
 		if oldest < 0 || oldest >= len(s.segments)-2 {
 			return
 		}

@@ -1,0 +1,86 @@
+package linelog
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/chipd/chipd/tasks/internal/digest"
+)
+
+// batchBytes is how many bytes of finished lines gather in memory before a write.
+const batchBytes = 128 << 10
+
+// A writer is the part of a Log that exists only while it is open.
+type writer struct {
+	store   store
+	index   digest.Index
+	indexed int      // lines
+	recent  []string // the last non-blank lines in store; replaced, never changed
+
+	// buffer holds finished lines and, from unfinished on, the start of the next.
+	// While lent, views share it, so it may only be appended to.
+	buffer     []byte
+	unfinished int
+	lent       bool
+	dropped    int64 // bytes missing from the middle of the unfinished line
+
+	cut        int64 // bytes that finished lines lost
+	savedEdits int
+}
+
+func (w *writer) append(piece []byte) {
+	end := bytes.IndexByte(piece, '\n')
+	if end < 0 {
+		w.buffer = append(w.buffer, piece...)
+		w.dropMiddle()
+		return
+	}
+	if w.dropped > 0 || len(w.buffer)-w.unfinished+end > maxLineBytes {
+		w.buffer, piece = append(w.buffer, piece[:end]...), piece[end:]
+		w.finishLongLine()
+	}
+	w.unfinished = len(w.buffer) + bytes.LastIndexByte(piece, '\n') + 1
+	w.buffer = append(w.buffer, piece...)
+	if w.unfinished >= batchBytes {
+		w.flush()
+	}
+}
+
+// own makes the buffer safe to overwrite.
+func (w *writer) own() {
+	if w.lent {
+		w.buffer, w.lent = slices.Clone(w.buffer), false
+	}
+}
+
+// flush moves the finished lines from the buffer to the store.
+func (w *writer) flush() {
+	lines, rest := w.buffer[:w.unfinished], w.buffer[w.unfinished:]
+	if len(lines) == 0 {
+		return
+	}
+	w.index.Add(w.store.lines+1, lines)
+	w.recent = lastLines(w.recent, lines, maxLast)
+	w.store.add(lines)
+	w.indexed = w.store.lines
+	if w.lent {
+		w.buffer, w.lent = make([]byte, 0, min(cap(w.buffer), 2*batchBytes)), false
+	}
+	w.buffer, w.unfinished = append(w.buffer[:0], rest...), 0
+}
+
+// saveIndex stores the index, unless the log is so small that it is as quickly made again.
+func (w *writer) saveIndex() {
+	if w.store.bytes > segmentBytes/2 {
+		w.savedEdits = w.index.Edits()
+		w.store.saveIndex(w.index.Snapshot()(), w.cut)
+	}
+}
+
+// stored captures what has left the buffer.
+func (w *writer) stored() *state {
+	return &state{
+		dir: w.store.dir, segments: slices.Clone(w.store.segments), failures: w.index.Snapshot(),
+		indexed: w.indexed, lines: w.store.lines, bytes: w.store.bytes + w.cut,
+	}
+}
