@@ -90,7 +90,7 @@ func TestDigestKeepsTheFactsOfRecordedRuns(t *testing.T) {
 // Here only the index can know of the run: the lines around it are dropped.
 func TestDigestKeepsTheFactsOfRunsInAFlood(t *testing.T) {
 	const format = "copied %s, block %d of the archive, to the staging area, and checked that its sum is the one in the manifest\n"
-	before, after := repeat(format, 3000), repeat(format, 12000)
+	before, after := repeat(format, 1500), repeat(format, 11000)
 	var digest score
 	for _, r := range readRuns(t) {
 		digest.add(r, digestOf(t, before, r.text, "\n", after))

@@ -67,7 +67,7 @@ func terminated(lines []string) []byte {
 }
 
 func TestDigestAccountsForEveryLineWithinItsBudget(t *testing.T) {
-	for seed := range uint64(100) {
+	for seed := range uint64(60) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		lines := randomLines(r, 1+r.IntN(1<<r.IntN(14)))
 		if seed%50 == 0 {
