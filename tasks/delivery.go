@@ -1,0 +1,111 @@
+package tasks
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/chipd/chipd/tasks/internal/linelog"
+)
+
+// deliver is the one transition that marks a result as heard by the model.
+func (s *state) deliver(removeChip bool) {
+	s.Delivered = true
+	if removeChip {
+		s.chip = chipRemoved
+	}
+}
+
+// Result is a task's outcome and output at one instant, ready to be attached.
+type Result struct {
+	Task    Snapshot
+	Partial bool // the model has read earlier output, which is left out
+
+	view  linelog.View
+	since linelog.Cursor
+}
+
+// Digest returns the output in at most maxBytes.
+func (r Result) Digest(maxBytes int) string { return r.view.Digest(r.since, maxBytes).Text }
+
+// Result returns the task's state with all its output.
+func (t *Task) Result() Result { return Result{Task: t.Snapshot(), view: t.output.view()} }
+
+// Mail is what a chat holds for the model's next turn.
+type Mail struct {
+	Pending []Result   // in the order they finished
+	Unheard []Snapshot // cancelled chips that the model has not heard of
+	Spent   []string   // finished chips with nothing to attach, the unheard among them
+}
+
+// Mail changes nothing; Commit does.
+func (m *Manager) Mail(chatID string) Mail {
+	m.name(chatID)
+	var mail Mail
+	for _, t := range m.tasksOf(chatID) {
+		switch s := t.state.Load(); {
+		case s.Pending:
+			mail.Pending = append(mail.Pending, t.unread(s))
+		case s.spent():
+			mail.Spent = append(mail.Spent, s.ID)
+			if s.Status() == Cancelled && !s.Delivered && s.owed == 0 {
+				mail.Unheard = append(mail.Unheard, s.Snapshot)
+			}
+		}
+	}
+	slices.SortStableFunc(mail.Pending, func(a, b Result) int { return a.Task.Outcome.EndedAt.Compare(b.Task.Outcome.EndedAt) })
+	return mail
+}
+
+func (t *Task) unread(s *state) Result {
+	result := Result{Task: s.Snapshot, view: t.output.view()}
+	result.since, _ = linelog.ParseCursor(s.modelCursor) // a damaged cursor reads from the start
+	if s.modelCursor != "" {
+		const least = 128
+		result.Partial = result.view.Digest(result.since, least).TotalBytes < result.view.Digest(linelog.Cursor{}, least).TotalBytes
+	}
+	return result
+}
+
+// Commit marks the finished tasks delivered and removes their chips. It skips
+// ids that are unknown, another chat's or still working.
+func (m *Manager) Commit(chatID string, ids []string) {
+	m.name(chatID)
+	for _, id := range ids {
+		if t, err := m.Find(id); err == nil && t.chat.id == chatID {
+			t.update(func(s *state) {
+				if finished(s) {
+					s.deliver(true)
+				}
+			})
+		}
+	}
+	m.trim(chatID)
+}
+
+// Dismiss removes a finished task's chip; its result is then never attached.
+// Repeating it is harmless.
+func (t *Task) Dismiss() error {
+	if !finished(t.state.Load()) {
+		return fmt.Errorf("%w: task %q is still working; cancel it first", ErrWrongState, t.id)
+	}
+	t.update(func(s *state) { s.chip = chipRemoved })
+	t.manager.trim(t.chat.id)
+	return nil
+}
+
+// ClaimWakes returns the chat's pending tasks that ask to wake it, each only
+// once in its life, for which mine is true of the Spec's Origin. A task from an
+// earlier server has the origin 0.
+func (m *Manager) ClaimWakes(chatID string, mine func(origin int) bool) (ids []string) {
+	due := func(s *state) bool { return s.Pending && s.Delivery == Wake && !s.woken }
+	for _, t := range m.tasksOf(chatID) {
+		if due(t.state.Load()) && mine(t.origin) {
+			t.update(func(s *state) {
+				if due(s) {
+					s.woken, ids = true, append(ids, s.ID)
+				}
+			})
+		}
+	}
+	return ids
+}

@@ -1,0 +1,13 @@
+package tasks
+
+import "errors"
+
+// The kinds of refusal. An error of this package wraps one of them, and a
+// refused call has changed nothing.
+var (
+	ErrInvalid    = errors.New("invalid params")
+	ErrNoSuchTask = errors.New("no such task")
+	ErrWrongState = errors.New("wrong state")
+	ErrLaunch     = errors.New("could not launch")
+	ErrLimit      = errors.New("over a limit")
+)

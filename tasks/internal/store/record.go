@@ -1,0 +1,103 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+const (
+	formatVersion = 1
+	recordName    = "task.json"
+	damagedName   = "task.json.damaged"
+)
+
+var (
+	errNewer   = errors.New("written by a newer version")
+	errDamaged = errors.New("damaged")
+)
+
+// Record is what is stored of a task, beside its log. It holds no environment.
+type Record struct {
+	Version int    `json:"version"` // set by Save
+	Owner   string `json:"owner"`   // likewise
+
+	ID           string    `json:"id"`
+	ChatID       string    `json:"chatId"`
+	ChatTitle    string    `json:"chatTitle,omitzero"`
+	Command      string    `json:"command"`
+	Dir          string    `json:"dir"`
+	Intent       string    `json:"intent,omitzero"`
+	Delivery     string    `json:"delivery"`
+	Backgrounded bool      `json:"backgrounded,omitzero"`
+	PID          int       `json:"pid"`
+	StartedAt    time.Time `json:"startedAt"`
+	URL          string    `json:"url,omitzero"`
+	Outcome      *Outcome  `json:"outcome,omitzero"`
+	Chip         string    `json:"chip,omitzero"`
+	Delivered    bool      `json:"delivered,omitzero"`
+	Woken        bool      `json:"woken,omitzero"`
+	ModelCursor  string    `json:"modelCursor,omitzero"`
+}
+
+// Outcome is how a stored task ended.
+type Outcome struct {
+	Reason     string    `json:"reason"`
+	ExitCode   *int      `json:"exitCode,omitzero"`
+	Signal     string    `json:"signal,omitzero"`
+	EndedAt    time.Time `json:"endedAt"`
+	LeftoverID string    `json:"leftoverId,omitzero"`
+	Survivors  []int     `json:"survivors,omitempty"`
+	LastLines  []string  `json:"lastLines,omitempty"`
+}
+
+// Save replaces the folder's record in one step, as this server's. Calls for
+// one folder must not overlap.
+func (s *Store) Save(folder string, r Record) error {
+	r.Version, r.Owner = formatVersion, s.owner
+	data, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(folder, recordName)
+	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
+
+func load(folder string) (Record, error) {
+	data, err := os.ReadFile(filepath.Join(folder, recordName))
+	if err != nil {
+		return Record{}, err
+	}
+	return decode(data)
+}
+
+func decode(data []byte) (Record, error) {
+	// A newer format may give the other fields other types.
+	var head struct{ Version float64 }
+	if json.Unmarshal(data, &head) == nil && head.Version > formatVersion {
+		return Record{}, errNewer
+	}
+	var r Record
+	if err := json.Unmarshal(data, &r); err != nil {
+		return Record{}, fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	if !r.complete() {
+		return Record{}, fmt.Errorf("%w: a field is missing or has an unknown value", errDamaged)
+	}
+	return r, nil
+}
+
+func (r Record) complete() bool {
+	return r.Version == formatVersion && r.ID != "" && r.ChatID != "" && isOwnerName(r.Owner) && !r.StartedAt.IsZero() &&
+		oneOf(r.Delivery, "attach", "wake", "silent") && oneOf(r.Chip, "", "shown", "removed") &&
+		(r.Outcome == nil || !r.Outcome.EndedAt.IsZero() && oneOf(r.Outcome.Reason, "exited", "signaled", "cancelled", "timedOut", "interrupted"))
+}
+
+func oneOf(value string, allowed ...string) bool { return slices.Contains(allowed, value) }

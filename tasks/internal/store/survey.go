@@ -1,0 +1,63 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// debrisAge is how long a folder without a readable record is kept: one that
+// was set aside, or that a crash left half made or half deleted.
+const debrisAge = 7 * 24 * time.Hour
+
+// Usage is a stored task with the space that it takes.
+type Usage struct {
+	Entry
+	Size int64
+}
+
+// Survey measures the tasks of all workspaces and servers, and deletes old
+// debris on the way. It leaves out the texts of the records, and records of a
+// newer format. It stops early if the context ends.
+func (s *Store) Survey(ctx context.Context) []Usage {
+	var all []Usage
+	for _, dir := range subfolders(s.root) {
+		for _, chat := range subfolders(workspace(dir).chats()) {
+			for _, folder := range subfolders(chat) {
+				if ctx.Err() != nil {
+					return nil
+				}
+				switch record, err := load(folder); {
+				case err == nil:
+					size, _ := measure(folder)
+					record.Command, record.Intent = "", ""
+					all = append(all, Usage{Entry{folder, record}, size})
+				case errors.Is(err, fs.ErrNotExist):
+					removeDebris(folder)
+				}
+			}
+		}
+	}
+	return all
+}
+
+func removeDebris(folder string) {
+	if info, err := os.Stat(folder); err == nil && time.Since(info.ModTime()) > debrisAge {
+		_ = Remove(folder) // the next survey tries again
+	}
+}
+
+// IfAbandoned runs f if no live server owns the task, and keeps any from
+// adopting it meanwhile.
+func IfAbandoned(folder string, f func()) {
+	w := workspace(filepath.Dir(filepath.Dir(filepath.Dir(folder))))
+	_ = w.exclusively(func() error { // a task that cannot be locked is left alone
+		if record, err := load(folder); err == nil && !w.alive(record.Owner) {
+			f()
+		}
+		return nil
+	})
+}

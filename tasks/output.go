@@ -1,0 +1,219 @@
+package tasks
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/chipd/chipd/pty"
+	"github.com/chipd/chipd/tasks/internal/linelog"
+)
+
+// output is a task's text. Bytes flow one way, from the screen through masking
+// into the log, and nothing on that way waits for a client.
+type output struct {
+	activity chan struct{} // receives after output or input
+
+	mu         sync.Mutex
+	log        *linelog.Log
+	cols, rows int
+	live       *liveOutput   // nil once finished
+	events     int           // counts output and input
+	next       chan struct{} // closed at the next output, if anyone waits for it
+}
+
+// liveOutput is what only a working task needs.
+type liveOutput struct {
+	screen    *pty.Screen
+	secrets   secrets
+	addresses addresses
+	raw       rawStream
+	answered  bool // the last event was input
+}
+
+// screenPiece bounds the text of one write to the screen, where a few bytes can
+// stand for a whole row.
+const screenPiece = 4 << 10
+
+// maskBuffers are shared so that an idle task holds none.
+var maskBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func newOutput(spec Spec, folder string, warn func(error)) *output {
+	return &output{
+		activity: make(chan struct{}, 1),
+		log:      linelog.New(folder, warn),
+		cols:     spec.Cols,
+		rows:     spec.Rows,
+		live:     &liveOutput{screen: pty.NewScreen(spec.Cols, spec.Rows), secrets: newSecrets(spec.Env)},
+	}
+}
+
+// write is the terminal's sink.
+func (o *output) write(bytes []byte) (answers []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for piece := range slices.Chunk(bytes, screenPiece) {
+		result := o.live.screen.Write(piece)
+		o.live.raw.write(result.Raw)
+		o.settle(result.Settled)
+		answers = append(answers, result.Replies...)
+	}
+	o.live.answered = false
+	o.stir()
+	return answers
+}
+
+// settle logs text that has left the screen. It needs o.mu.
+func (o *output) settle(text []byte) {
+	if len(text) == 0 {
+		return
+	}
+	masked := maskBuffers.Get().(*[]byte)
+	defer maskBuffers.Put(masked)
+	*masked = o.live.secrets.Append((*masked)[:0], text)
+	o.live.addresses.collect(*masked)
+	o.log.Append(*masked)
+}
+
+// stir needs o.mu.
+func (o *output) stir() {
+	o.events++
+	select {
+	case o.activity <- struct{}{}:
+	default:
+	}
+	if o.next != nil {
+		close(o.next)
+		o.next = nil
+	}
+}
+
+// unsettled returns the masked text that is not yet in the log. It needs o.mu.
+func (o *output) unsettled() []byte {
+	if o.live == nil {
+		return nil
+	}
+	return o.live.secrets.Peek(nil, o.live.screen.Live(nil))
+}
+
+// view returns the whole text as it is now.
+func (o *output) view() linelog.View {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.log.View(o.unsettled())
+}
+
+// changes returns a channel that closes at the next output.
+func (o *output) changes() <-chan struct{} {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.next == nil {
+		o.next = make(chan struct{})
+	}
+	return o.next
+}
+
+// glance is what the monitor needs to know of the screen.
+type glance struct {
+	events     int
+	answered   bool
+	unfinished bool // the cursor is on a line with text, or a full-screen program shows
+	cursorLine string
+}
+
+func (o *output) glance() glance {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	cursor := o.live.screen.Cursor()
+	return glance{o.events, o.live.answered, cursor.Line != "" || cursor.Alternate, cursor.Line}
+}
+
+func (o *output) eventCount() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.events
+}
+
+// printedAddresses returns the local addresses in the text, in their order.
+func (o *output) printedAddresses() addresses {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	found := slices.Clone(o.live.addresses)
+	found.collect(o.unsettled())
+	return found
+}
+
+// inherit takes over from the task that left this one's processes running.
+func (o *output) inherit(parent *output) {
+	o.live.addresses = parent.printedAddresses()
+	parent.mu.Lock()
+	defer parent.mu.Unlock()
+	o.live.secrets.inherit(&parent.live.secrets)
+	o.cols, o.rows = parent.cols, parent.rows
+	o.live.screen.Resize(o.cols, o.rows)
+}
+
+// typed runs enqueue, which must not block, and takes note of input that it
+// accepts before any echo of it can arrive.
+func (o *output) typed(in Input, hidden bool, enqueue func() error) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.live == nil {
+		return nil
+	}
+	if err := enqueue(); err != nil {
+		return err
+	}
+	o.live.secrets.typed(in, hidden)
+	o.live.answered = true
+	o.stir()
+	return nil
+}
+
+// mask may be called only before finish.
+func (o *output) mask(text string) string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.live.secrets.Text(text)
+}
+
+// resize reports false if the output has finished.
+func (o *output) resize(cols, rows int) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.live == nil {
+		return false
+	}
+	o.cols, o.rows = cols, rows
+	o.settle(o.live.screen.Resize(cols, rows))
+	return true
+}
+
+// checkpoint makes the text so far survive a crash.
+func (o *output) checkpoint() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.log.Checkpoint(o.unsettled())
+}
+
+// finish logs what is still on the screen, and returns the last lines and the
+// log's size. Nothing may be written afterwards.
+func (o *output) finish(lines int) (last []string, size int64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.settle(o.live.screen.Finish())
+	o.log.Append(o.live.secrets.Flush(nil))
+	o.live.raw.end()
+	o.live = nil
+	last = o.log.View(nil).Last(lines)
+	o.log.Close()
+	return last, o.log.Size()
+}
+
+// shrink gives up a finished log's lines, but for its digest.
+func (o *output) shrink() (freed int64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	before := o.log.Size()
+	o.log.Shrink()
+	return before - o.log.Size()
+}

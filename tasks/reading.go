@@ -1,0 +1,158 @@
+package tasks
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/chipd/chipd/tasks/internal/linelog"
+)
+
+// matchPause batches the output that a wait tries its pattern on.
+const matchPause = 10 * time.Millisecond
+
+// Query says what a Reading is to report.
+type Query struct {
+	Cursor  string         // report what is new since; "" is everything
+	Until   *regexp.Regexp // a new or changed line that matches ends the wait
+	Consume bool           // a finished result in the report counts as delivered
+	Model   bool           // the model reads: Cursor is how far it has, and moves on
+}
+
+// Reading is one request for a task's output, from its effect to its reply:
+// Wait, then Report, then Done. Either of the first two may be left out, but
+// Done must be called once, for a consuming reading keeps its task from being
+// pending.
+type Reading struct {
+	task     *Task
+	query    Query
+	since    linelog.Cursor
+	releases int
+	launched *state // the task's first state, if this answers its start
+
+	waited   bool
+	released bool // it no longer counts as owed
+	report   *Report
+}
+
+// Report is a task with its output.
+type Report struct {
+	Task         Snapshot
+	Output       string
+	Cursor       string
+	OmittedLines int
+	Cut          bool  // the output is a digest
+	TotalBytes   int64 // of the text that it digests
+}
+
+// Read begins a reading.
+func (t *Task) Read(query Query) (*Reading, error) {
+	if query.Model {
+		query.Cursor = t.state.Load().modelCursor
+	}
+	since, err := linelog.ParseCursor(query.Cursor)
+	if err != nil {
+		return nil, fmt.Errorf("%w: cursor %.80q is not one that a report gave", ErrInvalid, query.Cursor)
+	}
+	s := t.update(func(s *state) {
+		if query.Consume {
+			s.owed++
+		}
+	})
+	return &Reading{task: t, query: query, since: since, releases: s.releases, released: !query.Consume}, nil
+}
+
+// Task returns the task that is read.
+func (r *Reading) Task() *Task { return r.task }
+
+// ForModel marks the reading of a start as the model's; see Query.Model.
+func (r *Reading) ForModel() { r.query.Model = true }
+
+// Wait blocks until the task finishes, waits for input or is moved to the
+// background; until the query's pattern matches or a task that is being started
+// is ready; or for the limit. It fails only with the context's error.
+func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
+	r.waited = true
+	timeout := time.After(limit)
+	seen := r.since
+	var pause <-chan time.Time
+	var output <-chan struct{}
+	for {
+		s := r.task.state.Load()
+		if finished(s) || s.Prompt != nil || s.releases != r.releases || r.launched != nil && s.ready && !s.stopping {
+			return nil
+		}
+		if r.query.Until != nil && output == nil && pause == nil {
+			output = r.task.output.changes()
+			view := r.task.output.view()
+			if view.Match(seen, r.query.Until) {
+				return nil
+			}
+			seen = view.End()
+		}
+		select {
+		case <-s.replaced:
+		case <-output:
+			output, pause = nil, time.After(matchPause)
+		case <-pause:
+			pause = nil
+		case <-timeout:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// Report returns the task and its output, in at most maxBytes. A start that did
+// not wait reports the task as launched, and one that reports it working gives
+// it a chip.
+func (r *Reading) Report(maxBytes int) Report {
+	// The state comes first: a finished one means that all output is in.
+	s, view := r.task.state.Load(), r.task.output.view()
+	if r.launched != nil && !r.waited {
+		r.report = &Report{Task: r.launched.Snapshot, Cursor: linelog.New("", nil).View(nil).End().String()}
+	} else {
+		digest := view.Digest(r.since, maxBytes)
+		r.report = &Report{s.Snapshot, digest.Text, view.End().String(), digest.OmittedLines, digest.Cut, digest.TotalBytes}
+	}
+	if r.report.Task.Outcome == nil {
+		r.settle(r.keepChip)
+	}
+	return *r.report
+}
+
+// Done ends the reading. written says that the report reached the client.
+func (r *Reading) Done(written bool) {
+	written = written && r.report != nil
+	r.settle(func(s *state) {
+		if written && r.query.Model {
+			s.modelCursor = r.report.Cursor
+		}
+		if !written || r.report.Task.Outcome == nil || !r.query.Consume {
+			r.keepChip(s)
+			return
+		}
+		s.deliver(r.launched != nil && !s.Backgrounded)
+	})
+}
+
+// keepChip makes sure that a task whose start reported no result has a chip.
+func (r *Reading) keepChip(s *state) {
+	if r.launched != nil {
+		s.show()
+	}
+}
+
+// settle applies the change, and lets the task be pending again.
+func (r *Reading) settle(change func(*state)) {
+	r.task.update(func(s *state) {
+		if !r.released {
+			r.released = true
+			s.owed--
+		}
+		change(s)
+	})
+	r.task.manager.trim(r.task.chat.id)
+}
