@@ -1,0 +1,110 @@
+package server
+
+import (
+	"math"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chipd/chipd/internal/rpc"
+)
+
+const (
+	leastBudget    = 256
+	greatestBudget = 1 << 20
+	greatestSize   = 1000 // columns or rows
+	maxPattern     = 64 << 10
+	forever        = 100 * 365 * 24 * time.Hour
+)
+
+var taskIDPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_.:-]+$`) })
+
+// checker checks the ranges of params and applies their defaults. It keeps the
+// first complaint.
+type checker struct{ err error }
+
+func (c *checker) complain(format string, args ...any) {
+	if c.err == nil {
+		c.err = rpc.Invalid(format, args...)
+	}
+}
+
+func (c *checker) number(name string, value *int, byDefault, least, greatest int) int {
+	switch {
+	case value == nil:
+		return byDefault
+	case *value < least && greatest == math.MaxInt:
+		c.complain("%s must be at least %d, not %d", name, least, *value)
+	case *value < least || *value > greatest:
+		c.complain("%s must be from %d to %d, not %d", name, least, greatest, *value)
+	}
+	return *value
+}
+
+func (c *checker) duration(name string, ms *int64, byDefault time.Duration) time.Duration {
+	if ms == nil {
+		return byDefault
+	}
+	if *ms < 0 {
+		c.complain("%s must be at least 0, not %d", name, *ms)
+	}
+	return time.Duration(min(*ms, forever.Milliseconds())) * time.Millisecond
+}
+
+// pattern returns nil for the empty expression.
+func (c *checker) pattern(name, expression string) *regexp.Regexp {
+	if expression == "" {
+		return nil
+	}
+	if len(expression) > maxPattern {
+		c.complain("%s must have at most %d bytes, not %d", name, maxPattern, len(expression))
+		return nil
+	}
+	pattern, err := regexp.Compile(expression)
+	if err != nil {
+		c.complain("%s %.200q is not a Go regular expression: %.200s", name, expression, err)
+	}
+	return pattern
+}
+
+// text checks a string that goes to the operating system.
+func (c *checker) text(name, value string) string {
+	if at := strings.IndexByte(value, 0); at >= 0 {
+		c.complain("%s must not hold a NUL character, as it does at byte %d", name, at)
+	}
+	return value
+}
+
+func (c *checker) env(name string, env map[string]*string) map[string]*string {
+	for variable, value := range env {
+		if variable == "" || strings.ContainsAny(variable, "=\x00") {
+			c.complain("%s has %.80q, which is no name for a variable", name, variable)
+		} else if value != nil {
+			c.text(name+"."+variable, *value)
+		}
+	}
+	return env
+}
+
+// taskID returns "" for none.
+func (c *checker) taskID(id *string) string {
+	if id == nil {
+		return ""
+	}
+	if len(*id) > 128 || !taskIDPattern().MatchString(*id) {
+		c.complain("taskId must match [A-Za-z0-9_.:-]{1,128}, not %.200q", *id)
+	}
+	return *id
+}
+
+// chatID returns "" for all chats.
+func (c *checker) chatID(id *string) string {
+	if id == nil {
+		return ""
+	}
+	if *id == "" {
+		c.complain("chatId is empty")
+	}
+	return *id
+}

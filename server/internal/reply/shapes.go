@@ -1,0 +1,51 @@
+// Package reply turns tasks into what goes over the wire, for the protocol's
+// methods and the agent tools alike.
+package reply
+
+import (
+	"time"
+
+	"github.com/chipd/chipd/chips"
+	"github.com/chipd/chipd/internal/wire"
+	"github.com/chipd/chipd/tasks"
+)
+
+// Task returns the task's wire shape.
+func Task(s tasks.Snapshot) wire.Task {
+	task := wire.Task{
+		ID: s.ID, ChatID: s.ChatID, Command: s.Command, Cwd: s.Dir, Intent: s.Intent, Delivery: string(s.Delivery),
+		Status: string(s.Status()), Phase: string(s.Phase), Prompt: (*wire.Prompt)(s.Prompt), URL: s.URL,
+		Backgrounded: s.Backgrounded, PID: s.PID, StartedAt: instant(s.StartedAt),
+	}
+	if o := s.Outcome; o != nil {
+		task.EndedAt, task.DurationMs = instant(o.EndedAt), new(s.Elapsed(o.EndedAt).Milliseconds())
+		task.Reason, task.LeftoverTaskID, task.Survivors = string(o.Reason), o.LeftoverID, o.Survivors
+		if o.Exit != nil {
+			task.ExitCode, task.Signal = &o.Exit.Code, o.Exit.Signal
+		}
+	}
+	return task
+}
+
+// instant keeps the milliseconds, which every client's date parser takes.
+func instant(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
+
+// Report returns the report's wire shape.
+func Report(r tasks.Report, row chips.Row) wire.Report {
+	return wire.Report{Task: Task(r.Task), Output: r.Output, Cursor: r.Cursor, OmittedLines: r.OmittedLines, Row: wire.Row(row)}
+}
+
+// Chat words a chat's chips.
+func Chat(chat tasks.Chat, language chips.Language) wire.Chat {
+	list := wire.Chat{ChatID: chat.ID, Title: chat.Title, Revision: chat.Revision, Chips: make([]wire.Chip, len(chat.Chips))}
+	for i, s := range chat.Chips {
+		task, words := Task(s), language.Chip(s)
+		list.Chips[i] = wire.Chip{
+			TaskID: task.ID, Status: task.Status, Delivery: task.Delivery, StartedAt: task.StartedAt, EndedAt: task.EndedAt,
+			URL: task.URL, Prompt: task.Prompt, Pending: s.Pending,
+			Label: words.Label, Icon: words.Icon, Description: words.Description, Badge: words.Badge, LastLine: words.LastLine,
+			Tooltip: words.Tooltip, AriaLabel: words.AriaLabel, Action: wire.Action{Kind: words.ActionKind, Label: words.ActionLabel},
+		}
+	}
+	return list
+}

@@ -1,0 +1,129 @@
+package tools
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/chipd/chipd/internal/rpc"
+)
+
+const longestWait = 30 * 24 * time.Hour
+
+// duration is a wait as a model writes it: "30s", or a number of seconds.
+type duration struct {
+	given bool
+	value time.Duration
+}
+
+func (d *duration) UnmarshalJSON(data []byte) error {
+	text := strings.ToLower(strings.ReplaceAll(strings.Trim(string(data), `"`), " ", ""))
+	if text == "" {
+		return nil
+	}
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
+		text = fmt.Sprintf("%fs", min(seconds, longestWait.Seconds()))
+	}
+	value, err := time.ParseDuration(text)
+	if err != nil || value < 0 {
+		return errors.New(`a duration such as "30s" or "5m"`)
+	}
+	*d = duration{true, value}
+	return nil
+}
+
+func (d duration) or(byDefault time.Duration) time.Duration {
+	if d.given {
+		return d.value
+	}
+	return byDefault
+}
+
+// compile returns nil for the empty expression.
+func compile(name, expression string) (*regexp.Regexp, error) {
+	if expression == "" {
+		return nil, nil
+	}
+	pattern, err := regexp.Compile(expression)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a regular expression in RE2 syntax: %.200s", name, err.Error())
+	}
+	return pattern, nil
+}
+
+// schemaOf derives a tool's schema from the type of its arguments.
+func schemaOf[A any](b Box) []byte {
+	schema, err := jsonschema.For[A](&jsonschema.ForOptions{
+		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[duration](): {Type: "string"}},
+	})
+	if err != nil {
+		panic(err)
+	}
+	if schema.Properties == nil {
+		schema.Properties = map[string]*jsonschema.Schema{} // some model APIs insist on it
+	}
+	for field := range reflect.TypeFor[A]().Fields() {
+		if enum, ok := field.Tag.Lookup("enum"); ok {
+			property := schema.Properties[nameOf(field)]
+			for value := range strings.SplitSeq(enum, ",") {
+				property.Enum = append(property.Enum, value)
+			}
+		}
+	}
+	if !b.Wake {
+		maps.DeleteFunc(schema.Properties, func(name string, _ *jsonschema.Schema) bool { return isOptIn(name) })
+	}
+	return rpc.Marshal(schema)
+}
+
+func nameOf(field reflect.StructField) string {
+	return strings.TrimSuffix(field.Tag.Get("json"), ",omitzero")
+}
+
+// lookalikes are other tools' names for arguments that change what a command
+// does. Ignoring one would run it in the wrong place or the wrong way.
+var lookalikes = map[string]string{
+	"cwd": "workdir", "dir": "workdir", "directory": "workdir", "workingdir": "workdir", "workingdirectory": "workdir", "workdir": "workdir",
+	"background": "run_in_background", "isbackground": "run_in_background", "runinbackground": "run_in_background",
+}
+
+// decode reads a tool's arguments, which may still be the string of JSON that
+// some model APIs give. The remark names those that it ignored.
+func decode[A any](raw json.RawMessage) (args A, remark string, err error) {
+	if text := ""; json.Unmarshal(raw, &text) == nil {
+		raw = []byte(strings.TrimSpace(text))
+	}
+	var names []string
+	for field := range reflect.TypeFor[A]().Fields() {
+		names = append(names, nameOf(field))
+	}
+	usage := "The arguments are: " + cmp.Or(strings.Join(slices.DeleteFunc(slices.Clone(names), isOptIn), ", "), "none") + "."
+	if err := rpc.Decode(raw, &args); err != nil {
+		return args, "", fmt.Errorf("%w. %s", err, usage)
+	}
+	var given map[string]json.RawMessage
+	_ = json.Unmarshal(raw, &given) // the other forms of no arguments leave it empty
+	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return slices.Contains(names, name) })
+	for _, name := range unknown {
+		if meant := lookalikes[strings.ToLower(strings.ReplaceAll(name, "_", ""))]; slices.Contains(names, meant) {
+			return args, "", fmt.Errorf("there is no argument %q; use %s. %s", name, meant, usage)
+		}
+	}
+	if len(unknown) > 0 {
+		remark = fmt.Sprintf("Ignored unknown arguments: %.200s. %s", strings.Join(unknown, ", "), usage)
+	}
+	return args, remark, nil
+}
+
+// isOptIn reports whether only some clients are told of the argument.
+func isOptIn(name string) bool { return name == "wake_on_exit" }

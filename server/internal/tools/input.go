@@ -1,0 +1,36 @@
+package tools
+
+import (
+	"errors"
+	"time"
+
+	"github.com/chipd/chipd/server/internal/reply"
+	"github.com/chipd/chipd/tasks"
+)
+
+// inputPatience is how long to wait for the process to finish or ask again.
+const inputPatience = 1500 * time.Millisecond
+
+func (c call) input(args inputArgs) (any, error) {
+	if args.Text == "" && !args.EOF {
+		return nil, errors.New(`give text, eof or both; to press Enter, the text is "\n"`)
+	}
+	task, err := c.find(args.ProcessID)
+	if err != nil {
+		return nil, err
+	}
+	if task.WantsSecret() {
+		return nil, errors.New("the process is asking for a secret, which only the user may type, in the editor; tell them so, and do not ask for it")
+	}
+	reading, err := task.Read(tasks.Query{Consume: true, Model: true})
+	if err != nil {
+		return nil, err
+	}
+	if err := task.Input(tasks.Input{Text: args.Text, EOF: args.EOF}); err != nil {
+		reading.Done(false)
+		return nil, err
+	}
+	return reply.Reading(reading, inputPatience, reply.DefaultMaxBytes, func(r tasks.Report) any {
+		return c.answer(resultOf(r), r.Task, c.Language.InputRow(r.Task))
+	}), nil
+}

@@ -1,0 +1,129 @@
+package tools
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chipd/chipd/chips"
+	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/internal/wire"
+	"github.com/chipd/chipd/server/internal/reply"
+	"github.com/chipd/chipd/tasks"
+)
+
+// result is what the model gets from execute, process_output and process_input.
+type result struct {
+	Success         bool       `json:"success"`
+	Output          string     `json:"output"`
+	Command         string     `json:"command"`
+	ExitCode        *int       `json:"exit_code,omitzero"`
+	WallDurationMs  int64      `json:"wall_duration_ms"`
+	Running         bool       `json:"running,omitzero"`
+	Backgrounded    bool       `json:"backgrounded,omitzero"`
+	ProcessID       string     `json:"background_process_id,omitzero"`
+	WaitingForInput *question  `json:"waiting_for_input,omitzero"`
+	URL             string     `json:"url,omitzero"`
+	Truncated       *truncated `json:"truncated,omitzero"`
+	Note            string     `json:"note,omitzero"`
+	Error           string     `json:"error,omitzero"`
+}
+
+type question struct {
+	Text   string `json:"text"`
+	Secret bool   `json:"secret"`
+}
+
+type truncated struct {
+	OriginalBytes int64  `json:"original_bytes"`
+	RetainedBytes int64  `json:"retained_bytes"`
+	OmittedBytes  int64  `json:"omitted_bytes"`
+	Strategy      string `json:"strategy"`
+}
+
+// maxEchoedCommand bounds the command in a result; the model has it already.
+const maxEchoedCommand = 4096
+
+func echo(command string) string {
+	if len(command) <= maxEchoedCommand {
+		return command
+	}
+	return strings.ToValidUTF8(command[:maxEchoedCommand], "") + "…"
+}
+
+// resultOf words a report as a check on the process.
+func resultOf(r tasks.Report) result {
+	s := r.Task
+	res := result{Output: r.Output, Command: echo(s.Command), WallDurationMs: s.Elapsed(time.Now()).Milliseconds(), ExitCode: reply.Task(s).ExitCode}
+	if s.Outcome == nil {
+		res.Success, res.Running, res.ProcessID, res.URL = s.Prompt == nil, true, s.ID, s.URL
+		res.addNote(whatNext(s))
+	} else {
+		res.Success = s.Status() == tasks.Completed
+		res.addNote(howItEnded(s)...)
+	}
+	if s.Prompt != nil {
+		res.WaitingForInput = &question{s.Prompt.Text, s.Prompt.Secret}
+	}
+	if r.Cut {
+		retained := min(int64(len(r.Output)), r.TotalBytes)
+		res.Truncated, res.ProcessID = &truncated{r.TotalBytes, retained, r.TotalBytes - retained, "digest"}, s.ID
+		res.addNote("The output was cut; call process_output with pattern or from_line to see the rest.")
+	}
+	return res
+}
+
+func (r *result) addNote(sentences ...string) {
+	all := append([]string{r.Note}, sentences...)
+	r.Note = strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
+}
+
+func whatNext(s tasks.Snapshot) string {
+	switch {
+	case s.Prompt != nil && s.Prompt.Secret:
+		return "It is waiting for a password, which the user must type in the editor. Tell them so; do not ask for it."
+	case s.Prompt != nil:
+		return "It is waiting for input. Answer with process_input, or stop it with process_signal."
+	case s.Phase == tasks.Stopping:
+		return "It is being stopped."
+	case s.Phase == tasks.Ready:
+		return "It is ready and keeps running. Stop it with process_signal when it is no longer needed."
+	case s.Delivery == tasks.Silent:
+		return "It is running. Its result will not be sent to you; process_output gives it."
+	case s.Delivery == tasks.Wake:
+		return "It is running. You will be woken with its result when it finishes, so do not poll."
+	default:
+		return "It is running. Once it has finished, its result comes with the next message to you, so do not poll; to wait for it now, call process_output."
+	}
+}
+
+// howItEnded says what the exit code does not.
+func howItEnded(s tasks.Snapshot) (sentences []string) {
+	o := s.Outcome
+	switch {
+	case o.Reason == tasks.ReasonCancelled && !s.Delivered:
+		sentences = append(sentences, "The user cancelled it. Do not run it again unless asked to.")
+	case o.Reason != tasks.ReasonExited:
+		sentences = append(sentences, "It "+chips.Outcome(s)+".")
+	}
+	if o.LeftoverID != "" {
+		sentences = append(sentences, fmt.Sprintf("It left processes running, which carry on as process %s.", o.LeftoverID))
+	}
+	if len(o.Survivors) > 0 {
+		sentences = append(sentences, fmt.Sprintf("The processes with the pids %v could not be killed.", o.Survivors))
+	}
+	return sentences
+}
+
+const movedByUser = "The user moved it to the background."
+
+// answer is the result of a call that was carried out.
+func (c call) answer(res result, s tasks.Snapshot, row chips.Row) wire.CallResult {
+	res.addNote(c.remark)
+	return answerWith(res, s, row)
+}
+
+func answerWith(forModel any, s tasks.Snapshot, row chips.Row) wire.CallResult {
+	return wire.CallResult{Text: string(rpc.Marshal(forModel)), Row: wire.Row(row), Task: new(reply.Task(s))}
+}

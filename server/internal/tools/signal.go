@@ -1,0 +1,75 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/chipd/chipd/chips"
+	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/server/internal/reply"
+	"github.com/chipd/chipd/tasks"
+)
+
+// leastPatience gives a killed process time to be seen dead, however short the grace.
+const leastPatience = 250 * time.Millisecond
+
+type signalResult struct {
+	Success bool   `json:"success"`
+	Running bool   `json:"running"`
+	Message string `json:"message"`
+}
+
+func (c call) signal(args signalArgs) (any, error) {
+	task, err := c.find(args.ProcessID)
+	if err != nil {
+		return nil, err
+	}
+	// The reading marks an end that this call reports as heard, so that no notice repeats it.
+	reading, err := task.Read(tasks.Query{Consume: true})
+	if err != nil {
+		return nil, err
+	}
+	if task.Signal(tasks.Signal(args.Signal)) != nil {
+		reading.Done(false)
+		s := task.Snapshot()
+		res := signalResult{Message: fmt.Sprintf("No signal was sent, since the process has ended already: it %s.", chips.Outcome(s))}
+		refused := answerWith(res, s, c.Language.RefusedRow(c.Name))
+		refused.IsError = true
+		return refused, nil
+	}
+	return &rpc.Later{
+		Wait: func(ctx context.Context) error { return awaitEffect(ctx, task) },
+		Result: func() any {
+			s := task.Snapshot()
+			if s.Status() == tasks.Cancelled {
+				reading.Report(reply.DefaultMaxBytes)
+			}
+			return answerWith(signalResult{true, s.Outcome == nil, effectOf(args.Signal, s)}, s, c.Language.SignalRow(s))
+		},
+		Done: reading.Done,
+	}, nil
+}
+
+// awaitEffect waits for the grace, and then for a task that has begun to end.
+func awaitEffect(ctx context.Context, task *tasks.Task) error {
+	grace, cancel := context.WithTimeout(ctx, max(task.Grace(), leastPatience))
+	defer cancel()
+	if task.AwaitEnd(grace) != nil && task.Snapshot().Phase == tasks.Stopping {
+		return task.AwaitEnd(ctx)
+	}
+	return ctx.Err()
+}
+
+func effectOf(signal string, s tasks.Snapshot) string {
+	switch {
+	case s.Outcome == nil && signal != string(tasks.Kill):
+		return fmt.Sprintf("Sent %s, but the process is still running. If it does not stop, send kill.", signal)
+	case s.Outcome == nil:
+		return "Sent kill, but the process is still running; it may belong to another user."
+	case len(s.Outcome.Survivors) > 0:
+		return fmt.Sprintf("Sent %s. The command has ended, but the processes with the pids %v could not be killed.", signal, s.Outcome.Survivors)
+	default:
+		return fmt.Sprintf("Sent %s, and the process has ended.", signal)
+	}
+}

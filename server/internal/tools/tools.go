@@ -1,0 +1,104 @@
+// Package tools offers tasks to a model as five tools. It is a thin layer: it
+// reads arguments, calls what the protocol's methods call, and words the result
+// for the model, always in English.
+package tools
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chipd/chipd/chips"
+	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/internal/wire"
+	"github.com/chipd/chipd/tasks"
+)
+
+// Box is the tools as one client has them.
+type Box struct {
+	Manager  *tasks.Manager
+	Language chips.Language
+	Shell    string
+	Wake     bool
+	Launch   func(p wire.StartParams, chatTitle string) (*tasks.Reading, error)
+	Mask     func(string) string
+}
+
+// call is one use of a tool.
+type call struct {
+	Box
+	wire.CallParams
+	remark string // on the arguments, for the result's note
+}
+
+type tool struct {
+	name     string
+	describe func(Box) string
+	schema   func(Box) []byte
+	run      func(call) (any, error) // an error is for the model
+}
+
+var all = []tool{
+	define("execute", describeExecute, call.execute),
+	define("process_output", always(describeOutput), call.output),
+	define("process_list", always(describeList), call.list),
+	define("process_signal", always(describeSignal), call.signal),
+	define("process_input", always(describeInput), call.input),
+}
+
+func always(description string) func(Box) string { return func(Box) string { return description } }
+
+func define[A any](name string, describe func(Box) string, run func(call, A) (any, error)) tool {
+	return tool{name, describe, schemaOf[A], func(c call) (any, error) {
+		args, remark, err := decode[A](c.Arguments)
+		if err != nil {
+			return nil, err
+		}
+		c.remark = remark
+		return run(c, args)
+	}}
+}
+
+// List describes the tools.
+func (b Box) List() []wire.Tool {
+	list := make([]wire.Tool, len(all))
+	for i, t := range all {
+		list[i] = wire.Tool{Name: t.name, Description: t.describe(b), InputSchema: t.schema(b)}
+	}
+	return list
+}
+
+// Call carries out a tool call, as an rpc.Handler does. Only an unknown tool is
+// an error; any other refusal is a result for the model.
+func (b Box) Call(p wire.CallParams) (any, error) {
+	i := slices.IndexFunc(all, func(t tool) bool { return t.name == p.Name })
+	if i < 0 {
+		names := make([]string, len(all))
+		for i, t := range all {
+			names[i] = t.name
+		}
+		return nil, rpc.Invalid("name must be one of %s, not %.80q", strings.Join(names, ", "), p.Name)
+	}
+	c := call{Box: b, CallParams: p}
+	result, err := all[i].run(c)
+	if err != nil {
+		return c.refusal(err, b.Language.RefusedRow(p.Name)), nil
+	}
+	return result, nil
+}
+
+func (c call) refusal(err error, row chips.Row) wire.CallResult {
+	text := rpc.Marshal(struct {
+		Success bool   `json:"success"`
+		Error   string `json:"error"`
+	}{Error: c.Mask(err.Error())})
+	return wire.CallResult{Text: string(text), IsError: true, Row: wire.Row(row)}
+}
+
+func (c call) find(id string) (*tasks.Task, error) {
+	task, err := c.Manager.FindIn(c.ChatID, id)
+	if err != nil {
+		return nil, fmt.Errorf("this chat has no process %.200q; process_list gives the ids that it has", id)
+	}
+	return task, nil
+}

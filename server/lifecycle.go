@@ -1,0 +1,166 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"path/filepath"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/internal/wire"
+	"github.com/chipd/chipd/tasks"
+)
+
+// initializeParams is the part of LSP's that matters here. The full type would
+// refuse a client over capabilities that chipd never reads.
+type initializeParams struct {
+	Locale           string `json:"locale,omitzero"`
+	RootURI          string `json:"rootUri,omitzero"`
+	WorkspaceFolders []struct {
+		URI string `json:"uri"`
+	} `json:"workspaceFolders,omitzero"`
+	Capabilities struct {
+		Window struct {
+			WorkDoneProgress bool `json:"workDoneProgress,omitzero"`
+		} `json:"window,omitzero"`
+	} `json:"capabilities,omitzero"`
+	Options wire.Options `json:"initializationOptions,omitzero"`
+}
+
+func (p initializeParams) workspace(fallback string) (string, error) {
+	name, location := "rootUri", p.RootURI
+	if len(p.WorkspaceFolders) > 0 {
+		name, location = "workspaceFolders[0].uri", p.WorkspaceFolders[0].URI
+	}
+	switch {
+	case location == "":
+		return fallback, nil
+	case filepath.IsAbs(location):
+		return filepath.Clean(location), nil
+	}
+	// The path alone: for a remote workspace, the host in the URI is this machine.
+	parsed, err := uri.ParseStrict(location)
+	if err != nil || !filepath.IsAbs(parsed.Path()) {
+		return "", rpc.Invalid("%s must be the URI of a folder, not %.200q", name, location)
+	}
+	return filepath.Clean(parsed.Path()), nil
+}
+
+func (c *session) initialize(p initializeParams) (any, error) {
+	if c.manager != nil {
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "initialize came a second time")
+	}
+	settings, err := newSettings(p, c.client, c.warn)
+	if err != nil {
+		return nil, err
+	}
+	c.settings, c.manager = settings, c.server.open(settings.workspace)
+	c.server.join(c)
+	c.unsubscribe = c.manager.Subscribe(c.news.chatChanged)
+	return &rpc.Later{Result: c.greeting, Done: func(bool) { c.news.begin() }}, nil
+}
+
+// warn tells the log and the person.
+func (c *session) warn(message string) {
+	c.server.config.Log.Warn(message)
+	c.news.warn(message)
+}
+
+func (c *session) greeting() any {
+	result := protocol.InitializeResult{ServerInfo: protocol.ServerInfo{Name: "chipd", Version: protocol.NewOptional(c.server.config.Version)}}
+	result.Capabilities.Experimental = rpc.Marshal(map[string]wire.Capabilities{"chipd": {
+		ProtocolVersion: wire.ProtocolVersion,
+		Shell:           c.settings.shell,
+		Limits: wire.Limits{
+			FrameBytes: rpc.MaxFrame, CommandBytes: tasks.MaxCommandBytes, InputBytes: tasks.MaxInputBytes,
+			WorkingTasks: tasks.MaxWorking, ChipsPerChat: tasks.MaxChips, MaxBytes: greatestBudget, UnreadReplyBytes: rpc.MaxUnread,
+		},
+	}})
+	if c.settings.commands {
+		result.Capabilities.ExecuteCommandProvider.Commands = []string{commandRun, commandCancel, commandDismiss}
+	}
+	return lsp(result)
+}
+
+// lsp encodes one of LSP's types, which have an encoder of their own.
+func lsp(value any) json.RawMessage {
+	encoded, err := protocol.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}
+
+func (c *session) shutdown([]byte) (any, error) {
+	c.shutDown = true
+	c.conn.Leave()
+	c.server.leave(c)
+	c.news.stopWaking()
+	if c.server.config.Shared {
+		c.conn.EndWaits()
+	}
+	return &rpc.Later{
+		Wait:   func(context.Context) error { c.release(); return nil },
+		Result: func() any { return nil },
+	}, nil
+}
+
+// Opening is the start of a connection, up to its initialize request.
+type Opening struct {
+	Workspace string
+	// Rest is the input from that request on; nil if the client left before it.
+	Rest io.Reader
+	// Status is the exit status for a client that left.
+	Status int
+
+	id  jsonrpc2.ID
+	out io.Writer
+}
+
+// Open answers a client as a server would until it initializes, for a
+// forwarder that needs the workspace to find a host. dir is the default one.
+func Open(in io.Reader, out io.Writer, dir string) Opening {
+	reader := rpc.NewReader(in)
+	for {
+		incoming, err := reader.Next()
+		if err != nil {
+			return Opening{}
+		}
+		refusal := incoming.Refusal
+		if request, ok := incoming.Message.(jsonrpc2.RequestMessage); ok && request.Method() == protocol.MethodExit {
+			return Opening{Status: exitStatus(false)}
+		}
+		if call, ok := incoming.Message.(*jsonrpc2.Call); ok {
+			workspace, err := workspaceOf(call, dir)
+			if err == nil {
+				first := bytes.NewReader(rpc.Frame(jsonrpc2.AppendMessage(nil, call)))
+				return Opening{Workspace: workspace, Rest: io.MultiReader(first, reader), id: call.ID(), out: out}
+			}
+			refusal = rpc.ErrorFrame(call.ID(), err)
+		}
+		if _, err := out.Write(refusal); err != nil {
+			return Opening{}
+		}
+	}
+}
+
+func workspaceOf(call *jsonrpc2.Call, dir string) (string, error) {
+	if call.Method() != protocol.MethodInitialize {
+		return "", errNotInitialized(call.Method())
+	}
+	var params initializeParams
+	if err := rpc.Decode(call.Params(), &params); err != nil {
+		return "", err
+	}
+	return params.workspace(dir)
+}
+
+// Refuse answers the initialize request with an error, for the editor to show.
+func (o Opening) Refuse(cause error) {
+	_, _ = o.out.Write(rpc.ErrorFrame(o.id, jsonrpc2.NewError(jsonrpc2.InternalError, cause.Error()))) // the caller reports it too
+}

@@ -1,0 +1,146 @@
+package server
+
+import (
+	"errors"
+	"io"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/internal/wire"
+	"github.com/chipd/chipd/tasks"
+)
+
+// session is one client's connection. Only its handlers change it, and they
+// run one at a time.
+type session struct {
+	server *Server
+	client Client
+	conn   *rpc.Conn
+	news   *news
+	views  views
+	exit   func()
+
+	// These are set by initialize.
+	manager     *tasks.Manager
+	settings    settings
+	origin      int
+	unsubscribe func()
+
+	shutDown bool
+	status   int
+}
+
+type handler func(c *session, params []byte) (any, error)
+
+var handlers = map[string]handler{
+	protocol.MethodInitialize:                   decoded((*session).initialize),
+	protocol.MethodInitialized:                  func(*session, []byte) (any, error) { return nil, nil },
+	protocol.MethodShutdown:                     (*session).shutdown,
+	protocol.MethodWorkspaceExecuteCommand:      decoded((*session).executeCommand),
+	protocol.MethodWindowWorkDoneProgressCancel: decoded((*session).cancelProgress),
+
+	"task/start":          decoded((*session).start),
+	"task/output":         decoded((*session).output),
+	"task/read":           decoded((*session).read),
+	"task/list":           decoded((*session).listTasks),
+	"task/cancel":         decoded((*session).cancel),
+	"task/signal":         decoded((*session).signal),
+	"task/background":     decoded((*session).background),
+	"task/input":          decoded((*session).input),
+	"task/resize":         decoded((*session).resize),
+	"task/watch":          decoded((*session).watch),
+	"task/unwatch":        decoded((*session).unwatch),
+	"chat/close":          decoded((*session).closeChat),
+	"chips/list":          decoded((*session).listChips),
+	"chips/dismiss":       decoded((*session).dismiss),
+	"attachments/prepare": decoded((*session).prepare),
+	"attachments/commit":  decoded((*session).commit),
+	"tools/list":          decoded((*session).listTools),
+	"tools/call":          decoded((*session).callTool),
+}
+
+func decoded[P any](handle func(*session, P) (any, error)) handler {
+	return func(c *session, raw []byte) (any, error) {
+		var params P
+		if err := rpc.Decode(raw, &params); err != nil {
+			return nil, err
+		}
+		return handle(c, params)
+	}
+}
+
+func newSession(server *Server, in io.Reader, out io.Writer, client Client, exit func()) *session {
+	c := &session{server: server, client: client, exit: exit, views: views{open: map[string]*view{}}}
+	c.news = &news{session: c}
+	c.conn = rpc.NewConn(in, out, c.news.fetch, server.config.Log)
+	return c
+}
+
+func (c *session) handle(method string, params []byte) (any, error) {
+	handle, known := handlers[method]
+	switch {
+	case method == protocol.MethodExit:
+		c.status = exitStatus(c.shutDown)
+		c.exit()
+		return nil, nil
+	case c.shutDown:
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "%.80q came after shutdown", method)
+	case c.manager == nil && method != protocol.MethodInitialize:
+		return nil, errNotInitialized(method)
+	case !known:
+		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "unknown method %.80q", method)
+	}
+	result, err := handle(c, params)
+	return result, withCode(err)
+}
+
+func exitStatus(shutDown bool) int {
+	if shutDown {
+		return 0
+	}
+	return 1
+}
+
+func errNotInitialized(method string) *jsonrpc2.Error {
+	return jsonrpc2.Errorf(jsonrpc2.ServerNotInitialized, "%.80q came before initialize", method)
+}
+
+var errorCodes = map[error]jsonrpc2.Code{
+	tasks.ErrInvalid:    jsonrpc2.InvalidParams,
+	tasks.ErrNoSuchTask: wire.CodeNoSuchTask,
+	tasks.ErrWrongState: wire.CodeWrongState,
+	tasks.ErrLaunch:     wire.CodeLaunch,
+	tasks.ErrLimit:      wire.CodeLimit,
+}
+
+// withCode gives a refusal of package tasks its code.
+func withCode(err error) error {
+	for kind, code := range errorCodes {
+		if errors.Is(err, kind) {
+			return jsonrpc2.NewError(code, err.Error())
+		}
+	}
+	return err
+}
+
+// end follows the last request.
+func (c *session) end() {
+	if c.manager != nil {
+		c.server.leave(c)
+		c.news.stopWaking()
+		c.release()
+		defer c.unsubscribe()
+	}
+	c.views.closeAll()
+	c.conn.Close()
+	c.views.pumps.Wait()
+}
+
+// release ends the tasks of a client that has the server to itself.
+func (c *session) release() {
+	if !c.server.config.Shared {
+		c.manager.Interrupt()
+	}
+}

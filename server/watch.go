@@ -1,0 +1,109 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/internal/wire"
+	"github.com/chipd/chipd/tasks"
+)
+
+// viewInterval batches a terminal view's output, at about a display's rate.
+const viewInterval = 10 * time.Millisecond
+
+// views are the terminal views of one connection, at most one for each task.
+type views struct {
+	pumps sync.WaitGroup
+
+	mu   sync.Mutex
+	open map[string]*view
+}
+
+type view struct{ stop func() }
+
+func (c *session) watch(p wire.TaskParams) (any, error) {
+	task, err := c.manager.Find(p.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	c.views.close(p.TaskID)
+	watcher, replied := task.Watch(), make(chan struct{})
+	ctx, stop := context.WithCancel(context.Background())
+	v := &view{stop}
+	c.views.mu.Lock()
+	defer c.views.mu.Unlock()
+	c.views.open[p.TaskID] = v
+	c.views.pumps.Go(func() {
+		defer watcher.Close()
+		defer stop()
+		<-replied
+		c.pump(ctx, p.TaskID, v, watcher)
+	})
+	return &rpc.Later{
+		Result: func() any { return wire.Size{Cols: watcher.Cols, Rows: watcher.Rows} },
+		Done:   func(bool) { close(replied) },
+	}, nil
+}
+
+// pump keeps one notification on its way at a time, so a slow client makes the
+// watcher skip and never fills the outbox.
+func (c *session) pump(ctx context.Context, taskID string, v *view, watcher *tasks.Watcher) {
+	for {
+		select {
+		case <-watcher.More():
+		case <-ctx.Done():
+			return
+		}
+		data, skipped, ended := watcher.Take()
+		if len(data) == 0 && !ended {
+			continue
+		}
+		written := make(chan bool, 1)
+		frame := rpc.Notification("task/didOutput", wire.RawOutput{TaskID: taskID, Data: append([]byte{}, data...), SkippedBytes: skipped, Ended: ended})
+		if !c.views.whileOpen(taskID, v, ended, func() { c.conn.Post(frame, func(ok bool) { written <- ok }) }) || ended || !<-written {
+			return
+		}
+		time.Sleep(viewInterval)
+	}
+}
+
+// whileOpen runs post unless the view was closed, so that nothing follows the
+// reply to task/unwatch. last closes it.
+func (vs *views) whileOpen(taskID string, v *view, last bool, post func()) bool {
+	vs.mu.Lock()
+	defer vs.mu.Unlock()
+	if vs.open[taskID] != v {
+		return false
+	}
+	if last {
+		delete(vs.open, taskID)
+	}
+	post()
+	return true
+}
+
+func (c *session) unwatch(p wire.TaskParams) (any, error) {
+	c.views.close(p.TaskID)
+	_, err := c.manager.Find(p.TaskID)
+	return nil, err
+}
+
+func (vs *views) close(taskID string) {
+	vs.mu.Lock()
+	defer vs.mu.Unlock()
+	if v, ok := vs.open[taskID]; ok {
+		v.stop()
+		delete(vs.open, taskID)
+	}
+}
+
+func (vs *views) closeAll() {
+	vs.mu.Lock()
+	defer vs.mu.Unlock()
+	for _, v := range vs.open {
+		v.stop()
+	}
+	clear(vs.open)
+}
