@@ -1,0 +1,45 @@
+package host
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+)
+
+// maxHello is more than a process's whole environment takes.
+const maxHello = 8 << 20
+
+// A connection opens with a hello and a welcome, one line of JSON each. Every
+// version reads and writes these, so fields may be added but never changed.
+type hello struct {
+	Version string   `json:"version"`
+	Dir     []byte   `json:"dir,omitzero"` // bytes, as neither need be UTF-8
+	Env     [][]byte `json:"env,omitzero"`
+	Stop    bool     `json:"stop,omitzero"` // stop the host; it closes the connection when done
+}
+
+type welcome struct {
+	Version string `json:"version"`
+	Refused bool   `json:"refused,omitzero"` // the versions differ, and the host is in use
+}
+
+// farewell is the line that follows a connection's last frame, with the exit
+// status for the forwarder. A connection that ends without it has lost its host.
+const farewell = "Chipd-Exit: %d\r\n"
+
+func readLine(in *bufio.Reader, into any) error {
+	var line []byte
+	for more := true; more; {
+		part, isPrefix, err := in.ReadLine()
+		if err != nil {
+			return err
+		}
+		if line, more = append(line, part...), isPrefix; len(line) > maxHello {
+			return fmt.Errorf("the greeting is longer than %d bytes", maxHello)
+		}
+	}
+	return json.Unmarshal(line, into)
+}
+
+func writeLine(out io.Writer, value any) error { return json.NewEncoder(out).Encode(value) }

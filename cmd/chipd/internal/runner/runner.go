@@ -1,0 +1,213 @@
+// Package runner is "chipd run", the reference client: it does with a few
+// commands all that an editor does with a chat's.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/internal/wire"
+)
+
+// The exit statuses besides 0.
+const (
+	statusFailed      = 1
+	statusInterrupted = 130
+)
+
+// Config says what to run, and how.
+type Config struct {
+	Commands  []string
+	StateDir  string
+	Workspace string
+	Locale    string
+	Options   wire.Options
+	Timeout   time.Duration
+	MaxBytes  int
+	Trace     bool
+}
+
+type run struct {
+	Config
+	client  *client.Client
+	chatID  string
+	started []string
+	chips   []wire.Chip
+	display *display
+	answers *answers
+
+	changed chan wire.Chat // holds the latest only
+}
+
+// Run runs the commands side by side, shows their chips on stderr, and prints
+// their attachments on stdout. When the context ends, it cancels them.
+func Run(ctx context.Context, config Config) (status int, err error) {
+	r := &run{Config: config, chatID: "run-" + rand.Text(), changed: make(chan wire.Chat, 1)}
+	r.display, r.answers = newDisplay(os.Stderr, !config.Trace), newAnswers(os.Stdin)
+	steady := context.WithoutCancel(ctx)
+	if err := r.connect(steady); err != nil {
+		return 0, err
+	}
+	defer r.client.Close()
+	defer func() { err = cmp.Or(err, r.client.Call(steady, "chat/close", wire.ChatParams{ChatID: r.chatID}, nil)) }()
+
+	// An empty chat's prepare checks the budget before anything has run.
+	if _, err := r.prepare(steady); err != nil {
+		return 0, fmt.Errorf("--max-bytes: %w", err)
+	}
+	if err := r.start(steady); err != nil {
+		return 0, err
+	}
+	if err := r.follow(ctx); err != nil {
+		return 0, err
+	}
+	if err := r.report(steady); err != nil {
+		return 0, err
+	}
+	switch {
+	case ctx.Err() != nil:
+		return statusInterrupted, nil
+	case slices.ContainsFunc(r.chips, func(chip wire.Chip) bool { return chip.Status == "failed" && r.owns(chip) }):
+		return statusFailed, nil
+	}
+	return 0, nil
+}
+
+func (r *run) connect(ctx context.Context) error {
+	stream, err := client.Spawn(r.StateDir, os.Stderr)
+	if err != nil {
+		return err
+	}
+	config := client.Config{Workspace: r.Workspace, Locale: r.Locale, Options: r.Options, Notified: r.notified}
+	if r.Trace {
+		config.Trace = os.Stderr
+	}
+	r.client, err = client.Open(ctx, stream, config)
+	return err
+}
+
+func (r *run) notified(method string, params json.RawMessage) {
+	var chat wire.Chat
+	if method != "chips/didChange" || json.Unmarshal(params, &chat) != nil || chat.ChatID != r.chatID {
+		return
+	}
+	select {
+	case <-r.changed:
+	default:
+	}
+	r.changed <- chat
+}
+
+func (r *run) start(ctx context.Context) error {
+	for i, command := range r.Commands {
+		var report wire.Report
+		params := wire.StartParams{ChatID: r.chatID, Command: command, Background: true, TimeoutMs: (r.Timeout + time.Millisecond - 1).Milliseconds()}
+		if err := r.client.Call(ctx, "task/start", params, &report); err != nil {
+			return fmt.Errorf("command %d: %w", i+1, err)
+		}
+		r.started = append(r.started, report.Task.ID)
+		select {
+		case chat := <-r.changed:
+			r.chips = chat.Chips
+			r.display.show(r.chips, nil)
+		default:
+		}
+	}
+	return nil
+}
+
+// owns tells the commands' own chips from those of what they left running.
+func (r *run) owns(chip wire.Chip) bool { return slices.Contains(r.started, chip.TaskID) }
+
+// follow shows the chips until all have finished. What the commands left
+// running is cancelled when the last of them ends.
+func (r *run) follow(ctx context.Context) error {
+	steady, interrupted := context.WithoutCancel(ctx), ctx.Done()
+	var cancels sync.WaitGroup
+	defer cancels.Wait()
+	defer r.answers.ask(nil)
+	cancelled := map[string]bool{}
+	ticker := time.NewTicker(frameInterval)
+	defer ticker.Stop()
+	for {
+		working := slices.DeleteFunc(slices.Clone(r.chips), func(chip wire.Chip) bool { return !isWorking(chip) })
+		asking := r.answers.choose(working)
+		r.display.show(r.chips, asking)
+		if len(working) == 0 {
+			return nil
+		}
+		for _, chip := range working {
+			if !cancelled[chip.TaskID] && (ctx.Err() != nil || !slices.ContainsFunc(working, r.owns)) {
+				cancelled[chip.TaskID] = true
+				cancels.Go(func() { _ = r.client.Call(steady, "task/cancel", wire.TaskParams{TaskID: chip.TaskID}, nil) }) // the chip tells
+			}
+		}
+		select {
+		case chat := <-r.changed:
+			r.chips = chat.Chips
+		case line := <-r.answers.lines():
+			if err := r.answer(steady, line); err != nil {
+				return err
+			}
+		case <-ticker.C:
+		case <-interrupted:
+			interrupted = nil
+		case <-r.client.Lost():
+			return client.ErrLost
+		}
+	}
+}
+
+func (r *run) answer(ctx context.Context, l line) error {
+	if r.answers.terminal && !l.eof {
+		r.display.enterPressed()
+	}
+	params, ok := r.answers.take(l)
+	if !ok {
+		return nil
+	}
+	err := r.client.Call(ctx, "task/input", params, nil)
+	if refusal, ok := errors.AsType[*jsonrpc2.Error](err); ok && refusal.Code == wire.CodeWrongState {
+		r.answers.putBack(l) // the prompt ended first
+		return nil
+	}
+	return err
+}
+
+func (r *run) prepare(ctx context.Context) (prepared wire.Prepared, err error) {
+	err = r.client.Call(ctx, "attachments/prepare", wire.PrepareParams{ChatID: r.chatID, MaxBytes: &r.MaxBytes}, &prepared)
+	return prepared, err
+}
+
+// report prepares, sends and commits, where stdout stands for the model.
+func (r *run) report(ctx context.Context) error {
+	prepared, err := r.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	for _, paragraph := range append([]string{prepared.Text}, prepared.Notices...) {
+		if paragraph == "" {
+			continue
+		}
+		if _, err := io.WriteString(os.Stdout, strings.TrimRight(paragraph, "\n")+"\n"); err != nil {
+			return err
+		}
+	}
+	if left := len(r.chips) - len(prepared.TaskIDs); left > 0 {
+		fmt.Fprintf(os.Stderr, "chipd: %d results did not fit in %d bytes; raise --max-bytes\n", left, r.MaxBytes)
+	}
+	return r.client.Call(ctx, "attachments/commit", wire.ChatTasks{ChatID: r.chatID, TaskIDs: prepared.TaskIDs}, nil)
+}

@@ -1,0 +1,5 @@
+package runner
+
+import "golang.org/x/sys/unix"
+
+const getTermios, setTermios, setTermiosAndFlush = unix.TCGETS, unix.TCSETS, unix.TCSETSF

@@ -1,0 +1,67 @@
+// Command chipd runs a chat agent's commands as background tasks, and pushes
+// their chips to an editor.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the release build.
+var version string
+
+// statusError is the exit status when chipd itself fails or is used wrongly; 1
+// is left to say that a command failed.
+const statusError = 2
+
+// app is what the subcommands share.
+type app struct {
+	stateDirFlag string
+	status       int // to exit with, unless there is an error
+}
+
+func main() {
+	// Caught rather than ignored, which commands would inherit: a write to a closed pipe must fail, not kill.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	var a app
+	if err := a.root().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "chipd:", err)
+		a.status = statusError
+	}
+	stop()
+	os.Exit(a.status)
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:               "chipd",
+		Short:             "Run a chat agent's commands as background tasks, with chips for the editor",
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+	}
+	root.PersistentFlags().StringVar(&a.stateDirFlag, "state-dir", "", "`folder` for stored tasks (default $"+stateDirVariable+", else the platform's state folder)")
+	root.SetVersionTemplate("chipd {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
+	})
+	root.AddCommand(a.serveCommand(), a.runCommand(), a.hostCommand())
+	for _, cmd := range append(root.Commands(), root) {
+		cmd.Version = currentVersion()
+	}
+	return root
+}
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+		return info.Main.Version
+	}
+	return version
+}

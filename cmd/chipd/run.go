@@ -1,0 +1,48 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/runner"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	config := runner.Config{Locale: locale()}
+	cmd := &cobra.Command{
+		Use:   "run [flags] COMMAND...",
+		Short: "Run commands side by side, and print their results for a model",
+		Long: `Run each argument as a command in a terminal of its own, side by side.
+
+Live chips go to stderr. When all have finished, their results go to stdout as
+Markdown for a model. A command that asks a question gets a line of stdin.
+Ctrl-C cancels the commands.
+
+The exit status is 1 if a command failed, 130 after Ctrl-C, and 2 if chipd
+itself failed.`,
+		Example: `  chipd run 'go vet ./...' 'go test ./...' > results.md`,
+		RunE: func(cmd *cobra.Command, commands []string) error {
+			if len(commands) == 0 {
+				return errors.New(`give at least one command, each in quotes, as in: chipd run 'echo hello'`)
+			}
+			if config.Timeout < 0 {
+				return fmt.Errorf("--timeout must not be negative, as %v is", config.Timeout)
+			}
+			h, err := a.hostOf("", 0)
+			if err != nil {
+				return err
+			}
+			config.Commands, config.StateDir, config.Workspace = commands, h.StateDir, h.Workspace
+			a.status, err = runner.Run(cmd.Context(), config)
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.DurationVar(&config.Timeout, "timeout", 0, "stop a command after this long, such as 90s (default never)")
+	flags.IntVar(&config.MaxBytes, "max-bytes", 32768, "the budget for all results together")
+	flags.StringVar(&config.Options.Shell, "shell", "", "the shell that runs the commands (default bash, else sh)")
+	flags.BoolVar(&config.Trace, "trace", false, "show the JSON-RPC messages on stderr")
+	return cmd
+}
