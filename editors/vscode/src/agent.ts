@@ -32,6 +32,7 @@ export class Agent {
   /** Starts a turn. A prompt that does not reach the model goes back to the input. */
   start(prompt: string, model: vscode.LanguageModelChat): void {
     if (this.running) return this.changes.fire({ type: "unsent", text: prompt });
+    this.changes.fire({ type: "state", state: { busy: true } });
     const abort = new AbortController();
     const done = this.runTurn(prompt, model, abort.signal)
       .catch((error: unknown) => {
@@ -43,7 +44,6 @@ export class Agent {
         return this.conversation.save();
       });
     this.running = { abort, done };
-    this.changes.fire({ type: "state", state: { busy: true } });
   }
 
   /** Ends the turn, and with it the command that it waits for in the foreground. */

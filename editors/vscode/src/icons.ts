@@ -11,4 +11,4 @@ export const codicons: Record<Chip["icon"], string> = {
 };
 
 /** The codicon for each chip button. */
-export const actionCodicons: Record<Chip["action"]["kind"], string> = { cancel: "debug-stop", dismiss: "close" };
+export const actionCodicons: Record<Chip["action"]["kind"], string> = { cancel: "stop-circle", dismiss: "close" };

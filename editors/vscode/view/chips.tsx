@@ -48,17 +48,14 @@ function ChipView({ chip, now }: { chip: Chip; now: number }) {
       onKeyDown={(event) => hideTooltip(event.key === "Escape")}
       onMouseLeave={() => hideTooltip(false)}
     >
-      <button
-        class="open"
-        aria-label={chip.ariaLabel}
-        aria-describedby={`tooltip-${taskId}`}
-        onClick={() => post({ type: "openChip", taskId })}
-      >
-        <Icon name={codicons[chip.icon]} label={chip.description} />
-        <span class="label">{chip.label}</span>
+      <div class="face" onClick={() => post({ type: "openChip", taskId })}>
+        <button class="open" aria-label={chip.ariaLabel} aria-describedby={`tooltip-${taskId}`}>
+          <Icon name={codicons[chip.icon]} label={chip.description} />
+          <span class="label">{chip.label}</span>
+        </button>
         {chip.badge && <span class="badge">{chip.badge}</span>}
         <span class="elapsed">{elapsed(chip, now)}</span>
-      </button>
+      </div>
       {chip.url && chip.status === "working" && (
         <button aria-label={`Open ${chip.url}`} title={chip.url} onClick={() => post({ type: "openUrl", taskId })}>
           <Icon name="link-external" />

@@ -74,6 +74,10 @@ export class CodeServer {
     this.writeSettings("Machine", settings);
   }
 
+  stopHost(): void {
+    execFileSync(this.binary, ["stop", "--workspace", this.workspace], { env: this.env });
+  }
+
   /** Ends VS Code, then the shared host with its tasks. */
   async stop(): Promise<void> {
     const { child } = this;
@@ -81,7 +85,7 @@ export class CodeServer {
     if (child?.pid && child.exitCode === null) {
       process.kill(-child.pid, "SIGKILL");
       await once(child, "exit");
-      execFileSync(this.binary, ["stop", "--workspace", this.workspace], { env: this.env });
+      this.stopHost();
     }
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }

@@ -43,8 +43,9 @@ export class Editor {
       for (const chatId of new Set(tasks.map((task) => task.chatId))) await client.request("chat/close", { chatId });
     });
     await this.view.getByRole("list").waitFor({ state: "detached" });
-    await this.page.getByRole("button", { name: "New Chat", exact: true }).first().click();
-    await this.view.locator(".welcome").waitFor();
+    const welcome = this.view.locator(".welcome");
+    if (!(await welcome.isVisible())) await this.page.getByRole("button", { name: "New Chat", exact: true }).click();
+    await welcome.waitFor();
     await this.input.fill("");
     for (const name of ["replies", "requests", "results"] as const) this.files.write(name, []);
   }
@@ -85,7 +86,10 @@ export class Editor {
   async prompt(text: string, ...replies: Reply[]): Promise<void> {
     await this.button("Send").waitFor();
     this.files.append("replies", ...replies);
+    const outcomes = this.transcript.getByRole("article", { name: /^(You|Error)$/ });
+    const before = await outcomes.count();
     await this.submit(text);
+    await outcomes.nth(before).waitFor();
   }
 
   /** Waits until the model has had its last reply asked for and the turn is over, and returns that request. */
@@ -100,6 +104,17 @@ export class Editor {
     await this.page.keyboard.press("F1");
     await this.page.locator(".quick-input-box input").fill(`>${title}`);
     await this.page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click();
+  }
+
+  /** Replaces the settings until `sign` shows that they apply; a window that is still starting misses changes. */
+  async configure(settings: object, sign: Locator, state: "attached" | "detached" = "attached"): Promise<void> {
+    await eventually(() => {
+      this.server.configure(settings);
+      return sign.waitFor({ state, timeout: 3000 }).then(
+        () => true,
+        () => false,
+      );
+    });
   }
 
   async reload(): Promise<void> {

@@ -107,7 +107,7 @@ export const accessibility: Scenarios = {
     await editor.submit("!sleep 600");
     const icon = (await editor.chip("spinner")).getByRole("img");
     const spins = () => icon.evaluate((node) => node.getAnimations().length > 0);
-    assert(await spins());
+    assert(await spins(), "it spins at first");
 
     await editor.page.emulateMedia({ reducedMotion: "reduce" });
 
@@ -120,8 +120,8 @@ export const accessibility: Scenarios = {
     await showEverything(editor);
 
     for (const theme of themes) {
-      editor.server.configure({ "workbench.colorTheme": theme });
-      await editor.view.locator(`body[data-vscode-theme-id="${theme}"]`).waitFor();
+      const themed = editor.view.locator(`body[data-vscode-theme-id="${theme}"]`);
+      await editor.configure({ "workbench.colorTheme": theme }, themed);
       await editor.page.screenshot({ path: join(screenshots, `${theme.toLowerCase().replaceAll(" ", "-")}.png`) });
       found.push(...(await violations(editor)).map((violation) => `${theme}: ${violation}`));
     }

@@ -31,6 +31,19 @@ export const model: Scenarios = {
     assert.equal(editor.read("skipped.txt"), "");
   },
 
+  async "typing into a command needs approval too"(editor) {
+    await editor.prompt("Ask.", execute("read answer; echo got $answer", { timeout: "10m" }), { text: "It asks." });
+    await editor.button("Allow").click();
+    const { background_process_id } = JSON.parse(await lastMessage(editor)) as Record<string, string>;
+    const input = { process_id: background_process_id, text: "yes\n" };
+
+    await editor.prompt("Answer.", { call: { name: "process_input", input } }, { text: "Done." });
+    await editor.transcript.getByText("Type this into process").waitFor();
+    await editor.button("Allow").click();
+
+    assert.match(await lastMessage(editor), /got yes/);
+  },
+
   async "a call of an unknown tool is the model's to correct"(editor) {
     await editor.prompt("Go.", { call: { name: "teleport", input: {} } }, { text: "Sorry." });
 

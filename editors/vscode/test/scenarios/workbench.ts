@@ -37,7 +37,7 @@ export const workbench: Scenarios = {
   },
 
   async "a command that the model waited for at a reload still reaches it"(editor) {
-    const command = "echo yes >waiting; until [ -e reloaded ]; do sleep 0.1; done; echo $((6 * 7))nd";
+    const command = "until [ -e reloaded ]; do sleep 0.1; done; echo $((6 * 7))nd";
     await editor.prompt("Wait.", execute(command, { timeout: "10m" }));
     await editor.button("Allow").click();
     await editor.chip("spinner");
@@ -49,6 +49,16 @@ export const workbench: Scenarios = {
     await editor.chip("check");
     await editor.prompt("And?", { text: "It worked." });
     assert.match((await editor.endOfTurn()).messages.at(-1) ?? "", /42nd/);
+  },
+
+  async "when the host stops, the extension starts another and the chip says what happened"(editor) {
+    await editor.submit("!sleep 600");
+    await editor.chip("spinner");
+
+    editor.server.stopHost();
+
+    await (await editor.chip("error")).locator(".badge", { hasText: "interrupted" }).waitFor();
+    await editor.view.getByRole("alert").waitFor({ state: "detached" });
   },
 
   async "the status bar lists an outside agent's chips and can cancel them"(editor) {
@@ -97,12 +107,11 @@ export const workbench: Scenarios = {
 
   async "a wrong chipd.path is named, and chipd.autoApprove waives approval"(editor) {
     const trouble = editor.view.getByRole("alert");
-    editor.server.configure({ "chipd.path": "/no/such/chipd", "chipd.autoApprove": true });
+    await editor.configure({ "chipd.path": "/no/such/chipd", "chipd.autoApprove": true }, trouble);
     await trouble.getByText("/no/such/chipd could not start").waitFor();
     await editor.page.locator(".notification-toast", { hasText: "/no/such/chipd" }).waitFor();
     await editor.runCommand("Notifications: Clear All Notifications");
-    editor.server.configure({ "chipd.autoApprove": true });
-    await trouble.waitFor({ state: "detached" });
+    await editor.configure({ "chipd.autoApprove": true }, trouble, "detached");
 
     await editor.prompt("Count.", execute("echo $((6 * 7))nd"), { text: "Done." });
 
