@@ -11,6 +11,9 @@ import { messageOf } from "./plainText.js";
 /** A model that keeps calling tools is paused after this many requests. */
 const maxRequestsPerTurn = 50;
 
+/** The bytes of results that one prompt may carry: the server's default, or about a third of a small model's input. */
+const resultBudget = (model: vscode.LanguageModelChat) => Math.max(2048, Math.min(32_768, model.maxInputTokens));
+
 type Ask = (turns: Turn[]) => Promise<AsyncIterable<unknown>>;
 
 /** The model loop: one turn at a time, from a prompt to a reply that calls no tool. */
@@ -58,7 +61,7 @@ export class Agent {
       return openStream(model, toMessages(turns, model.maxInputTokens), tools, signal);
     };
     const turn: Turn = { context: "", prompt, replies: [] };
-    let stream = await this.sendPrompt(turn, ask);
+    let stream = await this.sendPrompt(turn, ask, resultBudget(model));
     for (;;) {
       const reply = await this.readReply(stream, turn);
       if (reply.calls.length === 0) return this.changes.fire({ type: "announce", text: reply.text });
@@ -75,11 +78,12 @@ export class Agent {
   }
 
   /** Sends the prompt with the pending results, which are committed once the history holds them. */
-  private async sendPrompt(turn: Turn, ask: Ask): Promise<AsyncIterable<unknown>> {
+  private async sendPrompt(turn: Turn, ask: Ask, maxBytes: number): Promise<AsyncIterable<unknown>> {
     const entry = { id: randomUUID(), kind: "prompt", text: turn.prompt } as const;
     this.conversation.show({ ...entry, attached: [] });
+    const { chatId } = this.conversation;
     try {
-      return await this.client.sendPrompt({ chatId: this.conversation.chatId }, async (context, { attachments }) => {
+      return await this.client.sendPrompt({ chatId, maxBytes }, async (context, { attachments }) => {
         turn.context = context;
         const stream = await ask([...this.conversation.turns, turn]);
         this.conversation.turns.push(turn);

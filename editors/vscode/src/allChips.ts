@@ -10,7 +10,7 @@ type Item = vscode.QuickPickItem & { taskId?: string };
 /** How many chips the status bar item's tooltip and accessible name spell out. */
 const namedChips = 10;
 
-const iconId = (icon: Chip["icon"]) => codicons[icon] + (icon === "spinner" ? "~spin" : "");
+const iconText = (icon: Chip["icon"]) => `$(${codicons[icon]}${icon === "spinner" ? "~spin" : ""})`;
 
 /** Shows a count for each kind of chip, and nothing while there are none. */
 export function createStatusItem(client: Client): vscode.Disposable {
@@ -22,10 +22,10 @@ export function createStatusItem(client: Client): vscode.Disposable {
     if (chips.length === 0) return item.hide();
     const counts = (Object.keys(codicons) as Chip["icon"][]).flatMap((icon) => {
       const count = chips.filter((chip) => chip.icon === icon).length;
-      return count > 0 ? [`$(${iconId(icon)}) ${count}`] : [];
+      return count > 0 ? [`${iconText(icon)} ${count}`] : [];
     });
     const names = chips.slice(-namedChips).map((chip) => chip.ariaLabel);
-    item.text = `chipd ${counts.join(" ")}`;
+    item.text = ["chipd", ...counts].join("\u2002");
     item.tooltip = new vscode.MarkdownString().appendText(names.join("\n"));
     item.accessibilityInformation = { label: `chipd: ${names.join("; ")}`, role: "button" };
     item.show();
@@ -70,9 +70,8 @@ export function showAllChips(client: Client, actions: ChipActions, titleOf: (cha
 function chatItems(chat: Chat, title: string): Item[] {
   const items = chat.chips.map((chip) => ({
     taskId: chip.taskId,
-    label: withoutIcons(chip.label),
+    label: `${iconText(chip.icon)} ${withoutIcons(chip.label)}`,
     description: withoutIcons(chip.description),
-    iconPath: new vscode.ThemeIcon(iconId(chip.icon)),
     buttons: [{ iconPath: new vscode.ThemeIcon(actionCodicons[chip.action.kind]), tooltip: chip.action.label }],
   }));
   return [{ label: withoutIcons(title), kind: vscode.QuickPickItemKind.Separator }, ...items];

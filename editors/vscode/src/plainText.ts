@@ -1,9 +1,10 @@
-// VS Code's own widgets read markup in plain strings. Commands and output must stay text there too.
+// VS Code's own widgets read markup in plain strings. Commands and output must stay text there too,
+// so a zero-width space breaks the markup up.
 import * as vscode from "vscode";
 
 /** For labels, where `$(name)` would become an icon. */
 export function withoutIcons(text: string): string {
-  return text.replace(/\$\([\w~-]+\)/g, "\\$&");
+  return text.replaceAll("$(", "$\u200b(");
 }
 
 /** For notifications and input boxes, where `[text](target)` would become a link, even one that runs a command. */

@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { errorCodes, ResponseError, type Chip, type Client, type Disposable, type RawOutput } from "chipd-client";
 import * as vscode from "vscode";
-import { showError } from "./plainText.js";
+import { showError, withoutIcons } from "./plainText.js";
 
 const resetScreen = "\x1bc";
 
@@ -20,7 +20,7 @@ export class TaskTerminal implements vscode.Pseudoterminal {
     private readonly onClose: () => void,
   ) {
     this.taskId = chip.taskId;
-    this.terminal = vscode.window.createTerminal({ name: chip.label, pty: this, isTransient: true });
+    this.terminal = vscode.window.createTerminal({ name: withoutIcons(chip.label), pty: this, isTransient: true });
   }
 
   show(): void {

@@ -71,7 +71,7 @@ function ChipView({ chip, now }: { chip: Chip; now: number }) {
       >
         <Icon name={actionCodicons[action.kind]} />
       </button>
-      <div class="tooltip" role="tooltip" id={`tooltip-${taskId}`} hidden={tooltipHidden}>
+      <div class="tooltip" role="tooltip" id={`tooltip-${taskId}`} hidden={tooltipHidden} tabIndex={-1}>
         {chip.tooltip}
         {chip.lastLine && !chip.tooltip.includes(chip.lastLine) && `\n${chip.lastLine}`}
       </div>

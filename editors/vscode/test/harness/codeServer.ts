@@ -37,6 +37,7 @@ export class CodeServer {
   };
   private readonly dataDir = join(this.root, "data/code-server");
   private child?: ChildProcess;
+  private stopped?: Promise<void>;
 
   /** Returns the workspace's address. */
   async start(): Promise<string> {
@@ -78,15 +79,18 @@ export class CodeServer {
     execFileSync(this.binary, ["stop", "--workspace", this.workspace], { env: this.env });
   }
 
-  /** Ends VS Code, then the shared host with its tasks. */
-  async stop(): Promise<void> {
+  /** Ends VS Code, then the shared host with its tasks. Further calls wait for the first. */
+  stop(): Promise<void> {
+    return (this.stopped ??= this.end());
+  }
+
+  private async end(): Promise<void> {
     const { child } = this;
-    this.child = undefined;
-    if (child?.pid && child.exitCode === null) {
+    if (child?.pid && child.exitCode === null && child.signalCode === null) {
       process.kill(-child.pid, "SIGKILL");
       await once(child, "exit");
-      this.stopHost();
     }
+    if (child) this.stopHost();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 

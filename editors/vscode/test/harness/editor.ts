@@ -21,6 +21,7 @@ export class Editor {
     const url = await this.server.start();
     this.browser = await chromium.launch({
       executablePath: process.env.CHROMIUM,
+      handleSIGINT: false, // Playwright would exit before the server is stopped
       // Only loopback resolves, so the editor reaches nothing outside the test.
       args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Checks the TypeScript client and the VS Code extension: lint, types, the client's tests, then the packaged
+# extension in real VS Code. It installs what is missing. Arguments go to the VS Code test run, as in
+# --test-name-pattern=reload. See docs/vscode.md.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+
+code_server=4.114.0
+export CODE_SERVER_PREFIX=${CODE_SERVER_PREFIX:-${XDG_CACHE_HOME:-$HOME/.cache}/chipd/code-server-$code_server}
+
+fail() {
+  echo "test-vscode.sh: $*" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+install_debian_packages() {
+  local missing=()
+  has "${CHROMIUM:-chromium}" || missing+=(chromium fonts-dejavu-core)
+  has ps || missing+=(procps)
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)) || ! has apt-get; then
+    fail "install these first: ${missing[*]} (on Debian: sudo apt-get install ${missing[*]})"
+  fi
+  apt-get -o DPkg::Lock::Timeout=300 update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+install_code_server() {
+  # conda writes a package's record last, so an install that was cut short is done again.
+  compgen -G "$CODE_SERVER_PREFIX/conda-meta/code-server-*.json" >/dev/null && return
+  has micromamba || fail "install micromamba, or set CODE_SERVER_PREFIX to a conda environment with code-server $code_server"
+  micromamba create -y -q -p "$CODE_SERVER_PREFIX" --override-channels -c conda-forge "code-server=$code_server"
+}
+
+install_npm_packages() {
+  cmp -s package-lock.json node_modules/.installed-lock.json && return
+  npm ci --ignore-scripts --no-audit --no-fund
+  cp package-lock.json node_modules/.installed-lock.json
+}
+
+has go || fail "install Go first"
+has npm || fail "install Node.js 20.19 or later, with npm, first"
+install_debian_packages
+install_code_server
+install_npm_packages
+has "${CHROMIUM:-chromium}" || fail "CHROMIUM is $CHROMIUM, which is not a program"
+CHROMIUM=$(command -v "${CHROMIUM:-chromium}")
+export CHROMIUM
+
+npm run check
+npm run package --workspace vscode
+CHIPD=$PWD/vscode/dist/extension/bin/chipd npm test --workspace client
+cd vscode
+exec node --import tsx --test-reporter=spec "$@" test/vscode.test.ts
