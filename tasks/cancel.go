@@ -56,6 +56,7 @@ var signalNumbers = map[Signal]syscall.Signal{Interrupt: syscall.SIGINT, Termina
 type sentSignals struct {
 	numbers uint64 // a bit for each
 	lastAt  time.Time
+	byModel bool // the last one
 }
 
 // explain reports whether a task that ended so was ended by these signals.
@@ -66,14 +67,19 @@ func (s sentSignals) explain(exit *pty.Exit, endedAt time.Time, grace time.Durat
 
 // Signal delivers the signal and returns. A task that catches it works on; one
 // that ends within the grace counts as cancelled.
-func (t *Task) Signal(signal Signal) error {
+func (t *Task) Signal(signal Signal) error { return t.signal(signal, false) }
+
+// SignalForModel is Signal on the model's behalf; see Outcome.ByModel.
+func (t *Task) SignalForModel(signal Signal) error { return t.signal(signal, true) }
+
+func (t *Task) signal(signal Signal, byModel bool) error {
 	number, ok := signalNumbers[signal]
 	if !ok {
 		return fmt.Errorf("%w: signal must be interrupt, terminate or kill, not %.40q", ErrInvalid, signal)
 	}
 	s := t.update(func(s *state) {
 		if !finished(s) && (t.leftover || t.terminal.Exit() == nil) {
-			s.signals = sentSignals{s.signals.numbers | 1<<number, time.Now()}
+			s.signals = sentSignals{s.signals.numbers | 1<<number, time.Now(), byModel}
 		}
 	})
 	if finished(s) {

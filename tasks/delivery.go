@@ -15,6 +15,12 @@ func (s *state) deliver(removeChip bool) {
 	}
 }
 
+// modelRead returns how far the model has read.
+func (s *state) modelRead() linelog.Cursor {
+	cursor, _ := linelog.ParseCursor(s.modelCursor) // a damaged one reads from the start
+	return cursor
+}
+
 // Result is a task's outcome and output at one instant, ready to be attached.
 type Result struct {
 	Task    Snapshot
@@ -57,8 +63,7 @@ func (m *Manager) Mail(chatID string) Mail {
 }
 
 func (t *Task) unread(s *state) Result {
-	result := Result{Task: s.Snapshot, view: t.output.view()}
-	result.since, _ = linelog.ParseCursor(s.modelCursor) // a damaged cursor reads from the start
+	result := Result{Task: s.Snapshot, view: t.output.view(), since: s.modelRead()}
 	if s.modelCursor != "" {
 		const least = 128
 		result.Partial = result.view.Digest(result.since, least).TotalBytes < result.view.Digest(linelog.Cursor{}, least).TotalBytes
@@ -72,14 +77,21 @@ func (m *Manager) Commit(chatID string, ids []string) {
 	m.name(chatID)
 	for _, id := range ids {
 		if t, err := m.Find(id); err == nil && t.chat.id == chatID {
-			t.update(func(s *state) {
-				if finished(s) {
-					s.deliver(true)
-				}
-			})
+			t.commit()
 		}
 	}
 	m.trim(chatID)
+}
+
+func (t *Task) commit() {
+	t.update(func(s *state) {
+		if s.undelivered() { // its output was attached, so the model has read it
+			s.modelCursor = t.output.view().End().String()
+		}
+		if finished(s) {
+			s.deliver(true)
+		}
+	})
 }
 
 // Dismiss removes a finished task's chip; its result is then never attached.
@@ -93,15 +105,16 @@ func (t *Task) Dismiss() error {
 	return nil
 }
 
+func (s *state) wakeDue() bool { return s.Pending && s.Delivery == Wake && !s.woken && !s.unanswered }
+
 // ClaimWakes returns the chat's pending tasks that ask to wake it, each only
 // once in its life, for which mine is true of the Spec's Origin. A task from an
 // earlier server has the origin 0.
 func (m *Manager) ClaimWakes(chatID string, mine func(origin int) bool) (ids []string) {
-	due := func(s *state) bool { return s.Pending && s.Delivery == Wake && !s.woken }
 	for _, t := range m.tasksOf(chatID) {
-		if due(t.state.Load()) && mine(t.origin) {
+		if t.state.Load().wakeDue() && mine(t.origin) {
 			t.update(func(s *state) {
-				if due(s) {
+				if s.wakeDue() {
 					s.woken, ids = true, append(ids, s.ID)
 				}
 			})

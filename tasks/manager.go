@@ -164,7 +164,7 @@ func (m *Manager) publish(t *Task, old, next *state) {
 		m.working--
 	}
 	was, is := old.chip == chipShown, next.chip == chipShown
-	if m.holds(t) && (was != is || is && old.Snapshot != next.Snapshot) {
+	if m.holds(t) && (was != is || is && old.Snapshot != next.Snapshot || next.wakeDue() && !old.wakeDue()) {
 		m.announce(t.chat)
 	}
 }

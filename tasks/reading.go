@@ -17,7 +17,7 @@ type Query struct {
 	Cursor  string         // report what is new since; "" is everything
 	Until   *regexp.Regexp // a new or changed line that matches ends the wait
 	Consume bool           // a finished result in the report counts as delivered
-	Model   bool           // the model reads: Cursor is how far it has, and moves on
+	Model   bool           // the model reads: report what it has not, in place of Cursor
 }
 
 // Reading is one request for a task's output, from its effect to its reply:
@@ -27,7 +27,7 @@ type Query struct {
 type Reading struct {
 	task     *Task
 	query    Query
-	since    linelog.Cursor
+	cursor   linelog.Cursor
 	releases int
 	launched *state // the task's first state, if this answers its start
 
@@ -48,9 +48,6 @@ type Report struct {
 
 // Read begins a reading.
 func (t *Task) Read(query Query) (*Reading, error) {
-	if query.Model {
-		query.Cursor = t.state.Load().modelCursor
-	}
 	since, err := linelog.ParseCursor(query.Cursor)
 	if err != nil {
 		return nil, fmt.Errorf("%w: cursor %.80q is not one that a report gave", ErrInvalid, query.Cursor)
@@ -60,7 +57,16 @@ func (t *Task) Read(query Query) (*Reading, error) {
 			s.owed++
 		}
 	})
-	return &Reading{task: t, query: query, since: since, releases: s.releases, released: !query.Consume}, nil
+	return &Reading{task: t, query: query, cursor: since, releases: s.releases, released: !query.Consume}, nil
+}
+
+// since returns where the reading starts. For the model that moves on with each
+// reply, also while this one waits.
+func (r *Reading) since() linelog.Cursor {
+	if r.query.Model {
+		return r.task.state.Load().modelRead()
+	}
+	return r.cursor
 }
 
 // Task returns the task that is read.
@@ -75,7 +81,7 @@ func (r *Reading) ForModel() { r.query.Model = true }
 func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 	r.waited = true
 	timeout := time.After(limit)
-	seen := r.since
+	seen := r.since()
 	var pause <-chan time.Time
 	var output <-chan struct{}
 	for {
@@ -114,7 +120,7 @@ func (r *Reading) Report(maxBytes int) Report {
 	if r.launched != nil && !r.waited {
 		r.report = &Report{Task: r.launched.Snapshot, Cursor: linelog.New("", nil).View(nil).End().String()}
 	} else {
-		digest := view.Digest(r.since, maxBytes)
+		digest := view.Digest(r.since(), maxBytes)
 		r.report = &Report{s.Snapshot, digest.Text, view.End().String(), digest.OmittedLines, digest.Cut, digest.TotalBytes}
 	}
 	if r.report.Task.Outcome == nil {
@@ -127,6 +133,7 @@ func (r *Reading) Report(maxBytes int) Report {
 func (r *Reading) Done(written bool) {
 	written = written && r.report != nil
 	r.settle(func(s *state) {
+		s.unanswered = s.unanswered && r.launched == nil
 		if written && r.query.Model {
 			s.modelCursor = r.report.Cursor
 		}

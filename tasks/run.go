@@ -102,7 +102,7 @@ func (r *runner) settle() Outcome {
 	case exit == nil && r.terminal.Lost():
 		outcome.Reason = ReasonInterrupted
 	case s.signals.explain(exit, outcome.EndedAt, r.grace):
-		outcome.Reason = ReasonCancelled
+		outcome.Reason, outcome.ByModel = ReasonCancelled, s.signals.byModel
 	case exit != nil && exit.Signal != "":
 		outcome.Reason = ReasonSignaled
 	}

@@ -80,6 +80,7 @@ type Prompt struct {
 // Outcome is how a task ended.
 type Outcome struct {
 	Reason     Reason
+	ByModel    bool  // it was cancelled by the model's own signal
 	Exit       *Exit // nil if no exit was observed, as for leftovers or after a crash
 	EndedAt    time.Time
 	LeftoverID string   // the task that took over what this one left running

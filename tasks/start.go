@@ -65,7 +65,7 @@ func (m *Manager) Start(spec Spec) (*Reading, error) {
 		return nil, fmt.Errorf("%w: %w", ErrLaunch, err)
 	}
 	first := t.begin(spec, terminal, startedAt)
-	first.owed = 1
+	first.owed, first.unanswered = 1, true
 	t.save(first)
 	m.mu.Lock()
 	m.enlist(t)

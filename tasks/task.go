@@ -48,6 +48,7 @@ type state struct {
 	woken       bool   // a client was asked to start a turn for it
 	modelCursor string // how far the model has read
 	owed        int    // replies on their way that may deliver the result
+	unanswered  bool   // the reply to its start is not out yet
 	releases    int    // how often its waits were ended by moving it to the background
 
 	ready    bool
