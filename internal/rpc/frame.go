@@ -64,11 +64,10 @@ func (r *Reader) Next() (Incoming, error) {
 func (r *Reader) header() (length int64, complaint *jsonrpc2.Error, err error) {
 	length = -1
 	for inHeader := false; ; {
-		line, err := r.ReadSlice('\n')
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+		line, err := r.line()
+		if err != nil {
 			return 0, nil, err
 		}
-		line = bytes.TrimSpace(line)
 		switch value, isLength := cutLengthHeader(line); {
 		case len(line) == 0 && length >= 0:
 			r.lost = false
@@ -84,6 +83,21 @@ func (r *Reader) header() (length int64, complaint *jsonrpc2.Error, err error) {
 		default:
 			r.lost = true
 			return 0, jsonrpc2.Errorf(jsonrpc2.ParseError, "expected a Content-Length header, not %.40q", line), nil
+		}
+	}
+}
+
+// line returns the next line, trimmed. Of a long one it keeps only both ends.
+func (r *Reader) line() ([]byte, error) {
+	const kept = 128
+	var line []byte
+	for {
+		part, err := r.ReadSlice('\n')
+		if line = append(line, part...); len(line) > 2*kept {
+			line = append(line[:kept], line[len(line)-kept:]...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return bytes.TrimSpace(line), err
 		}
 	}
 }
