@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -23,21 +22,16 @@ as interrupted. It is not an error if no host is running.`,
 		if err != nil {
 			return err
 		}
-		stopped := make(chan error, 1)
-		go func() { stopped <- h.Stop() }()
-		select {
-		case err = <-stopped:
-		case <-cmd.Context().Done():
-			return a.ended(cmd.Context().Err())
-		}
-		if errors.Is(err, host.ErrNoHost) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "No host is running for %s.\n", printable(h.Workspace))
-			return nil
-		} else if err != nil {
+		return a.untilInterrupted(cmd.Context(), func() error {
+			err := h.Stop()
+			if errors.Is(err, host.ErrNoHost) {
+				cmd.PrintErrf("No host is running for %s.\n", printable(h.Workspace))
+				return nil
+			} else if err == nil {
+				cmd.PrintErrf("Stopped the host of %s.\n", printable(h.Workspace))
+			}
 			return err
-		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "Stopped the host of %s.\n", printable(h.Workspace))
-		return nil
+		})
 	}
 	return cmd
 }

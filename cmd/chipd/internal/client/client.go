@@ -42,7 +42,7 @@ func Open(ctx context.Context, stream io.ReadWriteCloser, config Config) (*Clien
 	if config.Trace != nil {
 		framed = traced{framed, config.Trace}
 	}
-	c := &Client{jsonrpc2.NewConn(framed)}
+	c := &Client{jsonrpc2.NewConn(announcing{framed})}
 	c.conn.Go(context.WithoutCancel(ctx), func(_ context.Context, request *jsonrpc2.Request) (any, error) {
 		if config.Notified != nil {
 			// Both point into a buffer that is used again.
@@ -71,7 +71,7 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 	case err == nil || refused:
 		return err
 	case ctx.Err() != nil && sent:
-		return errors.Join(ctx.Err(), c.conn.Notify(context.WithoutCancel(ctx), protocol.MethodCancelRequest, map[string]int64{"id": number}))
+		return errors.Join(ctx.Err(), c.cancelRequest(number))
 	case sent:
 		return fmt.Errorf("%w: %w", ErrLost, err)
 	default:

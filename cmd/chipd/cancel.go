@@ -1,0 +1,43 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/internal/wire"
+)
+
+func (a *app) cancelCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "cancel [flags] ID",
+		Short: "Cancel a task",
+		Long: `End a task and all that it started, and return when they are gone. The agent is
+told that it was cancelled. It is not an error if the task has finished already.`,
+		Args: oneTaskID,
+	}
+	find := a.workspaceFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.visit(cmd.Context(), find, client.Config{}, func(v visit) error {
+			before, err := v.task(args[0])
+			if err != nil {
+				return err
+			}
+			var after wire.Task
+			if err := v.Call(cmd.Context(), "task/cancel", wire.TaskParams{TaskID: before.ID}, &after); err != nil {
+				return err
+			}
+			switch {
+			case len(after.Survivors) > 0:
+				return fmt.Errorf("the processes %v of task %s could not be killed; they may belong to another user", after.Survivors, after.ID)
+			case before.Status == "working" && after.Status == "cancelled":
+				cmd.PrintErrf("Cancelled %s.\n", after.ID)
+			default:
+				cmd.PrintErrf("Task %s had finished already: %s.\n", after.ID, stateOf(after))
+			}
+			return nil
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/mattn/go-runewidth"
+	"github.com/spf13/cobra"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/internal/wire"
+)
+
+// The widths at which the table cuts text, in columns.
+const (
+	chatWidth    = 24
+	commandWidth = 100
+)
+
+func (a *app) listCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List the workspace's tasks",
+		Long:  "List the tasks of all the workspace's chats, oldest first. Without a host, it lists the stored ones.",
+		Args:  cobra.NoArgs,
+	}
+	asJSON := cmd.Flags().Bool("json", false, `print the protocol's {"tasks": [...]}, with nothing cut`)
+	find := a.workspaceFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return a.visit(cmd.Context(), find, client.Config{}, func(v visit) error {
+			switch {
+			case *asJSON:
+				return printJSON(cmd.OutOrStdout(), wire.TaskList{Tasks: v.tasks})
+			case len(v.tasks) == 0:
+				cmd.PrintErrf("No tasks in %s.\n", printable(v.workspace))
+				return nil
+			}
+			return printTable(cmd.OutOrStdout(), taskRows(v.tasks, time.Now()))
+		})
+	}
+	return cmd
+}
+
+func taskRows(tasks []wire.Task, now time.Time) [][]string {
+	rows := [][]string{{"ID", "STATUS", "STARTED", "TIME", "CHAT", "COMMAND"}}
+	for _, task := range tasks {
+		elapsed := cmp.Or(task.EndedAt, now).Sub(task.StartedAt)
+		if elapsed = elapsed.Round(time.Millisecond); elapsed > time.Second {
+			elapsed = elapsed.Round(time.Second)
+		}
+		rows = append(rows, []string{
+			task.ID, stateOf(task), task.StartedAt.Local().Format("Jan 02 15:04"), elapsed.String(),
+			cell(task.ChatID, chatWidth), cell(task.Command, commandWidth),
+		})
+	}
+	return rows
+}
+
+func cell(text string, width int) string {
+	return runewidth.Truncate(printable(fmt.Sprintf("%.*s", 4*width, text)), width, "…")
+}
+
+// stateOf gives the task's status, and what else tells it from others with that status.
+func stateOf(task wire.Task) string {
+	detail := task.Reason
+	switch {
+	case task.Status == "working" && task.Phase != "running":
+		detail = task.Phase
+	case task.Status != "failed":
+		return task.Status
+	case task.Reason == "signaled":
+		detail = task.Signal
+	case task.Reason == "exited" && task.ExitCode != nil:
+		detail = fmt.Sprint("exit ", *task.ExitCode)
+	}
+	return fmt.Sprintf("%s (%s)", task.Status, detail)
+}
+
+func printTable(out io.Writer, rows [][]string) error {
+	last := len(rows[0]) - 1
+	widths := make([]int, last)
+	for _, row := range rows {
+		for i := range widths {
+			widths[i] = max(widths[i], runewidth.StringWidth(row[i]))
+		}
+	}
+	var table bytes.Buffer
+	for _, row := range rows {
+		for i, width := range widths {
+			table.WriteString(runewidth.FillRight(row[i], width+2))
+		}
+		table.WriteString(row[last] + "\n")
+	}
+	_, err := table.WriteTo(out)
+	return err
+}
+
+// printJSON also escapes the characters that JSON allows but a terminal obeys.
+func printJSON(out io.Writer, value any) error {
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	var safe bytes.Buffer
+	for _, r := range encoded.String() {
+		if r == '\n' || unicode.IsGraphic(r) {
+			safe.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&safe, `\u%04x`, unit)
+		}
+	}
+	_, err := safe.WriteTo(out)
+	return err
+}
