@@ -1,6 +1,9 @@
 package tasks
 
-import "github.com/chipd/chipd/tasks/internal/store"
+import (
+	"github.com/chipd/chipd/tasks/internal/linelog"
+	"github.com/chipd/chipd/tasks/internal/store"
+)
 
 // storedPart is the part of a record that changes, for comparing.
 type storedPart struct {
@@ -30,7 +33,12 @@ func (t *Task) save(s *state) {
 			record.Outcome.ExitCode, record.Outcome.Signal = &o.Exit.Code, o.Exit.Signal
 		}
 	}
-	t.manager.warn(t.manager.store.Save(t.folder, record))
+	err := t.manager.store.Save(t.folder, record)
+	t.manager.warn(err)
+	if err != nil && (s.Delivered || s.chip == chipRemoved) {
+		// The old record would bring the result back, and a full disk still deletes.
+		_ = store.Disown(t.folder)
+	}
 }
 
 // restore returns the state of a task whose server is gone. If it was working
@@ -42,7 +50,10 @@ func restore(entry store.Entry) *state {
 			ID: r.ID, ChatID: r.ChatID, Command: r.Command, Dir: r.Dir, Intent: r.Intent, Delivery: Delivery(r.Delivery),
 			Backgrounded: r.Backgrounded, PID: r.PID, StartedAt: r.StartedAt, URL: r.URL, Delivered: r.Delivered,
 		},
-		chip: chipState(r.Chip), woken: r.Woken, modelCursor: r.ModelCursor, replaced: make(chan struct{}),
+		chip: chipState(r.Chip), woken: r.Woken, replaced: make(chan struct{}),
+	}
+	if _, err := linelog.ParseCursor(r.ModelCursor); err == nil { // else the model reads from the start
+		s.modelCursor = r.ModelCursor
 	}
 	if o := r.Outcome; o != nil {
 		s.Outcome = &Outcome{Reason: Reason(o.Reason), EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines}

@@ -71,13 +71,21 @@ func (m *Manager) catchUp() {
 }
 
 func (m *Manager) adopt(chatIDs ...string) {
+	grown := map[string]bool{}
+	take := func(entry store.Entry) {
+		m.take(entry)
+		grown[entry.Record.ChatID] = true
+	}
 	for _, chatID := range chatIDs {
 		held := m.tasksOf(chatID)
 		if chatID == "" {
 			held = m.all()
 		}
 		known := byFolder(held)
-		m.warn(m.store.Adopt(chatID, func(folder string) bool { return known[folder] != nil }, m.take))
+		m.warn(m.store.Adopt(chatID, func(folder string) bool { return known[folder] != nil }, take))
+	}
+	for chatID := range grown {
+		m.trim(chatID)
 	}
 }
 

@@ -159,12 +159,22 @@ type candidate struct {
 // shrink returns how many bytes it freed.
 func (c *candidate) shrink() (freed int64) {
 	if c.task != nil {
-		freed = c.task.output.shrink()
+		freed = c.task.shrink()
 	} else {
 		store.IfAbandoned(c.folder, func() { freed = (&output{log: linelog.Open(c.folder)}).shrink() })
 	}
 	c.size -= freed
 	return freed
+}
+
+// shrink writes nothing into a folder that is being erased.
+func (t *Task) shrink() (freed int64) {
+	t.changing.Lock()
+	defer t.changing.Unlock()
+	if t.disowned {
+		return 0
+	}
+	return t.output.shrink()
 }
 
 func (c *candidate) remove(m *Manager) (removed bool) {

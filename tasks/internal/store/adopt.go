@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -21,6 +22,9 @@ func (s *Store) Adopt(chatID string, known func(folder string) bool, take func(E
 	if chatID == "" {
 		chats = subfolders(s.workspace.chats())
 	}
+	if err := s.stayRegistered(); err != nil {
+		return err
+	}
 	return s.workspace.exclusively(func() error {
 		alive := map[string]bool{s.owner: true}
 		for _, chat := range chats {
@@ -28,8 +32,8 @@ func (s *Store) Adopt(chatID string, known func(folder string) bool, take func(E
 				if known(folder) {
 					continue
 				}
-				record, ok := s.loadOrSetAside(folder)
-				if !ok {
+				record, err := s.loadOrSetAside(folder)
+				if err != nil {
 					continue
 				}
 				if _, asked := alive[record.Owner]; !asked {
@@ -39,7 +43,7 @@ func (s *Store) Adopt(chatID string, known func(folder string) bool, take func(E
 					continue
 				}
 				// The owner may have written once more before it went.
-				if record, ok = s.loadOrSetAside(folder); ok {
+				if record, err = s.loadOrSetAside(folder); err == nil {
 					take(Entry{folder, record})
 				}
 			}
@@ -48,13 +52,17 @@ func (s *Store) Adopt(chatID string, known func(folder string) bool, take func(E
 	})
 }
 
-func (s *Store) loadOrSetAside(folder string) (Record, bool) {
+func (s *Store) loadOrSetAside(folder string) (Record, error) {
 	record, err := load(folder)
-	if errors.Is(err, errDamaged) {
+	switch {
+	case err == nil, errors.Is(err, fs.ErrNotExist), errors.Is(err, errNewer):
+	case errors.Is(err, errDamaged):
 		aside := filepath.Join(folder, damagedName)
 		s.log.Warn("a stored task is damaged and was set aside", "file", aside, "cause", errors.Join(err, os.Rename(filepath.Join(folder, recordName), aside)))
+	default:
+		s.log.Warn("a stored task cannot be read and was passed over", "cause", err)
 	}
-	return record, err == nil
+	return record, err
 }
 
 // LastWritten returns when any of the task's files last changed.

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 )
@@ -34,6 +35,9 @@ func (w workspace) exclusively(f func() error) error {
 
 // register creates and locks the owner's file, and removes those of the dead.
 func (w workspace) register(owner string) (presence *os.File, err error) {
+	if err := os.MkdirAll(w.owners(), 0o700); err != nil {
+		return nil, err
+	}
 	err = w.exclusively(func() error {
 		for _, other := range w.ownerNames() {
 			if !w.alive(other) {
@@ -74,12 +78,13 @@ func isOwnerName(name string) bool {
 // has come or gone, and so whenever there may be new tasks to adopt.
 func (s *Store) Peers() string {
 	var peers []string
+	// The time tells of a server that came and left between two calls.
 	if info, err := os.Stat(s.workspace.owners()); err == nil {
 		peers = append(peers, info.ModTime().String())
 	}
 	for _, owner := range s.workspace.ownerNames() {
-		if owner != s.owner && s.workspace.alive(owner) {
-			peers = append(peers, owner)
+		if owner != s.owner {
+			peers = append(peers, owner, strconv.FormatBool(s.workspace.alive(owner)))
 		}
 	}
 	return strings.Join(peers, " ")

@@ -75,7 +75,11 @@ func load(folder string) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	return decode(data)
+	r, err := decode(data)
+	if err == nil && digest(r.ChatID) != filepath.Base(filepath.Dir(folder)) {
+		return Record{}, fmt.Errorf("%w: it names another chat than its folder", errDamaged)
+	}
+	return r, err
 }
 
 func decode(data []byte) (Record, error) {
@@ -95,9 +99,20 @@ func decode(data []byte) (Record, error) {
 }
 
 func (r Record) complete() bool {
-	return r.Version == formatVersion && r.ID != "" && r.ChatID != "" && isOwnerName(r.Owner) && !r.StartedAt.IsZero() &&
+	return r.Version == formatVersion && r.ID != "" && r.ChatID != "" && isOwnerName(r.Owner) && isTime(r.StartedAt) &&
 		oneOf(r.Delivery, "attach", "wake", "silent") && oneOf(r.Chip, "", "shown", "removed") &&
-		(r.Outcome == nil || !r.Outcome.EndedAt.IsZero() && oneOf(r.Outcome.Reason, "exited", "signaled", "cancelled", "timedOut", "interrupted"))
+		(r.Outcome == nil || r.Outcome.complete())
+}
+
+func (o Outcome) complete() bool {
+	return isTime(o.EndedAt) && oneOf(o.Reason, "exited", "signaled", "cancelled", "timedOut", "interrupted")
+}
+
+// isTime refuses what package time reads but will not write, such as the zone
+// +24:00, which would fail every reply that lists the task.
+func isTime(t time.Time) bool {
+	_, err := t.MarshalText()
+	return err == nil && !t.IsZero()
 }
 
 func oneOf(value string, allowed ...string) bool { return slices.Contains(allowed, value) }

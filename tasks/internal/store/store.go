@@ -13,7 +13,8 @@ import (
 	"path/filepath"
 )
 
-// Store is one server's access to the tasks of one workspace.
+// Store is one server's access to the tasks of one workspace. Calls of
+// NewFolder, Adopt and Close must not overlap.
 type Store struct {
 	root      string
 	workspace workspace
@@ -32,12 +33,25 @@ func (w workspace) owners() string { return filepath.Join(string(w), "owners") }
 func Open(stateDir, workspaceDir string, log *slog.Logger) (*Store, error) {
 	root := filepath.Join(stateDir, "workspaces")
 	s := &Store{root: root, workspace: workspace(filepath.Join(root, digest(workspaceDir))), owner: rand.Text(), log: log}
-	if err := os.MkdirAll(s.workspace.owners(), 0o700); err != nil {
+	var err error
+	if s.presence, err = s.workspace.register(s.owner); err != nil {
 		return nil, err
 	}
-	var err error
-	s.presence, err = s.workspace.register(s.owner)
-	return s, err
+	return s, nil
+}
+
+// stayRegistered registers again if someone has deleted the state folder, or
+// other servers would take this one for dead.
+func (s *Store) stayRegistered() error {
+	if _, err := os.Stat(s.presence.Name()); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	presence, err := s.workspace.register(s.owner)
+	if err == nil {
+		s.presence.Close()
+		s.presence = presence
+	}
+	return err
 }
 
 // Close gives up this server's tasks for another to adopt.
@@ -54,6 +68,9 @@ func digest(text string) string {
 
 // NewFolder makes the folder for a new task of the chat.
 func (s *Store) NewFolder(chatID string) (string, error) {
+	if err := s.stayRegistered(); err != nil {
+		return "", err
+	}
 	folder := filepath.Join(s.workspace.chats(), digest(chatID), rand.Text())
 	err := os.MkdirAll(folder, 0o700)
 	if errors.Is(err, fs.ErrNotExist) { // the chat's folder went with its last task just then

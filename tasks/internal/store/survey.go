@@ -19,9 +19,9 @@ type Usage struct {
 	Size int64
 }
 
-// Survey measures the tasks of all workspaces and servers, and deletes old
-// debris on the way. It leaves out the texts of the records, and records of a
-// newer format. It stops early if the context ends.
+// Survey measures the tasks of all workspaces and servers. On the way it sets
+// damaged records aside and deletes old debris. It leaves out the texts of the
+// records, and records of a newer format. It stops early if the context ends.
 func (s *Store) Survey(ctx context.Context) []Usage {
 	var all []Usage
 	for _, dir := range subfolders(s.root) {
@@ -30,10 +30,10 @@ func (s *Store) Survey(ctx context.Context) []Usage {
 				if ctx.Err() != nil {
 					return nil
 				}
-				switch record, err := load(folder); {
+				switch record, err := s.loadOrSetAside(folder); {
 				case err == nil:
 					size, _ := measure(folder)
-					record.Command, record.Intent = "", ""
+					record.dropTexts()
 					all = append(all, Usage{Entry{folder, record}, size})
 				case errors.Is(err, fs.ErrNotExist):
 					removeDebris(folder)
@@ -42,6 +42,13 @@ func (s *Store) Survey(ctx context.Context) []Usage {
 		}
 	}
 	return all
+}
+
+func (r *Record) dropTexts() {
+	r.Command, r.Intent = "", ""
+	if r.Outcome != nil {
+		r.Outcome.LastLines = nil
+	}
 }
 
 func removeDebris(folder string) {
