@@ -20,6 +20,9 @@ import (
 // nothing in the environment, since MCP clients start servers with little of it.
 const socketDirVariable = "CHIPD_SOCKET_DIR"
 
+// maxSocketDir leaves room for a socket's name in the 103 bytes that macOS allows its path.
+const maxSocketDir = 77
+
 // Host names a host, which need not be running.
 type Host struct {
 	StateDir  string // absolute
@@ -58,6 +61,9 @@ func (h Host) logPath() string    { return filepath.Join(h.StateDir, "hosts", h.
 // could reach into.
 func secureSocketDir() error {
 	dir := socketDir()
+	if !filepath.IsAbs(dir) || len(dir) > maxSocketDir {
+		return fmt.Errorf("%s must be an absolute path of at most %d bytes, not %q", socketDirVariable, maxSocketDir, dir)
+	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return fmt.Errorf("%w; set %s to a private folder", err, socketDirVariable)
 	}
@@ -72,7 +78,7 @@ func secureSocketDir() error {
 }
 
 // checkPeer refuses a connection to or from another user.
-func checkPeer(conn *net.UnixConn) error {
+func checkPeer(conn *net.UnixConn, user int) error {
 	raw, err := conn.SyscallConn()
 	if err != nil {
 		return err
@@ -81,7 +87,7 @@ func checkPeer(conn *net.UnixConn) error {
 	if controlErr := raw.Control(func(fd uintptr) { uid, err = peerUID(int(fd)) }); controlErr != nil || err != nil {
 		return cmp.Or(controlErr, err)
 	}
-	if uid != os.Geteuid() {
+	if uid != user {
 		return fmt.Errorf("the other end of the host's socket belongs to the user %d", uid)
 	}
 	return nil

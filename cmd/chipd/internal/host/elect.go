@@ -28,7 +28,7 @@ func (h Host) spawnIfElected() (elected bool, err error) {
 	} else if err != nil {
 		return false, err
 	}
-	if !stillNamed(lock) {
+	if !h.isLock(lock) {
 		return false, nil
 	}
 	socket, err := h.listen()
@@ -43,10 +43,11 @@ func (h Host) spawnIfElected() (elected bool, err error) {
 	return true, cmd.Run()
 }
 
-// stillNamed reports whether a leaving host has not removed the file meanwhile.
-func stillNamed(f *os.File) bool {
+// isLock reports whether the file is still the host's lock. A leaving host, or
+// a cleaner of /tmp, may have removed it.
+func (h Host) isLock(f *os.File) bool {
 	opened, openedErr := f.Stat()
-	named, namedErr := os.Stat(f.Name())
+	named, namedErr := os.Stat(h.lockPath())
 	return openedErr == nil && namedErr == nil && os.SameFile(opened, named)
 }
 

@@ -3,8 +3,10 @@ package host
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"syscall"
 	"time"
 
 	"github.com/chipd/chipd/server"
@@ -50,7 +52,8 @@ func (h Host) forward(ctx context.Context, in io.Reader, out io.Writer, inputEnd
 	}
 	defer link.Close()
 	go func() {
-		if _, err := io.Copy(link.UnixConn, opening.Rest); err == nil {
+		// The input of an editor that died may end in an error, as a socket's does.
+		if _, err := io.Copy(link.UnixConn, opening.Rest); !errors.Is(err, syscall.EPIPE) {
 			_ = link.CloseWrite() // a lost host shows on reading
 			inputEnded()
 		}

@@ -37,7 +37,7 @@ func (h Host) dial() (*net.UnixConn, error) {
 	if err != nil {
 		return nil, ErrNoHost
 	}
-	if err := checkPeer(conn); err != nil {
+	if err := checkPeer(conn, os.Geteuid()); err != nil {
 		conn.Close()
 		return nil, err
 	}
@@ -99,7 +99,8 @@ func (h Host) Join(ctx context.Context) (*Link, error) {
 		select {
 		case <-time.After(retryPause):
 		case <-timeout:
-			return nil, fmt.Errorf("the last host of %s takes no clients but has not ended; try again when its tasks are gone, or end its process, \"chipd host\"", h.Workspace)
+			return nil, fmt.Errorf("the host of %s takes no clients: it is still closing, has %d already or has lost its socket; try again later, or end its process, \"chipd host\"",
+				h.Workspace, maxClients)
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

@@ -60,17 +60,24 @@ func (h Host) Serve(ctx context.Context) error {
 	var connections sync.WaitGroup
 	s.accept(ctx, listener.(*net.UnixListener), &connections)
 
-	_ = os.Remove(h.socketPath()) // the next host would replace it anyway
+	h.removeIfHeld(lock, h.socketPath())
 	s.mu.Lock()
 	s.stopping = true
 	s.mu.Unlock()
 	s.serving.Wait()
 	s.server.Close()
 	log.Info("the host has stopped")
-	_ = os.Remove(h.lockPath()) // likewise
+	h.removeIfHeld(lock, h.lockPath())
 	close(s.done)
 	connections.Wait()
 	return nil
+}
+
+// removeIfHeld tidies up, unless the path has passed to another host.
+func (h Host) removeIfHeld(lock *os.File, path string) {
+	if h.isLock(lock) {
+		_ = os.Remove(path) // the next host would replace it anyway
+	}
 }
 
 func (s *hosting) accept(ctx context.Context, listener *net.UnixListener, connections *sync.WaitGroup) {
@@ -87,7 +94,7 @@ func (s *hosting) accept(ctx context.Context, listener *net.UnixListener, connec
 
 func (s *hosting) welcome(ctx context.Context, conn *net.UnixConn) {
 	defer conn.Close()
-	if err := checkPeer(conn); err != nil {
+	if err := checkPeer(conn, os.Geteuid()); err != nil {
 		s.log.Warn("refused a client", "cause", err)
 		return
 	}
@@ -103,7 +110,7 @@ func (s *hosting) welcome(ctx context.Context, conn *net.UnixConn) {
 		if !s.retire() {
 			_ = writeLine(conn, welcome{Version: s.Version, Refused: true}) // nothing more to say
 		}
-	case s.admit():
+	case ctx.Err() == nil && s.admit():
 		defer s.release()
 		s.converse(ctx, conn, in, greeting)
 	}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"flag"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/editortest"
+)
+
+var (
+	crashRounds = flag.Int("crash.rounds", 8, "how often the crash test kills the server")
+	crashSeed   = flag.Uint64("crash.seed", 1, "the seed of the crash test's load and moments")
+)
+
+const (
+	crashChats  = 3
+	longestLoad = 400 * time.Millisecond
+	// longestRecovery bounds the moment of a kill that is aimed at the take-over.
+	longestRecovery = 30 * time.Millisecond
+)
+
+// crashTest kills one server after another on the same state folder.
+type crashTest struct {
+	*hostPlace
+	random  *rand.Rand
+	ledgers []*ledger
+	pidsAt  int // how much of the file of pids has been checked
+	pids    int
+}
+
+func TestKillAtAnyMomentLosesNothingAndRepeatsNothing(t *testing.T) {
+	c := &crashTest{hostPlace: newHostPlace(t), random: rand.New(rand.NewPCG(*crashSeed, 0))}
+	for i := range uint64(crashChats) {
+		c.ledgers = append(c.ledgers, newLedger("chat"+strconv.FormatUint(i, 10), rand.New(rand.NewPCG(*crashSeed, i+1))))
+	}
+
+	for round := range *crashRounds {
+		shared, early := round%4 == 1, round%5 == 2
+		require.True(t, t.Run(strconv.Itoa(round), func(t *testing.T) { c.round(t, shared, early) }))
+	}
+
+	last := c.serve()
+	var sum tally
+	for _, l := range c.ledgers {
+		l.attach(t, last.Editor)
+		l.audit()
+		l.drain()
+		sum.add(l.tally)
+	}
+	c.checkNoOrphans(t)
+	assert.Positive(t, sum.audited, "the load left nothing to check")
+	t.Logf("%d kills, %d processes: %+v", *crashRounds, c.pids, sum)
+}
+
+// round kills a lone server or a host: under load, or early, as it takes over.
+func (c *crashTest) round(t *testing.T, shared, early bool) {
+	server := editortest.Spawn(t, c.command("serve", "--shared="+strconv.FormatBool(shared)))
+	server.Initialize(P{"initializationOptions": P{"killGraceMs": 20}})
+	victim := server.PID()
+	if shared {
+		victim = c.hostPID()
+	}
+	limit := longestRecovery
+	if !early {
+		limit = longestLoad
+		for _, l := range c.ledgers {
+			l.attach(t, server.Editor)
+			l.audit()
+		}
+	}
+
+	var load sync.WaitGroup
+	for _, l := range c.ledgers {
+		l.attach(t, server.Editor)
+		load.Go(func() { l.work(early) })
+	}
+	time.Sleep(time.Duration(c.random.Int64N(int64(limit))))
+	require.NoError(t, syscall.Kill(victim, syscall.SIGKILL))
+	load.Wait()
+	server.Wait()
+
+	for _, l := range c.ledgers {
+		l.noteChips()
+	}
+	c.awaitNoOwner()
+	c.checkNoOrphans(t)
+	assert.NotContains(t, server.Stderr()+c.hostLog(), "level=WARN", "the store must be readable")
+}
+
+// checkNoOrphans waits for the end of every process that has reported itself.
+func (c *crashTest) checkNoOrphans(t *testing.T) {
+	text, _ := os.ReadFile(filepath.Join(c.workspace, "pids")) // no task may have come that far
+	end := strings.LastIndexByte(string(text), '\n') + 1
+	if end > c.pidsAt {
+		pids := editortest.PIDs(t, string(text[c.pidsAt:end]))
+		editortest.AwaitGone(t, pids...)
+		c.pidsAt, c.pids = end, c.pids+len(pids)
+	}
+}
