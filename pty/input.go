@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -27,7 +28,8 @@ type keys struct {
 func (k keys) size() int { return max(len(k.text), 1) }
 
 type keyboard struct {
-	lineLength int // of the unfinished line in the kernel; the typist's alone
+	lineLength int         // of the unfinished line in the kernel; the typist's alone
+	typed      atomic.Bool // keys were pressed since the last Observe
 
 	typing  sync.Mutex
 	queue   []keys // the typist runs while there are any
@@ -64,6 +66,7 @@ func (t *Terminal) stopTyping() {
 func (t *Terminal) typeFrom(next keys) {
 	for more := true; more; {
 		t.press(next)
+		t.typed.Store(true)
 		t.typing.Lock()
 		t.queue[0], t.queued = keys{}, t.queued-next.size()
 		t.queue = t.queue[1:]

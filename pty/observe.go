@@ -10,31 +10,37 @@ import (
 type Activity struct {
 	Stirred   bool // some process may have run since the last look
 	Vacant    bool // the look found nobody in the session; Occupied has the last word
-	Reading   bool // a process is blocked reading the terminal
+	Reading   bool // a process is blocked until the terminal has input
 	Listening bool // a process waits for it among other things
+	Keys      bool // line mode is off, so each key is delivered at once
 	Hidden    bool // echo is off in line mode, as for a password
 }
 
 // Observe looks at the processes. It costs next to nothing while they are
-// idle. Only one goroutine may call it and Ports, and not after Close.
+// idle. Only one goroutine may call it, Ports and WatchesFiles, and not after Close.
 func (t *Terminal) Observe() Activity {
-	stirred := t.probe.Refresh()
-	if stirred {
-		t.interest = t.probe.Interest()
+	stirred, modes := t.probe.Refresh(), t.modes()
+	keys := modes.Lflag&unix.ICANON == 0
+	// A reader that input has woken may not have had a processor yet.
+	if typed := t.typed.Swap(false); stirred || typed {
+		t.interest = t.probe.Interest(keys)
 	}
-	modes := t.modes()
 	return Activity{
 		Stirred: stirred,
 		Vacant:  !t.inSession(t.probe.Family()),
 		Reading: t.interest == probe.Reads,
 		// Where the system tells nothing, leaving line mode is the sign of wanting keys.
-		Listening: t.interest == probe.Listens || t.interest == probe.Unknown && modes.Lflag&unix.ICANON == 0,
+		Listening: t.interest == probe.Listens || t.interest == probe.Unknown && keys,
+		Keys:      keys,
 		Hidden:    hides(modes),
 	}
 }
 
 // Ports returns the TCP ports on which the processes of the last Observe listen.
 func (t *Terminal) Ports() []int { return t.probe.Ports() }
+
+// WatchesFiles reports whether a process of the last Observe is told of changes to files.
+func (t *Terminal) WatchesFiles() bool { return t.probe.WatchesFiles() }
 
 // HidesInput reports whether echo is off in line mode, as for a password.
 func (t *Terminal) HidesInput() bool { return hides(t.modes()) }

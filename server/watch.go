@@ -61,7 +61,7 @@ func (c *session) pump(ctx context.Context, taskID string, v *view, watcher *tas
 			continue
 		}
 		written := make(chan bool, 1)
-		frame := rpc.Notification("task/didOutput", wire.RawOutput{TaskID: taskID, Data: append([]byte{}, data...), SkippedBytes: skipped, Ended: ended})
+		frame := rpc.Notification("task/didOutput", wire.RawOutput{TaskID: taskID, Data: data, SkippedBytes: skipped, Ended: ended})
 		if !c.views.whileOpen(taskID, v, ended, func() { c.conn.Post(frame, func(ok bool) { written <- ok }) }) || ended || !<-written {
 			return
 		}

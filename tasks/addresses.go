@@ -56,7 +56,7 @@ func localAddress(before, rest []byte) (address, bool) {
 		return address{}, false
 	}
 	rest = rest[:min(len(rest), maxURLBytes)]
-	if end := bytes.IndexFunc(rest, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("\"'`<>()|\\", r) }); end >= 0 {
+	if end := bytes.IndexFunc(rest, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("\"'`<>(){}|\\", r) }); end >= 0 {
 		rest = rest[:end]
 	}
 	text := scheme + strings.TrimRight(string(rest), ".,;:!?")

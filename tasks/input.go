@@ -1,6 +1,9 @@
 package tasks
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Input is what to type into a task.
 type Input struct {
@@ -9,6 +12,8 @@ type Input struct {
 	Secret   bool   // mask the text from now on; implied while echo is off in line mode
 	PromptID string // if set, the prompt that this answers
 }
+
+func (in Input) endsLine() bool { return in.EOF || strings.ContainsAny(in.Text, "\n\r\x03\x04") }
 
 // Input queues text to be typed, which ends the open prompt. It takes all of
 // the text or none.
@@ -20,7 +25,7 @@ func (t *Task) Input(in Input) (err error) {
 		case in.PromptID != "" && (s.Prompt == nil || s.Prompt.ID != in.PromptID):
 			err = fmt.Errorf("%w: the prompt %.80q has ended", ErrWrongState, in.PromptID)
 		case in.Text != "" || in.EOF:
-			if err = t.typeIn(in); err == nil {
+			if err = t.typeIn(in, s.Prompt); err == nil {
 				s.Prompt = nil
 			}
 		}
@@ -28,8 +33,9 @@ func (t *Task) Input(in Input) (err error) {
 	return err
 }
 
-func (t *Task) typeIn(in Input) error {
-	hidden := t.terminal.HidesInput()
+func (t *Task) typeIn(in Input, open *Prompt) error {
+	// A password prompt that has only just given up has turned echo on again.
+	hidden := t.terminal.HidesInput() || open != nil && open.Secret
 	if t.output.typed(in, hidden, func() error { return t.terminal.Type(in.Text, in.EOF) }) != nil {
 		return fmt.Errorf("%w: %d more bytes would leave over %d waiting to be read by the task", ErrLimit, len(in.Text), MaxInputBytes)
 	}

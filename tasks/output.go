@@ -27,7 +27,7 @@ type liveOutput struct {
 	secrets   secrets
 	addresses addresses
 	raw       rawStream
-	answered  bool // the last event was input
+	answered  bool // the last event was input that ended a line
 }
 
 // screenPiece bounds the text of one write to the screen, where a few bytes can
@@ -114,17 +114,19 @@ func (o *output) changes() <-chan struct{} {
 
 // glance is what the monitor needs to know of the screen.
 type glance struct {
-	events     int
-	answered   bool
-	unfinished bool // the cursor is on a line with text, or a full-screen program shows
-	cursorLine string
+	events       int
+	answered     bool
+	unfinished   bool // the cursor is on a line with text, or a full-screen program shows
+	fullScreen   bool
+	cursorHidden bool
+	cursorLine   string
 }
 
 func (o *output) glance() glance {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	cursor := o.live.screen.Cursor()
-	return glance{o.events, o.live.answered, cursor.Line != "" || cursor.Alternate, cursor.Line}
+	return glance{o.events, o.live.answered, cursor.Line != "" || cursor.Alternate, cursor.Alternate, o.live.raw.cursorHidden, cursor.Line}
 }
 
 func (o *output) eventCount() int {
@@ -164,7 +166,7 @@ func (o *output) typed(in Input, hidden bool, enqueue func() error) error {
 		return err
 	}
 	o.live.secrets.typed(in, hidden)
-	o.live.answered = true
+	o.live.answered = in.endsLine()
 	o.stir()
 	return nil
 }

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"bytes"
 	"unicode/utf8"
 
 	"github.com/chipd/chipd/tasks/internal/redact"
@@ -8,50 +9,66 @@ import (
 
 const (
 	maxInherited  = 64       // typed secrets that pass to a leftover task
-	maxHiddenLine = 64 << 10 // a longer line of hidden input is masked in parts
+	maxSecretLine = 64 << 10 // a longer line of secret input is masked in parts
 )
 
 // secrets masks a task's text, and learns from what is typed.
 type secrets struct {
 	*redact.Masker
 	entered []string
-	hidden  []byte // the unfinished line at a password prompt
+	line    []byte // the unfinished line of secret input
 }
 
 func newSecrets(env []string) secrets { return secrets{Masker: redact.New(env)} }
 
-// typed takes note of input. A terminal view sends a password key by key, so
-// hidden input counts once its line is complete; the command cannot read it
-// any sooner.
+// typed takes note of input. A terminal view sends a secret key by key, so
+// keys are put together into lines. Hidden input counts once its line is
+// complete, as the command cannot read it any sooner; input that is only marked
+// secret may be echoed, and so counts at once.
 func (s *secrets) typed(in Input, hidden bool) {
-	if !hidden {
-		s.endHiddenLine()
-		if in.Secret {
-			s.add(in.Text)
-		}
+	if !hidden && !in.Secret {
+		s.endLine()
 		return
 	}
-	for _, key := range []byte(in.Text) {
-		switch key {
-		case '\n', '\r', '\x04':
-			s.endHiddenLine()
-		case '\x03', '\x15': // Ctrl-C and Ctrl-U discard the line
-			s.hidden = nil
-		case '\x7f':
-			_, size := utf8.DecodeLastRune(s.hidden)
-			s.hidden = s.hidden[:len(s.hidden)-size]
-		default:
-			s.hidden = append(s.hidden, key)
-		}
+	if in.Secret && utf8.RuneCountInString(in.Text) > 1 {
+		s.add(in.Text)
 	}
-	if in.EOF || len(s.hidden) > maxHiddenLine {
-		s.endHiddenLine()
+	for _, key := range []byte(in.Text) {
+		s.press(key)
+	}
+	unfinished := s.line[bytes.LastIndexByte(s.line, '\n')+1:]
+	switch {
+	case in.EOF || len(unfinished) > maxSecretLine:
+		s.endLine()
+		return
+	case hidden:
+		s.add(string(s.line[:len(s.line)-len(unfinished)]))
+	default:
+		s.add(string(s.line))
+	}
+	s.line = bytes.Clone(unfinished)
+}
+
+// press edits the line as the terminal does. Finished lines stay in it, to be
+// added together, since each addition rebuilds the masker's index.
+func (s *secrets) press(key byte) {
+	switch key {
+	case '\r', '\x04':
+		s.line = append(s.line, '\n')
+	case '\x03', '\x15': // Ctrl-C and Ctrl-U discard the line
+		s.line = s.line[:bytes.LastIndexByte(s.line, '\n')+1]
+	case '\x7f':
+		if last, size := utf8.DecodeLastRune(s.line); last != '\n' {
+			s.line = s.line[:len(s.line)-size]
+		}
+	default:
+		s.line = append(s.line, key)
 	}
 }
 
-func (s *secrets) endHiddenLine() {
-	s.add(string(s.hidden))
-	s.hidden = nil
+func (s *secrets) endLine() {
+	s.add(string(s.line))
+	s.line = nil
 }
 
 func (s *secrets) add(secret string) {
@@ -59,7 +76,7 @@ func (s *secrets) add(secret string) {
 		return
 	}
 	s.Add(secret)
-	s.entered = append(s.entered[max(len(s.entered)+1-maxInherited, 0):], secret[:min(len(secret), maxHiddenLine)])
+	s.entered = append(s.entered[max(len(s.entered)+1-maxInherited, 0):], secret[:min(len(secret), maxSecretLine)])
 }
 
 func (s *secrets) inherit(parent *secrets) {

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -29,12 +30,16 @@ func (t *tail) write(p []byte, limit int) {
 	}
 }
 
-func (t *tail) contents() []byte { return slices.Concat(t.bytes[t.start:], t.bytes[:t.start]) }
+// contents returns a copy, which is never nil.
+func (t *tail) contents() []byte {
+	return append(append(make([]byte, 0, len(t.bytes)), t.bytes[t.start:]...), t.bytes[:t.start]...)
+}
 
 // rawStream is a working task's unmasked bytes. They are never stored.
 type rawStream struct {
-	recent   tail
-	watchers []*Watcher
+	recent       tail
+	watchers     []*Watcher
+	cursorHidden bool
 }
 
 func (r *rawStream) write(p []byte) {
@@ -42,9 +47,19 @@ func (r *rawStream) write(p []byte) {
 		return
 	}
 	r.recent.write(p, replayBytes)
+	r.followCursor(p)
 	for _, w := range r.watchers {
 		w.backlog.write(p, backlogBytes)
 		w.notify()
+	}
+}
+
+// followCursor relies on the screen, which gives off only whole sequences.
+func (r *rawStream) followCursor(p []byte) {
+	for found := true; found; {
+		if _, p, found = bytes.Cut(p, []byte("\x1b[?25")); len(p) > 0 && (p[0] == 'l' || p[0] == 'h') {
+			r.cursorHidden = p[0] == 'l'
+		}
 	}
 }
 

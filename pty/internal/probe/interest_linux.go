@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -18,10 +19,16 @@ import (
 // maxDescriptors bounds how much of a select or poll set is looked at.
 const maxDescriptors = 1024
 
+// showsCalls is false on kernels and in sandboxes that have no such file.
+var showsCalls = sync.OnceValue(func() bool {
+	_, err := os.Stat("/proc/self/syscall")
+	return err == nil
+})
+
 // call is the system call that a thread is blocked in.
 type call struct {
 	number int
-	args   [2]uint64
+	args   [5]uint64
 }
 
 func (p *Probe) interestOf(member proc.Process) Interest {
@@ -35,32 +42,66 @@ func (p *Probe) interestOf(member proc.Process) Interest {
 	interest := None
 	for _, thread := range proc.NumberedEntries(fmt.Sprintf("/proc/%d/task", member.PID)) {
 		text, err := os.ReadFile(fmt.Sprintf("/proc/%d/task/%d/syscall", member.PID, thread))
-		if errors.Is(err, fs.ErrPermission) {
+		if errors.Is(err, fs.ErrPermission) || !showsCalls() {
 			return Unknown
 		}
 		c, blocked := parseCall(string(text))
-		switch {
-		case !blocked:
-		case c.number == unix.SYS_READ || c.number == unix.SYS_READV || c.number == unix.SYS_SPLICE:
-			if isTerminal(int(c.args[0])) {
-				return Reads
-			}
-		case slices.ContainsFunc(c.awaited(member.PID), isTerminal):
+		if !blocked {
+			continue
+		}
+		switch fds := c.awaited(member.PID); {
+		case !slices.ContainsFunc(fds, isTerminal):
+		case len(fds) == 1 && c.endless():
+			return Reads
+		default:
 			interest = Listens
 		}
 	}
 	return interest
 }
 
+// hasBlockedReader asks the terminal itself, which works for another user's
+// process too. Readers take turns, so a read of no bytes that may not wait is
+// refused exactly while someone else is inside a read.
+func hasBlockedReader(terminal string) bool {
+	fd, err := unix.Open(terminal, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(fd) //nolint:errcheck // nothing was read
+	_, err = unix.Read(fd, nil)
+	return errors.Is(err, unix.EAGAIN)
+}
+
 // parseCall reads /proc/PID/syscall, which is "running" unless the thread is blocked.
 func parseCall(text string) (c call, blocked bool) {
-	_, err := fmt.Sscanf(text, "%d 0x%x 0x%x", &c.number, &c.args[0], &c.args[1])
+	_, err := fmt.Sscanf(text, "%d 0x%x 0x%x 0x%x 0x%x 0x%x", &c.number, &c.args[0], &c.args[1], &c.args[2], &c.args[3], &c.args[4])
 	return c, err == nil
+}
+
+// endless reports whether only its descriptors can end the call. An epoll set
+// never counts, since other threads add to it.
+func (c call) endless() bool {
+	switch c.number {
+	case sysSelect, unix.SYS_PSELECT6:
+		return c.args[4] == 0
+	case sysPoll:
+		return int32(c.args[2]) < 0
+	case unix.SYS_PPOLL:
+		return c.args[2] == 0
+	case sysEpollWait, unix.SYS_EPOLL_PWAIT, unix.SYS_EPOLL_PWAIT2:
+		return false
+	}
+	return true
 }
 
 // awaited returns the descriptors that the call waits to become readable.
 func (c call) awaited(pid int) []int {
 	switch c.number {
+	case unix.SYS_READ, unix.SYS_READV, unix.SYS_SPLICE:
+		return []int{int(c.args[0])}
+	case unix.SYS_SENDFILE:
+		return []int{int(c.args[1])}
 	case sysSelect, unix.SYS_PSELECT6:
 		return selectSet(pid, c.args[1], int(min(c.args[0], maxDescriptors)))
 	case sysPoll, unix.SYS_PPOLL:

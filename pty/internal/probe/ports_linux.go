@@ -3,6 +3,7 @@ package probe
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,14 +42,25 @@ func listeningPorts(family []proc.Process) []int {
 
 func socketInodes(family []proc.Process) map[string]bool {
 	inodes := map[string]bool{}
-	for _, p := range family {
-		for _, fd := range proc.NumberedEntries(fmt.Sprintf("/proc/%d/fd", p.PID)) {
-			if inode, ok := strings.CutPrefix(descriptorTarget(p.PID, fd), "socket:["); ok {
-				inodes[strings.TrimSuffix(inode, "]")] = true
-			}
+	for _, target := range descriptorTargets(family) {
+		if inode, ok := strings.CutPrefix(target, "socket:["); ok {
+			inodes[strings.TrimSuffix(inode, "]")] = true
 		}
 	}
 	return inodes
+}
+
+func watchesFiles(family []proc.Process) bool {
+	return slices.Contains(descriptorTargets(family), "anon_inode:inotify")
+}
+
+func descriptorTargets(family []proc.Process) (targets []string) {
+	for _, p := range family {
+		for _, fd := range proc.NumberedEntries(fmt.Sprintf("/proc/%d/fd", p.PID)) {
+			targets = append(targets, descriptorTarget(p.PID, fd))
+		}
+	}
+	return targets
 }
 
 // descriptorTarget names what a descriptor refers to; "" if it was closed.

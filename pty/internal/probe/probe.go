@@ -3,7 +3,9 @@
 package probe
 
 import (
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/chipd/chipd/pty/internal/proc"
@@ -17,7 +19,7 @@ const (
 	None    Interest = iota
 	Unknown          // the system does not tell, for at least one process
 	Listens          // the terminal is among the things that one waits for
-	Reads            // one is blocked reading it
+	Reads            // one is blocked until it has input
 )
 
 // staleness is how old a shared scan of the machine's processes may be.
@@ -33,11 +35,14 @@ type Probe struct {
 	cpu       time.Duration // what the family had used at lookedAt
 	lookedAt  time.Time
 	confirmed bool // two looks in a row found the same
+
+	tookKeys map[int]bool // the processes that have listened while line mode was off
+	watches  func() bool  // remembers its answer until the family stirs
 }
 
 // New returns a probe for the session that leader has on the terminal.
 func New(leader int, terminal string) *Probe {
-	return &Probe{leader: leader, terminal: terminal}
+	return &Probe{leader: leader, terminal: terminal, tookKeys: map[int]bool{}}
 }
 
 // Refresh finds the family anew, unless nothing can have changed, and reports
@@ -57,20 +62,41 @@ func (p *Probe) Refresh() bool {
 	// One look is not enough: a fork may fall between its scan and its clocks.
 	p.confirmed = ok && len(family) > 0 && cpu == p.cpu && slices.Equal(family, p.family)
 	p.family, p.cpu, p.lookedAt = family, cpu, time.Now()
+	p.watches = sync.OnceValue(func() bool { return watchesFiles(family) })
+	maps.DeleteFunc(p.tookKeys, func(pid int, _ bool) bool {
+		return !slices.ContainsFunc(family, func(member proc.Process) bool { return member.PID == pid })
+	})
 	return true
 }
 
 // Family returns the processes that the last Refresh found.
 func (p *Probe) Family() []proc.Process { return p.family }
 
-// Interest returns the strongest interest of any process in the terminal.
-func (p *Probe) Interest() Interest {
-	strongest := None
+// Interest returns the strongest interest of any process in the terminal. keys
+// says that line mode is off.
+func (p *Probe) Interest(keys bool) Interest {
+	strongest, closed := None, false
 	for _, member := range p.family {
-		strongest = max(strongest, p.interestOf(member))
+		interest := p.interestOf(member)
+		switch {
+		case interest != Listens:
+		case keys:
+			p.tookKeys[member.PID] = true
+		case p.tookKeys[member.PID]:
+			// It has put the terminal back, and so is done. Node's event loop
+			// keeps a descriptor registered long after it has stopped reading.
+			interest = None
+		}
+		strongest, closed = max(strongest, interest), closed || interest == Unknown
+	}
+	if closed && hasBlockedReader(p.terminal) {
+		return Reads
 	}
 	return strongest
 }
+
+// WatchesFiles reports whether the family is told of changes to files.
+func (p *Probe) WatchesFiles() bool { return len(p.family) > 0 && p.watches() }
 
 // Ports returns the TCP ports that the family listens on.
 func (p *Probe) Ports() []int {

@@ -19,6 +19,11 @@ func cpuTime([]proc.Process) (time.Duration, bool) { return 0, false }
 // a debugger. The terminal's modes decide there.
 func (*Probe) interestOf(proc.Process) Interest { return Unknown }
 
+func hasBlockedReader(string) bool { return false }
+
+// watchesFiles cannot be told on macOS, where a watch is not a descriptor of its own.
+func watchesFiles([]proc.Process) bool { return false }
+
 func listeningPorts(family []proc.Process) []int {
 	pids := make([]string, len(family))
 	for i, p := range family {
