@@ -32,6 +32,7 @@ type answers struct {
 	answered map[string]string // each task's last prompt that was answered
 	read     chan line
 	reading  bool // a line is being read, or waits in read
+	ahead    int  // bytes of whole lines that were typed before any prompt, and are still unread
 }
 
 func newAnswers(file *os.File) *answers {
@@ -69,8 +70,8 @@ func (a *answers) ask(chip *wire.Chip) {
 	}
 }
 
-// setEcho drops a half-typed line whenever it changes the terminal, so that no
-// part of a password goes to another prompt.
+// setEcho drops a half-typed line when it turns echo on again, so that no part
+// of a password goes to another prompt.
 func (a *answers) setEcho(on bool) {
 	fd := int(a.file.Fd())
 	if a.modes != nil {
@@ -83,6 +84,28 @@ func (a *answers) setEcho(on bool) {
 		_ = unix.IoctlSetTermios(fd, setTermios, &hidden) // likewise
 		a.modes = modes
 	}
+}
+
+// typedAhead reports whether the person has pressed Enter since the last call,
+// with no prompt to take the line. It stays in the terminal for the next one.
+func (a *answers) typedAhead() bool {
+	if !a.terminal || a.reading {
+		return false
+	}
+	before := a.ahead
+	a.ahead, _ = unix.IoctlGetInt(int(a.file.Fd()), unreadBytes) // zero if the terminal is gone
+	return a.ahead > before
+}
+
+// echoOf returns what the terminal has just shown of a line, and whether it has
+// moved to the next row for it.
+func (a *answers) echoOf(l line) (string, bool) {
+	early := a.ahead > 0
+	a.ahead = max(a.ahead-len(l.text), 0)
+	if a.modes != nil {
+		l.text = ""
+	}
+	return l.text, a.terminal && !early && !l.eof
 }
 
 // lines receives the next line. A piped one waits for its prompt.
@@ -102,7 +125,11 @@ func (a *answers) take(l line) (wire.InputParams, bool) {
 		return wire.InputParams{}, false
 	}
 	a.answered[chip.TaskID] = chip.Prompt.ID
-	return wire.InputParams{TaskID: chip.TaskID, PromptID: chip.Prompt.ID, Secret: chip.Prompt.Secret, Text: strings.ToValidUTF8(l.text, "\uFFFD"), EOF: l.eof}, true
+	text, entered := strings.CutSuffix(strings.ToValidUTF8(l.text, "\uFFFD"), "\n")
+	if entered {
+		text = strings.TrimSuffix(text, "\r") + "\r" // what the Enter key sends; menus take nothing else
+	}
+	return wire.InputParams{TaskID: chip.TaskID, PromptID: chip.Prompt.ID, Secret: chip.Prompt.Secret, Text: text, EOF: l.eof}, true
 }
 
 // putBack keeps a piped line that was not delivered for the next prompt. A

@@ -144,6 +144,9 @@ func (r *run) follow(ctx context.Context) error {
 	defer ticker.Stop()
 	for {
 		working := slices.DeleteFunc(slices.Clone(r.chips), func(chip wire.Chip) bool { return !isWorking(chip) })
+		if r.answers.typedAhead() {
+			r.display.echoed("")
+		}
 		asking := r.answers.choose(working)
 		r.display.show(r.chips, asking)
 		if len(working) == 0 {
@@ -172,8 +175,8 @@ func (r *run) follow(ctx context.Context) error {
 }
 
 func (r *run) answer(ctx context.Context, l line) error {
-	if r.answers.terminal && !l.eof {
-		r.display.enterPressed()
+	if text, shown := r.answers.echoOf(l); shown {
+		r.display.echoed(text)
 	}
 	params, ok := r.answers.take(l)
 	if !ok {
