@@ -25,7 +25,8 @@ var unknown = map[string][]string{
 	"server":                  {module + "pty", module + "cmd"},
 	"internal":                {module + "pty", module + "tasks", module + "chips", module + "server", module + "cmd"},
 	"cmd/chipd":               {module + "pty", module + "tasks"},
-	"pty/internal/supervisor": {"fmt", "encoding", "reflect", "golang.org"},
+	"pty/internal/supervisor": {"fmt", "strings", "bytes", "unicode", "encoding", "reflect", "golang.org"},
+	"pty/internal/proc":       {"fmt", "strings", "bytes", "unicode", "encoding", "reflect"},
 }
 
 func TestImportsPointDownwards(t *testing.T) {

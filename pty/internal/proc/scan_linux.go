@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"bytes"
 	"os"
 	"strconv"
 	"syscall"
@@ -45,7 +44,17 @@ func readStat(path string, buf []byte) [][]byte {
 	if err != nil {
 		return nil
 	}
-	return bytes.Fields(buf[bytes.LastIndexByte(buf[:n], ')')+1 : n])
+	fields := make([][]byte, 0, 64)
+	start := 0
+	for i, c := range buf[:n] {
+		switch {
+		case c == ')':
+			fields, start = fields[:0], i+2
+		case c == ' ' && i > start:
+			fields, start = append(fields, buf[start:i]), i+1
+		}
+	}
+	return fields
 }
 
 // NumberedEntries lists the processes, threads or descriptors in a /proc folder.

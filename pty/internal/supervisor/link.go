@@ -4,15 +4,16 @@
 // socket closes.
 //
 // Any program that imports this package becomes the supervisor when it is
-// started under Name. That happens in init, before heavier packages have set
-// themselves up, so keep the imports here few.
+// started under Name. That happens in init, for every command, and it comes
+// before the init of heavier packages only while neither this package nor proc
+// depends on unicode, as strings, bytes and fmt do.
 package supervisor
 
 import (
 	"errors"
 	"io"
+	"slices"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -75,8 +76,10 @@ func Release(link io.Writer) error {
 
 // Send gives the order to a supervisor that has just started.
 func (o Order) Send(link io.Writer) error {
-	fields := []string{o.Path, o.Dir, o.Grace.String(), strconv.Itoa(len(o.Args))}
-	body := strings.Join(append(append(fields, o.Args...), o.Env...), "\x00")
+	var body []byte
+	for _, field := range slices.Concat([]string{o.Path, o.Dir, o.Grace.String(), strconv.Itoa(len(o.Args))}, o.Args, o.Env) {
+		body = append(append(body, field...), 0)
+	}
 	_, err := link.Write(append(Event{order, uint32(len(body))}.frame(), body...))
 	return err
 }
@@ -90,7 +93,11 @@ func readOrder(link io.Reader) (Order, error) {
 	if _, err := io.ReadFull(link, body); err != nil {
 		return Order{}, err
 	}
-	fields := strings.Split(string(body), "\x00")
+	var fields []string
+	for len(body) > 0 {
+		end := slices.Index(body, 0)
+		fields, body = append(fields, string(body[:end])), body[end+1:]
+	}
 	grace, graceErr := time.ParseDuration(fields[2])
 	args, argsErr := strconv.Atoi(fields[3])
 	rest := fields[4:]
