@@ -80,9 +80,7 @@ func schemaOf[A any](b Box) []byte {
 			}
 		}
 	}
-	if !b.Wake {
-		maps.DeleteFunc(schema.Properties, func(name string, _ *jsonschema.Schema) bool { return isOptIn(name) })
-	}
+	maps.DeleteFunc(schema.Properties, func(name string, _ *jsonschema.Schema) bool { return b.withholds(name) })
 	return rpc.Marshal(schema)
 }
 
@@ -93,13 +91,13 @@ func nameOf(field reflect.StructField) string {
 // lookalikes are other tools' names for arguments that change what a command
 // does. Ignoring one would run it in the wrong place or the wrong way.
 var lookalikes = map[string]string{
-	"cwd": "workdir", "dir": "workdir", "directory": "workdir", "workingdir": "workdir", "workingdirectory": "workdir", "workdir": "workdir",
+	"cwd": "workdir", "dir": "workdir", "directory": "workdir", "workingdir": "workdir", "workingdirectory": "workdir", "workdir": "workdir", "dirpath": "workdir",
 	"background": "run_in_background", "isbackground": "run_in_background", "runinbackground": "run_in_background",
 }
 
 // decode reads a tool's arguments, which may still be the string of JSON that
 // some model APIs give. The remark names those that it ignored.
-func decode[A any](raw json.RawMessage) (args A, remark string, err error) {
+func decode[A any](b Box, raw json.RawMessage) (args A, remark string, err error) {
 	if text := ""; json.Unmarshal(raw, &text) == nil {
 		raw = []byte(strings.TrimSpace(text))
 	}
@@ -107,12 +105,15 @@ func decode[A any](raw json.RawMessage) (args A, remark string, err error) {
 	for field := range reflect.TypeFor[A]().Fields() {
 		names = append(names, nameOf(field))
 	}
-	usage := "The arguments are: " + cmp.Or(strings.Join(slices.DeleteFunc(slices.Clone(names), isOptIn), ", "), "none") + "."
+	names = slices.DeleteFunc(names, b.withholds)
+	usage := "The arguments are: " + cmp.Or(strings.Join(names, ", "), "none") + "."
+	var given map[string]json.RawMessage
+	if len(raw) > 0 && string(raw) != "[]" && json.Unmarshal(raw, &given) != nil {
+		return args, "", fmt.Errorf("the arguments must be one JSON object, not %.200s. %s", b.Mask(string(raw)), usage)
+	}
 	if err := rpc.Decode(raw, &args); err != nil {
 		return args, "", fmt.Errorf("%w. %s", err, usage)
 	}
-	var given map[string]json.RawMessage
-	_ = json.Unmarshal(raw, &given) // the other forms of no arguments leave it empty
 	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return slices.Contains(names, name) })
 	for _, name := range unknown {
 		if meant := lookalikes[strings.ToLower(strings.ReplaceAll(name, "_", ""))]; slices.Contains(names, meant) {
@@ -125,5 +126,5 @@ func decode[A any](raw json.RawMessage) (args A, remark string, err error) {
 	return args, remark, nil
 }
 
-// isOptIn reports whether only some clients are told of the argument.
-func isOptIn(name string) bool { return name == "wake_on_exit" }
+// withholds reports whether the argument needs an option that the client did not set.
+func (b Box) withholds(name string) bool { return name == "wake_on_exit" && !b.Wake }

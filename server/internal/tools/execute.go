@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"errors"
 	"strings"
 	"time"
 
@@ -11,6 +12,9 @@ import (
 )
 
 func (c call) execute(args executeArgs) (any, error) {
+	if strings.TrimSpace(args.Command) == "" {
+		return nil, errors.New("command is blank")
+	}
 	if _, err := compile("ready_pattern", args.ReadyPattern); err != nil {
 		return nil, err
 	}
@@ -24,7 +28,7 @@ func (c call) execute(args executeArgs) (any, error) {
 	reading, err := c.Launch(params, c.ChatTitle)
 	if err != nil {
 		command := c.Mask(args.Command)
-		failure := result{Command: echo(command), Error: c.Mask(err.Error())}
+		failure := result{Command: echo(command), Error: c.Mask(err.Error()), Note: c.remark}
 		return wire.CallResult{Text: string(rpc.Marshal(failure)), IsError: true, Row: wire.Row(c.Language.LaunchFailedRow(command))}, nil
 	}
 	reading.ForModel()
@@ -35,7 +39,7 @@ func (c call) execute(args executeArgs) (any, error) {
 		wait = 0
 	}
 	return reply.Start(reading, args.Timeout.or(wait), reply.DefaultMaxBytes, func(r tasks.Report) any {
-		s, res := r.Task, resultOf(r)
+		s, res := r.Task, c.resultOf(r)
 		if res.Running {
 			res.Backgrounded = s.Backgrounded
 			res.Success = res.Success && (s.Backgrounded || s.Phase == tasks.Ready)
@@ -52,7 +56,7 @@ func whyStillRunning(s tasks.Snapshot, chosen, awaitedReady bool) string {
 	case s.Phase != tasks.Running:
 		return ""
 	case awaitedReady:
-		return "No line has matched ready_pattern yet."
+		return "The wait ran out before a line matched ready_pattern; the command was not stopped."
 	case chosen:
 		return ""
 	default:

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/chipd/chipd/server/internal/reply"
@@ -19,6 +20,9 @@ func (c call) input(args inputArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s := task.Snapshot(); s.Outcome != nil {
+		return nil, errEnded(s)
+	}
 	if task.WantsSecret() {
 		return nil, errors.New("the process is asking for a secret, which only the user may type, in the editor; tell them so, and do not ask for it")
 	}
@@ -28,9 +32,16 @@ func (c call) input(args inputArgs) (any, error) {
 	}
 	if err := task.Input(tasks.Input{Text: args.Text, EOF: args.EOF}); err != nil {
 		reading.Done(false)
+		if errors.Is(err, tasks.ErrWrongState) {
+			err = errEnded(task.Snapshot())
+		}
 		return nil, err
 	}
 	return reply.Reading(reading, inputPatience, reply.DefaultMaxBytes, func(r tasks.Report) any {
-		return c.answer(resultOf(r), r.Task, c.Language.InputRow(r.Task))
+		res := c.resultOf(r)
+		if res.Running && !args.EOF && strings.TrimRight(args.Text, "\r\n") == args.Text {
+			res.addNote("The text did not end in a newline, so Enter was not pressed.")
+		}
+		return c.answer(res, r.Task, c.Language.InputRow(r.Task))
 	}), nil
 }

@@ -34,7 +34,10 @@ func (c call) output(args outputArgs) (any, error) {
 		return nil, err
 	}
 	return reply.Reading(reading, args.WaitTimeout.or(reply.DefaultWait), reply.DefaultMaxBytes, func(r tasks.Report) any {
-		res := resultOf(r)
+		res := c.resultOf(r)
+		if r.Output == "" {
+			res.addNote("There is no unread output; from_line shows earlier lines.")
+		}
 		if r.Task.Backgrounded && !wasBackgrounded {
 			res.addNote(movedByUser)
 		}
@@ -60,18 +63,28 @@ func (c call) search(task *tasks.Task, args outputArgs) (any, error) {
 		},
 		Result: func() any {
 			text, next := numbered(page.Lines)
-			res := resultOf(tasks.Report{Task: s, Output: text})
+			res := c.resultOf(tasks.Report{Task: s, Output: text})
 			res.ProcessID = s.ID
-			res.addNote(fmt.Sprintf("The log has %d lines.", page.Total))
-			if page.Dropped > 0 {
-				res.addNote(fmt.Sprintf("%d of them are no longer stored.", page.Dropped))
-			}
-			if next > 0 {
-				res.addNote(fmt.Sprintf("There is more; go on with from_line %d.", next))
-			}
+			res.addNote(aboutPage(page, pattern != nil, next)...)
 			return c.answer(res, s, c.Language.OutputRow(s, c.Mask(args.ModelIntent)))
 		},
 	}, nil
+}
+
+func aboutPage(page tasks.Page, searched bool, next int) []string {
+	sentences := []string{fmt.Sprintf("Lines in the log: %d.", page.Total)}
+	if page.Dropped > 0 {
+		sentences = append(sentences, fmt.Sprintf("Of those, %d are no longer stored.", page.Dropped))
+	}
+	switch {
+	case searched && len(page.Lines) == 0:
+		sentences = append(sentences, "No line that was searched matches; (?i) makes a pattern ignore case.")
+	case searched && next > 0:
+		sentences = append(sentences, fmt.Sprintf("More lines match; go on with the same pattern and from_line %d.", next))
+	case next > 0:
+		sentences = append(sentences, fmt.Sprintf("There is more; go on with from_line %d.", next))
+	}
+	return sentences
 }
 
 // numbered lists the lines that fit a result, and the number of the first that does not.

@@ -53,12 +53,12 @@ func echo(command string) string {
 }
 
 // resultOf words a report as a check on the process.
-func resultOf(r tasks.Report) result {
+func (c call) resultOf(r tasks.Report) result {
 	s := r.Task
 	res := result{Output: r.Output, Command: echo(s.Command), WallDurationMs: s.Elapsed(time.Now()).Milliseconds(), ExitCode: reply.Task(s).ExitCode}
 	if s.Outcome == nil {
 		res.Success, res.Running, res.ProcessID, res.URL = s.Prompt == nil, true, s.ID, s.URL
-		res.addNote(whatNext(s))
+		res.addNote(whatNext(s, c.Wake))
 	} else {
 		res.Success = s.Status() == tasks.Completed
 		res.addNote(howItEnded(s)...)
@@ -79,22 +79,22 @@ func (r *result) addNote(sentences ...string) {
 	r.Note = strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
 }
 
-func whatNext(s tasks.Snapshot) string {
+func whatNext(s tasks.Snapshot, wakes bool) string {
 	switch {
 	case s.Prompt != nil && s.Prompt.Secret:
-		return "It is waiting for a password, which the user must type in the editor. Tell them so; do not ask for it."
+		return "It is waiting for a password, which the user must type in the editor. Tell them so; do not ask for it. process_output then gives what follows."
 	case s.Prompt != nil:
 		return "It is waiting for input. Answer with process_input, or stop it with process_signal."
 	case s.Phase == tasks.Stopping:
-		return "It is being stopped."
+		return "It is being stopped; process_output waits for its end."
 	case s.Phase == tasks.Ready:
 		return "It is ready and keeps running. Stop it with process_signal when it is no longer needed."
 	case s.Delivery == tasks.Silent:
-		return "It is running. Its result will not be sent to you; process_output gives it."
-	case s.Delivery == tasks.Wake:
-		return "It is running. You will be woken with its result when it finishes, so do not poll."
+		return "Its result will not be sent to you; process_output gives it."
+	case s.Delivery == tasks.Wake && wakes:
+		return "You will be woken with its result when it finishes, so do not poll: do other work or end your turn."
 	default:
-		return "It is running. Once it has finished, its result comes with the next message to you, so do not poll; to wait for it now, call process_output."
+		return "Once it has finished, its result comes with the next message to you, so do not poll. If you cannot go on without it, call process_output with a long wait_timeout."
 	}
 }
 
@@ -102,7 +102,9 @@ func whatNext(s tasks.Snapshot) string {
 func howItEnded(s tasks.Snapshot) (sentences []string) {
 	o := s.Outcome
 	switch {
-	case o.Reason == tasks.ReasonCancelled && !s.Delivered:
+	case o.ByModel:
+		sentences = append(sentences, "It ended after your signal.")
+	case o.Reason == tasks.ReasonCancelled:
 		sentences = append(sentences, "The user cancelled it. Do not run it again unless asked to.")
 	case o.Reason != tasks.ReasonExited:
 		sentences = append(sentences, "It "+chips.Outcome(s)+".")

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/chipd/chipd/chips"
 	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/tasks"
 )
@@ -18,6 +18,7 @@ type signalResult struct {
 	Success bool   `json:"success"`
 	Running bool   `json:"running"`
 	Message string `json:"message"`
+	Error   string `json:"error,omitzero"` // as in every refusal
 }
 
 func (c call) signal(args signalArgs) (any, error) {
@@ -25,18 +26,17 @@ func (c call) signal(args signalArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s := task.Snapshot(); s.Outcome != nil {
+		return c.tooLate(s), nil
+	}
 	// The reading marks an end that this call reports as heard, so that no notice repeats it.
 	reading, err := task.Read(tasks.Query{Consume: true})
 	if err != nil {
 		return nil, err
 	}
-	if task.Signal(tasks.Signal(args.Signal)) != nil {
+	if task.SignalForModel(tasks.Signal(args.Signal)) != nil {
 		reading.Done(false)
-		s := task.Snapshot()
-		res := signalResult{Message: fmt.Sprintf("No signal was sent, since the process has ended already: it %s.", chips.Outcome(s))}
-		refused := answerWith(res, s, c.Language.RefusedRow(c.Name))
-		refused.IsError = true
-		return refused, nil
+		return c.tooLate(task.Snapshot()), nil
 	}
 	return &rpc.Later{
 		Wait: func(ctx context.Context) error { return awaitEffect(ctx, task) },
@@ -45,10 +45,18 @@ func (c call) signal(args signalArgs) (any, error) {
 			if s.Status() == tasks.Cancelled {
 				reading.Report(reply.DefaultMaxBytes)
 			}
-			return answerWith(signalResult{true, s.Outcome == nil, effectOf(args.Signal, s)}, s, c.Language.SignalRow(s))
+			res := signalResult{Success: true, Running: s.Outcome == nil, Message: effectOf(args.Signal, s)}
+			return answerWith(res, s, c.Language.SignalRow(s))
 		},
 		Done: reading.Done,
 	}, nil
+}
+
+// tooLate refuses a signal for a task that has finished.
+func (c call) tooLate(s tasks.Snapshot) wire.CallResult {
+	refused := answerWith(signalResult{Message: "No signal was sent.", Error: errEnded(s).Error()}, s, c.Language.RefusedRow(c.Name))
+	refused.IsError = true
+	return refused
 }
 
 // awaitEffect waits for the grace, and then for a task that has begun to end.
@@ -64,12 +72,12 @@ func awaitEffect(ctx context.Context, task *tasks.Task) error {
 func effectOf(signal string, s tasks.Snapshot) string {
 	switch {
 	case s.Outcome == nil && signal != string(tasks.Kill):
-		return fmt.Sprintf("Sent %s, but the process is still running. If it does not stop, send kill.", signal)
+		return fmt.Sprintf("Sent %s, but the process is still running. Wait for it with process_output, or send kill.", signal)
 	case s.Outcome == nil:
 		return "Sent kill, but the process is still running; it may belong to another user."
 	case len(s.Outcome.Survivors) > 0:
 		return fmt.Sprintf("Sent %s. The command has ended, but the processes with the pids %v could not be killed.", signal, s.Outcome.Survivors)
 	default:
-		return fmt.Sprintf("Sent %s, and the process has ended.", signal)
+		return fmt.Sprintf("Sent %s, and the process has ended. process_output gives what you have not read.", signal)
 	}
 }

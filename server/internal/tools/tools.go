@@ -50,7 +50,7 @@ func always(description string) func(Box) string { return func(Box) string { ret
 
 func define[A any](name string, describe func(Box) string, run func(call, A) (any, error)) tool {
 	return tool{name, describe, schemaOf[A], func(c call) (any, error) {
-		args, remark, err := decode[A](c.Arguments)
+		args, remark, err := decode[A](c.Box, c.Arguments)
 		if err != nil {
 			return nil, err
 		}
@@ -101,4 +101,9 @@ func (c call) find(id string) (*tasks.Task, error) {
 		return nil, fmt.Errorf("this chat has no process %.200q; process_list gives the ids that it has", id)
 	}
 	return task, nil
+}
+
+// errEnded tells the model that a process is past signals and input.
+func errEnded(s tasks.Snapshot) error {
+	return fmt.Errorf("the process has ended already: it %s; process_output gives what you have not read", chips.Outcome(s))
 }
