@@ -28,6 +28,9 @@ const (
 type progress struct {
 	mu   sync.Mutex
 	bars []*bar
+	// expected are the tasks of chipd.run that have no bar yet. They get one even
+	// if they finish first, since nothing else tells the person how they ended.
+	expected map[string]bool
 }
 
 type barStage int
@@ -65,10 +68,27 @@ func (p *progress) follow(chat wire.Chat) {
 		}
 	}
 	for _, chip := range chat.Chips {
-		if chip.Status == string(tasks.Working) && !known[chip.TaskID] && len(p.bars) < maxBars {
-			p.bars = append(p.bars, &bar{chatID: chat.ChatID, chip: chip})
+		working := chip.Status == string(tasks.Working)
+		if (working || p.expected[chip.TaskID]) && !known[chip.TaskID] && len(p.bars) < maxBars {
+			p.bars = append(p.bars, &bar{chatID: chat.ChatID, chip: chip, ended: !working})
 		}
+		delete(p.expected, chip.TaskID)
 	}
+}
+
+func (p *progress) expect(taskID string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.expected == nil {
+		p.expected = map[string]bool{}
+	}
+	p.expected[taskID] = true
+}
+
+func (p *progress) forget(taskID string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.expected, taskID)
 }
 
 // frames returns what moves each bar on.
@@ -115,10 +135,14 @@ func (b *bar) advance() (frames [][]byte) {
 }
 
 func (b *bar) message() string {
-	if b.chip.LastLine == "" || b.chip.Icon == "ready" {
+	detail := b.chip.LastLine
+	if b.chip.Icon == "ready" {
+		detail = b.chip.URL
+	}
+	if detail == "" {
 		return b.chip.Description
 	}
-	return b.chip.Description + ": " + b.chip.LastLine
+	return b.chip.Description + ": " + detail
 }
 
 func (b *bar) token() protocol.ProgressToken { return protocol.String(tokenPrefix + b.chip.TaskID) }
@@ -132,7 +156,11 @@ type cancelProgressParams struct {
 }
 
 func (c *session) cancelProgress(p cancelProgressParams) (any, error) {
-	return c.cancel(wire.TaskParams{TaskID: strings.TrimPrefix(p.Token, tokenPrefix)})
+	taskID, ours := strings.CutPrefix(p.Token, tokenPrefix)
+	if !ours {
+		return nil, rpc.Invalid("token must start with %q, not be %.80q", tokenPrefix, p.Token)
+	}
+	return c.cancel(wire.TaskParams{TaskID: taskID})
 }
 
 type commandParams struct {
@@ -147,10 +175,22 @@ func (c *session) executeCommand(p commandParams) (any, error) {
 	case len(p.Arguments) != 1:
 		return nil, rpc.Invalid("arguments must be one string for %s, not %d", p.Command, len(p.Arguments))
 	case p.Command == commandRun:
-		return c.start(wire.StartParams{ChatID: commandChat, Command: p.Arguments[0], Background: true})
+		return c.runCommand(p.Arguments[0])
 	case p.Command == commandCancel:
 		return c.cancel(wire.TaskParams{TaskID: p.Arguments[0]})
 	default:
 		return c.dismiss(wire.TaskParams{TaskID: p.Arguments[0]})
 	}
+}
+
+func (c *session) runCommand(command string) (any, error) {
+	taskID := tasks.NewID()
+	if c.settings.progress {
+		c.news.progress.expect(taskID)
+	}
+	report, err := c.start(wire.StartParams{ChatID: commandChat, TaskID: &taskID, Command: command, Background: true})
+	if err != nil {
+		c.news.progress.forget(taskID)
+	}
+	return report, err
 }
