@@ -1,0 +1,147 @@
+---The chips of every chat, as the server last sent them. Without a server there are none.
+local config = require("chipd.config")
+local connection = require("chipd.connection")
+local message = require("chipd.message")
+
+local M = {}
+
+---@alias chipd.Icon "spinner"|"ready"|"input"|"check"|"error"|"cancelled"
+
+---@class chipd.Chip
+---@field taskId string
+---@field status "working"|"completed"|"failed"|"cancelled"
+---@field label string
+---@field icon chipd.Icon
+---@field description string
+---@field ariaLabel string
+---@field tooltip string
+---@field badge? string
+---@field lastLine? string
+---@field url? string
+---@field prompt? {id: string, text: string, secret: boolean}
+---@field startedAt string
+---@field pending boolean
+---@field action {kind: "cancel"|"dismiss", label: string}
+---@field chatId string added by the plugin
+---@field chatTitle? string added by the plugin
+
+---@class chipd.Chat
+---@field chatId string
+---@field title? string
+---@field revision integer
+---@field chips chipd.Chip[]
+
+---@type table<string, chipd.Chat>
+local chats = {}
+local listed = false
+---@type table<string, chipd.Icon> each chip's last news; kept over a crash, so that an interruption is news
+local states = {}
+
+---Returns the chips of a chat or of all: chat by chat, oldest first.
+---@param chat_id? string
+---@return chipd.Chip[]
+function M.list(chat_id)
+  local chips = {}
+  for id, chat in vim.spairs(chats) do
+    if chat_id == nil or id == chat_id then
+      vim.list_extend(chips, chat.chips)
+    end
+  end
+  return chips
+end
+
+---@param task_id string
+---@return chipd.Chip?
+function M.find(task_id)
+  return vim.iter(M.list()):find(function(chip)
+    return chip.taskId == task_id
+  end)
+end
+
+---@param chip chipd.Chip
+local function announce(chip)
+  if config.options.notify and vim.b.chipd_task ~= chip.taskId then
+    local state = chip.prompt and chip.description .. " (:Chipd answer)" or chip.description
+    message.news(chip.label, state, chip.status == "failed" and vim.log.levels.WARN or vim.log.levels.INFO)
+  end
+end
+
+---Makes the task's next prompt news. Otherwise only its first is, since a program such as top waits after each redraw.
+---@param task_id string
+function M.answered(task_id)
+  if states[task_id] == "input" then
+    states[task_id] = "spinner"
+  end
+end
+
+---@param quiet_if_new boolean for chips that were there before this editor
+local function announce_changes(quiet_if_new)
+  local before = states
+  states = {}
+  for _, chip in ipairs(M.list()) do
+    local old, new = before[chip.taskId], chip.icon
+    states[chip.taskId] = new == "spinner" and old or new
+    if new ~= "spinner" and new ~= old and (old or not quiet_if_new) then
+      announce(chip)
+    end
+  end
+end
+
+local function changed()
+  vim.api.nvim_exec_autocmds("User", { pattern = "ChipdChanged", modeline = false })
+end
+
+---@param chat chipd.Chat
+local function replace(chat)
+  local known = chats[chat.chatId]
+  if known and known.revision > chat.revision then
+    return
+  end
+  for _, chip in ipairs(chat.chips) do
+    chip.chatId, chip.chatTitle = chat.chatId, chat.title
+  end
+  -- Until the list is in, an empty chat's revision guards against an older state in it.
+  chats[chat.chatId] = (#chat.chips > 0 or not listed) and chat or nil
+end
+
+connection.on("chips/didChange", function(chat)
+  replace(chat)
+  if listed then
+    announce_changes(false)
+  end
+  changed()
+end)
+
+connection.on("connected", function()
+  connection.request("chips/list", {}, function(problem, result)
+    if problem then
+      return message.warn(problem)
+    end
+    vim.iter(result.chats):each(replace)
+    listed = true
+    announce_changes(true)
+    changed()
+  end)
+end)
+
+connection.on("lost", function()
+  chats, listed = {}, false
+  changed()
+end)
+
+---Calls back once the chips are known, and starts the server if need be.
+---@param callback fun()
+function M.when_listed(callback)
+  if listed then
+    return callback()
+  end
+  -- Its reply follows that of the request above.
+  connection.request("chips/list", {}, function(problem)
+    if problem then
+      return message.warn(problem)
+    end
+    callback()
+  end)
+end
+
+return M

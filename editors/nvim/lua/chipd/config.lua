@@ -1,0 +1,49 @@
+---The plugin's options.
+local M = {}
+
+---@class chipd.Options
+---@field cmd? string[] starts the server
+---@field workspace? string by default the Git root of the working directory, else that directory
+---@field chat? string the chat of commands and prompts that name none
+---@field init_options? table the server's initializationOptions
+---@field notify? boolean whether to say when a task finishes, is ready or asks
+---@field icons? table<chipd.Icon, string>
+
+local defaults = {
+  cmd = { "chipd", "serve", "--shared" },
+  chat = "default",
+  notify = true,
+  icons = { spinner = "◌", ready = "●", input = "?", check = "✓", error = "✗", cancelled = "⊘" },
+}
+
+local types = {
+  cmd = "table",
+  workspace = "string",
+  chat = "string",
+  init_options = "table",
+  notify = "boolean",
+  icons = "table",
+}
+
+---@type chipd.Options
+M.options = defaults
+
+---Replaces the options. It raises an error that names an unknown or mistyped one.
+---@param options chipd.Options
+function M.set(options)
+  for name, value in pairs(options) do
+    if not types[name] then
+      error(("chipd: unknown option %q; see :help chipd-options"):format(name), 0)
+    end
+    vim.validate(name, value, types[name])
+  end
+  M.options = vim.tbl_deep_extend("force", defaults, options)
+end
+
+---@return string
+function M.workspace()
+  local cwd = vim.fn.getcwd()
+  return vim.fs.abspath(vim.fs.normalize(M.options.workspace or vim.fs.root(cwd, ".git") or cwd))
+end
+
+return M

@@ -1,0 +1,150 @@
+local t = require("harness")
+
+local tests = {}
+
+tests["run takes a chip from spinner to check"] = function()
+  vim.api.nvim_input(":Chipd run " .. t.gate .. "<CR>")
+  t.await_chip("spinner")
+  t.open_gate()
+  t.equal(true, t.await_chip("check").pending)
+  t.equal({ "chipd: " .. t.gate .. ": Completed" }, t.messages)
+end
+
+tests["news of a long command keeps its state and fits one line"] = function()
+  t.await_chip("error", t.run("exit 3 # " .. ("long "):rep(20)))
+  t.contains(t.messages[1], "…: Exited with code 3")
+  t.equal(vim.v.echospace, vim.fn.strdisplaywidth(t.messages[1]))
+end
+
+tests["run passes the command unchanged, in the working directory"] = function()
+  require("chipd").setup()
+  vim.fn.mkdir("sub dir")
+  vim.cmd.cd("sub dir")
+  vim.cmd([[Chipd run printf '%s|%s\n' "a  #b!" "${PWD##*/}" | cat]])
+  t.equal("a  #b!|sub dir", t.request("task/output", { taskId = t.await_chip("check").taskId }).output)
+end
+
+tests["cancel ends the only working task, and dismiss removes its chip"] = function()
+  local task = t.run("sleep 600")
+  t.equal(true, t.alive(task.pid))
+  vim.cmd("Chipd cancel")
+  t.await_chip("cancelled")
+  t.equal(false, t.alive(task.pid))
+  vim.cmd("Chipd dismiss")
+  t.await_no_chips()
+end
+
+tests["cancel asks which of several tasks"] = function()
+  local first, second = t.run("sleep 600"), t.run("sleep 601")
+  vim.api.nvim_input(":Chipd cancel<CR>2<CR>")
+  t.await_chip("cancelled", second)
+  t.equal(true, t.alive(first.pid))
+end
+
+tests["list offers the chips of every chat, then their actions"] = function()
+  t.await_chip("error", t.run("exit 3"))
+  local task = t.run("sleep 600", { chatId = "other", intent = "serving" })
+  local menus = {}
+  vim.ui.select = function(items, options, choose) ---@diagnostic disable-line: duplicate-set-field
+    table.insert(menus, vim.tbl_map(options.format_item, items))
+    choose(items[2])
+  end
+  vim.cmd("Chipd")
+  t.await_chip("cancelled", task)
+  t.equal({ { "✗ exit 3: Exited with code 3", "◌ [other] Serving: Running" }, { "Open", "Cancel" } }, menus)
+end
+
+tests["answer types into a prompt"] = function()
+  local task = t.run([[printf 'Continue? [y/N] '; read a; echo "got=$a"]], { intent = "asking" })
+  t.await_message("(:Chipd answer)")
+  vim.api.nvim_input(":Chipd answer<CR>")
+  t.reply("[Asking] Continue? [y/N] ", "y<CR>")
+  t.contains(t.await_chip("check", task).tooltip, "got=y")
+end
+
+tests["a task's next prompt is news only once the last was answered"] = function()
+  local task = t.run("read -p 'A? ' a; read -p 'B? ' b; read -p 'C? ' c")
+  local function await_prompt(text)
+    t.await(text, function()
+      return vim.trim(t.await_chip("input").prompt.text) == text
+    end)
+  end
+  await_prompt("A?")
+  t.request("task/input", { taskId = task.id, text = "elsewhere\n" })
+  await_prompt("B?")
+  t.equal(1, #t.messages)
+  vim.api.nvim_input(":Chipd answer<CR>")
+  t.reply("B? ", "here<CR>")
+  await_prompt("C?")
+  t.equal(2, #t.messages)
+end
+
+tests["a secret answer is hidden, and kept out of history and log"] = function()
+  vim.lsp.log.set_level(vim.log.levels.DEBUG)
+  local task = t.run([[read -sp 'Password: ' a; echo; echo "${#a} $a"]])
+  t.equal(true, t.await_chip("input").prompt.secret)
+  vim.api.nvim_input(":Chipd answer<CR>")
+  t.reply("Password: ", "wrong<Esc>:Chipd answer<CR>open-sesame")
+  t.await("the typing", function()
+    return vim.fn.getcmdpos() == #"open-sesame" + 1
+  end)
+  t.equal("", vim.fn.getcmdline())
+  vim.api.nvim_input("<CR>")
+  t.contains(t.await_chip("check", task).tooltip, "11 [redacted]")
+  t.equal("", vim.fn.histget("input"))
+  local log = vim.fn.readblob(vim.lsp.log.get_filename())
+  t.contains(log, task.id)
+  t.equal(nil, log:find("sesame"))
+end
+
+tests["an answer never reaches a later prompt"] = function()
+  local task = t.run("read -p 'First? ' a; read -p 'Second? ' b")
+  t.await_chip("input")
+  vim.api.nvim_input(":Chipd answer<CR>")
+  t.reply("First? ", "late")
+  t.request("task/input", { taskId = task.id, text = "elsewhere\n" })
+  vim.api.nvim_input("<CR>")
+  t.await_message("has ended")
+  t.equal("Second?", vim.trim(t.await_chip("input").prompt.text))
+end
+
+tests["mistakes get a message that names the cause"] = function()
+  for command, cause in pairs({
+    ["walk"] = 'unknown subcommand "walk"',
+    ["run"] = "run needs a command",
+    ["cancel"] = "no task is working",
+    ["list"] = "there are no chips",
+    ["dismiss nonesuch"] = "nonesuch",
+    ["answer nobody"] = '"nobody" is not waiting',
+  }) do
+    vim.cmd("Chipd " .. command)
+    t.await_message(cause)
+  end
+  t.contains(select(2, pcall(require("chipd").setup, { comand = {} })) or "", 'unknown option "comand"')
+end
+
+tests["subcommands and fitting tasks are completed"] = function()
+  local working, finished = t.run("sleep 600"), t.run("true")
+  t.await_chip("check")
+  t.equal({ "restart", "run" }, vim.fn.getcompletion("Chipd r", "cmdline"))
+  t.equal({ working.id }, vim.fn.getcompletion("Chipd cancel ", "cmdline"))
+  t.equal({ finished.id }, vim.fn.getcompletion("Chipd dismiss ", "cmdline"))
+end
+
+tests["the help file has every subcommand, function and option"] = function()
+  vim.fn.mkdir("doc")
+  assert(vim.uv.fs_copyfile(t.plugin_dir .. "/doc/chipd.txt", "doc/chipd.txt"))
+  vim.cmd.helptags("doc")
+  local tags = vim.fn.readblob("doc/tags")
+  for _, name in ipairs(vim.fn.getcompletion("Chipd ", "cmdline")) do
+    t.contains(tags, ":Chipd-" .. name .. "\t")
+  end
+  for name in pairs(require("chipd")) do
+    t.contains(tags, "chipd." .. name .. "()\t")
+  end
+  for name in pairs(require("chipd.config").options) do
+    t.contains(tags, "chipd-option-" .. name .. "\t")
+  end
+end
+
+return tests

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# What the editors' test scripts share. They source it, in this folder.
+
+fail() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+# need_debian_package PROGRAM PACKAGE installs the package unless the program is there.
+need_debian_package() {
+  has "$1" && return
+  if ((EUID != 0)) || ! has apt-get; then
+    fail "install $1 first (on Debian: sudo apt-get install $2)"
+  fi
+  apt-get -o DPkg::Lock::Timeout=300 update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "$2"
+}
+
+# need_conda_package NAME VERSION installs it in the user's cache folder, once, and puts it first on PATH.
+need_conda_package() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/chipd/$1-$2
+  if [[ ! -e $prefix/.installed ]]; then
+    has micromamba || fail "install micromamba first; it fetches $1 $2 from conda-forge"
+    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$1=$2"
+    touch "$prefix/.installed"
+  fi
+  PATH=$prefix/bin:$PATH
+}
+
+# Puts this checkout's chipd first on PATH, with folders of its own under $scratch. When the script ends, so do the
+# hosts of the workspaces in $CHIPD_TEST_WORKSPACES.
+build_scratch_chipd() {
+  has go || fail "install Go first"
+  scratch=$(mktemp -d /tmp/chipd-test.XXXXXX) # not TMPDIR, which may be too long for a socket's path
+  export CHIPD_STATE_DIR=$scratch/state CHIPD_SOCKET_DIR=$scratch/sockets CHIPD_TEST_WORKSPACES=$scratch/workspaces
+  trap remove_scratch EXIT
+  mkdir "$CHIPD_TEST_WORKSPACES"
+  go build -o "$scratch/bin/chipd" ../cmd/chipd
+  PATH=$scratch/bin:$PATH
+}
+
+remove_scratch() {
+  local workspace
+  for workspace in "$CHIPD_TEST_WORKSPACES"/*/; do
+    if [[ -d $workspace ]]; then "$scratch/bin/chipd" stop --workspace "$workspace" &>/dev/null || true; fi
+  done
+  rm -rf "$scratch"
+}
