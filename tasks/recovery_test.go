@@ -208,7 +208,7 @@ func TestRecordOfANewerVersionIsLeftUntouched(t *testing.T) {
 
 	text, err := os.ReadFile(filepath.Join(folder, "task.json"))
 	require.NoError(t, err)
-	assert.Equal(t, newer, string(text))
+	assert.Equal(t, newer, string(text)) //nolint:testifylint // the very bytes
 	assert.FileExists(t, filepath.Join(folder, "log.1.0"))
 	assert.Empty(t, s.log.String())
 }
