@@ -1,7 +1,9 @@
 package server_test
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -77,11 +79,18 @@ func TestProcessInputAnswersAQuestionAndGivesWhatFollows(t *testing.T) {
 	ed := newEditor(t)
 	id := ed.execute(`echo before; printf 'Name? '; read a; echo "hello $a"`).id()
 
+	sent := time.Now()
 	answer := ed.useTool("process_input", P{"process_id": id, "text": "Ada\n"})
 
-	assert.Equal(t, "exit_code=0 success=true", answer.shape())
-	assert.Equal(t, "Name? Ada\nhello Ada", answer.str("output"))
 	assert.Equal(t, wire.Row{Label: `Typed into echo before; printf 'Name? '; read a; echo "hello $a"`}, answer.Row)
+	output := answer.str("output")
+	if answer.Task.Status == "working" {
+		require.Greater(t, time.Since(sent), time.Second, "only a stalled machine outlasts the wait")
+		answer = ed.readProcess(id, "")
+		output = strings.TrimSpace(output + "\n" + answer.str("output"))
+	}
+	assert.Equal(t, "exit_code=0 success=true", answer.shape())
+	assert.Equal(t, "Name? Ada\nhello Ada", output)
 	assert.Empty(t, ed.Prepare().Text)
 }
 

@@ -122,6 +122,20 @@ func TestWakeWaitsWhileAReplyIsOwedAndComesIfThatIsLost(t *testing.T) {
 	other.awaitWakeFor("owed")
 }
 
+func TestWakeNeverPrecedesTheReplyThatNamesItsTask(t *testing.T) {
+	t.Parallel()
+	site := newSite(t, true)
+	ed, onlooker := site.editor(takesWakes), site.editor()
+	resume := ed.stallReplies()
+	call := ed.sendTool("execute", P{"command": "true &", "wake_on_exit": true}, P{"taskId": "quick"})
+	onlooker.AwaitFinishedChip("quick")
+
+	resume()
+
+	ed.awaitWakeFor("quick")
+	assert.Less(t, call.Index(), slices.IndexFunc(ed.Messages(), func(m editortest.Message) bool { return m.Method == "chat/wake" }))
+}
+
 func TestWakeGoesToTheTasksOwnClient(t *testing.T) {
 	t.Parallel()
 	site := newSite(t, true)

@@ -82,7 +82,7 @@ func (r *result) addNote(sentences ...string) {
 func whatNext(s tasks.Snapshot, wakes bool) string {
 	switch {
 	case s.Prompt != nil && s.Prompt.Secret:
-		return "It is waiting for a password, which the user must type in the editor. Tell them so; do not ask for it. process_output then gives what follows."
+		return "It is waiting for a password, which the user must type in the editor. Tell them so, and do not ask for it or poll."
 	case s.Prompt != nil:
 		return "It is waiting for input. Answer with process_input, or stop it with process_signal."
 	case s.Phase == tasks.Stopping:

@@ -1,0 +1,9 @@
+package server
+
+import (
+	"maps"
+	"slices"
+)
+
+// HandledMethods lets the tests of the docs see the table of handlers.
+func HandledMethods() []string { return slices.Sorted(maps.Keys(handlers)) }
