@@ -1,7 +1,6 @@
 ---Asks the person what a task asks.
 local chips = require("chipd.chips")
 local connection = require("chipd.connection")
-local message = require("chipd.message")
 
 ---@param question string
 ---@return string? answer nil after Escape or CTRL-C
@@ -19,10 +18,8 @@ return function(chip)
   local function reply(answer)
     if answer then
       local params = { taskId = chip.taskId, promptId = prompt.id, text = answer .. "\n", secret = prompt.secret }
-      connection.request("task/input", params, function(problem)
-        message.warn(problem)
-        chips.answered(chip.taskId)
-      end)
+      chips.answered(chip.taskId, prompt.id)
+      connection.request("task/input", params)
     end
   end
   if prompt.secret then

@@ -34,7 +34,7 @@ local M = {}
 ---@type table<string, chipd.Chat>
 local chats = {}
 local listed = false
----@type table<string, chipd.Icon> each chip's last news; kept over a crash, so that an interruption is news
+---@type table<string, string> by task, the last icon that was news or the prompt answered since; it outlasts a crash
 local states = {}
 
 ---Returns the chips of a chat or of all: chat by chat, oldest first.
@@ -68,9 +68,10 @@ end
 
 ---Makes the task's next prompt news. Otherwise only its first is, since a program such as top waits after each redraw.
 ---@param task_id string
-function M.answered(task_id)
+---@param prompt_id string
+function M.answered(task_id, prompt_id)
   if states[task_id] == "input" then
-    states[task_id] = "spinner"
+    states[task_id] = prompt_id
   end
 end
 
@@ -80,8 +81,9 @@ local function announce_changes(quiet_if_new)
   states = {}
   for _, chip in ipairs(M.list()) do
     local old, new = before[chip.taskId], chip.icon
-    states[chip.taskId] = new == "spinner" and old or new
-    if new ~= "spinner" and new ~= old and (old or not quiet_if_new) then
+    local same = new == old or new == "spinner" or chip.prompt and chip.prompt.id == old
+    states[chip.taskId] = same and old or new
+    if not same and (old or not quiet_if_new) then
       announce(chip)
     end
   end
