@@ -40,8 +40,8 @@ func (ed *editor) lspCommand(name string, arguments ...any) editortest.Call {
 	return ed.Send("workspace/executeCommand", P{"command": name, "arguments": arguments})
 }
 
-func (ed *editor) lspRun(command string) wire.Task {
-	return editortest.Result[wire.Report](ed.lspCommand("chipd.run", command)).Task
+func (ed *editor) lspRunSleeper() wire.Task {
+	return editortest.Result[wire.Report](ed.lspCommand("chipd.run", "sleep 60")).Task
 }
 
 // answerCreate waits for the request to create the task's progress, and replies with the member.
@@ -95,7 +95,7 @@ func TestProgressFollowsAChipFromBeginToEnd(t *testing.T) {
 
 func TestProgressWaitsUntilTheClientHasCreatedIt(t *testing.T) {
 	ed := newPlainEditor(t)
-	task := ed.lspRun("sleep 60")
+	task := ed.lspRunSleeper()
 	ed.Cancel(task.ID)
 	assert.Empty(t, ed.progressOf(task.ID))
 
@@ -109,7 +109,7 @@ func TestProgressWaitsUntilTheClientHasCreatedIt(t *testing.T) {
 
 func TestRefusedProgressIsNeverSent(t *testing.T) {
 	ed := newPlainEditor(t)
-	task := ed.lspRun("sleep 60")
+	task := ed.lspRunSleeper()
 
 	ed.answerCreate(task.ID, `"error":{"code":-32601,"message":"no"}`)
 	ed.Cancel(task.ID)
@@ -122,7 +122,7 @@ func TestRunCommandShowsProgressThoughItEndsWhileTheClientIsBusy(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, true)
 	ed, observer := s.plainEditor(), s.editor()
-	big := ed.Run("seq 100000", P{"maxBytes": 1 << 20}).Task
+	big := ed.Run("seq 20000", P{"maxBytes": 1 << 20}).Task
 	resume := ed.StopReading()
 	ed.Send("task/list", P{})
 	for range 2 {
@@ -142,7 +142,7 @@ func TestRunCommandShowsProgressThoughItEndsWhileTheClientIsBusy(t *testing.T) {
 
 func TestCancellingProgressEndsItsTask(t *testing.T) {
 	ed := newPlainEditor(t)
-	task := ed.lspRun("sleep 60")
+	task := ed.lspRunSleeper()
 	ed.acceptProgress(task.ID)
 
 	for _, foreign := range []any{task.ID, 7, "chipd/unknown"} {
@@ -186,7 +186,7 @@ func TestLSPCommandsRunCancelAndDismissWithoutProgressSupport(t *testing.T) {
 	ed := newEditor(t, P{"progress": true})
 	ed.Chat = "default"
 
-	task := ed.lspRun("sleep 60")
+	task := ed.lspRunSleeper()
 	assert.True(t, task.Backgrounded)
 	assert.Len(t, ed.Chips(), 1)
 	assert.EqualValues(t, wire.CodeWrongState, ed.lspCommand("chipd.dismiss", task.ID).Refusal().Code)
