@@ -1,0 +1,68 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/chipd/chipd/internal/wire"
+)
+
+func (b *bench) idle() {
+	const tasks, settling, span = 100, 7 * time.Second, 10 * time.Second
+	s := b.serve(b.newStateDir())
+	defer s.close()
+	var commands, supervisors []int
+	for range tasks {
+		pid := s.start("idle", "echo waiting; exec sleep 600").PID
+		commands, supervisors = append(commands, pid), append(supervisors, parentOf(pid))
+	}
+	time.Sleep(settling)
+	serverBefore, supervisorsBefore := cpuTime(s.pid()), cpuTime(supervisors...)
+	time.Sleep(span)
+	percent := func(used time.Duration) float64 { return 100 * used.Seconds() / span.Seconds() }
+	serverCPU, supervisorsCPU := percent(cpuTime(s.pid())-serverBefore), percent(cpuTime(supervisors...)-supervisorsBefore)
+	serverMemory, supervisorsMemory := proportionalMemory(s.pid())/tasks, proportionalMemory(supervisors...)/tasks
+	s.expectWorking("idle", tasks)
+
+	row("100 idle tasks, CPU over 10 s", "%.2f%% of a core", serverCPU+supervisorsCPU, 2,
+		fmt.Sprintf("the server %.2f%%; the supervisors %.2f%%", serverCPU, supervisorsCPU))
+	row("100 idle tasks, proportional memory", "%.2f MB a task", serverMemory+supervisorsMemory, 2.5,
+		fmt.Sprintf("the server %.2f; its supervisor %.2f; not counted, the command's own %.2f", serverMemory, supervisorsMemory, proportionalMemory(commands...)/tasks))
+}
+
+func (b *bench) latency() {
+	const floods = 4
+	s := b.serve(b.newStateDir())
+	defer s.close()
+	for i := range floods {
+		command, _ := b.prepare(floodKinds[i%len(floodKinds)].piece, floodBytes)
+		s.start("floods", "while "+command+"; do :; done")
+	}
+	var toChip, toList samples
+	for i := range 40 * b.rounds {
+		toChip = append(toChip, s.exitToChip(fmt.Sprint("exit-", i)))
+	}
+	var list wire.TaskList
+	for range 100 * b.rounds {
+		time.Sleep(5 * time.Millisecond)
+		toList = append(toList, timed(func() { s.call("task/list", params{}, &list) }))
+	}
+	s.expectWorking("floods", floods)
+
+	report := func(work string, took samples) {
+		row(work+" while four tasks flood, 99th percentile", "%.1f ms", took.percentile(99), 50,
+			fmt.Sprintf("median %.1f ms; worst of %d %.1f ms", took.median(), len(took), took.percentile(100)))
+	}
+	report(fmt.Sprintf("`task/list` of %d tasks", len(list.Tasks)), toList)
+	report("exit to chip", toChip)
+}
+
+// exitToChip counts from the time that the command prints as its last act.
+func (s *server) exitToChip(taskID string) float64 {
+	arrived := s.finish("exits", taskID, "sleep 0.02; exec date +%s%N")
+	var report wire.Report
+	s.call("task/output", params{"taskId": taskID}, &report)
+	s.call("chips/dismiss", params{"taskId": taskID}, nil)
+	return milliseconds(arrived.Sub(time.Unix(0, must(strconv.ParseInt(report.Output, 10, 64)))))
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/creack/pty"
+)
+
+//go:embed peer/package.json peer/package-lock.json peer/peer.js
+var peerFiles embed.FS
+
+// peer is another way from a command to its text.
+type peer struct {
+	run   func(command string) (text string)
+	close func()
+	pid   int
+}
+
+// optional returns nil, and says why, if the peer cannot be started.
+func optional(name string, start func() *peer) *peer {
+	var err error
+	defer func() {
+		if err != nil {
+			log.Printf("%s is %s: %v", name, notMeasured, err)
+		}
+	}()
+	defer catch(&err)
+	return start()
+}
+
+// discard is the limit: it runs a command on a terminal and throws the bytes away.
+func (b *bench) discard(command string) {
+	cmd := exec.Command(b.shell, "-c", command)
+	master := must(pty.StartWithSize(cmd, &pty.Winsize{Cols: cols, Rows: rows}))
+	defer master.Close()
+	master.Fd() // makes reads block in the kernel
+	buffer := make([]byte, 64<<10)
+	for {
+		if _, err := master.Read(buffer); err != nil {
+			break
+		}
+	}
+	check(cmd.Wait())
+}
+
+func (b *bench) startNode() *peer {
+	cmd := exec.CommandContext(b.ctx, "node", filepath.Join(b.installNodePeer(), "peer.js"), b.shell, strconv.Itoa(cols), strconv.Itoa(rows))
+	cmd.Stderr = os.Stderr
+	stdin := must(cmd.StdinPipe())
+	requests, replies := json.NewEncoder(stdin), json.NewDecoder(must(cmd.StdoutPipe()))
+	check(cmd.Start())
+	p := &peer{pid: cmd.Process.Pid}
+	p.run = func(command string) (text string) {
+		check(requests.Encode(command))
+		check(replies.Decode(&text))
+		return text
+	}
+	p.close = func() {
+		stdin.Close()
+		_ = cmd.Wait() // a failure has shown in run
+	}
+	p.run("true")
+	return p
+}
+
+// installNodePeer returns a folder in the user's cache, named after all that
+// the installed package depends on.
+func (b *bench) installNodePeer() string {
+	files := must(fs.Sub(peerFiles, "peer"))
+	prefix := output(exec.Command("node", "-p", "path.resolve(process.execPath, '../..')"))
+	key := sha256.New()
+	fmt.Fprint(key, output(exec.Command("node", "--version")))
+	for _, name := range must(fs.Glob(files, "*")) {
+		key.Write(must(fs.ReadFile(files, name)))
+	}
+	dir := filepath.Join(must(os.UserCacheDir()), "chipd-bench", fmt.Sprintf("%.8x", key.Sum(nil)))
+	if _, err := os.Stat(dir); err == nil {
+		return dir
+	}
+	log.Print("installing node-pty and @xterm/headless in ", dir)
+	check(os.MkdirAll(filepath.Dir(dir), 0o700))
+	npm := exec.CommandContext(b.ctx, "npm", "ci", "--no-audit", "--no-fund")
+	npm.Dir = must(os.MkdirTemp(filepath.Dir(dir), "installing"))
+	defer os.RemoveAll(npm.Dir)
+	npm.Env = append(npm.Environ(), "npm_config_nodedir="+prefix) // node's own headers, not a download
+	check(os.CopyFS(npm.Dir, files))
+	output(npm)
+	check(os.Rename(npm.Dir, dir))
+	return dir
+}
+
+// startTmux starts a tmux server of our own. One call of its client then starts
+// a command, waits for its end and captures the pane. The end is a title that
+// follows the output, because tmux 3.3 now and then misses the exit of a pane.
+func (b *bench) startTmux() *peer {
+	socket := filepath.Join(b.dir, "tmux")
+	tmux := func(args ...string) string {
+		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+		defer cancel()
+		return output(exec.CommandContext(ctx, "tmux", append([]string{"-S", socket, "-f", os.DevNull}, args...)...))
+	}
+	// The first session is never used, but keeps the server alive.
+	tmux("new-session", "-d", "cat", ";", "set-hook", "-g", "pane-title-changed", "wait-for -S ended")
+	return &peer{
+		run: func(command string) string {
+			return tmux("new-session", "-d", "-s", "run", "-x", strconv.Itoa(cols), "-y", strconv.Itoa(rows), b.shell, "-c", command+`; printf '\033]2;ended\007'; read`,
+				";", "wait-for", "ended", ";", "capture-pane", "-p", "-J", "-S", "-", "-t", "run", ";", "kill-session", "-t", "run")
+		},
+		close: func() { tmux("kill-server") },
+	}
+}
