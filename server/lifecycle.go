@@ -59,7 +59,11 @@ func (c *session) initialize(p initializeParams) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.settings, c.manager = settings, c.server.open(settings.workspace)
+	stored := settings.workspace
+	if c.server.config.Shared {
+		stored = c.client.Dir
+	}
+	c.settings, c.manager = settings, c.server.open(stored)
 	c.server.join(c)
 	c.unsubscribe = c.manager.Subscribe(c.news.chatChanged)
 	return &rpc.Later{Result: c.greeting, Done: func(bool) { c.news.begin() }}, nil

@@ -25,7 +25,7 @@ type Config struct {
 
 // Client is the process at the other end of a connection.
 type Client struct {
-	Dir string   // the workspace, unless initialize names one
+	Dir string   // the workspace, unless initialize names one; a shared server stores under it regardless
 	Env []string // what its tasks' environment starts from
 }
 

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,9 +16,9 @@ func (s *state) deliver(removeChip bool) {
 	}
 }
 
-// modelRead returns how far the model has read.
+// modelRead returns how far the model has read, or is about to have.
 func (s *state) modelRead() linelog.Cursor {
-	cursor, _ := linelog.ParseCursor(s.modelCursor) // a damaged one reads from the start
+	cursor, _ := linelog.ParseCursor(cmp.Or(s.modelOffered, s.modelCursor)) // a damaged one reads from the start
 	return cursor
 }
 

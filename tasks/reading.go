@@ -115,12 +115,11 @@ func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 // not wait reports the task as launched, and one that reports it working gives
 // it a chip.
 func (r *Reading) Report(maxBytes int) Report {
-	// The state comes first: a finished one means that all output is in.
-	s, view := r.task.state.Load(), r.task.output.view()
 	if r.launched != nil && !r.waited {
 		r.report = &Report{Task: r.launched.Snapshot, Cursor: linelog.New("", nil).View(nil).End().String()}
 	} else {
-		digest := view.Digest(r.since(), maxBytes)
+		s, since, view := r.look()
+		digest := view.Digest(since, maxBytes)
 		r.report = &Report{s.Snapshot, digest.Text, view.End().String(), digest.OmittedLines, digest.Cut, digest.TotalBytes}
 	}
 	if r.report.Task.Outcome == nil {
@@ -129,13 +128,25 @@ func (r *Reading) Report(maxBytes int) Report {
 	return *r.report
 }
 
+// look takes the state before the text, so that a finished one has all output.
+// Of two calls by the model that overlap, the second gets only what the first does not.
+func (r *Reading) look() (s *state, since linelog.Cursor, view linelog.View) {
+	s = r.task.update(func(s *state) {
+		since, view = r.since(), r.task.output.view()
+		if r.query.Model {
+			s.modelOffered = view.End().String()
+		}
+	})
+	return s, since, view
+}
+
 // Done ends the reading. written says that the report reached the client.
 func (r *Reading) Done(written bool) {
 	written = written && r.report != nil
 	r.settle(func(s *state) {
 		s.unanswered = s.unanswered && r.launched == nil
-		if written && r.query.Model {
-			s.modelCursor = r.report.Cursor
+		if r.query.Model && r.report != nil {
+			s.noteRead(r.report.Cursor, written)
 		}
 		if !written || r.report.Task.Outcome == nil || !r.query.Consume {
 			r.keepChip(s)
@@ -143,6 +154,15 @@ func (r *Reading) Done(written bool) {
 		}
 		s.deliver(r.launched != nil && !s.Backgrounded)
 	})
+}
+
+func (s *state) noteRead(cursor string, written bool) {
+	if written {
+		s.modelCursor = cursor
+	}
+	if !written || s.modelOffered == cursor {
+		s.modelOffered = ""
+	}
 }
 
 // keepChip makes sure that a task whose start reported no result has a chip.

@@ -44,12 +44,13 @@ const (
 type state struct {
 	Snapshot // Phase and Pending are derived from the rest
 
-	chip        chipState
-	woken       bool   // a client was asked to start a turn for it
-	modelCursor string // how far the model has read
-	owed        int    // replies on their way that may deliver the result
-	unanswered  bool   // the reply to its start is not out yet
-	releases    int    // how often its waits were ended by moving it to the background
+	chip         chipState
+	woken        bool   // a client was asked to start a turn for it
+	modelCursor  string // how far the model has read
+	modelOffered string // how far it will have, once the replies on their way are written
+	owed         int    // replies on their way that may deliver the result
+	unanswered   bool   // the reply to its start is not out yet
+	releases     int    // how often its waits were ended by moving it to the background
 
 	ready    bool
 	stopping bool
