@@ -189,3 +189,16 @@ func TestProcessListGivesAllThatRunThenTheTenThatFinishedLast(t *testing.T) {
 	assert.Equal(t, wire.Row{Label: "Listed processes"}, answer.Row)
 	assert.Len(t, ed.Prepare().Attachments, 1, "a list delivers nothing")
 }
+
+func TestCallsThatOverlapGiveEachLineOnce(t *testing.T) {
+	ed := newEditor(t)
+	gate, open := ed.gate("go")
+	id := ed.executeInBackground(gate + "; echo once")
+	wait := P{"process_id": id, "wait_timeout": longWait}
+	first, second := ed.sendTool("process_output", wait), ed.sendTool("process_output", wait)
+	ed.Tasks()
+
+	open()
+
+	assert.Equal(t, "once", ed.toolAnswer(first).str("output")+ed.toolAnswer(second).str("output"))
+}
