@@ -19,7 +19,8 @@ for (const [name, scenario] of Object.entries({ ...chips, ...model, ...workbench
       await editor.reset();
       await scenario(editor);
     } catch (error) {
-      await editor.page.screenshot({ path: join(screenshots, `failed-${name.replace(/\W+/g, "-")}.png`) });
+      const path = join(screenshots, `failed-${name.replace(/\W+/g, "-")}.png`);
+      await editor.page.screenshot({ path }).catch(() => undefined); // it must not hide the failure
       throw error;
     }
   });
