@@ -1,0 +1,42 @@
+package server_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"golang.org/x/sys/unix"
+)
+
+func init() {
+	actors["file watcher"] = func() {
+		if _, err := unix.InotifyInit(); err != nil {
+			panic(err)
+		}
+		listenForKey(os.Getenv("TEXT"))
+	}
+	// Its entries in /proc are closed to all but root, as those of su are.
+	actors["closed asker"] = func() {
+		if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+			panic(err)
+		}
+		actors["asker"]()
+	}
+}
+
+func TestFileWatcherWaitsForInputOnlyAfterAQuestion(t *testing.T) {
+	ed := newEditor(t)
+	watch := func(text string) string {
+		return ed.StartInBackground(named(t, "file watcher"), P{"env": P{"TEXT": text}}).ID
+	}
+	status, hidden, question := watch("Watch Usage: Press w to show more."), watch("\x1b[?25lpress q to quit\r\n"), watch("Use another port (Y/n) ")
+
+	ed.assertNeverAsks(status, "Usage")
+	ed.assertNeverAsks(hidden, "quit")
+	assert.Equal(t, "Use another port (Y/n)", ed.promptOf(question).Text)
+}
+
+func TestReaderThatProcDoesNotShowIsAPrompt(t *testing.T) {
+	ed := newEditor(t)
+	assert.Equal(t, "Name:", ed.promptOf(ed.StartInBackground(named(t, "closed asker")).ID).Text)
+}
