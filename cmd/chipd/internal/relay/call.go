@@ -65,6 +65,9 @@ func (r *relay) forward(ctx context.Context, params wire.CallParams) (result wir
 		r.host.drop(host)
 		return result, errHostLost
 	}
+	if err != nil && !refused {
+		return result, fmt.Errorf("nothing was done, since the arguments are not well-formed JSON text: %w", err)
+	}
 	return result, err
 }
 

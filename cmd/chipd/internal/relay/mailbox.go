@@ -78,7 +78,7 @@ func (m *mailbox) load(c *call, prepared wire.Prepared) (mail string, wanted boo
 		return "", false
 	}
 	texts := slices.DeleteFunc(slices.Concat(m.returned, []string{prepared.Text, strings.Join(prepared.Notices, "\n")}), isEmpty)
-	m.returned, c.carried = nil, append(texts, c.consumed)
+	m.returned, c.carried = nil, slices.Concat(texts, []string{c.consumed})
 	return strings.Join(texts, "\n\n"), true
 }
 
