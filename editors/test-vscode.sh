@@ -4,28 +4,10 @@
 # --test-name-pattern=reload. See docs/vscode.md.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
+source ./test-setup.sh
 
 code_server=4.114.0
 export CODE_SERVER_PREFIX=${CODE_SERVER_PREFIX:-${XDG_CACHE_HOME:-$HOME/.cache}/chipd/code-server-$code_server}
-
-fail() {
-  echo "test-vscode.sh: $*" >&2
-  exit 1
-}
-
-has() { command -v "$1" >/dev/null; }
-
-install_debian_packages() {
-  local missing=()
-  has "${CHROMIUM:-chromium}" || missing+=(chromium fonts-dejavu-core)
-  has ps || missing+=(procps)
-  ((${#missing[@]} > 0)) || return 0
-  if ((EUID != 0)) || ! has apt-get; then
-    fail "install these first: ${missing[*]} (on Debian: sudo apt-get install ${missing[*]})"
-  fi
-  apt-get -o DPkg::Lock::Timeout=300 update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "${missing[@]}"
-}
 
 install_code_server() {
   # conda writes a package's record last, so an install that was cut short is done again.
@@ -42,7 +24,8 @@ install_npm_packages() {
 
 has go || fail "install Go first"
 has npm || fail "install Node.js 20.19 or later, with npm, first"
-install_debian_packages
+need_debian_package "${CHROMIUM:-chromium}" chromium
+need_debian_package ps procps
 install_code_server
 install_npm_packages
 has "${CHROMIUM:-chromium}" || fail "CHROMIUM is $CHROMIUM, which is not a program"

@@ -52,8 +52,9 @@ func typeScript() string {
 	m.printf("}\n")
 
 	m.structs = append(m.structs, reflect.TypeFor[wire.Options](), reflect.TypeFor[wire.Capabilities]())
-	for i := 0; i < len(m.structs); i++ { // declaring one struct can add others
-		m.declare(m.structs[i])
+	declared := 0
+	for ; declared < len(m.structs); declared++ { // declaring one struct can add others
+		m.declare(m.structs[declared])
 	}
 	return m.text.String()
 }
