@@ -79,7 +79,7 @@ func TestInputOverTheQueueLimitIsRefusedWhole(t *testing.T) {
 	ed.Do("task/input", P{"taskId": id, "eof": true})
 	open()
 	ed.finalOutput(id)
-	assert.Equal(t, len(accepted), len(ed.contentsOf("typed")))
+	assert.Len(t, ed.contentsOf("typed"), len(accepted))
 }
 
 func TestUnreadInputDoesNotHoldUpACancel(t *testing.T) {

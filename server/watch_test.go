@@ -97,7 +97,7 @@ func TestReplayIsTheLast256KiB(t *testing.T) {
 	ed.watchTask(id)
 
 	replay := ed.awaitViewed("99999\r\n100000\r\nEND")
-	assert.Equal(t, 256<<10, len(replay.data))
+	assert.Len(t, replay.data, 256<<10)
 }
 
 func TestWatchOfAFinishedTaskGivesItsMaskedText(t *testing.T) {

@@ -99,9 +99,9 @@ func (w *window) await(pattern string) string {
 }
 
 // awaitRows waits until the window shows the shell's line, these rows and nothing else.
-func (w *window) awaitRows(patterns ...string) string {
+func (w *window) awaitRows(patterns ...string) {
 	w.t.Helper()
-	return w.await(`^\$ chipd run\n` + strings.Join(patterns, `\n`) + `\n?$`)
+	w.await(`^\$ chipd run\n` + strings.Join(patterns, `\n`) + `\n?$`)
 }
 
 func (w *window) press(keys string) {

@@ -68,7 +68,7 @@ func hasBlockedReader(terminal string) bool {
 	if err != nil {
 		return false
 	}
-	defer unix.Close(fd) //nolint:errcheck // nothing was read
+	defer unix.Close(fd)
 	_, err = unix.Read(fd, nil)
 	return errors.Is(err, unix.EAGAIN)
 }
