@@ -52,9 +52,9 @@ func (m *Manager) Mail(chatID string) Mail {
 		switch s := t.state.Load(); {
 		case s.Pending:
 			mail.Pending = append(mail.Pending, t.unread(s))
-		case s.spent():
+		case s.spent() && (s.owed == 0 || s.Delivered): // else a reply is about to tell the model, or to fail
 			mail.Spent = append(mail.Spent, s.ID)
-			if s.Status() == Cancelled && !s.Delivered && s.owed == 0 {
+			if s.Status() == Cancelled && !s.Delivered {
 				mail.Unheard = append(mail.Unheard, s.Snapshot)
 			}
 		}
