@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 	"unicode/utf8"
@@ -170,14 +171,14 @@ func shellArgs(c Command) []string {
 		return []string{name, "-c", c.Script}
 	}
 	var pieces []string
-	joined := ""
+	var joined strings.Builder
 	for rest := c.Script; rest != ""; {
 		n := min(len(rest), maxArgument)
 		for n < len(rest) && n > maxArgument-utf8.UTFMax && !utf8.RuneStart(rest[n]) {
 			n--
 		}
 		pieces, rest = append(pieces, rest[:n]), rest[n:]
-		joined += fmt.Sprintf("${%d}", len(pieces))
+		fmt.Fprintf(&joined, "${%d}", len(pieces))
 	}
-	return append([]string{name, "-c", `eval "set --; ` + joined + `"`, name}, pieces...)
+	return append([]string{name, "-c", `eval "set --; ` + joined.String() + `"`, name}, pieces...)
 }

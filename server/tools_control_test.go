@@ -126,3 +126,12 @@ func TestProcessInputIsRefusedAtASecretPrompt(t *testing.T) {
 	ed.Do("task/input", P{"taskId": asked.id(), "text": "the user's\n", "promptId": asked.Task.Prompt.ID})
 	assert.Equal(t, "length 10", ed.readProcess(asked.id(), "").str("output"))
 }
+
+func TestProcessInputPressesEnterAsAKeyboardDoes(t *testing.T) {
+	ed := newEditor(t)
+	id := ed.execute(`stty raw -echo; printf 'Pick: '; head -c 1 | od -An -c`).id()
+
+	ed.useTool("process_input", P{"process_id": id, "text": "\n"})
+
+	assert.Contains(t, ed.Output(id, P{"waitMs": long}).Output, `\r`)
+}

@@ -126,7 +126,7 @@ func (o *output) glance() glance {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	cursor := o.live.screen.Cursor()
-	return glance{o.events, o.live.answered, cursor.Line != "" || cursor.Alternate, cursor.Alternate, o.live.raw.cursorHidden, cursor.Line}
+	return glance{o.events, o.live.answered, cursor.Line != "" || cursor.Alternate, cursor.Alternate, cursor.Hidden, cursor.Line}
 }
 
 func (o *output) eventCount() int {

@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -37,9 +36,8 @@ func (t *tail) contents() []byte {
 
 // rawStream is a working task's unmasked bytes. They are never stored.
 type rawStream struct {
-	recent       tail
-	watchers     []*Watcher
-	cursorHidden bool
+	recent   tail
+	watchers []*Watcher
 }
 
 func (r *rawStream) write(p []byte) {
@@ -47,19 +45,9 @@ func (r *rawStream) write(p []byte) {
 		return
 	}
 	r.recent.write(p, replayBytes)
-	r.followCursor(p)
 	for _, w := range r.watchers {
 		w.backlog.write(p, backlogBytes)
 		w.notify()
-	}
-}
-
-// followCursor relies on the screen, which gives off only whole sequences.
-func (r *rawStream) followCursor(p []byte) {
-	for found := true; found; {
-		if _, p, found = bytes.Cut(p, []byte("\x1b[?25")); len(p) > 0 && (p[0] == 'l' || p[0] == 'h') {
-			r.cursorHidden = p[0] == 'l'
-		}
 	}
 }
 

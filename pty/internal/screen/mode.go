@@ -11,6 +11,7 @@ var (
 	modeNewline        = mode{false, 20}
 	modeOrigin         = mode{true, 6}
 	modeAutowrap       = mode{true, 7}
+	modeCursorVisible  = mode{true, 25}
 	modeAlternateOld   = mode{true, 47}
 	modeAlternate      = mode{true, 1047}
 	modeSaveCursor     = mode{true, 1048}
@@ -28,6 +29,8 @@ func (s *Screen) setMode(m mode, on bool) {
 		s.moveTo(0, 0)
 	case modeAutowrap:
 		s.noWrap = !on
+	case modeCursorVisible:
+		s.hidden = !on
 	case modeAlternateOld, modeAlternate:
 		s.setAlternate(on)
 	case modeSaveCursor:
@@ -59,6 +62,8 @@ func (s *Screen) modeValue(m mode) (on, known bool) {
 		return s.origin, true
 	case modeAutowrap:
 		return !s.noWrap, true
+	case modeCursorVisible:
+		return !s.hidden, true
 	case modeAlternateOld, modeAlternate, modeAlternateSaved:
 		return s.alternate(), true
 	}
@@ -81,7 +86,7 @@ func (s *Screen) setAlternate(on bool) {
 
 func (s *Screen) softReset() {
 	s.top, s.bottom = 0, s.rows-1
-	s.noWrap, s.insert, s.origin = false, false, false
+	s.noWrap, s.insert, s.origin, s.hidden = false, false, false, false
 	s.charsets = charsets{}
 	s.grid.saved = savedCursor{}
 }

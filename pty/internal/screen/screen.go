@@ -45,7 +45,7 @@ type state struct {
 	charsets    charsets
 	tabStops    []bool // nil means every eighth column
 
-	noWrap, insert, origin, newline bool
+	noWrap, insert, origin, newline, hidden bool
 
 	homed bool // the cursor was addressed to the top left and nothing printed since
 	last  rune // the last character printed, for REP
@@ -73,6 +73,7 @@ type Cursor struct {
 	Line      string
 	Column    int  // 0-based, on the cursor's row
 	Alternate bool // the alternate screen is active
+	Hidden    bool
 }
 
 // New returns a blank screen. Both sides are clamped to 1..1000.
@@ -133,7 +134,7 @@ func (s *Screen) Cursor() Cursor {
 		line = s.grid.peek(y).appendText(line, s.cols)
 		more = s.grid.wraps(y)
 	}
-	return Cursor{Line: string(trimBlanks(line)), Column: s.column(), Alternate: s.alternate()}
+	return Cursor{Line: string(trimBlanks(line)), Column: s.column(), Alternate: s.alternate(), Hidden: s.hidden}
 }
 
 func (s *Screen) alternate() bool { return s.grid == &s.alt }

@@ -140,6 +140,8 @@ func TestFinish(t *testing.T) {
 
 func TestCursor(t *testing.T) {
 	for input, want := range map[string]Cursor{
+		"\x1b[?7;25l":              {Hidden: true},
+		"\x1b[?25l\x1b[?25h":       {},
 		"a\r\nName: ":              {Line: "Name:", Column: 6},
 		"a\r\n":                    {},
 		"0123456789":               {Line: "0123456789", Column: 9},

@@ -12,6 +12,10 @@ import (
 // inputPatience is how long to wait for the process to finish or ask again.
 const inputPatience = 1500 * time.Millisecond
 
+// enterKey sends what a keyboard does. A program that reads lines still gets
+// "\n", and a menu that reads keys knows no other Enter.
+var enterKey = strings.NewReplacer("\r\n", "\r", "\n", "\r")
+
 func (c call) input(args inputArgs) (any, error) {
 	if args.Text == "" && !args.EOF {
 		return nil, errors.New(`give text, eof or both; to press Enter, the text is "\n"`)
@@ -30,7 +34,7 @@ func (c call) input(args inputArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := task.Input(tasks.Input{Text: args.Text, EOF: args.EOF}); err != nil {
+	if err := task.Input(tasks.Input{Text: enterKey.Replace(args.Text), EOF: args.EOF}); err != nil {
 		reading.Done(false)
 		if errors.Is(err, tasks.ErrWrongState) {
 			err = errEnded(task.Snapshot())
