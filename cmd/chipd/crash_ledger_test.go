@@ -48,12 +48,13 @@ func (t *tally) add(other tally) {
 // ledger is the crash test's editor for one chat. It sends one request at a
 // time, and keeps book of what it was told across all servers.
 type ledger struct {
-	t      *testing.T
-	editor *editortest.Editor
-	chat   string
-	random *rand.Rand
-	tasks  map[string]*ledgerEntry
-	recent *ledgerEntry // replied to by this server's latest answer
+	t       *testing.T
+	editor  *editortest.Editor
+	chat    string
+	random  *rand.Rand
+	tasks   map[string]*ledgerEntry
+	recent  *ledgerEntry // replied to by this server's latest answer
+	backlog int          // the chips at the last audit
 	tally
 }
 
@@ -77,6 +78,15 @@ func (l *ledger) ask(method string, params P, result any) bool {
 	}
 	reply := call.Reply()
 	return assert.Nil(l.t, reply.Error, method) && (result == nil || assert.NoError(l.t, json.Unmarshal(reply.Result, result)))
+}
+
+// warmUp is for a machine so slow that little gets done before a kill: it leaves
+// something to check, and keeps results from piling up to the limit on chips.
+func (l *ledger) warmUp() {
+	if l.backlog > 10 {
+		l.commit()
+	}
+	l.start(100, P{"background": true})
 }
 
 // work loads the server until it dies.
@@ -189,6 +199,7 @@ func (l *ledger) audit() bool {
 		return false
 	}
 	chips := chats.Chats[0].Chips
+	l.backlog = len(chips)
 	for id, entry := range l.tasks {
 		if entry.debt != settled && !slices.ContainsFunc(chips, func(chip wire.Chip) bool { return chip.TaskID == id }) {
 			assert.NotEqual(l.t, owed, entry.debt, "%s is lost", id)

@@ -77,6 +77,7 @@ func (c *crashTest) round(t *testing.T, shared, early bool) {
 		for _, l := range c.ledgers {
 			l.attach(t, server.Editor)
 			l.audit()
+			l.warmUp()
 		}
 	}
 
