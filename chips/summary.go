@@ -1,19 +1,18 @@
 package chips
 
 import (
-	"errors"
-	"io"
-	"runtime"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/chipd/chipd/internal/shell"
 )
 
 const (
 	maxSummary     = 80       // characters
 	maxParsedBytes = 64 << 10 // a syntax tree can take hundreds of times its source
-	maxDepth       = 1000     // stack frames in the parser, and nodes in the tree
+	maxDepth       = 1000     // nodes in the tree
 )
 
 // summarize names the programs that a command calls. It falls back on the
@@ -30,7 +29,7 @@ func programs(command string) []string {
 	if len(command) > maxParsedBytes {
 		return nil
 	}
-	file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(command)}, "")
+	file, err := shell.Parse(command)
 	if err != nil {
 		return nil
 	}
@@ -56,18 +55,6 @@ func programs(command string) []string {
 		return nil
 	}
 	return names
-}
-
-// A shallowReader fails when it is called from a deep stack. The parser
-// recurses without a limit, and reads a little at a time as it descends.
-type shallowReader struct{ source io.Reader }
-
-func (r shallowReader) Read(p []byte) (int, error) {
-	var frame [1]uintptr
-	if runtime.Callers(maxDepth, frame[:]) > 0 {
-		return 0, errors.New("command is nested too deeply")
-	}
-	return r.source.Read(p[:min(len(p), 256)])
 }
 
 // wordTexts returns words without their quotes, and with expansions as written.

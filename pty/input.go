@@ -12,8 +12,7 @@ import (
 // MaxInput is how many bytes may wait to be typed into one terminal.
 const MaxInput = 1 << 20
 
-// ErrInputFull refuses input that would exceed MaxInput.
-var ErrInputFull = errors.New("too much input is waiting")
+var errInputFull = errors.New("too much input is waiting")
 
 // lineEnds are the keys after which the kernel's unfinished line is empty:
 // Return in both forms, Ctrl-C, Ctrl-D and Ctrl-U.
@@ -38,13 +37,13 @@ type keyboard struct {
 }
 
 // Type queues text to be typed, then end-of-file if asked, and returns at
-// once. It takes all of the text or, with ErrInputFull, none.
+// once. It takes all of the text or, if that would exceed MaxInput, none.
 func (t *Terminal) Type(text string, eof bool) error {
 	next := keys{text, eof}
 	t.typing.Lock()
 	defer t.typing.Unlock()
 	if t.queued+next.size() > MaxInput {
-		return ErrInputFull
+		return errInputFull
 	}
 	if t.stopped {
 		return nil

@@ -105,7 +105,7 @@ func setModes(fd int) error {
 	if err != nil {
 		return err
 	}
-	modes.Cc[unix.VSUSP] = disabled
+	disableSuspend(modes)
 	modes.Iflag = modes.Iflag&^unix.IXON | unix.IUTF8
 	return unix.IoctlSetTermios(fd, setTermios, modes)
 }

@@ -14,7 +14,13 @@ import (
 // those that are not. Do not call it beside or after Close.
 func (t *Terminal) Stop() (survivors []int) {
 	_ = t.supervisor.Signal(syscall.SIGCONT) // a stopped supervisor would reap nothing
-	return proc.End(t.supervisor.Pid, t.grace, t.gone)
+	survivors = proc.End(t.supervisor.Pid, t.grace, t.gone)
+	if len(survivors) == 0 && !isClosed(t.gone) {
+		// The processes could not be listed, as when out of descriptors. The
+		// supervisor has its own, and ends them itself once the link closes.
+		t.link.Close()
+	}
+	return survivors
 }
 
 // Signal sends SIGINT to the foreground process group, as Ctrl-C does, or any

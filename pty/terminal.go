@@ -38,7 +38,7 @@ type Terminal struct {
 	probe    *probe.Probe
 	interest probe.Interest // as of the last Observe
 
-	life   sync.RWMutex // held for reading while the supervisor's id is in use
+	life   sync.RWMutex // keeps Close from reaping the supervisor while Signal uses its id
 	closed bool
 }
 

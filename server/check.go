@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"strings"
@@ -8,13 +9,13 @@ import (
 	"time"
 
 	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/server/internal/reply"
 )
 
 const (
 	leastBudget    = 256
 	greatestBudget = 1 << 20
 	greatestSize   = 1000 // columns or rows
-	maxPattern     = 64 << 10
 	forever        = 100 * 365 * 24 * time.Hour
 )
 
@@ -54,17 +55,8 @@ func (c *checker) duration(name string, ms *int64, byDefault time.Duration) time
 
 // pattern returns nil for the empty expression.
 func (c *checker) pattern(name, expression string) *regexp.Regexp {
-	if expression == "" {
-		return nil
-	}
-	if len(expression) > maxPattern {
-		c.complain("%s must have at most %d bytes, not %d", name, maxPattern, len(expression))
-		return nil
-	}
-	pattern, err := regexp.Compile(expression)
-	if err != nil {
-		c.complain("%s %.200q is not a Go regular expression: %.200s", name, expression, err)
-	}
+	pattern, err := reply.Pattern(name, expression)
+	c.err = cmp.Or(c.err, err)
 	return pattern
 }
 

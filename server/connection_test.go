@@ -128,6 +128,7 @@ func TestRefusalNamesItsCause(t *testing.T) {
 		{"task/start", start("env", P{"A=B": ""}), -32602, `"A=B"`},
 		{"task/start", start("background", "yes"), -32602, "background must be true or false"},
 		{"task/output", P{"taskId": "done", "cursor": "nonsense"}, -32602, `cursor "nonsense"`},
+		{"task/output", P{"taskId": "done", "cursor": ed.Output("busy").Cursor}, -32602, "not from a report of this task"},
 		{"task/output", P{"taskId": "unknown"}, 1001, `"unknown"`},
 		{"task/read", P{"taskId": "done", "fromLine": 0}, -32602, "fromLine"},
 		{"task/signal", P{"taskId": "busy", "signal": "SIGHUP"}, -32602, `"SIGHUP"`},

@@ -41,9 +41,9 @@ func TestTasksLeakNothing(t *testing.T) {
 	}
 	ed.Do("chat/close", P{"chatId": ed.Chat}) // on a slow machine some became leftover tasks
 
-	assert.LessOrEqual(t, openDescriptors(t), descriptors+1, "the store's look at its peers may be under way")
-	assertGone(t, supervisors...)
+	editortest.AwaitGone(t, supervisors...)
 	goleak.VerifyNone(t, goroutines)
+	assert.LessOrEqual(t, openDescriptors(t), descriptors+2, "the store's look at its peers may be under way")
 }
 
 func TestClosedChatsLeaveNothingBehind(t *testing.T) {

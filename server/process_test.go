@@ -207,3 +207,11 @@ func TestBrokenLoginShellGivesAWarningAndTheServersEnvironment(t *testing.T) {
 	assert.Contains(t, s.log.String(), "did not finish within 5s")
 	assert.Len(t, editortest.Notifications[P](ed.Editor, "window/showMessage"), 1)
 }
+
+func TestDeeplyNestedCommandHarmsNobody(t *testing.T) {
+	ed := newEditor(t)
+
+	report := ed.Run("true && exit 3\n" + strings.Repeat("$[", 400_000))
+
+	assert.Equal(t, "failed exited 3", outcome(report.Task))
+}

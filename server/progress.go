@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
 	"github.com/chipd/chipd/internal/rpc"
@@ -17,11 +16,6 @@ const (
 	tokenPrefix = "chipd/"
 	// maxBars bounds the bars of a client that never answers their creation.
 	maxBars = 2 * tasks.MaxWorking
-
-	commandRun     = "chipd.run"
-	commandCancel  = "chipd.cancel"
-	commandDismiss = "chipd.dismiss"
-	commandChat    = "default"
 )
 
 // progress shows working chips as LSP progress, for editors without a plugin.
@@ -161,36 +155,4 @@ func (c *session) cancelProgress(p cancelProgressParams) (any, error) {
 		return nil, rpc.Invalid("token must start with %q, not be %.80q", tokenPrefix, p.Token)
 	}
 	return c.cancel(wire.TaskParams{TaskID: taskID})
-}
-
-type commandParams struct {
-	Command   string   `json:"command" enum:"chipd.run,chipd.cancel,chipd.dismiss"`
-	Arguments []string `json:"arguments"`
-}
-
-func (c *session) executeCommand(p commandParams) (any, error) {
-	switch {
-	case !c.settings.commands:
-		return nil, jsonrpc2.NewError(jsonrpc2.MethodNotFound, "workspace/executeCommand needs the progress option")
-	case len(p.Arguments) != 1:
-		return nil, rpc.Invalid("arguments must be one string for %s, not %d", p.Command, len(p.Arguments))
-	case p.Command == commandRun:
-		return c.runCommand(p.Arguments[0])
-	case p.Command == commandCancel:
-		return c.cancel(wire.TaskParams{TaskID: p.Arguments[0]})
-	default:
-		return c.dismiss(wire.TaskParams{TaskID: p.Arguments[0]})
-	}
-}
-
-func (c *session) runCommand(command string) (any, error) {
-	taskID := tasks.NewID()
-	if c.settings.progress {
-		c.news.progress.expect(taskID)
-	}
-	report, err := c.start(wire.StartParams{ChatID: commandChat, TaskID: &taskID, Command: command, Background: true})
-	if err != nil {
-		c.news.progress.forget(taskID)
-	}
-	return report, err
 }

@@ -103,8 +103,9 @@ func TestPatternAloneDecidesAndTheURLIsTheTasksOwn(t *testing.T) {
 func TestReadyTaskCanStillAsk(t *testing.T) {
 	needsLinux(t)
 	ed := newEditor(t)
-	id := ed.StartInBackground(`echo up; read -p 'Reload? '; sleep 600`, P{"readyPattern": "up"}).ID
+	id := ed.StartInBackground(`echo up; read -p 'Reload? '; echo 'Migrate? (y/n)'; read; sleep 600`, P{"readyPattern": "up"}).ID
 
 	assert.Equal(t, "Reload?", ed.promptOf(id).Text)
 	assert.Equal(t, "ready", ed.typeInto(id, "y\n").Phase)
+	assert.Equal(t, "Migrate? (y/n)", ed.Output(id, P{"waitMs": long}).Task.Prompt.Text)
 }

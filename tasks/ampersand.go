@@ -3,21 +3,20 @@ package tasks
 import (
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
+	"github.com/chipd/chipd/internal/shell"
 )
-
-// maxParsedBrackets keeps the parser, which recurses, from a command that
-// could exhaust the stack. Such a command runs unchanged.
-const maxParsedBrackets = 20000
 
 // withoutAmpersand removes the & operator that ends a command, if there is one.
 // A & that is quoted, escaped, or in a comment or here-document is none.
 func withoutAmpersand(command string) (script string, found bool) {
-	if !strings.Contains(command, "&") || strings.Count(command, "(")+strings.Count(command, "{") > maxParsedBrackets {
+	if !strings.Contains(command, "&") {
 		return command, false
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil || len(file.Stmts) == 0 {
+	file, err := shell.Parse(command)
+	if err != nil {
+		return withoutPlainAmpersand(command)
+	}
+	if len(file.Stmts) == 0 {
 		return command, false
 	}
 	last := file.Stmts[len(file.Stmts)-1]
@@ -26,4 +25,16 @@ func withoutAmpersand(command string) (script string, found bool) {
 		return command, false
 	}
 	return command[:at] + " " + command[at+1:], true
+}
+
+// withoutPlainAmpersand is for the few commands that bash takes and the parser
+// does not. It leaves alone whatever could be a comment or a here-document.
+func withoutPlainAmpersand(command string) (script string, found bool) {
+	script, found = strings.CutSuffix(strings.TrimRight(command, " \t\n"), "&")
+	lastLine := script[strings.LastIndexByte(script, '\n')+1:]
+	if !found || strings.TrimSpace(lastLine) == "" || strings.ContainsAny(lastLine[len(lastLine)-1:], `&|;<>\`) ||
+		strings.Contains(lastLine, "#") || strings.Contains(script, "<<") {
+		return command, false
+	}
+	return script, true
 }

@@ -23,7 +23,7 @@ func (t *Task) stop(cause Reason) {
 			return
 		}
 		s.stopping = true
-		if t.leftover || t.terminal.Exit() == nil {
+		if !t.exited() {
 			s.cause = cause
 		}
 	})
@@ -31,6 +31,12 @@ func (t *Task) stop(cause Reason) {
 		close(t.stopRequest)
 	}
 }
+
+// exited reports whether the task's own shell has ended.
+func (t *Task) exited() bool { return !t.leftover && t.terminal.Exit() != nil }
+
+// ending reports whether the runner has more pressing work than looking.
+func (t *Task) ending() bool { return t.exited() || t.state.Load().stopping }
 
 // AwaitEnd blocks until the task has finished, or returns the context's error.
 func (t *Task) AwaitEnd(ctx context.Context) error {
@@ -78,7 +84,7 @@ func (t *Task) signal(signal Signal, byModel bool) error {
 		return fmt.Errorf("%w: signal must be interrupt, terminate or kill, not %.40q", ErrInvalid, signal)
 	}
 	s := t.update(func(s *state) {
-		if !finished(s) && (t.leftover || t.terminal.Exit() == nil) {
+		if !finished(s) && !t.exited() {
 			s.signals = sentSignals{s.signals.numbers | 1<<number, time.Now(), byModel}
 		}
 	})

@@ -2,8 +2,8 @@ package tasks
 
 import "errors"
 
-// The kinds of refusal. An error of this package wraps one of them, and a
-// refused call has changed nothing.
+// The kinds of refusal. Every error of this package but a context's wraps one
+// of them, and a refused call has changed nothing.
 var (
 	ErrInvalid    = errors.New("invalid params")
 	ErrNoSuchTask = errors.New("no such task")

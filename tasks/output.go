@@ -47,7 +47,7 @@ func newOutput(spec Spec, folder string, warn func(error)) *output {
 	}
 }
 
-// write is the terminal's sink.
+// write returns the answers to the queries in the bytes.
 func (o *output) write(bytes []byte) (answers []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -19,10 +19,11 @@ const (
 	maxMenuLines   = 20 // how far above a menu's end its question is looked for
 )
 
-// Text never opens a prompt. questionShape only tells a server's question from
+// Text never opens a prompt. The first two only tell a server's question from
 // its status line, and menuHeading only picks the line that words a prompt.
 var (
 	questionShape = regexp.MustCompile(`\?|[:>›]$|/\w+[)\]]$`)
+	questionMark  = regexp.MustCompile(`\?(\s|$)`)
 	menuHeading   = regexp.MustCompile(`^\s*[?◆]\s|[?:]$`)
 )
 
@@ -52,7 +53,7 @@ func (m *monitor) endPrompt() { m.task.update(func(s *state) { s.Prompt = nil })
 func (m *monitor) waits(seen pty.Activity, screen glance) bool {
 	switch {
 	case seen.Reading:
-		return screen.unfinished || seen.Hidden || !m.serves()
+		return screen.unfinished || seen.Hidden || !m.serves() || questionMark.MatchString(m.lastLine())
 	case time.Since(m.quietSince) < listenerQuiet:
 		return false
 	case seen.Hidden:

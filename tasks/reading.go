@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/chipd/chipd/tasks/internal/linelog"
@@ -34,6 +36,7 @@ type Reading struct {
 	waited   bool
 	released bool // it no longer counts as owed
 	report   *Report
+	end      string // the log's cursor after the report
 }
 
 // Report is a task with its output.
@@ -48,9 +51,10 @@ type Report struct {
 
 // Read begins a reading.
 func (t *Task) Read(query Query) (*Reading, error) {
-	since, err := linelog.ParseCursor(query.Cursor)
-	if err != nil {
-		return nil, fmt.Errorf("%w: cursor %.80q is not one that a report gave", ErrInvalid, query.Cursor)
+	position, ours := strings.CutPrefix(query.Cursor, t.cursorPrefix())
+	since, err := linelog.ParseCursor(position)
+	if err != nil || !ours && query.Cursor != "" {
+		return nil, fmt.Errorf("%w: cursor %.80q is not from a report of this task", ErrInvalid, query.Cursor)
 	}
 	s := t.update(func(s *state) {
 		if query.Consume {
@@ -58,6 +62,11 @@ func (t *Task) Read(query Query) (*Reading, error) {
 		}
 	})
 	return &Reading{task: t, query: query, cursor: since, releases: s.releases, released: !query.Consume}, nil
+}
+
+// cursorPrefix ties a cursor to its task. Another's would skip unread lines.
+func (t *Task) cursorPrefix() string {
+	return strconv.FormatInt(t.Snapshot().StartedAt.UnixMicro(), 36) + "-"
 }
 
 // since returns where the reading starts. For the model that moves on with each
@@ -80,19 +89,21 @@ func (r *Reading) ForModel() { r.query.Model = true }
 // is ready; or for the limit. It fails only with the context's error.
 func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 	r.waited = true
-	timeout := time.After(limit)
+	waiting, stop := context.WithTimeout(ctx, limit)
+	defer stop()
+	over := func() bool { return waiting.Err() != nil || r.satisfiedBy(r.task.state.Load()) }
 	seen := r.since()
 	var pause <-chan time.Time
 	var output <-chan struct{}
 	for {
 		s := r.task.state.Load()
-		if finished(s) || s.Prompt != nil || s.releases != r.releases || r.launched != nil && s.ready && !s.stopping {
+		if r.satisfiedBy(s) {
 			return nil
 		}
 		if r.query.Until != nil && output == nil && pause == nil {
 			output = r.task.output.changes()
 			view := r.task.output.view()
-			if view.Match(seen, r.query.Until) {
+			if view.Match(seen, r.query.Until, over) {
 				return nil
 			}
 			seen = view.End()
@@ -103,12 +114,14 @@ func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 			output, pause = nil, time.After(matchPause)
 		case <-pause:
 			pause = nil
-		case <-timeout:
-			return nil
-		case <-ctx.Done():
+		case <-waiting.Done():
 			return ctx.Err()
 		}
 	}
+}
+
+func (r *Reading) satisfiedBy(s *state) bool {
+	return finished(s) || s.Prompt != nil || s.releases != r.releases || r.launched != nil && s.ready && !s.stopping
 }
 
 // Report returns the task and its output, in at most maxBytes. A start that did
@@ -116,12 +129,14 @@ func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 // it a chip.
 func (r *Reading) Report(maxBytes int) Report {
 	if r.launched != nil && !r.waited {
-		r.report = &Report{Task: r.launched.Snapshot, Cursor: linelog.New("", nil).View(nil).End().String()}
+		r.report, r.end = &Report{Task: r.launched.Snapshot}, linelog.New("", nil).View(nil).End().String()
 	} else {
 		s, since, view := r.look()
 		digest := view.Digest(since, maxBytes)
-		r.report = &Report{s.Snapshot, digest.Text, view.End().String(), digest.OmittedLines, digest.Cut, digest.TotalBytes}
+		r.report = &Report{Task: s.Snapshot, Output: digest.Text, OmittedLines: digest.OmittedLines, Cut: digest.Cut, TotalBytes: digest.TotalBytes}
+		r.end = view.End().String()
 	}
+	r.report.Cursor = r.task.cursorPrefix() + r.end
 	if r.report.Task.Outcome == nil {
 		r.settle(r.keepChip)
 	}
@@ -146,7 +161,7 @@ func (r *Reading) Done(written bool) {
 	r.settle(func(s *state) {
 		s.unanswered = s.unanswered && r.launched == nil
 		if r.query.Model && r.report != nil {
-			s.noteRead(r.report.Cursor, written)
+			s.noteRead(r.end, written)
 		}
 		if !written || r.report.Task.Outcome == nil || !r.query.Consume {
 			r.keepChip(s)

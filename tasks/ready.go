@@ -32,16 +32,19 @@ func (r *readiness) readText() {
 	if r.pattern == nil {
 		r.printed = r.task.output.printedAddresses()
 		r.portsDue = len(r.printed) > 0
-	} else if s.ready || r.patternMatched() {
+	} else if s.ready || r.patternMatched(r.task.ending) {
 		r.declare(r.likeliestURL())
 	}
 }
 
 // patternMatched reports whether a line since the last call matches the ready pattern.
-func (r *readiness) patternMatched() bool {
-	view, since := r.task.output.view(), r.matchedTo
-	r.matchedTo = view.End()
-	return view.Match(since, r.pattern)
+func (r *readiness) patternMatched(abort func() bool) bool {
+	view := r.task.output.view()
+	matched := view.Match(r.matchedTo, r.pattern, abort)
+	if !abort() {
+		r.matchedTo = view.End()
+	}
+	return matched
 }
 
 // likeliestURL prefers the task's own address to one that it only mentions. A

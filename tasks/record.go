@@ -1,6 +1,9 @@
 package tasks
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/chipd/chipd/tasks/internal/linelog"
 	"github.com/chipd/chipd/tasks/internal/store"
 )
@@ -10,11 +13,12 @@ type storedPart struct {
 	backgrounded, delivered, woken bool
 	url, modelCursor               string
 	outcome                        *Outcome
+	cause                          Reason
 	chip                           chipState
 }
 
 func (s *state) stored() storedPart {
-	return storedPart{s.Backgrounded, s.Delivered, s.woken, s.URL, s.modelCursor, s.Outcome, s.chip}
+	return storedPart{s.Backgrounded, s.Delivered, s.woken, s.URL, s.modelCursor, s.Outcome, s.cause, s.chip}
 }
 
 // save needs t.changing, or a task that is not yet enlisted.
@@ -28,10 +32,12 @@ func (t *Task) save(s *state) {
 		Chip: string(s.chip), Delivered: s.Delivered, Woken: s.woken, ModelCursor: s.modelCursor,
 	}
 	if o := s.Outcome; o != nil {
-		record.Outcome = &store.Outcome{Reason: string(o.Reason), EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines}
+		record.Outcome = &store.Outcome{Reason: string(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines}
 		if o.Exit != nil {
 			record.Outcome.ExitCode, record.Outcome.Signal = &o.Exit.Code, o.Exit.Signal
 		}
+	} else {
+		record.Cause = string(s.cause)
 	}
 	err := t.manager.store.Save(t.folder, record)
 	t.manager.warn(err)
@@ -56,12 +62,12 @@ func restore(entry store.Entry) *state {
 		s.modelCursor = r.ModelCursor
 	}
 	if o := r.Outcome; o != nil {
-		s.Outcome = &Outcome{Reason: Reason(o.Reason), EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines}
+		s.Outcome = &Outcome{Reason: Reason(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines}
 		if o.ExitCode != nil {
 			s.Outcome.Exit = &Exit{Code: *o.ExitCode, Signal: o.Signal}
 		}
 	} else {
-		s.Outcome = &Outcome{Reason: ReasonInterrupted, EndedAt: r.StartedAt}
+		s.Outcome = &Outcome{Reason: cmp.Or(Reason(r.Cause), ReasonInterrupted), EndedAt: r.StartedAt}
 		if at := entry.LastWritten(); at.After(r.StartedAt) {
 			s.Outcome.EndedAt = at
 		}
@@ -89,4 +95,13 @@ func (t *Task) erase() {
 	if t.folder != "" {
 		t.manager.warn(store.Remove(t.folder))
 	}
+}
+
+// touch leaves a sign of life, so that a quiet task has its duration after a
+// crash, to within a second or a twentieth. It returns when the next is due.
+func (t *Task) touch() time.Duration {
+	if t.folder != "" {
+		store.Touch(t.folder)
+	}
+	return max(time.Second, t.Snapshot().Elapsed(time.Now())/20)
 }

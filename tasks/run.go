@@ -42,13 +42,16 @@ func (r *runner) run() {
 		outcome.LeftoverID = r.handOver()
 		stop = outcome.LeftoverID == ""
 	}
-	if outcome.LeftoverID == "" {
-		if stop || r.state.Load().stopping {
-			r.update(func(s *state) { s.stopping = true })
-			outcome.Survivors = r.terminal.Stop()
-			outcome.EndedAt = time.Now()
-		}
+	switch {
+	case outcome.LeftoverID != "":
+	case stop || r.state.Load().stopping:
+		r.update(func(s *state) { s.stopping = true })
+		outcome.Survivors = r.terminal.Stop()
 		r.terminal.Close()
+		outcome.EndedAt = time.Now()
+	default:
+		r.terminal.Redirect(nil)
+		defer r.terminal.Close() // the result need not wait for the supervisor to leave
 	}
 	r.finish(outcome)
 }
@@ -60,28 +63,29 @@ func (r *runner) work() {
 	if r.leftover {
 		ended, reaped = r.terminal.Gone(), r.terminal.Reaped()
 	}
-	var timeout <-chan time.Time
 	if !r.deadline.IsZero() {
-		timeout = time.After(time.Until(r.deadline))
+		defer time.AfterFunc(time.Until(r.deadline), func() { r.stop(ReasonTimedOut) }).Stop()
 	}
-	chipDue := time.After(chipDelay)
+	chipDue, pulse := time.After(chipDelay), time.After(time.Second)
 	for {
 		select {
 		case <-ended:
 			return
 		case <-r.stopRequest:
 			return
-		case <-timeout:
-			r.stop(ReasonTimedOut)
 		case <-chipDue:
 			r.update((*state).show)
 			r.manager.trim(r.chat.id)
+		case <-pulse:
+			pulse = time.After(r.touch())
 		case <-r.monitor.activity():
 			r.monitor.wake()
 		case <-reaped:
 			r.monitor.hurry()
 		case <-r.monitor.timer.C:
-			if seen := r.monitor.look(); r.leftover && seen.Vacant && !r.terminal.Occupied() {
+			var seen pty.Activity
+			r.contain(func() { seen = r.monitor.look() })
+			if r.leftover && seen.Vacant && !r.terminal.Occupied() {
 				return
 			}
 		}
@@ -141,7 +145,7 @@ func (r *runner) finish(outcome Outcome) {
 	}
 	outcome.EndedAt = outcome.EndedAt.Round(0)
 	var logged int64
-	outcome.LastLines, logged = r.output.finish(tooltipLines)
+	r.contain(func() { outcome.LastLines, logged = r.output.finish(tooltipLines) })
 	r.update(func(s *state) { s.Outcome = &outcome })
 	r.manager.trim(r.chat.id)
 	r.manager.noteLogged(logged)

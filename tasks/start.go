@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/chipd/chipd/pty"
-	"github.com/chipd/chipd/tasks/internal/redact"
 )
 
 // The limits on tasks.
@@ -59,7 +58,7 @@ func (m *Manager) Start(spec Spec) (*Reading, error) {
 	startedAt := time.Now()
 	terminal, err := pty.Start(pty.Command{
 		Shell: spec.Shell, Script: script, Dir: spec.Dir, Env: spec.Env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace,
-	}, t.output.write)
+	}, t.sink)
 	if err != nil {
 		t.erase()
 		return nil, fmt.Errorf("%w: %w", ErrLaunch, err)
@@ -137,12 +136,4 @@ func (t *Task) begin(spec Spec, terminal *pty.Terminal, at time.Time) *state {
 	t.terminal = terminal
 	t.state.Store(first)
 	return first
-}
-
-// Mask hides in a text the secrets that a task with the environment would hide.
-func Mask(env []string, text string) string {
-	if text == "" {
-		return ""
-	}
-	return redact.New(env).Text(text)
 }

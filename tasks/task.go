@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,7 +26,8 @@ type Task struct {
 	grace       time.Duration
 	stopRequest chan struct{} // closed once by stop
 
-	state atomic.Pointer[state]
+	state   atomic.Pointer[state]
+	faulted atomic.Bool
 
 	changing sync.Mutex // held from reading a state until its successor is published
 	disowned bool       // no longer to be stored
@@ -133,6 +135,23 @@ func (t *Task) await(abort <-chan struct{}, done func(*state) bool) bool {
 			return false
 		}
 	}
+}
+
+// contain keeps a fault of ours in handling a task's output from ending every
+// task. The first is logged.
+func (t *Task) contain(f func()) {
+	defer func() {
+		if cause := recover(); cause != nil && !t.faulted.Swap(true) {
+			t.manager.config.Log.Error("a task's output may be incomplete through a fault in chipd", "cause", cause, "stack", string(debug.Stack()))
+		}
+	}()
+	f()
+}
+
+// sink takes the terminal's output.
+func (t *Task) sink(bytes []byte) (answers []byte) {
+	t.contain(func() { answers = t.output.write(bytes) })
+	return answers
 }
 
 func finished(s *state) bool { return s.Outcome != nil }

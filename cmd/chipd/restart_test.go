@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -74,4 +76,24 @@ func TestForegroundTaskOfAKilledServerComesBackWithAChip(t *testing.T) {
 	assert.Equal(t, "interrupted", chip.Badge)
 	assert.True(t, chip.Pending)
 	assert.WithinRange(t, chip.EndedAt, chip.StartedAt, time.Now())
+}
+
+func TestCancelAndDurationOutliveACrash(t *testing.T) {
+	p := newHostPlace(t)
+	first := editortest.Spawn(t, p.chipd("serve"))
+	first.Initialize(P{"initializationOptions": P{"killGraceMs": editortest.Long}})
+	quiet := first.StartInBackground("exec sleep 300")
+	cancelled := first.StartInBackground("trap '' TERM; echo up; until [ -e go ]; do sleep 0.05; done")
+	first.AwaitOutput(cancelled.ID, "up")
+	first.Send("task/cancel", P{"taskId": cancelled.ID})
+	first.Output(quiet.ID, P{"waitMs": 3000})
+
+	first.Signal(syscall.SIGKILL)
+	first.Wait()
+	require.NoError(t, os.WriteFile(filepath.Join(p.workspace, "go"), nil, 0o600))
+	editortest.AwaitGone(t, quiet.PID, cancelled.PID)
+
+	tasks := p.serve().Tasks()
+	assert.Greater(t, *tasks[0].DurationMs, int64(900))
+	assert.Equal(t, "cancelled", tasks[1].Status)
 }

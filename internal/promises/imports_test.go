@@ -19,9 +19,9 @@ const (
 
 // unknown is what each layer must not import, by prefix; docs/architecture.md gives the reasons.
 var unknown = map[string][]string{
-	"pty":                     {module + "tasks", module + "chips", module + "server", module + "internal", module + "cmd", "go.lsp.dev"},
-	"tasks":                   {module + "chips", module + "server", module + "internal", module + "cmd", "go.lsp.dev"},
-	"chips":                   {module + "pty", module + "server", module + "internal", module + "cmd", "go.lsp.dev", "os", "net", "syscall", "log"},
+	"pty":                     {module + "tasks", module + "chips", module + "server", module + "internal/wire", module + "internal/rpc", module + "cmd", "go.lsp.dev"},
+	"tasks":                   {module + "chips", module + "server", module + "internal/wire", module + "internal/rpc", module + "cmd", "go.lsp.dev"},
+	"chips":                   {module + "pty", module + "server", module + "internal/wire", module + "internal/rpc", module + "cmd", "go.lsp.dev", "os", "net", "syscall", "log"},
 	"server":                  {module + "pty", module + "cmd"},
 	"internal":                {module + "pty", module + "tasks", module + "chips", module + "server", module + "cmd"},
 	"cmd/chipd":               {module + "pty", module + "tasks"},

@@ -62,7 +62,12 @@ type waiter struct {
 // due since its last call; it is called, on one goroutine, before each reply
 // and after Ring.
 func NewConn(in io.Reader, out io.Writer, news func() [][]byte, log *slog.Logger) *Conn {
-	return &Conn{in: NewReader(in), outbox: newOutbox(out, news), log: log, waiting: map[*waiter]struct{}{}, calls: map[jsonrpc2.ID]func(error){}}
+	c := &Conn{in: NewReader(in), log: log, waiting: map[*waiter]struct{}{}, calls: map[jsonrpc2.ID]func(error){}}
+	c.outbox = newOutbox(out, func() (frames [][]byte) {
+		c.survive(func() { frames = news() })
+		return frames
+	})
+	return c
 }
 
 // Ring says that there is news. It never blocks.

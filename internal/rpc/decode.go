@@ -59,8 +59,11 @@ func assign(to reflect.Value, value any, name string) error {
 	case reflect.Int, reflect.Int64:
 		number, _ := value.(json.Number)
 		f, err := number.Float64()
-		if err != nil || f != math.Trunc(f) || math.Abs(f) > 1<<53 {
+		if err != nil || f != math.Trunc(f) {
 			return mistyped(name, "an integer", value)
+		}
+		if math.Abs(f) > 1<<53 {
+			return mistyped(name, "within ±2^53", value)
 		}
 		to.SetInt(int64(f))
 	case reflect.Bool:

@@ -99,7 +99,7 @@ func (c *Conn) reply(id jsonrpc2.ID, later *Later, err error) {
 		l.frame = ErrorFrame(id, c.typed(err))
 	}
 	if counts := err == nil && !c.leaving.Load(); later.Done != nil {
-		l.done = func(written bool) { later.Done(written && counts) }
+		l.done = func(written bool) { c.survive(func() { later.Done(written && counts) }) }
 	}
 	if id.IsValid() {
 		c.outbox.post(l)
@@ -117,6 +117,13 @@ func (c *Conn) typed(err error) *jsonrpc2.Error {
 	}
 	c.log.Error("a request failed through a fault in chipd", "cause", err)
 	return jsonrpc2.NewError(jsonrpc2.InternalError, "internal error; the server's log has the cause")
+}
+
+// survive is contain where nobody is owed an answer.
+func (c *Conn) survive(f func()) {
+	if err := contain(func() error { f(); return nil }); err != nil {
+		c.log.Error("a client may have missed a change through a fault in chipd", "cause", err)
+	}
 }
 
 // contain turns a panic into an error, so that a fault of ours ends no task.

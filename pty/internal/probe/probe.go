@@ -36,6 +36,10 @@ type Probe struct {
 	lookedAt  time.Time
 	confirmed bool // two looks in a row found the same
 
+	ports      []int
+	portsUntil time.Time // how long they stand where every look counts as a change
+	untimed    bool      // the last look had no processor times
+
 	tookKeys map[int]bool // the processes that have listened while line mode was off
 	watches  func() bool  // remembers its answer until the family stirs
 }
@@ -62,6 +66,7 @@ func (p *Probe) Refresh() bool {
 	// One look is not enough: a fork may fall between its scan and its clocks.
 	p.confirmed = ok && len(family) > 0 && cpu == p.cpu && slices.Equal(family, p.family)
 	p.family, p.cpu, p.lookedAt = family, cpu, time.Now()
+	p.untimed = !ok
 	p.watches = sync.OnceValue(func() bool { return watchesFiles(family) })
 	maps.DeleteFunc(p.tookKeys, func(pid int, _ bool) bool {
 		return !slices.ContainsFunc(family, func(member proc.Process) bool { return member.PID == pid })
@@ -103,5 +108,9 @@ func (p *Probe) Ports() []int {
 	if len(p.family) == 0 {
 		return nil
 	}
-	return listeningPorts(p.family)
+	if began := time.Now(); !p.untimed || began.After(p.portsUntil) {
+		p.ports = listeningPorts(p.family)
+		p.portsUntil = time.Now().Add(20 * time.Since(began)) // on macOS it takes a program to ask
+	}
+	return p.ports
 }

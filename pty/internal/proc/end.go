@@ -31,45 +31,52 @@ func Signal(processes []Process, signals ...syscall.Signal) {
 // scan alone could miss a process that keeps forking.
 func End(leader int, grace time.Duration, childless <-chan struct{}) (survivors []int) {
 	killAt := time.Now().Add(grace)
-	asked := Family(leader)
-	Signal(asked, syscall.SIGTERM, syscall.SIGCONT)
-	if awaitEnd(leader, min(grace, stragglerDelay), childless) {
+	e := ending{leader, Family(leader), childless}
+	Signal(e.asked, syscall.SIGTERM, syscall.SIGCONT)
+	if e.within(min(grace, stragglerDelay)) {
 		return nil
 	}
-	Signal(stragglers(leader, asked), syscall.SIGTERM, syscall.SIGCONT)
-	if awaitEnd(leader, time.Until(killAt), childless) {
+	Signal(e.stragglers(), syscall.SIGTERM, syscall.SIGCONT)
+	if e.within(time.Until(killAt)) {
 		return nil
 	}
 	giveUpAt := time.Now().Add(killPatience)
 	for pause := pollInterval; time.Now().Before(giveUpAt); pause += pollInterval {
-		Signal(Family(leader), syscall.SIGKILL)
-		if awaitEnd(leader, min(pause, time.Until(giveUpAt)), childless) {
+		Signal(e.remaining(), syscall.SIGKILL)
+		if e.within(min(pause, time.Until(giveUpAt))) {
 			return nil
 		}
 	}
-	for _, p := range Family(leader) {
+	for _, p := range e.remaining() {
 		survivors = append(survivors, p.PID)
 	}
 	return survivors
 }
 
-// stragglers returns the orphans that were not asked to end. The new children
-// of a live parent are left in peace: they are its clean-up.
-func stragglers(leader int, asked []Process) []Process {
-	return slices.DeleteFunc(Family(leader), func(p Process) bool {
-		return p.Parent != leader || slices.ContainsFunc(asked, func(q Process) bool { return q.PID == p.PID })
-	})
+type ending struct {
+	leader    int
+	asked     []Process // those that got the first SIGTERM
+	childless <-chan struct{}
 }
 
-// awaitEnd reports whether the family is gone within the limit.
-func awaitEnd(leader int, limit time.Duration, childless <-chan struct{}) bool {
+// remaining includes a daemon whose only tie was a parent that SIGTERM has ended.
+func (e ending) remaining() []Process { return tableSince(time.Now()).family(e.leader, e.asked...) }
+
+// stragglers returns the orphans that were not asked to end. The new children
+// of a live parent are left in peace: they are its clean-up.
+func (e ending) stragglers() []Process {
+	return slices.DeleteFunc(e.remaining(), func(p Process) bool { return p.Parent != e.leader || slices.ContainsFunc(e.asked, p.is) })
+}
+
+// within reports whether the family is gone within the limit.
+func (e ending) within(limit time.Duration) bool {
 	timeout := time.After(limit)
 	select {
-	case <-childless:
+	case <-e.childless:
 	case <-timeout:
 		return false
 	}
-	for len(Family(leader)) > 0 {
+	for len(e.remaining()) > 0 {
 		select {
 		case <-time.After(pollInterval):
 		case <-timeout:

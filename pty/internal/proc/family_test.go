@@ -29,6 +29,8 @@ func TestFamilyHasDescendantsAndTheSessionParentsFirst(t *testing.T) {
 	}
 
 	assert.Equal(t, []int{20, 5, 30, 31}, pids)
+	assert.Len(t, machine.family(10, Process{PID: 40}), 5, "one that is known stays known")
+	assert.Len(t, machine.family(10, Process{PID: 40, Born: 1}), 4, "its id is not enough")
 }
 
 func TestProcessCannotHideBehindItsName(t *testing.T) {

@@ -20,7 +20,10 @@ func scan() []Process {
 			continue
 		}
 		if session, err := unix.Getsid(pid); err == nil {
-			processes = append(processes, Process{PID: pid, Parent: int(all[i].Eproc.Ppid), Session: session, Stopped: all[i].Proc.P_stat == stopped})
+			processes = append(processes, Process{
+				PID: pid, Parent: int(all[i].Eproc.Ppid), Session: session,
+				Stopped: all[i].Proc.P_stat == stopped, Born: int(all[i].Proc.P_starttime.Nano()),
+			})
 		}
 	}
 	return processes

@@ -12,6 +12,7 @@ const (
 	statParent  = 1
 	statSession = 3
 	statThreads = 17
+	statBorn    = 19
 )
 
 func scan() []Process {
@@ -19,14 +20,17 @@ func scan() []Process {
 	buf := make([]byte, 1024)
 	for _, pid := range NumberedEntries("/proc") {
 		fields := readStat("/proc/"+strconv.Itoa(pid)+"/stat", buf)
-		if len(fields) <= statThreads {
+		if len(fields) <= statBorn {
 			continue
 		}
 		// A process whose first thread has left shows as a zombie while its others run.
 		if state := fields[statState][0]; (state == 'Z' || state == 'X') && atoi(fields[statThreads]) <= 1 {
 			continue
 		}
-		processes = append(processes, Process{PID: pid, Parent: atoi(fields[statParent]), Session: atoi(fields[statSession]), Stopped: fields[statState][0] == 'T'})
+		processes = append(processes, Process{
+			PID: pid, Parent: atoi(fields[statParent]), Session: atoi(fields[statSession]),
+			Stopped: fields[statState][0] == 'T', Born: atoi(fields[statBorn]),
+		})
 	}
 	return processes
 }

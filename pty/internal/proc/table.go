@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"slices"
 	"sync"
 	"time"
 )
@@ -13,6 +14,7 @@ type Process struct {
 	Parent  int
 	Session int
 	Stopped bool
+	Born    int // in the system's own unit; it tells a process from a later one with its id
 }
 
 // table is the machine's processes by parent. It is never changed once made.
@@ -52,7 +54,11 @@ func FamilySince(leader int, since time.Time) []Process {
 	return tableSince(since).family(leader)
 }
 
-func (t table) family(leader int) []Process {
+// is reports whether both are the same process, at whatever times.
+func (p Process) is(other Process) bool { return p.PID == other.PID && p.Born == other.Born }
+
+// family also holds on to known members that have since lost their ties.
+func (t table) family(leader int, known ...Process) []Process {
 	var family []Process
 	seen := map[int]bool{leader: true}
 	var add func(Process)
@@ -71,6 +77,15 @@ func (t table) family(leader int) []Process {
 	}
 	for _, orphan := range t.sessionRoots(leader) {
 		add(orphan)
+	}
+	if len(known) > 0 {
+		for _, siblings := range t {
+			for _, p := range siblings {
+				if !seen[p.PID] && slices.ContainsFunc(known, p.is) {
+					add(p)
+				}
+			}
+		}
 	}
 	return family
 }

@@ -3,7 +3,6 @@ package supervisor
 import (
 	"errors"
 	"os"
-	"os/signal"
 	"syscall"
 
 	"github.com/chipd/chipd/pty/internal/proc"
@@ -19,9 +18,8 @@ func init() {
 }
 
 func supervise(link *os.File) {
-	// Caught rather than ignored, which the command would inherit. A closing
-	// terminal sends SIGHUP just when there is cleaning up to do.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
+	// A closing terminal sends SIGHUP just when there is cleaning up to do.
+	withstand(syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
 	syscall.CloseOnExec(linkDescriptor)
 	report := func(kind Kind, value uint32) {
 		_, _ = link.Write(Event{kind, value}.frame()) // a server that is gone shows on reading
@@ -79,6 +77,7 @@ func reap(shell int, report func(Kind, uint32)) {
 			report(ExitedAlone, uint32(status))
 		default:
 			report(Exited, uint32(status))
+			shell = 0 // an orphan may get its id
 		}
 	}
 }

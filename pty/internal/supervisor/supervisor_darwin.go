@@ -2,6 +2,8 @@ package supervisor
 
 import (
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/chipd/chipd/pty/internal/proc"
@@ -11,6 +13,14 @@ const orphanPoll = 200 * time.Millisecond
 
 // Executable names the running program.
 func Executable() (string, error) { return os.Executable() }
+
+// withstand catches the signals; the command would inherit ignoring them.
+func withstand(signals ...syscall.Signal) {
+	caught := make(chan os.Signal, 1)
+	for _, s := range signals {
+		signal.Notify(caught, s)
+	}
+}
 
 // prepare has nothing to do: macOS has no subreaper, so orphans go to launchd
 // and are known by their session alone.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"syscall"
+	"unsafe"
 )
 
 // From linux/prctl.h and linux/close_range.h; x/sys would be a heavy import.
@@ -15,6 +16,18 @@ const (
 
 // Executable names the running program, even after an upgrade replaced its file.
 func Executable() (string, error) { return "/proc/self/exe", nil }
+
+// withstand ignores the signals in this process only. It does so behind the
+// runtime's back, which therefore still resets them for a child. signal.Ignore
+// would pass to the command, and the threads of signal.Notify would add a tenth
+// to the time of a quick one.
+func withstand(signals ...syscall.Signal) {
+	const ignore, maskSize = 1, 8
+	action := [4]uint64{ignore} // struct sigaction
+	for _, signal := range signals {
+		_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&action)), 0, maskSize, 0, 0)
+	}
+}
 
 // prepare makes every orphan of the command a child of this process, and keeps
 // from it the descriptors that the server inherited from its editor.

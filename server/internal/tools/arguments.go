@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,18 +46,6 @@ func (d duration) or(byDefault time.Duration) time.Duration {
 		return d.value
 	}
 	return byDefault
-}
-
-// compile returns nil for the empty expression.
-func compile(name, expression string) (*regexp.Regexp, error) {
-	if expression == "" {
-		return nil, nil
-	}
-	pattern, err := regexp.Compile(expression)
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a regular expression in RE2 syntax: %.200s", name, err.Error())
-	}
-	return pattern, nil
 }
 
 // schemaOf derives a tool's schema from the type of its arguments.

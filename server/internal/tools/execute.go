@@ -15,7 +15,7 @@ func (c call) execute(args executeArgs) (any, error) {
 	if strings.TrimSpace(args.Command) == "" {
 		return nil, errors.New("command is blank")
 	}
-	if _, err := compile("ready_pattern", args.ReadyPattern); err != nil {
+	if _, err := reply.Pattern("ready_pattern", args.ReadyPattern); err != nil {
 		return nil, err
 	}
 	params := wire.StartParams{

@@ -17,7 +17,7 @@ const (
 )
 
 func (c call) output(args outputArgs) (any, error) {
-	until, err := compile("until", args.Until)
+	until, err := reply.Pattern("until", args.Until)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (c call) output(args outputArgs) (any, error) {
 
 // search looks into the log. That is no reading of the result, which stays pending.
 func (c call) search(task *tasks.Task, args outputArgs) (any, error) {
-	pattern, err := compile("pattern", args.Pattern)
+	pattern, err := reply.Pattern("pattern", args.Pattern)
 	if err != nil {
 		return nil, err
 	}

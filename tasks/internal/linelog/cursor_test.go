@@ -25,9 +25,10 @@ func TestCursorGivesOnlyNewAndChangedLines(t *testing.T) {
 	for _, v := range []linelog.View{open, linelog.Open(dir).View(nil)} {
 		assert.Equal(t, linelog.Digest{Text: "a done\nb 100%\nnew", TotalBytes: 17}, v.Digest(cursor, 128))
 		assert.Equal(t, linelog.Digest{}, v.Digest(open.End(), 128))
-		assert.True(t, v.Match(cursor, regexp.MustCompile(`^b 100%$`)))
-		assert.False(t, v.Match(cursor, regexp.MustCompile(`old|steady`)))
-		assert.True(t, v.Match(linelog.Cursor{}, regexp.MustCompile(`old`)))
+		assert.True(t, v.Match(cursor, regexp.MustCompile(`^b 100%$`), func() bool { return false }))
+		assert.False(t, v.Match(linelog.Cursor{}, regexp.MustCompile(`old`), func() bool { return true }))
+		assert.False(t, v.Match(cursor, regexp.MustCompile(`old|steady`), func() bool { return false }))
+		assert.True(t, v.Match(linelog.Cursor{}, regexp.MustCompile(`old`), func() bool { return false }))
 	}
 }
 

@@ -75,9 +75,13 @@ func mayMatch(pattern *regexp.Regexp, lines []byte) bool {
 }
 
 // Match reports whether a line that is new or changed since the cursor matches.
-func (v View) Match(since Cursor, pattern *regexp.Regexp) bool {
+// A pattern can be slower than a flood, so it gives up once abort is true.
+func (v View) Match(since Cursor, pattern *regexp.Regexp, abort func() bool) bool {
 	s := v.state()
 	for first, lines := range s.scan(s.segments, since.lines+1) {
+		if abort() {
+			return false
+		}
 		if !mayMatch(pattern, lines) {
 			continue
 		}

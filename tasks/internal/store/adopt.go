@@ -65,6 +65,11 @@ func (s *Store) loadOrSetAside(folder string) (Record, error) {
 	return record, err
 }
 
+// Touch records that the folder's task still works, for LastWritten.
+func Touch(folder string) {
+	_ = os.Chtimes(filepath.Join(folder, recordName), time.Time{}, time.Now()) // a failed save has been reported
+}
+
 // LastWritten returns when any of the task's files last changed.
 func (e Entry) LastWritten() time.Time {
 	_, at := measure(e.Folder)

@@ -37,6 +37,7 @@ type Record struct {
 	PID          int       `json:"pid"`
 	StartedAt    time.Time `json:"startedAt"`
 	URL          string    `json:"url,omitzero"`
+	Cause        string    `json:"cause,omitzero"` // why it is being stopped, until it has an outcome
 	Outcome      *Outcome  `json:"outcome,omitzero"`
 	Chip         string    `json:"chip,omitzero"`
 	Delivered    bool      `json:"delivered,omitzero"`
@@ -47,6 +48,7 @@ type Record struct {
 // Outcome is how a stored task ended.
 type Outcome struct {
 	Reason     string    `json:"reason"`
+	ByModel    bool      `json:"byModel,omitzero"`
 	ExitCode   *int      `json:"exitCode,omitzero"`
 	Signal     string    `json:"signal,omitzero"`
 	EndedAt    time.Time `json:"endedAt"`
@@ -67,7 +69,7 @@ func (s *Store) Save(folder string, r Record) error {
 	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
+	return replace(path+".new", path)
 }
 
 func load(folder string) (Record, error) {
@@ -101,6 +103,7 @@ func decode(data []byte) (Record, error) {
 func (r Record) complete() bool {
 	return r.Version == formatVersion && r.ID != "" && r.ChatID != "" && isOwnerName(r.Owner) && isTime(r.StartedAt) &&
 		oneOf(r.Delivery, "attach", "wake", "silent") && oneOf(r.Chip, "", "shown", "removed") &&
+		oneOf(r.Cause, "", "cancelled", "timedOut", "interrupted") &&
 		(r.Outcome == nil || r.Outcome.complete())
 }
 

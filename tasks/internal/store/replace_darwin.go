@@ -1,0 +1,6 @@
+package store
+
+import "os"
+
+// replace moves a file over another in one step.
+func replace(from, to string) error { return os.Rename(from, to) }
