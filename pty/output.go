@@ -1,10 +1,8 @@
 package pty
 
 import (
-	"bytes"
 	"errors"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -16,8 +14,10 @@ const (
 	// drainLimit is more than the kernel holds for a terminal, so a drain gets
 	// all that was written before it, yet ends beside a child that never pauses.
 	drainLimit = 256 << 10
-	// echoPatience is how long the echo of an answer to a query is looked for.
-	echoPatience = time.Second
+	// batchesAhead is how far reading may run ahead of the sink. The kernel holds
+	// only a few KiB, so without that the command would stand still while its
+	// output is parsed.
+	batchesAhead = 4
 )
 
 // Screen turns a terminal's bytes into the text that a person would have seen.
@@ -33,14 +33,43 @@ type Sink func(output []byte) (answers []byte)
 // batches are shared so that an idle terminal holds none.
 var batches = sync.Pool{New: func() any { return new([batchSize]byte) }}
 
-type reader struct {
-	reading   sync.Mutex // held from a read until the sink has taken it, which keeps the order
-	sink      Sink
-	echoes    [][]byte // how answers will come back, if they were typed while echo was on
-	echoesEnd time.Time
+// parcel is a batch of output or, if it has none, a change of sink.
+type parcel struct {
+	batch *[batchSize]byte
+	size  int
+	sink  Sink
+	done  chan struct{}
 }
 
-// read feeds the sink until the terminal closes or hangs up.
+type reader struct {
+	reading sync.Mutex // held from a read until it is queued, which keeps the order
+	parcels chan parcel
+	drained bool // nothing more is queued; guarded by reading
+}
+
+// feed gives the sink what has been read, until stopReading.
+func (t *Terminal) feed(sink Sink) {
+	for p := range t.parcels {
+		if p.batch == nil {
+			sink = p.sink
+			close(p.done)
+			continue
+		}
+		if sink != nil {
+			t.answer(sink(t.withoutEchoes(p.batch[:p.size])))
+		}
+		batches.Put(p.batch)
+	}
+}
+
+func (t *Terminal) stopReading() {
+	t.reading.Lock()
+	defer t.reading.Unlock()
+	t.drained = true
+	close(t.parcels)
+}
+
+// read queues output until the terminal closes or hangs up.
 func (t *Terminal) read() {
 	conn, err := t.master.SyscallConn()
 	if err != nil {
@@ -58,11 +87,10 @@ func (t *Terminal) read() {
 	}
 }
 
-// readBatch gives the sink what can be read now, up to a batch. It returns nil
+// readBatch queues what can be read now, up to a batch. It returns nil
 // if there may be more, and EAGAIN if there is none yet.
 func (t *Terminal) readBatch(fd int) (err error) {
 	batch := batches.Get().(*[batchSize]byte)
-	defer batches.Put(batch)
 	filled := 0
 	for filled < batchSize && err == nil {
 		var n int
@@ -75,8 +103,10 @@ func (t *Terminal) readBatch(fd int) (err error) {
 			filled += n
 		}
 	}
-	if filled > 0 && t.sink != nil {
-		t.answer(t.sink(t.withoutEchoes(batch[:filled])))
+	if filled == 0 || t.drained {
+		batches.Put(batch)
+	} else {
+		t.parcels <- parcel{batch: batch, size: filled}
 	}
 	return err
 }
@@ -87,42 +117,13 @@ func (t *Terminal) Redirect(next Sink) {
 	t.reading.Lock()
 	defer t.reading.Unlock()
 	t.control(func(fd int) {
-		for drained := 0; drained < drainLimit && t.readBatch(fd) == nil; {
-			drained += batchSize
+		for size := 0; size < drainLimit && t.readBatch(fd) == nil; {
+			size += batchSize
 		}
 	})
-	t.sink = next
-}
-
-// answer types the answers to queries. They come so fast that a script which
-// asks first and turns echo off second would find them in its output, so their
-// echo is taken out again.
-func (t *Terminal) answer(answers []byte) {
-	if len(answers) == 0 || t.Type(string(answers), false) != nil {
-		return
+	if !t.drained {
+		done := make(chan struct{})
+		t.parcels <- parcel{sink: next, done: done}
+		<-done
 	}
-	if t.modes().Lflag&unix.ECHO == 0 {
-		return
-	}
-	const maxEchoes = 64
-	for part := range bytes.SplitSeq(answers, []byte("\x1b")) {
-		if len(part) > 0 && len(t.echoes) < maxEchoes {
-			t.echoes = append(t.echoes, append([]byte("^["), bytes.ReplaceAll(part, []byte("\a"), []byte("^G"))...))
-		}
-	}
-	t.echoesEnd = time.Now().Add(echoPatience)
-}
-
-func (t *Terminal) withoutEchoes(output []byte) []byte {
-	if len(t.echoes) > 0 && time.Now().After(t.echoesEnd) {
-		t.echoes = nil
-	}
-	for len(t.echoes) > 0 {
-		before, after, found := bytes.Cut(output, t.echoes[0])
-		if !found {
-			break
-		}
-		output, t.echoes = append(before, after...), t.echoes[1:] //nolint:gocritic // closes the gap in place
-	}
-	return output
 }

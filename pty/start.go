@@ -48,7 +48,7 @@ func Start(c Command, sink Sink) (*Terminal, error) {
 		exited: make(chan struct{}),
 		gone:   make(chan struct{}),
 		reaped: make(chan struct{}, 1),
-		reader: reader{sink: sink},
+		reader: reader{parcels: make(chan parcel, batchesAhead)},
 	}
 	if t.supervisor, t.link, err = startSupervisor(slave); err != nil {
 		master.Close()
@@ -62,6 +62,7 @@ func Start(c Command, sink Sink) (*Terminal, error) {
 	t.probe = probe.New(t.supervisor.Pid, slave.Name())
 	t.workers.Go(t.follow)
 	t.workers.Go(t.read)
+	t.workers.Go(func() { t.feed(sink) })
 	return t, nil
 }
 

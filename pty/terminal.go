@@ -34,6 +34,7 @@ type Terminal struct {
 	reaped chan struct{}
 
 	reader
+	expected
 	keyboard
 	probe    *probe.Probe
 	interest probe.Interest // as of the last Observe
@@ -126,6 +127,7 @@ func (t *Terminal) Resize(cols, rows int) {
 // frees the terminal. Call Stop first to end them. Call Close once.
 func (t *Terminal) Close() {
 	t.Redirect(nil)
+	t.stopReading()
 	t.life.Lock()
 	t.closed = true
 	t.life.Unlock()
