@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/chipd/chipd/pty"
+	"github.com/chipd/chipd/tasks/internal/store"
 )
 
 const (
@@ -32,6 +33,8 @@ type monitor struct {
 
 	textDue bool
 	textAt  time.Time
+
+	touchedAt time.Time
 }
 
 func newMonitor(t *Task, pattern *regexp.Regexp) *monitor {
@@ -79,6 +82,7 @@ func (m *monitor) look() (seen pty.Activity) {
 	if m.textDue && m.textIsOld() {
 		m.publishText()
 	}
+	m.touch()
 	m.schedule()
 	return seen
 }
@@ -115,6 +119,16 @@ func (m *monitor) schedule() {
 		wait -= time.Duration(time.Now().UnixNano()) % idleInterval
 	}
 	m.timer.Reset(wait)
+}
+
+// touch leaves a sign of life, so that a quiet task has its duration after a
+// crash, to within about a second or a tenth.
+func (m *monitor) touch() {
+	now := time.Now()
+	if m.task.folder != "" && now.Sub(m.touchedAt) > max(time.Second, m.task.Snapshot().Elapsed(now)/10) {
+		store.Touch(m.task.folder)
+		m.touchedAt = now
+	}
 }
 
 func (m *monitor) textIsOld() bool { return time.Since(m.textAt) >= textInterval }

@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/chipd/chipd/tasks/internal/linelog"
 	"github.com/chipd/chipd/tasks/internal/store"
@@ -95,13 +94,4 @@ func (t *Task) erase() {
 	if t.folder != "" {
 		t.manager.warn(store.Remove(t.folder))
 	}
-}
-
-// touch leaves a sign of life, so that a quiet task has its duration after a
-// crash, to within a second or a twentieth. It returns when the next is due.
-func (t *Task) touch() time.Duration {
-	if t.folder != "" {
-		store.Touch(t.folder)
-	}
-	return max(time.Second, t.Snapshot().Elapsed(time.Now())/20)
 }

@@ -66,7 +66,7 @@ func (r *runner) work() {
 	if !r.deadline.IsZero() {
 		defer time.AfterFunc(time.Until(r.deadline), func() { r.stop(ReasonTimedOut) }).Stop()
 	}
-	chipDue, pulse := time.After(chipDelay), time.After(time.Second)
+	chipDue := time.After(chipDelay)
 	for {
 		select {
 		case <-ended:
@@ -76,8 +76,6 @@ func (r *runner) work() {
 		case <-chipDue:
 			r.update((*state).show)
 			r.manager.trim(r.chat.id)
-		case <-pulse:
-			pulse = time.After(r.touch())
 		case <-r.monitor.activity():
 			r.monitor.wake()
 		case <-reaped:
