@@ -3,8 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,13 +10,7 @@ import (
 	"github.com/chipd/chipd/internal/wire"
 )
 
-const (
-	pageLines = 20000
-	// steadyAfter is how long a line on the task's screen must stay the same to be printed.
-	steadyAfter = 500 * time.Millisecond
-	// steadyAgainAfter is the same for a line that changed after it was printed.
-	steadyAgainAfter = 5 * time.Second
-)
+const pageLines = 20000
 
 func (a *app) logsCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -52,137 +44,4 @@ the task's result. Without a host, it prints the stored log.`,
 func (v visit) page(ctx context.Context, taskID string, from int) (page wire.Page, err error) {
 	err = v.Call(ctx, "task/read", wire.ReadParams{TaskID: taskID, FromLine: &from, MaxLines: new(pageLines)}, &page)
 	return page, err
-}
-
-// logPrinter prints a log whose last lines, those on the task's screen, may
-// still be redrawn.
-type logPrinter struct {
-	out  *bufio.Writer
-	read func(from int) (wire.Page, error)
-
-	next    int                 // the first line that is not both final and printed
-	reached int                 // the last line that was printed
-	screen  map[int]*screenLine // the lines from next on: at most a screenful
-}
-
-type screenLine struct {
-	text    string
-	since   time.Time
-	printed *string
-}
-
-// screenState is the task's terminal at one instant. The zero value is that of
-// a finished task.
-type screenState struct {
-	now      time.Time
-	rows     int
-	lineOpen bool // the last line has not been ended
-}
-
-func newLogPrinter(out *bufio.Writer, read func(from int) (wire.Page, error)) *logPrinter {
-	return &logPrinter{out: out, read: read, next: 1, screen: map[int]*screenLine{}}
-}
-
-// printAll prints the rest of the log as it is now.
-func (p *logPrinter) printAll() error {
-	_, err := p.printSteady(screenState{})
-	return err
-}
-
-// printSteady prints, in order, the lines that have left the screen or stayed
-// the same for long enough. It reports whether others only need more time.
-func (p *logPrinter) printSteady(state screenState) (waiting bool, err error) {
-	blocked := false
-	total, err := p.scan(func(line wire.Line, total int) {
-		if line.Number <= total-state.rows {
-			p.print(line)
-			delete(p.screen, line.Number)
-			p.next = line.Number + 1
-			return
-		}
-		switch seen := p.observe(line, state.now); {
-		case seen.shown(line.Text):
-		case line.Number == total && state.lineOpen:
-		case blocked || state.now.Sub(seen.since) < seen.patience():
-			blocked = true
-		default:
-			p.print(line)
-		}
-	})
-	for number := range p.screen {
-		if number > total || number < p.next {
-			delete(p.screen, number)
-		}
-	}
-	if flushErr := p.out.Flush(); err == nil {
-		err = flushErr
-	}
-	return blocked, err
-}
-
-// scan visits the lines from p.next to the log's end as it is at the first
-// page, and marks the gaps between them.
-func (p *logPrinter) scan(each func(line wire.Line, total int)) (total int, err error) {
-	page, err := p.read(p.next)
-	total = page.TotalLines
-	for from := p.next; err == nil && from <= total; {
-		if len(page.Lines) == 0 {
-			p.skipTo(from, min(total, page.TotalLines)+1)
-			break
-		}
-		for _, line := range page.Lines {
-			if p.skipTo(from, line.Number); line.Number > total {
-				return total, nil
-			}
-			each(line, total)
-			from = line.Number + 1
-		}
-		if err = p.out.Flush(); err == nil && from <= total {
-			page, err = p.read(from)
-		}
-	}
-	return total, err
-}
-
-// skipTo says which lines were dropped, if the one that came is not the one expected.
-func (p *logPrinter) skipTo(expected, number int) {
-	if number <= expected {
-		return
-	}
-	if first := max(expected, p.reached+1); first < number {
-		fmt.Fprintf(p.out, "[... lines %d-%d were dropped from the log ...]\n", first, number-1)
-	}
-	p.next = number
-}
-
-func (p *logPrinter) observe(line wire.Line, now time.Time) *screenLine {
-	seen, ok := p.screen[line.Number]
-	if !ok {
-		seen = &screenLine{}
-		p.screen[line.Number] = seen
-	}
-	if !ok || seen.text != line.Text {
-		seen.text, seen.since = line.Text, now
-	}
-	return seen
-}
-
-func (p *logPrinter) print(line wire.Line) {
-	if seen, ok := p.screen[line.Number]; ok {
-		if seen.shown(line.Text) {
-			return
-		}
-		seen.printed = new(line.Text)
-	}
-	p.reached = max(p.reached, line.Number)
-	fmt.Fprintln(p.out, line.Text) // Flush reports a failure
-}
-
-func (l *screenLine) shown(text string) bool { return l.printed != nil && *l.printed == text }
-
-func (l *screenLine) patience() time.Duration {
-	if l.printed != nil {
-		return steadyAgainAfter
-	}
-	return steadyAfter
 }
