@@ -18,14 +18,22 @@ need_debian_package() {
   DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "$2"
 }
 
+# conda_prefix NAME VERSION prints the package's place in the user's cache folder.
+conda_prefix() { echo "${XDG_CACHE_HOME:-$HOME/.cache}/chipd/$1-$2"; }
+
+# install_conda_package NAME VERSION PREFIX creates that environment unless it has the package.
+install_conda_package() {
+  # conda writes a package's record last, so an install that was cut short is done again.
+  compgen -G "$3/conda-meta/$1-*.json" >/dev/null && return
+  has micromamba || fail "install micromamba first; it fetches $1 $2 from conda-forge into $3"
+  micromamba create -y -q -p "$3" --override-channels -c conda-forge "$1=$2"
+}
+
 # need_conda_package NAME VERSION installs it in the user's cache folder, once, and puts it first on PATH.
 need_conda_package() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/chipd/$1-$2
-  if [[ ! -e $prefix/.installed ]]; then
-    has micromamba || fail "install micromamba first; it fetches $1 $2 from conda-forge"
-    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$1=$2"
-    touch "$prefix/.installed"
-  fi
+  local prefix
+  prefix=$(conda_prefix "$1" "$2")
+  install_conda_package "$1" "$2" "$prefix"
   PATH=$prefix/bin:$PATH
 }
 

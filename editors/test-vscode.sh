@@ -4,17 +4,12 @@
 # --test-name-pattern=reload. See docs/vscode.md.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
+# shellcheck source=editors/test-setup.sh
 source ./test-setup.sh
 
 code_server=4.114.0
-export CODE_SERVER_PREFIX=${CODE_SERVER_PREFIX:-${XDG_CACHE_HOME:-$HOME/.cache}/chipd/code-server-$code_server}
-
-install_code_server() {
-  # conda writes a package's record last, so an install that was cut short is done again.
-  compgen -G "$CODE_SERVER_PREFIX/conda-meta/code-server-*.json" >/dev/null && return
-  has micromamba || fail "install micromamba, or set CODE_SERVER_PREFIX to a conda environment with code-server $code_server"
-  micromamba create -y -q -p "$CODE_SERVER_PREFIX" --override-channels -c conda-forge "code-server=$code_server"
-}
+CODE_SERVER_PREFIX=${CODE_SERVER_PREFIX:-$(conda_prefix code-server "$code_server")}
+export CODE_SERVER_PREFIX
 
 install_npm_packages() {
   cmp -s package-lock.json node_modules/.installed-lock.json && return
@@ -26,7 +21,7 @@ has go || fail "install Go first"
 has npm || fail "install Node.js 20.19 or later, with npm, first"
 need_debian_package "${CHROMIUM:-chromium}" chromium
 need_debian_package ps procps
-install_code_server
+install_conda_package code-server "$code_server" "$CODE_SERVER_PREFIX" # not on PATH, where its node would replace ours
 install_npm_packages
 has "${CHROMIUM:-chromium}" || fail "CHROMIUM is $CHROMIUM, which is not a program"
 CHROMIUM=$(command -v "${CHROMIUM:-chromium}")
