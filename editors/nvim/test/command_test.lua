@@ -62,6 +62,14 @@ tests["answer types into a prompt"] = function()
   t.contains(t.await_chip("check", task).tooltip, "got=y")
 end
 
+tests["answer presses Enter as a keyboard does"] = function()
+  local task = t.run([[stty raw -echo; printf 'Pick: '; head -c 2 | od -An -tx1]])
+  t.await_chip("input", task)
+  vim.api.nvim_input(":Chipd answer<CR>")
+  t.reply("Pick: ", "y<CR>")
+  t.contains(t.await_chip("check", task).tooltip, "79 0d")
+end
+
 tests["a task's next prompt is news only once the last was answered"] = function()
   local task = t.run("read -p 'A? ' a; read -p 'B? ' b; read -p 'C? ' c")
   local function await_prompt(text)

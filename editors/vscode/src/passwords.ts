@@ -40,6 +40,7 @@ export class Passwords {
     if (this.open === box) this.open = undefined;
     this.update();
     if (answer === undefined) return;
-    await this.client.request("task/input", { taskId, text: `${answer}\n`, secret: true, promptId: prompt.id });
+    // Enter is "\r"; a program that reads single keys knows no other.
+    await this.client.request("task/input", { taskId, text: `${answer}\r`, secret: true, promptId: prompt.id });
   }
 }

@@ -17,7 +17,8 @@ return function(chip)
   local question = ("[%s] %s "):format(chip.label, vim.trim(prompt.text))
   local function reply(answer)
     if answer then
-      local params = { taskId = chip.taskId, promptId = prompt.id, text = answer .. "\n", secret = prompt.secret }
+      -- Enter is "\r"; a program that reads single keys knows no other.
+      local params = { taskId = chip.taskId, promptId = prompt.id, text = answer .. "\r", secret = prompt.secret }
       chips.answered(chip.taskId, prompt.id)
       connection.request("task/input", params)
     end
