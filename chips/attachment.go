@@ -23,7 +23,7 @@ type Result struct {
 // Attachment is one task's result, worded for the model.
 type Attachment struct {
 	Task   tasks.Snapshot
-	Label  string // see [Label]
+	Label  string // as on its [Chip]
 	Output string // as it stands in Text
 	Text   string // Markdown, in which nothing from the task can leave its code fence
 }
@@ -43,7 +43,7 @@ func Attach(results []Result, maxBytes int, now time.Time) (attached []Attachmen
 			d.output = fit(d.size, d.digest)
 		}
 		texts[i] = d.text()
-		attached = append(attached, Attachment{Task: d.Task, Label: Label(d.Task), Output: d.output, Text: texts[i]})
+		attached = append(attached, Attachment{Task: d.Task, Label: taskLabel(d.Task), Output: d.output, Text: texts[i]})
 	}
 	return attached, strings.Join(texts, attachmentSeparator)
 }

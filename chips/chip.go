@@ -18,7 +18,7 @@ const (
 
 // Chip is the wording of a task's chip. All its texts are plain text.
 type Chip struct {
-	Label       string // see [Label]
+	Label       string // the cleaned intent, else the command; one line of at most 60 characters
 	Icon        string // spinner, ready, input, check, error or cancelled
 	Description string // the state in words
 	Badge       string // empty unless the task failed
@@ -32,7 +32,7 @@ type Chip struct {
 // Chip words a task's chip. Its work and its texts are bounded, however long
 // the command, the intent and the output are.
 func (l Language) Chip(s tasks.Snapshot) Chip {
-	c := Chip{Label: Label(s), ActionKind: "dismiss"}
+	c := Chip{Label: taskLabel(s), ActionKind: "dismiss"}
 	if s.Outcome == nil {
 		c.Icon, c.Description = l.workingState(s)
 		c.LastLine = oneLine(s.LastLine, maxLastLine)
@@ -46,9 +46,9 @@ func (l Language) Chip(s tasks.Snapshot) Chip {
 	return c
 }
 
-// Label names a task by its cleaned intent, else by its command: one line of at
+// taskLabel names a task by its cleaned intent, else by its command: one line of at
 // most 60 characters, without control or bidirectional formatting characters.
-func Label(s tasks.Snapshot) string {
+func taskLabel(s tasks.Snapshot) string {
 	if intent := cleanIntent(s.Intent, s.Command); intent != "" {
 		return shorten(intent, maxLabel)
 	}

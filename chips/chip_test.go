@@ -87,9 +87,9 @@ func TestLabelIsOneSafeLine(t *testing.T) {
 		strings.Repeat("x", 60) + " y":   strings.Repeat("x", 59) + "…",
 		strings.Repeat(" ", 1<<20) + "x": "…",
 	} {
-		assert.Equal(t, want, Label(tasks.Snapshot{Command: command}))
+		assert.Equal(t, want, taskLabel(tasks.Snapshot{Command: command}))
 	}
-	assert.Equal(t, "Running tests", Label(tasks.Snapshot{Command: "npm test", Intent: "running\ntests"}))
+	assert.Equal(t, "Running tests", taskLabel(tasks.Snapshot{Command: "npm test", Intent: "running\ntests"}))
 }
 
 func TestChipIsBoundedWhateverTheTask(t *testing.T) {

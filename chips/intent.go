@@ -1,8 +1,10 @@
 package chips
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -12,7 +14,7 @@ const maxIntentWords = 64
 // cleanIntent returns an intent as a safe line with a capital first letter,
 // without the endings that a label says by itself. It may return "".
 func cleanIntent(intent, command string) string {
-	words := leadingWords(intent)
+	words := leadingWords(withoutEscapes(intent))
 	for {
 		n := len(words) - max(durationEnding(words), backgroundEnding(words), usingEnding(words, command))
 		if n == 0 {
@@ -30,6 +32,25 @@ func cleanIntent(intent, command string) string {
 	}
 	first, size := utf8.DecodeRuneInString(text)
 	return string(unicode.ToTitle(first)) + text[size:]
+}
+
+// escapes matches a control sequence, a finished OSC string, or a short escape.
+var escapes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b]*(\a|\x1b\\)|\x1b([()].|[78=>])`)
+})
+
+// withoutEscapes drops whole escape sequences from as much of text as a line is
+// made of. It is not for commands, where it would hide a part of what runs.
+func withoutEscapes(text string) string {
+	scanned := head(text, maxScan)
+	if !strings.ContainsAny(scanned, "\x1b\u009b") {
+		return text
+	}
+	clean := escapes().ReplaceAllLiteralString(scanned, "")
+	if len(scanned) < len(text) {
+		clean += ellipsis
+	}
+	return clean
 }
 
 // leadingWords returns a bounded number of words from the start of text. The

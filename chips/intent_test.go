@@ -34,6 +34,11 @@ func TestIntentIsCleaned(t *testing.T) {
 		{"Testing using", "npm test", "Testing using"},
 		{"überprüfen", "ls", "Überprüfen"},
 		{"テスト中", "ls", "テスト中"},
+		{"\x1b[31mred\x1b[0m alert\x1b(B\u009b1m", "ls", "Red alert"},
+		{"\x1b]8;;file:///x\x1b\\linking\x1b]8;;\a for \x1b[1m5s", "ls", "Linking"},
+		{"reading a[31m]\x1b]unended", "ls", "Reading a[31m]]unended"},
+		{"\x1b[0m", "ls", ""},
+		{"plain" + strings.Repeat("\x1b[m", 1000) + " end", "ls", "Plain…"},
 		{", for 5s", "ls", ""},
 		{" \n", "ls", ""},
 	} {

@@ -34,5 +34,5 @@ func Outcome(s tasks.Snapshot) string {
 // Notice tells the model, in one sentence of Markdown, that a task was
 // cancelled, so that it stops waiting.
 func Notice(s tasks.Snapshot) string {
-	return fmt.Sprintf("Task %s (%s) was cancelled, and no result will come.", taskName(s.ID), codeSpan(Label(s)))
+	return fmt.Sprintf("Task %s (%s) was cancelled, and no result will come.", taskName(s.ID), codeSpan(taskLabel(s)))
 }
