@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
@@ -92,7 +93,9 @@ func TestMCPResultsRideAlongOnceWithConcurrentCalls(t *testing.T) {
 	const rounds, callsEach = 8, 6
 	var calls []int
 	for round := range rounds {
-		editor.Finish(fmt.Sprintf("echo result-$((%d))", round))
+		// An earlier call may carry the result off before its finished chip is pushed.
+		task := editor.StartInBackground(fmt.Sprintf("echo result-$((%d))", round))
+		require.Equal(t, "completed", editor.Output(task.ID, P{"waitMs": time.Minute.Milliseconds()}).Task.Status)
 		for range callsEach {
 			calls = append(calls, agent.send("process_list", nil))
 		}
