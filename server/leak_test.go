@@ -28,7 +28,7 @@ func TestTasksLeakNothing(t *testing.T) {
 	descriptors, goroutines := openDescriptors(t), goleak.IgnoreCurrent()
 
 	var supervisors []int
-	for range 20 {
+	for range 20 / thinning {
 		var calls []editortest.Call
 		for range 25 {
 			calls = append(calls, ed.SendStart(`(sleep 0.1 &); echo pid=$PPID; ls /dev/fd/`))
@@ -47,6 +47,9 @@ func TestTasksLeakNothing(t *testing.T) {
 }
 
 func TestClosedChatsLeaveNothingBehind(t *testing.T) {
+	if thinning > 1 {
+		t.Skip("a leak shows only over many chats")
+	}
 	ed := newSite(t, false).editor(P{"shell": "sh"})
 	liveObjectsAfter := func(chats int) int {
 		for i := range chats {

@@ -86,7 +86,7 @@ func TestTextLikeAShellPromptIsNoFinish(t *testing.T) {
 
 func TestTailOfOutputIsNeverLost(t *testing.T) {
 	ed := newEditor(t)
-	for range 200 {
+	for range 200 / thinning {
 		output := ed.Run("seq 20000; printf END", P{"maxBytes": 256}).Output
 		require.True(t, strings.HasSuffix(output, "\n20000\nEND"), output)
 	}
@@ -114,7 +114,7 @@ func TestTimeoutFailsTheTask(t *testing.T) {
 
 func TestActingOnATaskAsItExits(t *testing.T) {
 	ed := newEditor(t)
-	for i := range 200 {
+	for i := range 200 / thinning {
 		id := fmt.Sprint("t", i)
 		for _, call := range []editortest.Call{
 			ed.SendStart("true", P{"taskId": id}),

@@ -39,5 +39,5 @@ export async function press(chipd: MessageConnection, chip: Chip): Promise<void>
 
 /** Types a line at the chip's prompt. It fails with code 1002 if that prompt has ended. */
 export async function answer(chipd: MessageConnection, chip: Chip, line: string): Promise<void> {
-  await chipd.sendRequest("task/input", { taskId: chip.taskId, promptId: chip.prompt?.id, text: `${line}\n` });
+  await chipd.sendRequest("task/input", { taskId: chip.taskId, promptId: chip.prompt?.id, text: `${line}\r` });
 }
