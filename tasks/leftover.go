@@ -22,7 +22,7 @@ func (r *runner) handOver() string {
 	spec.ID, spec.Background, spec.Delivery = NewID(), true, Silent
 	heir := m.newTask(spec, r.chat)
 	heir.leftover = true
-	r.terminal.Redirect(r.sink) // so that the heir knows every address printed so far
+	r.drain() // so that the heir knows every address printed so far
 	heir.output.inherit(r.output)
 	r.terminal.Redirect(heir.sink)
 

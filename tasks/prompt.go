@@ -36,10 +36,11 @@ func (m *monitor) judge(seen pty.Activity, screen glance) {
 	case open != nil && open.Secret == seen.Hidden:
 	case open == nil && m.portsDue: // it may be a server that is about to be ready
 	default:
+		m.task.drain() // the question may still be on its way, and is then judged at the next look
 		m.prompts++
 		prompt := &Prompt{ID: m.task.id + "-" + strconv.Itoa(m.prompts), Text: m.question(screen), Secret: seen.Hidden}
 		m.task.update(func(s *state) {
-			// Input since the look has answered the question already.
+			// Output or input since the look has overtaken it.
 			if m.task.output.eventCount() == screen.events {
 				s.Prompt = prompt
 			}

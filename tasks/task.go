@@ -154,4 +154,7 @@ func (t *Task) sink(bytes []byte) (answers []byte) {
 	return answers
 }
 
+// drain takes in all that the processes have written so far. It is the runner's to call.
+func (t *Task) drain() { t.terminal.Redirect(t.sink) }
+
 func finished(s *state) bool { return s.Outcome != nil }

@@ -39,7 +39,7 @@ func Decode(params []byte, into any) error {
 }
 
 func assign(to reflect.Value, value any, name string) error {
-	if custom, ok := to.Addr().Interface().(json.Unmarshaler); ok {
+	if custom, ok := reflect.TypeAssert[json.Unmarshaler](to.Addr()); ok {
 		if err := custom.UnmarshalJSON(Marshal(value)); err != nil {
 			return mistyped(name, err.Error(), value)
 		}

@@ -148,7 +148,7 @@ func (o *outbox) run() {
 	}
 }
 
-func (o *outbox) peek() (next letter, any, closing bool) {
+func (o *outbox) peek() (next letter, waiting, closing bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.queue) == 0 {

@@ -34,7 +34,7 @@ func listeningPorts(family []proc.Process) []int {
 	// lsof exits 1 if any of the processes has no such socket.
 	out, _ := exec.CommandContext(ctx, "/usr/sbin/lsof", "-nP", "-Fn", "-a", "-iTCP", "-sTCP:LISTEN", "-p", strings.Join(pids, ",")).Output()
 	var ports []int
-	for _, field := range strings.Fields(string(out)) {
+	for field := range strings.FieldsSeq(string(out)) {
 		if port, err := strconv.Atoi(field[strings.LastIndexByte(field, ':')+1:]); err == nil && field[0] == 'n' {
 			ports = append(ports, port)
 		}

@@ -43,7 +43,7 @@ func readStat(path string, buf []byte) [][]byte {
 	if err != nil {
 		return nil
 	}
-	defer syscall.Close(fd) //nolint:errcheck // only read
+	defer syscall.Close(fd)
 	n, err := syscall.Read(fd, buf)
 	if err != nil {
 		return nil
