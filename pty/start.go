@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/chipd/chipd/pty/internal/probe"
+	"github.com/chipd/chipd/pty/internal/proc"
 	"github.com/chipd/chipd/pty/internal/supervisor"
 )
 
@@ -154,14 +155,32 @@ func (t *Terminal) launch(c Command) (int, error) {
 	if err := order.Send(t.link); err != nil {
 		return 0, err
 	}
-	event, err := supervisor.ReadEvent(t.link)
+	event, err := t.firstEvent()
 	if err != nil {
+		// A command can kill its supervisor before that has reported it, and must still be ended.
+		if family := proc.Family(t.supervisor.Pid); len(family) > 0 {
+			return family[0].PID, nil
+		}
 		return 0, fmt.Errorf("the supervisor died: %w", err)
 	}
 	if event.Kind == supervisor.Failed {
 		return 0, &fs.PathError{Op: "exec", Path: filepath.Base(c.Shell), Err: syscall.Errno(event.Value)}
 	}
 	return int(event.Value), nil
+}
+
+// firstEvent wakes a supervisor that its command has stopped before the report.
+func (t *Terminal) firstEvent() (supervisor.Event, error) {
+	const patience = 200 * time.Millisecond
+	defer t.link.SetReadDeadline(time.Time{}) //nolint:errcheck // as below
+	for {
+		_ = t.link.SetReadDeadline(time.Now().Add(patience)) // without a deadline the read only waits
+		event, err := supervisor.ReadEvent(t.link)
+		if !errors.Is(err, os.ErrDeadlineExceeded) {
+			return event, err
+		}
+		_ = t.supervisor.Signal(syscall.SIGCONT)
+	}
 }
 
 // shellArgs passes a script that is too long for one argument in several, for
