@@ -93,5 +93,8 @@ func (s settings) resolve(path string) string {
 
 // mask hides the secrets of the client's environment in a text that it sent.
 func (s settings) mask(text string) string {
+	if text == "" { // as most intents are, which spares building the environment
+		return ""
+	}
 	return tasks.Mask(s.base.with(s.env).list(), text)
 }

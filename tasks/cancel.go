@@ -23,7 +23,7 @@ func (t *Task) stop(cause Reason) {
 			return
 		}
 		s.stopping = true
-		if !t.exited() {
+		if t.exit() == nil {
 			s.cause = cause
 		}
 	})
@@ -32,11 +32,16 @@ func (t *Task) stop(cause Reason) {
 	}
 }
 
-// exited reports whether the task's own shell has ended.
-func (t *Task) exited() bool { return !t.leftover && t.terminal.Exit() != nil }
+// exit returns how the task's own shell ended; nil if it has not, or it has none.
+func (t *Task) exit() *pty.Exit {
+	if t.leftover {
+		return nil
+	}
+	return t.terminal.Exit()
+}
 
 // ending reports whether the runner has more pressing work than looking.
-func (t *Task) ending() bool { return t.exited() || t.state.Load().stopping }
+func (t *Task) ending() bool { return t.exit() != nil || t.state.Load().stopping }
 
 // AwaitEnd blocks until the task has finished, or returns the context's error.
 func (t *Task) AwaitEnd(ctx context.Context) error {
@@ -84,7 +89,7 @@ func (t *Task) signal(signal Signal, byModel bool) error {
 		return fmt.Errorf("%w: signal must be interrupt, terminate or kill, not %.40q", ErrInvalid, signal)
 	}
 	s := t.update(func(s *state) {
-		if !finished(s) && !t.exited() {
+		if !finished(s) && t.exit() == nil {
 			s.signals = sentSignals{s.signals.numbers | 1<<number, time.Now(), byModel}
 		}
 	})

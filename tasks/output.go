@@ -77,10 +77,7 @@ func (o *output) settle(text []byte) {
 // stir needs o.mu.
 func (o *output) stir() {
 	o.events++
-	select {
-	case o.activity <- struct{}{}:
-	default:
-	}
+	ring(o.activity)
 	if o.next != nil {
 		close(o.next)
 		o.next = nil

@@ -94,10 +94,7 @@ func (m *Manager) forget(t *Task) {
 func (m *Manager) noteLogged(bytes int64) {
 	if m.logged.Add(bytes) >= sweepAfter {
 		m.logged.Store(0)
-		select {
-		case m.sweepDue <- struct{}{}:
-		default:
-		}
+		ring(m.sweepDue)
 	}
 }
 

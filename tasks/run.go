@@ -111,13 +111,6 @@ func (r *runner) settle() Outcome {
 	return outcome
 }
 
-func (r *runner) exit() *pty.Exit {
-	if r.leftover {
-		return nil
-	}
-	return r.terminal.Exit()
-}
-
 // linger gives what the command left on its terminal a moment to end, and
 // reports whether any of it is still there.
 func (r *runner) linger() (occupied bool) {

@@ -87,8 +87,5 @@ func (s *secrets) inherit(parent *secrets) {
 
 // Mask hides in a text the secrets that a task with the environment would hide.
 func Mask(env []string, text string) string {
-	if text == "" {
-		return ""
-	}
 	return redact.New(env).Text(text)
 }

@@ -158,3 +158,11 @@ func (t *Task) sink(bytes []byte) (answers []byte) {
 func (t *Task) drain() { t.terminal.Redirect(t.sink) }
 
 func finished(s *state) bool { return s.Outcome != nil }
+
+// ring wakes whoever waits on a channel of capacity one, and never blocks.
+func ring(bell chan<- struct{}) {
+	select {
+	case bell <- struct{}{}:
+	default:
+	}
+}

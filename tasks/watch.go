@@ -47,14 +47,14 @@ func (r *rawStream) write(p []byte) {
 	r.recent.write(p, replayBytes)
 	for _, w := range r.watchers {
 		w.backlog.write(p, backlogBytes)
-		w.notify()
+		ring(w.more)
 	}
 }
 
 func (r *rawStream) end() {
 	for _, w := range r.watchers {
 		w.ended = true
-		w.notify()
+		ring(w.more)
 	}
 }
 
@@ -75,7 +75,7 @@ type Watcher struct {
 func (t *Task) Watch() *Watcher {
 	o := t.output
 	w := &Watcher{output: o, more: make(chan struct{}, 1)}
-	defer w.notify()
+	defer ring(w.more)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	w.Cols, w.Rows = o.cols, o.rows
@@ -89,13 +89,6 @@ func (t *Task) Watch() *Watcher {
 	}
 	w.ended = true
 	return w
-}
-
-func (w *Watcher) notify() {
-	select {
-	case w.more <- struct{}{}:
-	default:
-	}
 }
 
 // More receives when Take may have something new.
