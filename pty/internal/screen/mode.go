@@ -16,6 +16,7 @@ var (
 	modeAlternate      = mode{true, 1047}
 	modeSaveCursor     = mode{true, 1048}
 	modeAlternateSaved = mode{true, 1049}
+	modeBracketedPaste = mode{true, 2004}
 )
 
 func (s *Screen) setMode(m mode, on bool) {
@@ -31,6 +32,8 @@ func (s *Screen) setMode(m mode, on bool) {
 		s.noWrap = !on
 	case modeCursorVisible:
 		s.hidden = !on
+	case modeBracketedPaste:
+		s.bracketedPaste = on
 	case modeAlternateOld, modeAlternate:
 		s.setAlternate(on)
 	case modeSaveCursor:
@@ -64,6 +67,8 @@ func (s *Screen) modeValue(m mode) (on, known bool) {
 		return !s.noWrap, true
 	case modeCursorVisible:
 		return !s.hidden, true
+	case modeBracketedPaste:
+		return s.bracketedPaste, true
 	case modeAlternateOld, modeAlternate, modeAlternateSaved:
 		return s.alternate(), true
 	}

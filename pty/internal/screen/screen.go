@@ -45,7 +45,7 @@ type state struct {
 	charsets    charsets
 	tabStops    []bool // nil means every eighth column
 
-	noWrap, insert, origin, newline, hidden bool
+	noWrap, insert, origin, newline, hidden, bracketedPaste bool
 
 	homed bool // the cursor was addressed to the top left and nothing printed since
 	last  rune // the last character printed, for REP
@@ -74,6 +74,9 @@ type Cursor struct {
 	Column    int  // 0-based, on the cursor's row
 	Alternate bool // the alternate screen is active
 	Hidden    bool
+	// BracketedPaste says that the program wants pasted text between "ESC [200~"
+	// and "ESC [201~".
+	BracketedPaste bool
 }
 
 // New returns a blank screen. Both sides are clamped to 1..1000.
@@ -134,7 +137,10 @@ func (s *Screen) Cursor() Cursor {
 		line = s.grid.peek(y).appendText(line, s.cols)
 		more = s.grid.wraps(y)
 	}
-	return Cursor{Line: string(trimBlanks(line)), Column: s.column(), Alternate: s.alternate(), Hidden: s.hidden}
+	return Cursor{
+		Line: string(trimBlanks(line)), Column: s.column(),
+		Alternate: s.alternate(), Hidden: s.hidden, BracketedPaste: s.bracketedPaste,
+	}
 }
 
 func (s *Screen) alternate() bool { return s.grid == &s.alt }

@@ -142,6 +142,9 @@ func TestCursor(t *testing.T) {
 	for input, want := range map[string]Cursor{
 		"\x1b[?7;25l":              {Hidden: true},
 		"\x1b[?25l\x1b[?25h":       {},
+		"\x1b[?2004h>>> ":          {Line: ">>>", Column: 4, BracketedPaste: true},
+		"\x1b[?2004h\x1b[?2004l":   {},
+		"\x1b[?2004h\x1bc":         {},
 		"a\r\nName: ":              {Line: "Name:", Column: 6},
 		"a\r\n":                    {},
 		"0123456789":               {Line: "0123456789", Column: 9},
