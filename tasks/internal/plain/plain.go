@@ -1,0 +1,165 @@
+// Package plain turns the bytes that a program writes to a pipe into its lines
+// as written. It is to a pipe what the screen is to a terminal.
+//
+// The text is valid UTF-8 and does not depend on where writes split the bytes.
+// Escape sequences are dropped, and invalid bytes become U+FFFD. Tabs, blanks
+// and empty lines stay. Other control characters are shown by their Unicode
+// pictures, so a carriage return reads "␍".
+package plain
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	bel = 0x07
+	esc = 0x1b
+	del = 0x7f
+
+	// maxSequence is the longest escape sequence in bytes. A longer one is shown.
+	maxSequence = 4096
+	// maxKeptBuffer is the largest buffer that the next call reuses.
+	maxKeptBuffer = 256 << 10
+)
+
+// Text is the text of one pipe. The zero value is ready. It is not safe for
+// concurrent use.
+type Text struct {
+	pending []byte // an incomplete sequence or character, under maxSequence bytes
+	open    bool   // the last line is unfinished
+	out     []byte
+}
+
+// Write returns the text of the next bytes, which may end inside a line. It does
+// not keep or change p. The result is valid until the next call.
+func (t *Text) Write(p []byte) (settled []byte) {
+	if len(t.pending) > 0 {
+		p = append(t.pending, p...)
+	}
+	t.pending = bytes.Clone(t.convert(p, false))
+	return t.out
+}
+
+// Live returns dst, since no text waits on a screen: Write settles it at once.
+func (t *Text) Live(dst []byte) []byte { return dst }
+
+// Finish ends the output and returns what was held back, with the last line
+// ended. The Text is then as new.
+func (t *Text) Finish() (settled []byte) {
+	t.convert(t.pending, true)
+	if t.open {
+		t.out = append(t.out, '\n')
+	}
+	settled = t.out
+	*t = Text{}
+	return settled
+}
+
+// convert sets t.out to the text of p. Unless p is the last of the output, it
+// stops at an incomplete sequence or character and returns the rest.
+func (t *Text) convert(p []byte, last bool) (rest []byte) {
+	t.out = t.out[:0]
+	if cap(t.out) > maxKeptBuffer {
+		t.out = nil
+	}
+	for len(p) > 0 {
+		n, complete := t.convertNext(p)
+		if !complete && !last {
+			break
+		}
+		if !complete {
+			n = t.convertCharacter(p)
+		}
+		p = p[n:]
+	}
+	if len(t.out) > 0 {
+		t.open = t.out[len(t.out)-1] != '\n'
+	}
+	return p
+}
+
+// convertNext takes the run of ASCII text, the sequence or the character at the
+// start of p and returns its length, unless more bytes are needed to tell.
+func (t *Text) convertNext(p []byte) (n int, complete bool) {
+	for n < len(p) && (p[n] >= ' ' && p[n] < del || p[n] == '\n' || p[n] == '\t') {
+		n++
+	}
+	t.out = append(t.out, p[:n]...)
+	if n > 0 {
+		return n, true
+	}
+	if p[0] == esc {
+		n, complete = sequenceLen(p)
+		if n > 0 || !complete {
+			return n, complete
+		}
+	}
+	if !utf8.FullRune(p) {
+		return 0, false
+	}
+	return t.convertCharacter(p), true
+}
+
+// convertCharacter takes a control or non-ASCII character and returns its length.
+func (t *Text) convertCharacter(p []byte) int {
+	c, n := utf8.DecodeRune(p)
+	switch {
+	case c < ' ':
+		c += '␀'
+	case c == del:
+		c = '␡'
+	case unicode.IsControl(c): // C1 controls have no pictures
+		c = utf8.RuneError
+	}
+	t.out = utf8.AppendRune(t.out, c)
+	return n
+}
+
+// sequenceLen returns the length of the escape sequence at the start of p, or 0
+// if the ESC there starts none. It is not complete if more bytes are needed to tell.
+func sequenceLen(p []byte) (n int, complete bool) {
+	p = p[:min(len(p), maxSequence)]
+	if len(p) < 2 {
+		return 0, false
+	}
+	switch p[1] {
+	case '[':
+		n, complete = controlLen(p, 2, '@')
+	case ']', 'P', '_', '^', 'X':
+		n, complete = stringLen(p)
+	default:
+		n, complete = controlLen(p, 1, '0')
+	}
+	return n, complete || len(p) == maxSequence
+}
+
+// controlLen is sequenceLen for parameters from p[i] on, up to a final byte.
+func controlLen(p []byte, i int, firstFinal byte) (n int, complete bool) {
+	for i < len(p) && p[i] >= ' ' && p[i] < firstFinal {
+		i++
+	}
+	if i < len(p) && p[i] >= firstFinal && p[i] < del {
+		return i + 1, true
+	}
+	return 0, i < len(p)
+}
+
+// stringLen is sequenceLen for a title, a link and the like, which BEL or ST ends.
+func stringLen(p []byte) (n int, complete bool) {
+	i := 2
+	for i < len(p) && p[i] >= ' ' {
+		i++
+	}
+	switch rest := p[i:]; {
+	case len(rest) == 0 || string(rest) == "\x1b":
+		return 0, false
+	case rest[0] == bel:
+		return i + 1, true
+	case rest[0] == esc && rest[1] == '\\':
+		return i + 2, true
+	default:
+		return 0, true
+	}
+}
