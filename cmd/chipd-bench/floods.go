@@ -13,11 +13,12 @@ const floodBytes = 20e6
 // flood is one kind of heavy output. piece returns its nth line or redraw, as
 // printed and as seen.
 type flood struct {
-	name  string
-	piece func(n int) (printed, seen string)
+	name      string
+	piece     func(n int) (printed, seen string)
+	cpuTarget float64 // as a share of the baseline's CPU
 }
 
-var floodKinds = []flood{{"plain lines", plainLine}, {"coloured words", colouredLine}, {"`\\r` redraws", redraw}}
+var floodKinds = []flood{{"plain lines", plainLine, 0.5}, {"coloured words", colouredLine, 0.5}, {"`\\r` redraws", redraw, 1}}
 
 var words = strings.Fields("compiling linking module src/server/handler.go in 12ms cache hit for package request finished with status 200 worker")
 
@@ -85,7 +86,7 @@ func (b *bench) measureFloods() floodResults {
 
 func (b *bench) floods() {
 	for i, r := range b.floodResults().races {
-		row("20 MB of "+floodKinds[i].name+", start to report", "%.2f × the limit", r.chipd.over(r.limit), 1.25, r.beside)
+		row("20 MB of "+floodKinds[i].name+", start to report", "%.2f × the limit", r.chipd.over(r.limit), 1.15, r.beside)
 	}
 }
 

@@ -30,6 +30,7 @@ type section struct {
 
 var sections = []section{
 	{"floods", (*bench).floods},
+	{"cpu", (*bench).floodCPU},
 	{"true", (*bench).quickCommand},
 	{"memory", (*bench).floodMemory},
 	{"idle", (*bench).idle},
@@ -42,6 +43,7 @@ var sections = []section{
 type bench struct {
 	ctx       context.Context
 	chipd     string // the binary
+	baseline  string // another binary to set beside it, or ""
 	rounds    int
 	gigabytes float64
 	dir       string // deleted at the end
@@ -59,6 +61,7 @@ func main() {
 	}
 	var b bench
 	flag.StringVar(&b.chipd, "chipd", "", "the `path` of the binary to measure (default: build it)")
+	flag.StringVar(&b.baseline, "baseline", "", "the `path` of an earlier binary, for the cpu section to compare with")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often each pair is measured; quick things take a multiple")
 	flag.Float64Var(&b.gigabytes, "gigabytes", 2, "how much the endless section prints")
 	only := flag.String("only", strings.Join(names, ","), "the `sections` to run")
