@@ -3,8 +3,6 @@ package pty
 import (
 	"bytes"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -13,41 +11,42 @@ const (
 	maxEchoes    = 64
 )
 
-// expected is how answers will come back, if they were typed while echo was on.
-// It is the feeder's alone.
-type expected struct {
-	echoes    [][]byte
-	echoesEnd time.Time
+// answerer types the answers to a program's queries. They come so fast that a
+// script which asks first and turns echo off second would find them in its
+// output, so their echo is taken out again. Only the feeding goroutine uses it.
+type answerer struct {
+	keyboard *keyboard
+	echoes   [][]byte // how the answers will come back
+	until    time.Time
 }
 
-// answer types the answers to queries. They come so fast that a script which
-// asks first and turns echo off second would find them in its output, so their
-// echo is taken out again.
-func (t *Terminal) answer(answers []byte) {
-	if len(answers) == 0 || t.Type(string(answers), false) != nil {
+func (a *answerer) answer(answers []byte) {
+	if len(answers) == 0 || a.keyboard.enqueue(keys{text: string(answers)}) != nil {
 		return
 	}
-	if t.modes().Lflag&unix.ECHO == 0 {
+	if !a.keyboard.device.modes().echo {
 		return
 	}
 	for part := range bytes.SplitSeq(answers, []byte("\x1b")) {
-		if len(part) > 0 && len(t.echoes) < maxEchoes {
-			t.echoes = append(t.echoes, append([]byte("^["), bytes.ReplaceAll(part, []byte("\a"), []byte("^G"))...))
+		if len(part) > 0 && len(a.echoes) < maxEchoes {
+			a.echoes = append(a.echoes, append([]byte("^["), bytes.ReplaceAll(part, []byte("\a"), []byte("^G"))...))
 		}
 	}
-	t.echoesEnd = time.Now().Add(echoPatience)
+	a.until = time.Now().Add(echoPatience)
 }
 
-func (t *Terminal) withoutEchoes(output []byte) []byte {
-	if len(t.echoes) > 0 && time.Now().After(t.echoesEnd) {
-		t.echoes = nil
+// withoutEchoes changes the output in place.
+func (a *answerer) withoutEchoes(output []byte) []byte {
+	if len(a.echoes) > 0 && time.Now().After(a.until) {
+		a.echoes = nil
 	}
-	for len(t.echoes) > 0 {
-		before, after, found := bytes.Cut(output, t.echoes[0])
-		if !found {
+	for len(a.echoes) > 0 {
+		at := bytes.Index(output, a.echoes[0])
+		if at < 0 {
 			break
 		}
-		output, t.echoes = append(before, after...), t.echoes[1:] //nolint:gocritic // closes the gap in place
+		output = append(output[:at], output[at+len(a.echoes[0]):]...)
+		a.echoes = a.echoes[1:]
 	}
 	return output
 }

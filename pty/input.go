@@ -5,18 +5,26 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sys/unix"
 )
 
 // MaxInput is how many bytes may wait to be typed into one terminal.
 const MaxInput = 1 << 20
 
-var errInputFull = errors.New("too much input is waiting")
+var (
+	errInputFull = errors.New("too much input is waiting")
+	errNoInput   = errors.New("the command has no terminal")
+)
 
 // lineEnds are the keys after which the kernel's unfinished line is empty:
 // Return in both forms, Ctrl-C, Ctrl-D and Ctrl-U.
 const lineEnds = "\n\r\x03\x04\x15"
+
+// Type queues text to be typed, then end-of-file if asked, and returns at
+// once. It takes all of the text or, if that would exceed MaxInput, none.
+func (t *Terminal) Type(text string, eof bool) error {
+	t.custody.keep()
+	return t.keyboard.enqueue(keys{text, eof})
+}
 
 type keys struct {
 	text string
@@ -26,93 +34,106 @@ type keys struct {
 // size counts end-of-file too, so that those cannot pile up either.
 func (k keys) size() int { return max(len(k.text), 1) }
 
+// keyboard types into a device, on a goroutine that runs while anything is queued.
 type keyboard struct {
+	device     device
+	typist     sync.WaitGroup
 	lineLength int         // of the unfinished line in the kernel; the typist's alone
 	typed      atomic.Bool // keys were pressed since the last Observe
 
-	typing  sync.Mutex
-	queue   []keys // the typist runs while there are any
+	mu      sync.Mutex // nothing blocks under it
+	queue   []keys     // its head is being typed
 	queued  int
 	stopped bool
 }
 
-// Type queues text to be typed, then end-of-file if asked, and returns at
-// once. It takes all of the text or, if that would exceed MaxInput, none.
-func (t *Terminal) Type(text string, eof bool) error {
-	next := keys{text, eof}
-	t.typing.Lock()
-	defer t.typing.Unlock()
-	if t.queued+next.size() > MaxInput {
+func (k *keyboard) enqueue(next keys) error {
+	if !k.device.isTerminal() {
+		return errNoInput
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.queued+next.size() > MaxInput {
 		return errInputFull
 	}
-	if t.stopped {
+	if k.stopped {
 		return nil
 	}
-	t.queue, t.queued = append(t.queue, next), t.queued+next.size()
-	if len(t.queue) == 1 {
-		t.workers.Go(func() { t.typeFrom(next) })
+	k.queue = append(k.queue, next)
+	k.queued += next.size()
+	if len(k.queue) == 1 {
+		k.typist.Go(func() { k.typeFrom(next) })
 	}
 	return nil
 }
 
-func (t *Terminal) stopTyping() {
-	t.typing.Lock()
-	defer t.typing.Unlock()
-	t.stopped = true
+// stop drops later input, and waits for the typist. The device must be closed.
+func (k *keyboard) stop() {
+	k.mu.Lock()
+	k.stopped = true
+	k.mu.Unlock()
+	k.typist.Wait()
 }
 
-// typeFrom is the typist: it empties the queue, whose head is next.
-func (t *Terminal) typeFrom(next keys) {
-	for more := true; more; {
-		t.press(next)
-		t.typed.Store(true)
-		t.typing.Lock()
-		t.queue[0], t.queued = keys{}, t.queued-next.size()
-		t.queue = t.queue[1:]
-		if more = len(t.queue) > 0; more {
-			next = t.queue[0]
-		}
-		t.typing.Unlock()
+// typeFrom empties the queue, whose head is next.
+func (k *keyboard) typeFrom(next keys) {
+	for more := true; more; next, more = k.advance() {
+		k.press(next)
+		k.typed.Store(true)
 	}
+}
+
+// advance drops the head of the queue, and returns the new one.
+func (k *keyboard) advance() (next keys, ok bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.queued -= k.queue[0].size()
+	k.queue[0] = keys{}
+	k.queue = k.queue[1:]
+	if len(k.queue) == 0 {
+		return keys{}, false
+	}
+	return k.queue[0], true
 }
 
 // press blocks while the command does not read, until the terminal closes.
-func (t *Terminal) press(k keys) {
-	for rest := k.text; rest != ""; {
+func (k *keyboard) press(next keys) {
+	for rest := next.text; rest != ""; {
 		var piece []byte
-		piece, rest = t.nextPiece(rest)
-		if _, err := t.master.Write(piece); err != nil {
+		piece, rest = k.nextPiece(rest)
+		if k.device.write(piece) != nil {
 			return
 		}
 	}
-	if k.eof {
-		modes := t.modes()
-		eof := []byte{modes.Cc[unix.VEOF]}
-		if t.lineLength > 0 && modes.Lflag&unix.ICANON != 0 {
-			eof = append(eof, eof[0]) // the first only hands over the unfinished line
+	if next.eof {
+		modes := k.device.modes()
+		eof := []byte{modes.eof}
+		if k.lineLength > 0 && modes.lines {
+			eof = append(eof, modes.eof) // the first only hands over the unfinished line
 		}
-		t.lineLength = 0
-		_, _ = t.master.Write(eof) // fails only once nobody could read it
+		k.lineLength = 0
+		_ = k.device.write(eof) // fails only once nobody could read it
 	}
 }
 
 // nextPiece takes what can be written next. In line mode, a line that the
 // kernel would cut is handed over in parts with the end-of-file character.
-func (t *Terminal) nextPiece(text string) (piece []byte, rest string) {
-	modes := t.modes()
+func (k *keyboard) nextPiece(text string) (piece []byte, rest string) {
+	modes := k.device.modes()
 	n := min(len(text), maxLine)
-	if modes.Lflag&unix.ICANON == 0 {
-		t.lineLength = 0
+	if !modes.lines {
+		k.lineLength = 0
 		return []byte(text[:n]), text[n:]
 	}
 	for _, key := range []byte(text[:n]) {
 		switch {
 		case strings.IndexByte(lineEnds, key) >= 0:
-			t.lineLength = 0
-		case t.lineLength == maxLine:
-			piece, t.lineLength = append(piece, modes.Cc[unix.VEOF]), 1
+			k.lineLength = 0
+		case k.lineLength == maxLine:
+			piece = append(piece, modes.eof)
+			k.lineLength = 1
 		default:
-			t.lineLength++
+			k.lineLength++
 		}
 		piece = append(piece, key)
 	}

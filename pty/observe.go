@@ -1,9 +1,9 @@
 package pty
 
 import (
-	"golang.org/x/sys/unix"
-
 	"github.com/chipd/chipd/pty/internal/probe"
+	"github.com/chipd/chipd/pty/internal/proc"
+	"github.com/chipd/chipd/pty/internal/supervisor"
 )
 
 // Activity is what the operating system shows of a terminal's processes.
@@ -17,22 +17,29 @@ type Activity struct {
 }
 
 // Observe looks at the processes. It costs next to nothing while they are
-// idle. Only one goroutine may call it, Ports and WatchesFiles, and not after Close.
+// idle. Only one goroutine may call it, Ports and WatchesFiles.
 func (t *Terminal) Observe() Activity {
-	stirred, modes := t.probe.Refresh(), t.modes()
-	keys := modes.Lflag&unix.ICANON == 0
+	seen := Activity{Vacant: true}
+	t.custody.with(func(*supervisor.Process) { seen = t.observe() })
+	return seen
+}
+
+func (t *Terminal) observe() Activity {
+	stirred, modes := t.probe.Refresh(), t.device.modes()
+	keys := !modes.lines
 	// A reader that input has woken may not have had a processor yet.
-	if typed := t.typed.Swap(false); stirred || typed {
+	typed := t.keyboard.typed.Swap(false)
+	if t.device.isTerminal() && (stirred || typed) {
 		t.interest = t.probe.Interest(keys)
 	}
 	return Activity{
 		Stirred: stirred,
-		Vacant:  !t.inSession(t.probe.Family()),
+		Vacant:  !proc.InSession(t.probe.Family(), t.session),
 		Reading: t.interest == probe.Reads,
 		// Where the system tells nothing, leaving line mode is the sign of wanting keys.
 		Listening: t.interest == probe.Listens || t.interest == probe.Unknown && keys,
 		Keys:      keys,
-		Hidden:    hides(modes),
+		Hidden:    modes.hidesInput(),
 	}
 }
 
@@ -43,8 +50,4 @@ func (t *Terminal) Ports() []int { return t.probe.Ports() }
 func (t *Terminal) WatchesFiles() bool { return t.probe.WatchesFiles() }
 
 // HidesInput reports whether echo is off in line mode, as for a password.
-func (t *Terminal) HidesInput() bool { return hides(t.modes()) }
-
-func hides(modes unix.Termios) bool {
-	return modes.Lflag&(unix.ICANON|unix.ECHO) == unix.ICANON
-}
+func (t *Terminal) HidesInput() bool { return t.device.modes().hidesInput() }

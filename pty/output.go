@@ -4,8 +4,6 @@ import (
 	"errors"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/chipd/chipd/pty/internal/screen"
 )
 
@@ -20,6 +18,8 @@ const (
 	batchesAhead = 4
 )
 
+var errNoOutput = errors.New("no output yet")
+
 // Screen turns a terminal's bytes into the text that a person would have seen.
 type Screen = screen.Screen
 
@@ -30,100 +30,103 @@ func NewScreen(cols, rows int) *Screen { return screen.New(cols, rows) }
 // What it returns is typed into the terminal, as the answer to queries.
 type Sink func(output []byte) (answers []byte)
 
+// Redirect gives the current sink all that has been written so far, and later
+// output to the next; nil discards it. It blocks until the current sink has
+// returned, so a sink must not call it.
+func (t *Terminal) Redirect(next Sink) { t.reader.redirect(next) }
+
 // batches are shared so that an idle terminal holds none.
 var batches = sync.Pool{New: func() any { return new([batchSize]byte) }}
 
-// parcel is a batch of output or, if it has none, a change of sink.
-type parcel struct {
+// queued is a batch of output or, if it has none, a change of sink.
+type queued struct {
 	batch *[batchSize]byte
 	size  int
-	sink  Sink
-	done  chan struct{}
+
+	sink    Sink
+	changed chan struct{} // closed once the earlier sink has had all its output
 }
 
+// reader moves a device's output to a sink, with one goroutine that reads and one that feeds.
 type reader struct {
-	reading sync.Mutex // held from a read until it is queued, which keeps the order
-	parcels chan parcel
-	drained bool // nothing more is queued; guarded by reading
+	device  device
+	queue   chan queued
+	workers sync.WaitGroup
+
+	mu      sync.Mutex // held from a read until it is queued, which keeps the order
+	stopped bool       // the queue is closed
 }
 
-// feed gives the sink what has been read, until stopReading.
-func (t *Terminal) feed(sink Sink) {
-	for p := range t.parcels {
-		if p.batch == nil {
-			sink = p.sink
-			close(p.done)
-			continue
-		}
-		if sink != nil {
-			t.answer(sink(t.withoutEchoes(p.batch[:p.size])))
-		}
-		batches.Put(p.batch)
+func startReader(device device, sink Sink, keyboard *keyboard) *reader {
+	r := &reader{device: device, queue: make(chan queued, batchesAhead)}
+	r.workers.Go(r.read)
+	r.workers.Go(func() { r.feed(sink, &answerer{keyboard: keyboard}) })
+	return r
+}
+
+// read queues output until the device closes or hangs up.
+func (r *reader) read() {
+	readLocked := func() error {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		return r.readBatch()
 	}
-}
-
-func (t *Terminal) stopReading() {
-	t.reading.Lock()
-	defer t.reading.Unlock()
-	t.drained = true
-	close(t.parcels)
-}
-
-// read queues output until the terminal closes or hangs up.
-func (t *Terminal) read() {
-	conn, err := t.master.SyscallConn()
-	if err != nil {
-		return
-	}
-	for err == nil {
-		if conn.Read(func(fd uintptr) bool {
-			t.reading.Lock()
-			defer t.reading.Unlock()
-			err = t.readBatch(int(fd))
-			return !errors.Is(err, unix.EAGAIN)
-		}) != nil {
+	for {
+		if r.device.whenReadable(readLocked) != nil {
 			return
 		}
 	}
 }
 
-// readBatch queues what can be read now, up to a batch. It returns nil
-// if there may be more, and EAGAIN if there is none yet.
-func (t *Terminal) readBatch(fd int) (err error) {
+// readBatch queues what can be read now, with the errors of readNow. It needs r.mu.
+func (r *reader) readBatch() error {
 	batch := batches.Get().(*[batchSize]byte)
-	filled := 0
-	for filled < batchSize && err == nil {
-		var n int
-		switch n, err = unix.Read(fd, batch[filled:]); {
-		case errors.Is(err, unix.EINTR):
-			err = nil
-		case err == nil && n == 0:
-			err = unix.EIO // how macOS says it
-		case err == nil:
-			filled += n
-		}
-	}
-	if filled == 0 || t.drained {
+	size, err := r.device.readNow(batch[:])
+	if size == 0 || r.stopped {
 		batches.Put(batch)
 	} else {
-		t.parcels <- parcel{batch: batch, size: filled}
+		r.queue <- queued{batch: batch, size: size}
 	}
 	return err
 }
 
-// Redirect gives the current sink all that has been written so far, and later
-// output to the next; nil discards it.
-func (t *Terminal) Redirect(next Sink) {
-	t.reading.Lock()
-	defer t.reading.Unlock()
-	t.control(func(fd int) {
-		for size := 0; size < drainLimit && t.readBatch(fd) == nil; {
-			size += batchSize
+// feed gives the sink what has been read, until close.
+func (r *reader) feed(sink Sink, answerer *answerer) {
+	for next := range r.queue {
+		if next.batch == nil {
+			sink = next.sink
+			close(next.changed)
+			continue
 		}
-	})
-	if !t.drained {
-		done := make(chan struct{})
-		t.parcels <- parcel{sink: next, done: done}
-		<-done
+		if sink != nil {
+			answerer.answer(sink(answerer.withoutEchoes(next.batch[:next.size])))
+		}
+		batches.Put(next.batch)
 	}
+}
+
+func (r *reader) redirect(next Sink) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.stopped {
+		return
+	}
+	for range drainLimit / batchSize {
+		if r.readBatch() != nil {
+			break
+		}
+	}
+	changed := make(chan struct{})
+	r.queue <- queued{sink: next, changed: changed}
+	<-changed
+}
+
+// close closes the device, and returns when both goroutines have ended.
+func (r *reader) close() {
+	r.mu.Lock()
+	r.stopped = true
+	close(r.queue)
+	r.mu.Unlock()
+	r.device.close()
+	r.workers.Wait()
 }

@@ -5,42 +5,41 @@
 package pty
 
 import (
-	"os"
 	"sync"
-	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/chipd/chipd/pty/internal/probe"
 	"github.com/chipd/chipd/pty/internal/supervisor"
 )
 
 // Terminal is a command on a terminal. It lives until Close, which may be long
-// after the shell has exited. Its methods are safe for concurrent use, unless
-// they say otherwise, and do nothing once it is closed.
+// after the shell has exited, and holds two descriptors and no thread. Its
+// methods are safe for concurrent use, unless they say otherwise, and do nothing
+// once it is closed.
+//
+// The reader, the keyboard and the custody each have a lock, and none is taken
+// under another. A sink runs under none of them, but Redirect and Close wait for it.
 type Terminal struct {
-	master     *os.File
-	link       *os.File // the socket to the supervisor
-	supervisor *os.Process
-	shell      int
-	grace      time.Duration
-	workers    sync.WaitGroup
+	device  device
+	shell   int  // also the id of its process group
+	session int  // the supervisor's id; see custody
+	adopted bool // the supervisor takes in orphans
+	grace   time.Duration
 
-	exited chan struct{} // closed once exit is set, or can never be
-	exit   *Exit
-	gone   chan struct{} // closed once no process remains, or the supervisor is lost
-	lost   bool          // set before gone closes
-	reaped chan struct{}
+	custody  custody
+	reader   *reader
+	keyboard keyboard
 
-	reader
-	expected
-	keyboard
+	follower sync.WaitGroup
+	exited   chan struct{} // closed once exit is set, or can never be
+	exit     *Exit
+	gone     chan struct{} // closed once no process remains, or the supervisor is lost
+	lost     bool          // set before gone closes
+	reaped   chan struct{}
+
+	// These belong to the caller of Observe.
 	probe    *probe.Probe
-	interest probe.Interest // as of the last Observe
-
-	life   sync.RWMutex // keeps Close from reaping the supervisor while Signal uses its id
-	closed bool
+	interest probe.Interest
 }
 
 // Exit is how the shell ended.
@@ -74,9 +73,9 @@ func (t *Terminal) Lost() bool { return isClosed(t.gone) && t.lost }
 func (t *Terminal) Reaped() <-chan struct{} { return t.reaped }
 
 // follow takes in the supervisor's events until its last.
-func (t *Terminal) follow() {
+func (t *Terminal) follow(process *supervisor.Process) {
 	for {
-		event, err := supervisor.ReadEvent(t.link)
+		event, err := process.Next()
 		switch {
 		case err != nil:
 			t.lost = true
@@ -89,12 +88,15 @@ func (t *Terminal) follow() {
 			close(t.gone)
 			return
 		case event.Kind == supervisor.ExitedAlone:
-			t.exit = exitOf(syscall.WaitStatus(event.Value))
+			if event.Reusable {
+				t.custody.handBack() // before anyone learns of the exit, and starts the next command
+			}
+			t.exit = exitOf(event.Value)
 			close(t.gone)
 			close(t.exited)
 			return
 		case event.Kind == supervisor.Exited:
-			t.exit = exitOf(syscall.WaitStatus(event.Value))
+			t.exit = exitOf(event.Value)
 			close(t.exited)
 		default:
 			select {
@@ -105,60 +107,17 @@ func (t *Terminal) follow() {
 	}
 }
 
-func exitOf(status syscall.WaitStatus) *Exit {
-	if !status.Signaled() {
-		return &Exit{Code: status.ExitStatus(), At: time.Now()}
-	}
-	name := unix.SignalName(status.Signal())
-	if name == "" {
-		name = status.Signal().String() // real-time signals have only numbers
-	}
-	return &Exit{Code: 128 + int(status.Signal()), Signal: name, At: time.Now()}
-}
-
 // Resize sets the terminal's size, which sends SIGWINCH to the foreground.
-func (t *Terminal) Resize(cols, rows int) {
-	t.control(func(fd int) {
-		_ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)}) // fails only when hung up
-	})
-}
+func (t *Terminal) Resize(cols, rows int) { t.device.resize(cols, rows) }
 
 // Close gives the sink the last output, lets daemons that remain live on, and
 // frees the terminal. Call Stop first to end them. Call Close once.
 func (t *Terminal) Close() {
 	t.Redirect(nil)
-	t.stopReading()
-	t.life.Lock()
-	t.closed = true
-	t.life.Unlock()
-	t.dismissSupervisor()
-	t.stopTyping()
-	t.master.Close()
-	t.workers.Wait()
-}
-
-func (t *Terminal) dismissSupervisor() {
-	_ = supervisor.Release(t.link) // most have left already
-	_ = t.supervisor.Signal(syscall.SIGCONT)
-	_, _ = t.supervisor.Wait()
-	t.link.Close()
-}
-
-// control runs f with the master's descriptor, unless that is closed.
-func (t *Terminal) control(f func(fd int)) {
-	if conn, err := t.master.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) { f(int(fd)) })
-	}
-}
-
-// modes returns the terminal's modes; all are off once it is closed.
-func (t *Terminal) modes() (modes unix.Termios) {
-	t.control(func(fd int) {
-		if current, err := unix.IoctlGetTermios(fd, getTermios); err == nil {
-			modes = *current
-		}
-	})
-	return modes
+	t.custody.dismiss()
+	t.follower.Wait()
+	t.reader.close()
+	t.keyboard.stop()
 }
 
 func isClosed(c <-chan struct{}) bool {

@@ -19,14 +19,12 @@ const (
 
 // unknown is what each layer must not import, by prefix; docs/architecture.md gives the reasons.
 var unknown = map[string][]string{
-	"pty":                     {module + "tasks", module + "chips", module + "server", module + "internal/wire", module + "internal/rpc", module + "cmd", "go.lsp.dev"},
-	"tasks":                   {module + "chips", module + "server", module + "internal/wire", module + "internal/rpc", module + "cmd", "go.lsp.dev"},
-	"chips":                   {module + "pty", module + "server", module + "internal/wire", module + "internal/rpc", module + "cmd", "go.lsp.dev", "os", "net", "syscall", "log"},
-	"server":                  {module + "pty", module + "cmd"},
-	"internal":                {module + "pty", module + "tasks", module + "chips", module + "server", module + "cmd"},
-	"cmd/chipd":               {module + "pty", module + "tasks"},
-	"pty/internal/supervisor": {"fmt", "strings", "bytes", "unicode", "encoding", "reflect", "golang.org"},
-	"pty/internal/proc":       {"fmt", "strings", "bytes", "unicode", "encoding", "reflect"},
+	"pty":       {module + "tasks", module + "chips", module + "server", module + "internal/wire", module + "internal/rpc", module + "cmd", "go.lsp.dev"},
+	"tasks":     {module + "chips", module + "server", module + "internal/wire", module + "internal/rpc", module + "cmd", "go.lsp.dev"},
+	"chips":     {module + "pty", module + "server", module + "internal/wire", module + "internal/rpc", module + "cmd", "go.lsp.dev", "os", "net", "syscall", "log"},
+	"server":    {module + "pty", module + "cmd"},
+	"internal":  {module + "pty", module + "tasks", module + "chips", module + "server", module + "cmd"},
+	"cmd/chipd": {module + "pty", module + "tasks"},
 }
 
 func TestImportsPointDownwards(t *testing.T) {

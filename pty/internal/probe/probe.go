@@ -25,11 +25,15 @@ const (
 // staleness is how old a shared scan of the machine's processes may be.
 const staleness = 50 * time.Millisecond
 
+// FindFamily returns the processes as they were at some moment after the given time.
+type FindFamily func(since time.Time) []proc.Process
+
 // Probe looks at the family of one session leader. It is not safe for
 // concurrent use.
 type Probe struct {
 	leader   int
 	terminal string // the device's path
+	find     FindFamily
 
 	family    []proc.Process
 	cpu       time.Duration // what the family had used at lookedAt
@@ -45,8 +49,8 @@ type Probe struct {
 }
 
 // New returns a probe for the session that leader has on the terminal.
-func New(leader int, terminal string) *Probe {
-	return &Probe{leader: leader, terminal: terminal, tookKeys: map[int]bool{}}
+func New(leader int, terminal string, find FindFamily) *Probe {
+	return &Probe{leader: leader, terminal: terminal, find: find, tookKeys: map[int]bool{}}
 }
 
 // Refresh finds the family anew, unless nothing can have changed, and reports
@@ -61,7 +65,7 @@ func (p *Probe) Refresh() bool {
 	if p.lookedAt.After(since) {
 		since = p.lookedAt
 	}
-	family := proc.FamilySince(p.leader, since)
+	family := p.find(since)
 	cpu, ok := cpuTime(family)
 	// One look is not enough: a fork may fall between its scan and its clocks.
 	p.confirmed = ok && len(family) > 0 && cpu == p.cpu && slices.Equal(family, p.family)

@@ -19,12 +19,24 @@ func scan() []Process {
 		if pid <= 0 || all[i].Proc.P_stat == zombie {
 			continue
 		}
+		isStopped, signal := all[i].Proc.P_stat == stopped, unix.Signal(all[i].Proc.P_xstat)
 		if session, err := unix.Getsid(pid); err == nil {
 			processes = append(processes, Process{
-				PID: pid, Parent: int(all[i].Eproc.Ppid), Session: session,
-				Stopped: all[i].Proc.P_stat == stopped, Born: int(all[i].Proc.P_starttime.Nano()),
+				PID: pid, Parent: int(all[i].Eproc.Ppid), Group: int(all[i].Eproc.Pgid), Session: session,
+				Stopped: isStopped, WantsTerminal: isStopped && (signal == unix.SIGTTIN || signal == unix.SIGTTOU),
+				Born: int(all[i].Proc.P_starttime.Nano()),
 			})
 		}
 	}
 	return processes
 }
+
+// groupLives cannot miss a process that forks. Signal 0 is only a question.
+func groupLives(group int) bool { return group > 1 && unix.Kill(-group, 0) == nil }
+
+// ListsChildren is false on macOS, where orphans are nobody's children.
+func ListsChildren() bool { return false }
+
+func children(int) []int { return nil }
+
+func lookUp(int) (Process, bool) { return Process{}, false }

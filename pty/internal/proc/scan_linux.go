@@ -1,8 +1,12 @@
 package proc
 
 import (
+	"bytes"
+	"fmt"
 	"os"
+	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 )
 
@@ -10,75 +14,88 @@ import (
 const (
 	statState   = 0
 	statParent  = 1
+	statGroup   = 2
 	statSession = 3
 	statThreads = 17
 	statBorn    = 19
+	statSignal  = 49 // what stopped it, since Linux 5.17, until its parent has asked
 )
+
+// ListsChildren reports whether Descendants and Occupied work; the kernel may be built without.
+var ListsChildren = sync.OnceValue(func() bool {
+	_, err := os.Stat(fmt.Sprintf("/proc/self/task/%d/children", os.Getpid()))
+	return err == nil
+})
 
 func scan() []Process {
 	var processes []Process
-	buf := make([]byte, 1024)
 	for _, pid := range NumberedEntries("/proc") {
-		fields := readStat("/proc/"+strconv.Itoa(pid)+"/stat", buf)
-		if len(fields) <= statBorn {
-			continue
+		if p, alive := lookUp(pid); alive {
+			processes = append(processes, p)
 		}
-		// A process whose first thread has left shows as a zombie while its others run.
-		if state := fields[statState][0]; (state == 'Z' || state == 'X') && atoi(fields[statThreads]) <= 1 {
-			continue
-		}
-		processes = append(processes, Process{
-			PID: pid, Parent: atoi(fields[statParent]), Session: atoi(fields[statSession]),
-			Stopped: fields[statState][0] == 'T', Born: atoi(fields[statBorn]),
-		})
 	}
 	return processes
 }
 
-// readStat returns the fields of a stat file that follow the command's name,
-// which may itself hold spaces and parentheses; none if the process is gone.
+func lookUp(pid int) (p Process, alive bool) {
+	var buffer [1024]byte
+	stat := readFile("/proc/"+strconv.Itoa(pid)+"/stat", buffer[:0])
+	// The command's name may itself hold spaces and parentheses.
+	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	if len(fields) <= statBorn {
+		return Process{}, false
+	}
+	number := func(field int) int {
+		n, _ := strconv.Atoi(string(fields[field]))
+		return n
+	}
+	// A process whose first thread has left shows as a zombie while its others run.
+	state := fields[statState][0]
+	if (state == 'Z' || state == 'X') && number(statThreads) <= 1 {
+		return Process{}, false
+	}
+	p = Process{PID: pid, Parent: number(statParent), Group: number(statGroup), Session: number(statSession), Stopped: state == 'T', Born: number(statBorn)}
+	if p.Stopped && len(fields) > statSignal {
+		signal := syscall.Signal(number(statSignal))
+		p.WantsTerminal = signal == syscall.SIGTTIN || signal == syscall.SIGTTOU
+	}
+	return p, true
+}
+
+// children includes those that have ended and are not yet reaped.
+func children(pid int) (pids []int) {
+	var buffer [1024]byte
+	threads := "/proc/" + strconv.Itoa(pid) + "/task/"
+	for _, thread := range NumberedEntries(threads) {
+		for field := range bytes.FieldsSeq(readFile(threads+strconv.Itoa(thread)+"/children", buffer[:0])) {
+			if child, err := strconv.Atoi(string(field)); err == nil {
+				pids = append(pids, child)
+			}
+		}
+	}
+	return pids
+}
+
+// groupLives cannot be asked on Linux, which counts zombies that nobody may ever reap.
+func groupLives(int) bool { return false }
+
+// readFile appends a /proc file to the buffer; nothing if the process is gone.
 // It avoids os.ReadFile, which would triple the system calls of a scan.
-func readStat(path string, buf []byte) [][]byte {
+func readFile(path string, buffer []byte) []byte {
 	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
-		return nil
+		return buffer
 	}
 	defer syscall.Close(fd)
-	n, err := syscall.Read(fd, buf)
-	if err != nil {
-		return nil
-	}
-	fields := make([][]byte, 0, 64)
-	start := 0
-	for i, c := range buf[:n] {
-		switch {
-		case c == ')':
-			fields, start = fields[:0], i+2
-		case c == ' ' && i > start:
-			fields, start = append(fields, buf[start:i]), i+1
+	for {
+		n, err := syscall.Read(fd, buffer[len(buffer):cap(buffer)])
+		if err != nil || n == 0 {
+			return buffer
 		}
-	}
-	return fields
-}
-
-// NumberedEntries lists the processes, threads or descriptors in a /proc folder.
-func NumberedEntries(dir string) []int {
-	f, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	names, _ := f.Readdirnames(0) // what was read before the process left is still true
-	var numbers []int
-	for _, name := range names {
-		if n, err := strconv.Atoi(name); err == nil && n >= 0 {
-			numbers = append(numbers, n)
+		buffer = buffer[:len(buffer)+n]
+		if buffer[len(buffer)-1] == '\n' && len(buffer) < cap(buffer) {
+			return buffer // saves a read of a one-line file
 		}
+		buffer = slices.Grow(buffer, 1)
 	}
-	return numbers
-}
-
-func atoi(field []byte) int {
-	n, _ := strconv.Atoi(string(field))
-	return n
 }

@@ -12,9 +12,12 @@ import (
 type Process struct {
 	PID     int
 	Parent  int
+	Group   int
 	Session int
 	Stopped bool
-	Born    int // in the system's own unit; it tells a process from a later one with its id
+	// WantsTerminal says that it was stopped for using the terminal from the background.
+	WantsTerminal bool
+	Born          int // in the system's own unit; it tells a process from a later one with its id
 }
 
 // table is the machine's processes by parent. It is never changed once made.
@@ -52,6 +55,18 @@ func Family(leader int) []Process {
 // FamilySince is Family as it was at some moment after the given time.
 func FamilySince(leader int, since time.Time) []Process {
 	return tableSince(since).family(leader)
+}
+
+// InSession reports whether any of the processes is a member of the session.
+func InSession(processes []Process, session int) bool {
+	return slices.ContainsFunc(processes, func(p Process) bool { return p.Session == session })
+}
+
+// SessionLives scans the machine for a member of the leader's session, of which
+// the group was the first. A scan can miss a process that forks and exits
+// meanwhile, so an empty one is repeated; Occupied is exact where it works.
+func SessionLives(leader, group int) bool {
+	return groupLives(group) || InSession(Family(leader), leader) || InSession(Family(leader), leader)
 }
 
 // is reports whether both are the same process, at whatever times.

@@ -1,43 +1,54 @@
-// Package supervisor is the small process that stands between the server and
-// one command. It leads the terminal's session, takes in the command's
-// orphans, reports what happens over a socket, and ends them all when that
-// socket closes.
+// Package supervisor is the small process that stands between the server and a
+// command. It leads the terminal's session, takes in the command's orphans,
+// reports what happens over a link, and ends them all when that link closes.
 //
-// Any program that imports this package becomes the supervisor when it is
-// started under Name. That happens in init, for every command, and it comes
-// before the init of heavier packages only while neither this package nor proc
-// depends on unicode, as strings, bytes and fmt do.
+// Any program that imports this package becomes the supervisor, in init, when
+// Spawn starts it. Process is the server's side of the link.
 package supervisor
 
 import (
-	"errors"
+	"encoding/binary"
 	"io"
-	"slices"
-	"strconv"
 	"time"
 )
 
-// Name is the first argument that makes the program a supervisor. The socket
-// is its descriptor 3, and the terminal its standard streams.
-const Name = "chipd-supervisor"
+const (
+	// name is the first argument of a supervisor.
+	name = "chipd-supervisor"
+	// version is the second. Raise it with every change to this file: on macOS,
+	// a running server starts its supervisors from whatever has replaced its binary.
+	version = "--link=2"
+	// statusOtherVersion is the exit status of a supervisor that was asked for another version.
+	statusOtherVersion = 3
+)
 
-// Order tells the supervisor what to run. It travels over the socket, so that
-// the command's environment has no effect on the supervisor. No string in it
-// may hold a NUL.
+// Order tells the supervisor what to run. It travels over the link, so that the
+// command's environment has no effect on the supervisor. No string in it may
+// hold a NUL.
 type Order struct {
 	Path  string
 	Dir   string
-	Grace time.Duration
 	Args  []string
 	Env   []string
+	Grace time.Duration
+	Pipes bool // the output file is no terminal, and the input is empty
+}
+
+// request is a message from the server, in gob. Exactly one field is set.
+type request struct {
+	Run        *Order // comes with the output file, and any others to keep open
+	Foreground int    // give this process group the terminal
+	Release    bool   // leave without ending anything
 }
 
 // Kind says what an Event reports.
-type Kind byte
+type Kind uint8
 
-// The events: Started or Failed comes first, and Empty last.
+// An order is answered by Accepted, then Started or Failed. The last event is
+// ExitedAlone or Empty.
 const (
-	Started     Kind = iota + 1 // the value is the shell's pid
+	Accepted    Kind = iota + 1 // nothing has run yet; the value is 1 if orphans will be taken in
+	Started                     // the value is the shell's pid
 	Failed                      // the value is an errno
 	Exited                      // the shell ended and others remain; the value is its wait status
 	ExitedAlone                 // likewise, but nothing remains
@@ -47,59 +58,15 @@ const (
 
 // Event is one report of the supervisor.
 type Event struct {
-	Kind  Kind
-	Value uint32
+	Kind     Kind
+	Value    uint32
+	Reusable bool // with ExitedAlone: the supervisor is as new, and takes another order
 }
 
-// The server sends these in frames like those of events.
-const (
-	order   Kind = iota + 100 // the value is the length of what follows
-	release                   // leave without ending anything
-)
+func writeEvent(link io.Writer, e Event) error { return binary.Write(link, binary.LittleEndian, e) }
 
-func (e Event) frame() []byte {
-	return []byte{byte(e.Kind), byte(e.Value), byte(e.Value >> 8), byte(e.Value >> 16), byte(e.Value >> 24)}
-}
-
-// ReadEvent blocks until the next event, and fails once the other side is gone.
-func ReadEvent(link io.Reader) (Event, error) {
-	var b [5]byte
-	_, err := io.ReadFull(link, b[:])
-	return Event{Kind(b[0]), uint32(b[1]) | uint32(b[2])<<8 | uint32(b[3])<<16 | uint32(b[4])<<24}, err
-}
-
-// Release tells the supervisor to leave, and to let what still runs live on.
-func Release(link io.Writer) error {
-	_, err := link.Write(Event{Kind: release}.frame())
-	return err
-}
-
-// Send gives the order to a supervisor that has just started.
-func (o Order) Send(link io.Writer) error {
-	var body []byte
-	for _, field := range slices.Concat([]string{o.Path, o.Dir, o.Grace.String(), strconv.Itoa(len(o.Args))}, o.Args, o.Env) {
-		body = append(append(body, field...), 0)
-	}
-	_, err := link.Write(append(Event{order, uint32(len(body))}.frame(), body...))
-	return err
-}
-
-func readOrder(link io.Reader) (Order, error) {
-	header, err := ReadEvent(link)
-	if err != nil {
-		return Order{}, err
-	}
-	body := make([]byte, header.Value)
-	if _, err := io.ReadFull(link, body); err != nil {
-		return Order{}, err
-	}
-	var fields []string
-	for len(body) > 0 {
-		end := slices.Index(body, 0)
-		fields, body = append(fields, string(body[:end])), body[end+1:]
-	}
-	grace, graceErr := time.ParseDuration(fields[2])
-	args, argsErr := strconv.Atoi(fields[3])
-	rest := fields[4:]
-	return Order{Path: fields[0], Dir: fields[1], Grace: grace, Args: rest[:args], Env: rest[args:]}, errors.Join(graceErr, argsErr)
+func readEvent(link io.Reader) (Event, error) {
+	var e Event
+	err := binary.Read(link, binary.LittleEndian, &e)
+	return e, err
 }

@@ -1,18 +1,13 @@
 package supervisor
 
 import (
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
-
-	"github.com/chipd/chipd/pty/internal/proc"
 )
 
-const orphanPoll = 200 * time.Millisecond
-
-// Executable names the running program.
-func Executable() (string, error) { return os.Executable() }
+func executable() (string, error) { return os.Executable() }
 
 // withstand catches the signals; the command would inherit ignoring them.
 func withstand(signals ...syscall.Signal) {
@@ -22,16 +17,13 @@ func withstand(signals ...syscall.Signal) {
 	}
 }
 
-// prepare has nothing to do: macOS has no subreaper, so orphans go to launchd
-// and are known by their session alone.
-func prepare() error { return nil }
+// adoptOrphans is impossible on macOS: they go to launchd, and are known by their session alone.
+func adoptOrphans() bool { return false }
 
-// alone reports whether no process of the command remains.
-func alone() bool { return len(proc.Family(os.Getpid())) == 0 }
+// leaveTerminal is refused to a session's leader, so a supervisor takes one order only.
+func leaveTerminal(int) error { return errors.ErrUnsupported }
 
-// awaitOrphans keeps the session's leader alive while the session has members.
-func awaitOrphans() {
-	for !alone() {
-		time.Sleep(orphanPoll)
-	}
-}
+// settings need no comparing where no supervisor is reused.
+type settings struct{}
+
+func currentSettings() settings { return settings{} }

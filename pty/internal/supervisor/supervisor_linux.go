@@ -1,26 +1,19 @@
 package supervisor
 
 import (
-	"errors"
-	"math"
+	"os"
 	"syscall"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
-// From linux/prctl.h and linux/close_range.h; x/sys would be a heavy import.
-const (
-	prSetChildSubreaper = 36
-	sysCloseRange       = 436
-	closeRangeCloexec   = 4
-)
-
-// Executable names the running program, even after an upgrade replaced its file.
-func Executable() (string, error) { return "/proc/self/exe", nil }
+// executable names the running program, even after an upgrade replaced its file.
+func executable() (string, error) { return "/proc/self/exe", nil }
 
 // withstand ignores the signals in this process only. It does so behind the
 // runtime's back, which therefore still resets them for a child. signal.Ignore
-// would pass to the command, and the threads of signal.Notify would add a tenth
-// to the time of a quick one.
+// would pass to the command, and signal.Notify would cost each task two threads.
 func withstand(signals ...syscall.Signal) {
 	const ignore, maskSize = 1, 8
 	action := [4]uint64{ignore} // struct sigaction
@@ -29,24 +22,36 @@ func withstand(signals ...syscall.Signal) {
 	}
 }
 
-// prepare makes every orphan of the command a child of this process, and keeps
-// from it the descriptors that the server inherited from its editor.
-func prepare() error {
-	_, _, _ = syscall.RawSyscall(sysCloseRange, linkDescriptor, math.MaxUint32, closeRangeCloexec) // since Linux 5.11
-	if _, _, errno := syscall.RawSyscall(syscall.SYS_PRCTL, prSetChildSubreaper, 1, 0); errno != 0 {
-		return errno
-	}
-	return nil
+// adoptOrphans makes every orphan of the command a child of this process. Some sandboxes refuse.
+func adoptOrphans() bool { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil }
+
+// leaveTerminal leaves the session without a terminal, so that it can take another.
+func leaveTerminal(fd int) error { return unix.IoctlSetInt(fd, unix.TIOCNOTTY, 0) }
+
+// settings are what a command inherits, and can change from outside, as "renice $PPID" does.
+type settings struct {
+	priority   int
+	ioPriority uintptr
+	policy     uintptr
+	processors unix.CPUSet
+	limits     [unix.RLIMIT_RTTIME + 1]unix.Rlimit
+	files      [3]string
 }
 
-// alone reports whether no process of the command remains.
-func alone() bool {
-	for {
-		if pid, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil); pid <= 0 {
-			return errors.Is(err, syscall.ECHILD)
-		}
+// currentSettings leaves zero what the system does not tell.
+func currentSettings() (s settings) {
+	const ioPriorityOfProcess = 1
+	pid := os.Getpid() // the thread that forks
+	s.priority, _ = unix.Getpriority(unix.PRIO_PROCESS, pid)
+	s.ioPriority, _, _ = unix.RawSyscall(unix.SYS_IOPRIO_GET, ioPriorityOfProcess, uintptr(pid), 0)
+	s.policy, _, _ = unix.RawSyscall(unix.SYS_SCHED_GETSCHEDULER, uintptr(pid), 0, 0)
+	_ = unix.SchedGetaffinity(pid, &s.processors)
+	for resource := range s.limits {
+		_ = unix.Getrlimit(resource, &s.limits[resource])
 	}
+	for i, file := range []string{"oom_score_adj", "cgroup", "autogroup"} {
+		text, _ := os.ReadFile("/proc/self/" + file)
+		s.files[i] = string(text)
+	}
+	return s
 }
-
-// awaitOrphans has nothing to wait for: a subreaper without children has no descendants.
-func awaitOrphans() {}

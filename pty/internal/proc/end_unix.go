@@ -1,3 +1,5 @@
+//go:build unix
+
 package proc
 
 import (
@@ -65,7 +67,12 @@ func (e ending) remaining() []Process { return tableSince(time.Now()).family(e.l
 // stragglers returns the orphans that were not asked to end. The new children
 // of a live parent are left in peace: they are its clean-up.
 func (e ending) stragglers() []Process {
-	return slices.DeleteFunc(e.remaining(), func(p Process) bool { return p.Parent != e.leader || slices.ContainsFunc(e.asked, p.is) })
+	remaining := e.remaining()
+	members := map[int]bool{}
+	for _, p := range remaining {
+		members[p.PID] = true
+	}
+	return slices.DeleteFunc(remaining, func(p Process) bool { return members[p.Parent] || slices.ContainsFunc(e.asked, p.is) })
 }
 
 // within reports whether the family is gone within the limit.

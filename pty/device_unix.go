@@ -1,0 +1,170 @@
+//go:build unix
+
+package pty
+
+import (
+	"errors"
+	"io"
+	"os"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+)
+
+// device is the server's end of a command's terminal or pipe. It is
+// non-blocking, so that a waiting read pins no thread and close interrupts it.
+// Its methods are safe for concurrent use, and do nothing once it is closed.
+type device struct {
+	file *os.File
+	path string // of the command's end; empty for a pipe
+}
+
+// modes are the settings of a terminal that chipd goes by.
+type modes struct {
+	lines bool // the kernel edits a line, and delivers it whole
+	echo  bool
+	eof   byte // the key
+}
+
+// hidesInput is how a program asks for a password.
+func (m modes) hidesInput() bool { return m.lines && !m.echo }
+
+// checkDir is needed because a failed exec does not say whether the directory
+// or the shell was missing.
+func checkDir(dir string) error { return unix.Access(dir+"/.", unix.X_OK) }
+
+// openDevice also returns the command's end, which the caller must close.
+func openDevice(c Command) (ours device, theirs *os.File, err error) {
+	if c.Pipes {
+		ours.file, theirs, err = os.Pipe()
+		return ours, theirs, err
+	}
+	ours, theirs, err = openTerminal(func(settings *unix.Termios) {
+		// No job control could undo Ctrl-Z, and Ctrl-S would freeze a task behind a spinning chip.
+		disableSuspend(settings)
+		settings.Iflag = settings.Iflag&^unix.IXON | unix.IUTF8
+	})
+	if err == nil {
+		ours.resize(c.Cols, c.Rows)
+	}
+	return ours, theirs, err
+}
+
+func openTerminal(adjust func(*unix.Termios)) (ours device, theirs *os.File, err error) {
+	blocking, theirs, err := pty.Open()
+	if err != nil {
+		return device{}, nil, err
+	}
+	defer blocking.Close()
+	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		theirs.Close()
+		return device{}, nil, err
+	}
+	err = errors.Join(unix.SetNonblock(fd, true), adjustSettings(int(theirs.Fd()), adjust))
+	ours = device{os.NewFile(uintptr(fd), blocking.Name()), theirs.Name()}
+	if err != nil {
+		ours.close()
+		theirs.Close()
+		return device{}, nil, err
+	}
+	return ours, theirs, nil
+}
+
+func adjustSettings(fd int, adjust func(*unix.Termios)) error {
+	settings, err := unix.IoctlGetTermios(fd, getTermios)
+	if err != nil {
+		return err
+	}
+	adjust(settings)
+	return unix.IoctlSetTermios(fd, setTermios, settings)
+}
+
+func (d device) isTerminal() bool { return d.path != "" }
+
+func (d device) close() { d.file.Close() }
+
+// control runs f with the descriptor, unless that is closed.
+func (d device) control(f func(fd int)) {
+	if conn, err := d.file.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) { f(int(fd)) })
+	}
+}
+
+// modes are those of a new terminal for a pipe, and once it is closed.
+func (d device) modes() modes {
+	m := modes{lines: true, echo: true}
+	d.control(func(fd int) {
+		if settings, err := unix.IoctlGetTermios(fd, getTermios); err == nil {
+			m = modes{settings.Lflag&unix.ICANON != 0, settings.Lflag&unix.ECHO != 0, settings.Cc[unix.VEOF]}
+		}
+	})
+	return m
+}
+
+func (d device) resize(cols, rows int) {
+	d.control(func(fd int) {
+		_ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)}) // fails only for a pipe, or when hung up
+	})
+}
+
+// interrupt does what Ctrl-C does in line mode, and reports whether the system could.
+func (d device) interrupt() (done bool) {
+	d.control(func(fd int) { done = unix.IoctlSetInt(fd, unix.TIOCSIG, int(unix.SIGINT)) == nil })
+	return done
+}
+
+// foreground returns the process group that has the terminal; 0 if unknown.
+func (d device) foreground() (group int) {
+	d.control(func(fd int) {
+		if id, err := unix.IoctlGetInt(fd, unix.TIOCGPGRP); err == nil {
+			group = id
+		}
+	})
+	return group
+}
+
+// write blocks while the command does not read, until the device closes.
+func (d device) write(keys []byte) error {
+	_, err := d.file.Write(keys)
+	return err
+}
+
+// whenReadable calls f, and again each time that output arrives after f has
+// returned errNoOutput. It returns f's next result, or an error once closed.
+func (d device) whenReadable(f func() error) error {
+	conn, err := d.file.SyscallConn()
+	if err != nil {
+		return err
+	}
+	closed := conn.Read(func(uintptr) bool {
+		err = f()
+		return !errors.Is(err, errNoOutput)
+	})
+	return errors.Join(closed, err)
+}
+
+// readNow fills as much of the buffer as it can without waiting. The error is
+// nil if there may be more, and errNoOutput if there is none yet.
+func (d device) readNow(buffer []byte) (filled int, err error) {
+	err = os.ErrClosed
+	d.control(func(fd int) { filled, err = readAvailable(fd, buffer) })
+	return filled, err
+}
+
+func readAvailable(fd int, buffer []byte) (filled int, err error) {
+	for filled < len(buffer) {
+		switch n, err := unix.Read(fd, buffer[filled:]); {
+		case errors.Is(err, unix.EINTR):
+		case errors.Is(err, unix.EAGAIN):
+			return filled, errNoOutput
+		case err != nil:
+			return filled, err
+		case n == 0:
+			return filled, io.EOF
+		default:
+			filled += n
+		}
+	}
+	return filled, nil
+}

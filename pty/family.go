@@ -1,0 +1,36 @@
+package pty
+
+import (
+	"time"
+
+	"github.com/chipd/chipd/pty/internal/proc"
+	"github.com/chipd/chipd/pty/internal/supervisor"
+)
+
+// Occupied reports whether any process is still in the terminal's session;
+// daemons that left it do not count. While processes come and go, or until Gone
+// closes after the last, it errs towards true.
+func (t *Terminal) Occupied() (occupied bool) {
+	if isClosed(t.gone) && !t.lost {
+		return false
+	}
+	t.custody.with(func(*supervisor.Process) {
+		if t.hasTree() {
+			occupied = proc.Occupied(t.session)
+		} else {
+			occupied = proc.SessionLives(t.session, t.shell)
+		}
+	})
+	return occupied
+}
+
+// family returns the command's processes at some moment after the given time.
+func (t *Terminal) family(since time.Time) []proc.Process {
+	if t.hasTree() {
+		return proc.Descendants(t.session)
+	}
+	return proc.FamilySince(t.session, since)
+}
+
+// hasTree reports whether all the processes are found below the supervisor, without a scan of the machine.
+func (t *Terminal) hasTree() bool { return t.adopted && !t.Lost() && proc.ListsChildren() }
