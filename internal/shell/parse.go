@@ -14,8 +14,8 @@ import (
 const maxFrames = 1000
 
 // Parse reads a command as bash would. It fails on one that is nested too deeply.
-func Parse(command string) (*syntax.File, error) {
-	return syntax.NewParser().Parse(shallowReader{strings.NewReader(command)}, "")
+func Parse(command string, options ...syntax.ParserOption) (*syntax.File, error) {
+	return syntax.NewParser(options...).Parse(shallowReader{strings.NewReader(command)}, "")
 }
 
 // A shallowReader fails when it is called from a deep stack. The parser

@@ -1,0 +1,109 @@
+package script
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A launcher is a program that runs its arguments.
+type launcher struct {
+	subcommand string // the words with which it does, if it has other uses
+	operands   int    // how many come before the command
+	bare       string // short options that are known to take no value
+	shellText  bool   // an argument may be a whole command line
+	project    bool   // it runs a project's tools, so a rule that names the tool may permit it
+}
+
+var shells = []string{"sh", "bash", "dash", "zsh", "ksh", "ash", "fish"}
+
+var launchers = func() map[string][]launcher {
+	table := map[string][]launcher{}
+	add := func(programs string, l launcher) {
+		for program := range strings.FieldsSeq(programs) {
+			table[program] = append(table[program], l)
+		}
+	}
+	add("command builtin exec nohup nice ionice setsid stdbuf time unbuffer caffeinate busybox strace ltrace unshare nsenter pkexec setpriv xvfb-run", launcher{})
+	add("sudo doas", launcher{bare: "EHnSb"})
+	add("xargs", launcher{bare: "0rt"})
+	add("timeout gtimeout taskset chrt chroot", launcher{operands: 1})
+	add("env", launcher{bare: "i", shellText: true})
+	add("watch trap parallel script "+strings.Join(shells, " "), launcher{shellText: true})
+	add("flock su runuser", launcher{operands: 1, shellText: true})
+	add("npx pnpx bunx uvx", launcher{bare: "y", shellText: true, project: true})
+	add("npm pnpm yarn bundle", launcher{subcommand: "exec", shellText: true, project: true})
+	add("npm bun", launcher{subcommand: "x", project: true})
+	add("pnpm yarn", launcher{subcommand: "dlx", project: true})
+	add("uv poetry pipenv pipx pdm", launcher{subcommand: "run", project: true})
+	add("python", launcher{subcommand: "-m", project: true})
+	add("git", launcher{subcommand: "submodule foreach", shellText: true})
+	add("git", launcher{subcommand: "bisect run"})
+	add("git", launcher{subcommand: "rebase --exec", shellText: true})
+	add("git", launcher{subcommand: "rebase -x", shellText: true})
+	return table
+}()
+
+var versioned = regexp.MustCompile(`^(python|pip)[\d.]+$`)
+
+// Family is the Program, but without the version in names such as python3.12.
+func (c Call) Family() string { return versioned.ReplaceAllString(c.Program(), "$1") }
+
+// launcher returns the call's launcher, and the index of the first word after its name.
+func (c Call) launcher() (l launcher, start int, ok bool) {
+	if c.Program() == "command" && len(c) > 1 && strings.EqualFold(c[1].Text, "-v") {
+		return launcher{}, 0, false
+	}
+	for _, l := range launchers[c.Family()] {
+		if l.subcommand == "" {
+			return l, 1, true
+		}
+		words := strings.Fields(l.subcommand)
+		i := slices.IndexFunc(c, func(w Word) bool { return w.Text == words[len(words)-1] })
+		if i > 0 && c.Does(l.subcommand) {
+			return l, i + 1, true
+		}
+	}
+	return launcher{}, 0, false
+}
+
+// LaunchesUnnamed is true if the call runs another program, unless that is a
+// project's tool which is named within the first words.
+func (c Call) LaunchesUnnamed(words int) bool {
+	l, start, ok := c.launcher()
+	return ok && (!l.project || words <= start || c[min(words, len(c))-1].IsOption())
+}
+
+// launched returns what the call may run. An option may or may not take a
+// value, so there can be several readings.
+func (l launcher) launched(c Call, start int) (readings []Call) {
+	possible, certain := 0, 0 // operands so far
+	for i := start; i < len(c) && certain <= l.operands; i++ {
+		w, previous := c[i], c[i-1]
+		if w.IsOption() || w.Text == "-" {
+			continue
+		}
+		isAssignment := assignment.MatchString(w.Prefix)
+		if possible >= l.operands && (!isAssignment || l.shellText) {
+			readings = append(readings, c[i:])
+		}
+		possible++
+		mayBeValue := i > start && previous.mayTakeValue() && strings.Trim(previous.Text[1:], l.bare) != ""
+		if !mayBeValue && !isAssignment {
+			certain++
+		}
+	}
+	return readings
+}
+
+var assignment = regexp.MustCompile(`^\w+=`)
+
+// executedByFind returns the commands of find's -exec and its like.
+func executedByFind(c Call) (calls []Call) {
+	for i, w := range c[:len(c)-1] {
+		if slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, w.Text) {
+			calls = append(calls, c[i+1:])
+		}
+	}
+	return calls
+}

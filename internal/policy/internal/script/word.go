@@ -1,0 +1,185 @@
+// Package script reads a shell command in two ways. Calls finds all that it
+// might start, for the rules that restrict. Steps accepts only what can be
+// understood in full, for the rules that permit.
+package script
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Form says how much of a word is known before the command runs.
+type Form int
+
+// The forms, from the best known to the least.
+const (
+	Literal Form = iota
+	Glob
+	Dynamic
+)
+
+// A Word is an argument without its quoting. A leading ~ is kept.
+type Word struct {
+	Text   string // with ${NAME} for a variable, and ${_} for any other expansion
+	Form   Form
+	Prefix string // the literal start of Text
+}
+
+// unknown stands for any words at all.
+var unknown = Word{Text: "${_}", Form: Dynamic}
+
+// Words splits a rule's command, which must be one call of literal words.
+func Words(command string) ([]string, error) {
+	errNotPlain := errors.New("command must be a program and its leading words, without wildcards, variables or operators")
+	file, err := parse(command)
+	if err != nil || len(file.Stmts) != 1 || len(file.Stmts[0].Redirs) > 0 {
+		return nil, errNotPlain
+	}
+	expr, ok := file.Stmts[0].Cmd.(*syntax.CallExpr)
+	if !ok || len(expr.Assigns) > 0 {
+		return nil, errNotPlain
+	}
+	call := callOf(expr.Args)
+	if !call.IsLiteral() {
+		return nil, errNotPlain
+	}
+	return call.Texts(), nil
+}
+
+// IsOption is true of a word that starts like one; cargo's +toolchain does.
+func (w Word) IsOption() bool {
+	return len(w.Text) > 1 && (w.Text[0] == '-' || w.Text[0] == '+')
+}
+
+func wordOf(source *syntax.Word) Word {
+	var b wordBuilder
+	b.addParts(source.Parts, false)
+	w := Word{Text: b.text.String(), Form: b.form, Prefix: b.prefix}
+	braces := *source
+	if syntax.SplitBraces(&braces) && slices.ContainsFunc(braces.Parts, isBraces) {
+		w.Form = Dynamic
+		w.Prefix, _, _ = strings.Cut(w.Prefix, "{")
+	}
+	return w
+}
+
+func isBraces(part syntax.WordPart) bool {
+	_, ok := part.(*syntax.BraceExp)
+	return ok
+}
+
+type wordBuilder struct {
+	text    strings.Builder
+	form    Form
+	prefix  string
+	bracket *string // the text before an unquoted [
+}
+
+func (b *wordBuilder) add(text string, form Form) {
+	b.text.WriteString(text)
+	b.form = max(b.form, form)
+	if b.form == Literal {
+		b.prefix = b.text.String()
+	}
+}
+
+func (b *wordBuilder) addParts(parts []syntax.WordPart, quoted bool) {
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			b.addLiteral(part.Value, quoted)
+		case *syntax.DblQuoted:
+			b.addParts(part.Parts, true)
+		case *syntax.SglQuoted:
+			b.addSingleQuoted(part)
+		case *syntax.ParamExp:
+			b.add("${"+variableName(part)+"}", Dynamic)
+		default:
+			b.add(unknown.Text, Dynamic)
+		}
+	}
+}
+
+func (b *wordBuilder) addSingleQuoted(part *syntax.SglQuoted) {
+	text, err := expand.Literal(nil, &syntax.Word{Parts: []syntax.WordPart{part}})
+	if err != nil || part.Dollar && strings.Contains(part.Value, `\c`) { // the library does not know \cX
+		b.add(unknown.Text, Dynamic)
+		return
+	}
+	b.add(text, Literal)
+}
+
+func (b *wordBuilder) addLiteral(text string, quoted bool) {
+	for i := 0; i < len(text); i++ {
+		form := Literal
+		switch c := text[i]; {
+		case c == '\\' && i+1 < len(text) && (!quoted || strings.ContainsRune("$`\"\\", rune(text[i+1]))):
+			i++
+		case quoted:
+		case c == '*' || c == '?':
+			form = Glob
+		case c == '[' && b.bracket == nil:
+			b.bracket = new(b.prefix)
+		case c == ']' && b.bracket != nil:
+			form, b.prefix = Glob, *b.bracket
+		}
+		b.add(text[i:i+1], form)
+	}
+}
+
+// variableName is "_" for anything but $NAME and ${NAME}.
+func variableName(p *syntax.ParamExp) string {
+	if !isPlainVariable(p) {
+		return "_"
+	}
+	return p.Param.Value
+}
+
+func isPlainVariable(p *syntax.ParamExp) bool {
+	return p.Param != nil && !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Exp == nil
+}
+
+// A Call is a program and its arguments. It is never empty.
+type Call []Word
+
+func callOf(args []*syntax.Word) Call {
+	call := make(Call, len(args))
+	for i, arg := range args {
+		call[i] = wordOf(arg)
+	}
+	return call
+}
+
+// Program is the program's name without its folder, or "" if only running the
+// command would tell. It is in lower case, as some file systems ignore case.
+func (c Call) Program() string {
+	name := path.Base(c[0].Text)
+	if c[0].Form != Literal && strings.ContainsAny(name, "${}*?[]") {
+		return ""
+	}
+	return strings.ToLower(name)
+}
+
+// IsLiteral is true if all words are known.
+func (c Call) IsLiteral() bool {
+	return !slices.ContainsFunc(c, func(w Word) bool { return w.Form != Literal })
+}
+
+// Texts returns the text of each word.
+func (c Call) Texts() []string {
+	texts := make([]string, len(c))
+	for i, w := range c {
+		texts[i] = w.Text
+	}
+	return texts
+}
+
+// StartsWith is true if the first words are exactly these.
+func (c Call) StartsWith(words ...string) bool {
+	return len(c) >= len(words) && c[:len(words)].IsLiteral() && slices.Equal(c[:len(words)].Texts(), words)
+}

@@ -1,0 +1,105 @@
+package policy
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/chipd/chipd/internal/policy/internal/script"
+)
+
+// A Need is something that the sandbox withholds: Network, Unsandboxed, or
+// "write:" and an absolute path without links.
+type Need string
+
+// The needs that have no path.
+const (
+	Network     Need = "network"
+	Unsandboxed Need = "unsandboxed"
+)
+
+const writePrefix = "write:"
+
+// Path is what a need to write names, and otherwise "".
+func (n Need) Path() string {
+	if path, ok := strings.CutPrefix(string(n), writePrefix); ok {
+		return path
+	}
+	return ""
+}
+
+// spellNeed checks a need's form, and leaves its path as written.
+func spellNeed(text string) (Need, error) {
+	kind, path, _ := strings.Cut(text, ":")
+	kind, path = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(path)
+	switch need := Need(kind); {
+	case (need == Network || need == Unsandboxed) && path == "":
+		return need, nil
+	case kind+":" == writePrefix && path != "":
+		return Need(writePrefix + path), nil
+	default:
+		return "", fmt.Errorf(`%.200q is not "network", "write:PATH" or "unsandboxed"`, text)
+	}
+}
+
+// resolve makes a need's path absolute, so that the person reads where it leads.
+func (p Policy) resolve(need Need, dir string) (Need, error) {
+	if need.Path() == "" {
+		return need, nil
+	}
+	path := script.Resolve(p.workspace().Join(dir, need.Path()))
+	if !filepath.IsAbs(path) {
+		return "", fmt.Errorf("the path of %.200q leads nowhere", need)
+	}
+	return Need(writePrefix + path), nil
+}
+
+// ParseNeeds reads needs as a model or a person writes them. Relative paths are taken from dir.
+func (p Policy) ParseNeeds(texts []string, dir string) ([]Need, error) {
+	const maxNeeds = 16
+	if len(texts) > maxNeeds {
+		return nil, fmt.Errorf("at most %d are allowed", maxNeeds)
+	}
+	var needs []Need
+	for _, text := range texts {
+		need, err := spellNeed(text)
+		if err != nil {
+			return nil, err
+		}
+		need, err = p.resolve(need, dir)
+		if err != nil {
+			return nil, err
+		}
+		needs = append(needs, need)
+	}
+	return union(needs), nil
+}
+
+// includes is true if one of the grants meets the need.
+func includes(grants []Need, need Need) bool {
+	return slices.ContainsFunc(grants, func(grant Need) bool {
+		return grant == need || grant == Unsandboxed || script.Within(grant.Path(), need.Path())
+	})
+}
+
+// union returns the needs in order, each once.
+func union(lists ...[]Need) []Need {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
+
+// Describe words needs to follow "may" or "wants to".
+func Describe(needs []Need) string {
+	phrases := make([]string, len(needs))
+	for i, need := range needs {
+		switch need {
+		case Network:
+			phrases[i] = "use the network"
+		case Unsandboxed:
+			phrases[i] = "run outside the sandbox"
+		default:
+			phrases[i] = "write to " + need.Path()
+		}
+	}
+	return strings.Join(phrases, " and ")
+}
