@@ -113,6 +113,7 @@ type Excerpt struct {
 	skippedBytes int64
 	whole        string
 	complete     bool // whole is the entire text
+	ends         func() []line
 	ranked       func() *ranking
 }
 
@@ -121,6 +122,7 @@ type Excerpt struct {
 func (c *Collector) Excerpt(failures func() []Chunk) *Excerpt {
 	e := &Excerpt{first: c.lines.First, last: c.lines.Last, skipped: c.skipped, skippedBytes: c.skippedBytes, complete: !c.broken && c.next > c.lines.Last}
 	e.whole = strings.TrimSuffix(string(c.whole), "\n")
+	e.ends = sync.OnceValue(func() []line { return e.split(slices.Concat(c.head, c.tail)) })
 	e.ranked = sync.OnceValue(func() *ranking {
 		chunks := slices.Concat(c.head, c.tail, c.index.Snapshot()())
 		if failures != nil {

@@ -82,7 +82,7 @@ func TestDigestKeepsTheFactsOfRecordedRuns(t *testing.T) {
 		}
 		t.Logf("%d runs at %d bytes: digest %s, head and tail %s", len(runs), budget, &digest, &plain)
 		if budget >= 4096 {
-			assert.GreaterOrEqual(t, digest.percent(), 95.0, "lost:\n%s", strings.Join(digest.lost, "\n"))
+			assert.Empty(t, digest.lost)
 		}
 	}
 }

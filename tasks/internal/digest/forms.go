@@ -9,11 +9,11 @@ import (
 
 var (
 	passStarts = [...]string{
-		"ok ", "ok\t", "ok: ", "pass ", "pass:", "passed ", "xfail", "--- pass", "--- skip", "=== run", "=== pause", "=== cont", "=== name",
+		"ok ", "ok\t", "ok: ", "pass ", "pass:", "passed ", "xfail", "skip ", "skipped ", "--- pass", "--- skip", "=== run", "=== pause", "=== cont", "=== name",
 		"✓", "✔", "√", "(pass)", "[ run ", "[       ok", "[ok]", "[pass", "# subtest",
 	}
-	passEnds   = [...]string{".. ok", "...ok", "..OK", ".. OK", ": OK", "[OK]", " PASSED", " SKIPPED", " STARTED", ".. ignored"}
-	passInside = [...]string{" PASSED ", " XFAIL ", "# TODO", "(TODO)", "  Passed  "}
+	passEnds   = [...]string{".. ok", "...ok", "..OK", ".. OK", ": OK", "  OK", "[OK]", " PASSED", " SKIPPED", " STARTED", ".. ignored"}
+	passInside = [...]string{" PASSED ", " XFAIL ", "# TODO", "(TODO)", "  Passed  ", "  OK ("}
 )
 
 // passes reports whether a line tells of success, whatever else it says.
@@ -37,7 +37,7 @@ func passes(line []byte) bool {
 			return true
 		}
 	}
-	if bytes.IndexByte(line, 'P') < 0 && bytes.IndexByte(line, 'X') < 0 && bytes.IndexByte(line, 'D') < 0 {
+	if bytes.IndexByte(line, 'P') < 0 && bytes.IndexByte(line, 'X') < 0 && bytes.IndexByte(line, 'O') < 0 {
 		return false
 	}
 	for _, word := range &passInside {
@@ -95,9 +95,9 @@ func weighPlace(rest []byte, weight int) int {
 	case numbers == 0 || end+2 >= len(rest) || rest[end-1] != ':' && rest[end] != ':':
 		return 0
 	case numbers == 1:
-		return max(30, min(weight+10, 100))
+		return max(30, min(weight+10, verdictWeight))
 	}
-	return max(55, min(weight+10, 100))
+	return max(labelWeight, min(weight+10, verdictWeight))
 }
 
 // hasPlace recognises "name.ext:12", "name.ext(12,5)" and "line 12" anywhere in a line.
@@ -118,6 +118,13 @@ func hasPlace(line []byte) bool {
 		}
 	}
 	return false
+}
+
+// startsWithPosition recognises "12:5 ", in a list under a file's name.
+func startsWithPosition(line []byte) bool {
+	start := skipSpaces(line, 0)
+	colon := skipDigits(line, start)
+	return colon > start && byteAt(line, colon) == ':' && isDigit(byteAt(line, colon+1)) && byteAt(line, skipDigits(line, colon+1)) == ' '
 }
 
 func endsInFile(text []byte) bool {

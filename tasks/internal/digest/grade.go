@@ -7,9 +7,11 @@ const (
 	gradedBytes = 1024
 	// labelWeight is the least weight of a line that is a failure beyond doubt.
 	labelWeight = 70
+	// verdictWeight is that of a test runner's FAIL. Passing tests log errors too, so it outweighs them.
+	verdictWeight = 130
 )
 
-// grade says how strongly a line announces a failure, from 0 to 100. It does not allocate.
+// grade says how strongly a line announces a failure, from 0 to verdictWeight. It does not allocate.
 func grade(line []byte) (weight int) {
 	text := trimBlanks(line)
 	if passes(text) || quotesSource(text) {
@@ -71,6 +73,8 @@ func weigh(line []byte, at int, sig *signal) int {
 		return 0
 	case !isLabel(before, word, after):
 		return sig.prose
+	case bytes.HasPrefix(word, []byte("FAIL")):
+		return verdictWeight
 	case sig.label > warningWeight && startsSentence(before, word, after):
 		return (sig.label + sig.prose) / 2
 	}

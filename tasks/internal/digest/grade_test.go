@@ -53,7 +53,7 @@ func TestGradeStaysInRangeOnAnyMixOfSignalsAndPunctuation(t *testing.T) {
 		}
 		text = text[min(len(text), r.IntN(2)):]
 		new(line).classify(trimBlanks(text))
-		if weight := grade(text); weight < 0 || weight > 100 {
+		if weight := grade(text); weight < 0 || weight > verdictWeight {
 			t.Fatalf("%q weighs %d", text, weight)
 		}
 	}
@@ -71,6 +71,8 @@ func FuzzDigest(f *testing.F) {
 		c := NewCollector(Range{First: 1, Last: countLines(lines)}, Reach(128, 0))
 		c.Add(1, lines)
 
-		assert.LessOrEqual(t, len(c.Excerpt(index.Snapshot()).Digest(128).Text), 128)
+		excerpt := c.Excerpt(index.Snapshot())
+		assert.LessOrEqual(t, len(excerpt.Digest(128).Text), 128)
+		assert.LessOrEqual(t, len(excerpt.Ends(128).Text), 128)
 	})
 }

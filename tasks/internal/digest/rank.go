@@ -13,10 +13,10 @@ type ranking struct {
 	needed int     // how many of them come before the middles of long lines
 }
 
-// Values are on the scale of weights: 100 is a fatal error, seen for the first time.
+// Values are on the scale of weights: 90 is an error near the end, seen for the first time.
 const (
+	endValue    = 40 // of the last line, whatever it says
 	neededValue = 22
-	endValue    = 40 // as if the output ended with a failure of this weight
 	oddValue    = 20 // of a line that stands out from routine output
 	leastValue  = 6  // below this, a line is not worth a gap of its own
 )
@@ -25,9 +25,6 @@ func rank(lines []line) *ranking {
 	describe(lines)
 	valueOddLines(lines)
 	valueFailures(lines)
-	if len(lines) > 0 {
-		spread(lines, len(lines)-1, -1, endValue)
-	}
 	r := &ranking{lines: lines, order: make([]int32, 0, len(lines))}
 	for i := range lines {
 		// A run of equal lines collapses into its first.
@@ -37,8 +34,12 @@ func rank(lines []line) *ranking {
 	}
 	r.sort()
 	r.discountRepeats()
-	valueFilling(lines)
+	valueEnd(lines)
+	discountLongLines(lines)
 	r.sort()
+	for r.needed < len(r.order) && lines[r.order[r.needed]].value >= neededValue {
+		r.needed++
+	}
 	return r
 }
 
@@ -63,117 +64,96 @@ func (r *ranking) discountRepeats() {
 			// Here the numbers are the news.
 			alike /= 4
 		}
-		if l.value /= 1 + same*same + 0.25*alike; l.value >= neededValue {
-			r.needed++
-		}
+		l.value /= 1 + 3*same*same + alike/2
 	}
 }
 
-// valueOddLines values what breaks the routine, which finds failures that use no known word.
+// nearEnd is 1 for the last line, and 1/2 for one that halfBytes follow.
+func (l *line) nearEnd(halfBytes float32) float32 { return 1 / (1 + l.bytesAfter/halfBytes) }
+
+// valueOddLines values what breaks the routine, which finds failures that use
+// no known word. The more lines do, the less it means.
 func valueOddLines(lines []line) {
-	var routine float32
+	var odd float32
 	for i := range lines {
-		routine += lines[i].routine / float32(len(lines))
+		odd += (1 - lines[i].routine) * (1 - lines[i].routine)
 	}
+	value := oddValue / (1 + odd/64)
 	for i := range lines {
 		l := &lines[i]
 		if follows(lines, i, +1) && lines[i+1].kind == passing && lines[i+1].indent > l.indent {
 			continue // the title of a group of passing tests
 		}
-		l.value = oddValue * min(1, 1.5*routine) * (1 - l.routine) * (1 - l.routine) * relevance[l.kind] / relevance[plain]
+		l.value = value * (1 - l.routine) * (1 - l.routine) * relevance[l.kind] / relevance[plain]
 	}
 }
 
 // valueFailures values each failure and the lines around it. Each further
-// failure of a kind is worth less, so that all kinds get their turn.
+// failure of a kind is worth less, so that all kinds get their turn. So is one
+// that the command outlived by long.
 func valueFailures(lines []line) {
-	const headingBytes = 24 // a line this short, such as "Failure:", does not say which failure it is
-	texts, shapes := map[string]float32{}, map[uint32]float32{}
-	templates, families := map[uint32]float64{}, map[uint32]float64{}
+	warningValue := float32(15)
+	if !slices.ContainsFunc(lines, func(l line) bool { return l.kind == place && l.weight > warningWeight }) {
+		// No compiler or linter has found an error, so its warnings may be the failure.
+		warningValue = 40
+	}
+	templates, families := map[uint32]float32{}, map[uint32]float32{}
 	for i := range lines {
 		l := &lines[i]
-		if l.weight <= warningWeight {
+		value := float32(l.weight)
+		switch {
+		case l.weight == warningWeight && (hasPlace([]byte(l.text)) || startsWithPosition([]byte(l.text))):
+			value = warningValue
+		case l.weight <= warningWeight:
 			continue
+		case l.weight < labelWeight:
+			value *= 0.6 - 0.3*l.routine
 		}
-		kin := max(templates[l.template], families[l.family]/2)
-		earlier := (0.15 + 0.9*l.routine) * float32(math.Sqrt(kin))
-		if len(l.text) > headingBytes {
-			earlier += 0.3*texts[l.text] + 0.1*shapes[l.shape]
-		}
-		texts[l.text]++
-		shapes[l.shape]++
+		family := opening([]byte(l.text[:min(len(l.text), likeBytes)]), 3)
+		earlier := max(templates[l.template], families[family])
 		templates[l.template]++
-		families[l.family]++
-		value := float32(l.weight) / (1 + earlier)
-		if l.weight >= labelWeight {
-			value *= 1 - 0.25*l.routine
-		} else {
-			value *= 1 - 0.7*l.routine
+		families[family]++
+		value /= 1 + 0.15*earlier + (0.1+0.4*l.routine)*sqrt(earlier)
+		value *= (1 - 0.25*l.routine) * (0.6 + 0.4*l.nearEnd(30_000))
+		if l.kind == foreign && l.weight < labelWeight {
+			value /= 2
 		}
 		if value >= leastValue {
-			valueFailure(lines, i, value)
+			l.value = max(l.value, value)
+			spread(lines, i, +1, value)
+			spread(lines, i, -1, value*0.85)
+			valueHeadings(lines, i, value*0.85)
 		}
 	}
-}
-
-func valueFailure(lines []line, i int, value float32) {
-	l := &lines[i]
-	if l.kind == foreign && l.weight < labelWeight {
-		value /= 2
-	}
-	l.value = max(l.value, value)
-	if l.kind == place {
-		// It says where by itself, so it needs its neighbours less.
-		value *= 0.8
-	}
-	spread(lines, i, +1, value)
-	spread(lines, i, -1, value*0.85)
-	valueHeadings(lines, i, value*0.85)
 }
 
 // relevance is the share of a failure's value that a line next to it gets.
-var relevance = [...]float32{plain: 0.72, blank: 0, passing: 0.1, warning: 0.15, place: 1, foreign: 0.15, detail: 0.95, source: 0.45}
+var relevance = [...]float32{plain: 0.72, blank: 0, passing: 0.1, warning: 0.3, place: 1, foreign: 0.3, detail: 0.95, source: 0.6}
 
 // spread passes a failure's value on to the lines in one direction. It fades
 // slowly along the failure's own block, and quickly in routine output.
 func spread(lines []line, from, step int, value float32) {
-	const farthest, usualBytes = 120, 120
+	const farthest = 120
 	placeShare := float32(1)
 	for i := from; value >= leastValue && follows(lines, i, step) && (i-from)*step < farthest; {
 		i += step
 		l := &lines[i]
-		inside := l.indent > lines[from].indent
 		share := relevance[l.kind]
 		switch {
-		case l.kind == blank:
-			value *= 0.96
-		case l.kind == passing || l.kind == warning:
-			value *= 0.55
-		case l.kind == foreign || l.kind == source:
-			value *= 0.985
+		case l.kind == passing || l.kind == warning && lines[from].kind != warning:
+			value *= 0.6
 		case l.kind == place:
 			// Of a long trace, the frames nearest to the failure matter.
-			share, placeShare = placeShare, max(0.75*placeShare, 0.2)
-			value *= 0.97
-		case namesFrame(lines, i):
-			share *= relevance[lines[i+1].kind] * placeShare * 0.8
-		case inside || l.kind == detail:
-			value *= 0.95 - 0.1*l.routine
+			share, placeShare = placeShare, max(0.85*placeShare, 0.4)
+			value *= 0.98
+		case l.kind != plain || l.indent > lines[from].indent:
+			value *= 0.98
 		default:
-			value *= 0.92 - 0.4*l.routine
+			value *= 0.85 - 0.2*l.routine
 			share *= 1 - 0.4*l.routine
-		}
-		if len(l.text) > usualBytes {
-			share *= float32(math.Pow(usualBytes/float64(min(len(l.text), 4*usualBytes)), 0.3))
 		}
 		l.value = max(l.value, value*share)
 	}
-}
-
-// namesFrame recognises the first half of a stack frame that takes two lines.
-func namesFrame(lines []line, i int) bool {
-	isFrame := func(l *line) bool { return (l.kind == place || l.kind == foreign) && l.indent > lines[i].indent }
-	return follows(lines, i, +1) && follows(lines, i, -1) && isFrame(&lines[i+1]) && isFrame(&lines[i-1])
 }
 
 // valueHeadings values the lines that an indented failure stands under, such
@@ -194,16 +174,30 @@ func valueHeadings(lines []line, from int, value float32) {
 	}
 }
 
-// valueFilling orders the lines that nothing speaks for by how near they are to
-// the start or the end. A line of punctuation goes with the line above it.
-func valueFilling(lines []line) {
+// valueEnd adds to each line for being near the end, where most failures are,
+// whatever words they use.
+func valueEnd(lines []line) {
 	for i := range lines {
 		l := &lines[i]
-		if l.kind == blank && l.text != "" && follows(lines, i, -1) && lines[i-1].kind != blank {
-			l.value = min(lines[i-1].value/2, neededValue-1)
-		}
 		if l.value < leastValue {
-			l.value = 1 / float32(1+min(2*(l.number-lines[0].number), lines[len(lines)-1].number-l.number))
+			l.value = 0
+		}
+		end := endValue * l.nearEnd(2000) * (1 - 0.6*l.routine)
+		if l.kind == passing {
+			end /= 2
+		}
+		l.value = max(l.value, end) + min(l.value, end)/2
+	}
+}
+
+// discountLongLines charges a line for the others that would fit in its room.
+func discountLongLines(lines []line) {
+	const usualBytes = 100
+	for i := range lines {
+		if l := &lines[i]; len(l.text) > usualBytes {
+			l.value *= sqrt(usualBytes / float32(min(len(l.text), shownBytes)))
 		}
 	}
 }
+
+func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// A signal is a word that may announce a failure. Its weights run from 0 to 100.
+// A signal is a word that may announce a failure. Its weights run from 0 to verdictWeight.
 type signal struct {
 	word  string // lower case, at least four bytes
 	label int    // its weight as a label: "error:", "FAILED"
@@ -20,7 +20,7 @@ const goPlace = ".go:"
 
 var signals = [...]signal{
 	// Verdicts.
-	{"error", 90, 35}, {"fail", 90, 45}, {"fatal", 100, 45}, {"panic", 100, 55}, {"exception", 90, 40},
+	{"error", 90, 35}, {"fail", 90, 45}, {"fatal", 120, 45}, {"panic", 120, 55}, {"exception", 90, 40},
 	{"traceback", 70, 40}, {"assert", 70, 35}, {"abort", 70, 40}, {"critical", 70, 0}, {"severe", 70, 0},
 	{"err!", 70, 70}, {"err_", 60, 60}, {"not ok", 95, 0}, {"bail out", 95, 0}, {"went wrong", 80, 80},
 	{"uncaught", 90, 70}, {"unhandled", 90, 60}, {"caused by", 90, 40}, {"conflict", 80, 40}, {"rejected", 70, 35},
@@ -29,9 +29,10 @@ var signals = [...]signal{
 	{"fehler", 90, 35}, {"erreur", 90, 35}, {"ошибка", 90, 70}, {"错误", 90, 70}, {"エラー", 90, 70},
 
 	// Deaths.
-	{"segmentation fault", 100, 100}, {"segfault", 90, 60}, {"core dumped", 100, 100}, {"crash", 70, 35},
+	{"segmentation fault", 120, 120}, {"segfault", 90, 60}, {"core dumped", 120, 120}, {"crash", 70, 35},
 	{"sigsegv", 90, 90}, {"sigabrt", 90, 90}, {"sigkill", 60, 60}, {"killed", 70, 40}, {"terminat", 50, 30},
-	{"sanitizer", 90, 0}, {"data race", 100, 60}, {"deadlock", 80, 50}, {"overflow", 60, 40}, {"died", 60, 45},
+	{"exited with", 80, 80}, {"exit status", 70, 70}, {"exit code", 70, 70}, {"non-zero", 70, 70},
+	{"sanitizer", 90, 0}, {"data race", 120, 60}, {"deadlock", 80, 50}, {"overflow", 60, 40}, {"died", 60, 45},
 	{"out of memory", 90, 80}, {"out of range", 60, 50}, {"out of bounds", 60, 50}, {"timed out", 60, 50},
 	{"definitely lost", 70, 70}, {"leak of", 70, 70}, {"uninitiali", 50, 45},
 

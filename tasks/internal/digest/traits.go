@@ -3,20 +3,25 @@ package digest
 import (
 	"bytes"
 	"math"
+	"slices"
 	"unicode"
 )
+
+// shownBytes is about what a digest shows of a long line.
+const shownBytes = 400
 
 // A line is one line of an excerpt, with what is known about it.
 type line struct {
 	number int
 	text   string
 
-	shape, template, family, lead uint32
-	routine                       float32 // 0 for a line unlike any other, 1 for one of a crowd
-	value                         float32 // how much a reader would miss it
-	weight                        uint8   // its grade
-	indent                        uint8
-	kind                          kind
+	shape, template uint32
+	bytesAfter      float32 // in the excerpt, counting at most shownBytes a line
+	routine         float32 // 0 for a line unlike any other, 1 for one of a crowd
+	value           float32 // how much a reader would miss it
+	weight          uint8   // its grade
+	indent          uint8
+	kind            kind
 }
 
 // A kind is the part that a line can play in the account of a failure.
@@ -35,8 +40,7 @@ const (
 
 // describe fills in all but the value of each line.
 func describe(lines []line) {
-	shapes, families, leads := map[uint32]int{}, map[uint32]int{}, map[uint32]int{}
-	templates, words := map[uint32]int{}, new(vocabulary)
+	shapes, templates, words := map[uint32]int{}, map[uint32]int{}, new(vocabulary)
 	for i := range lines {
 		words.learn(lines[i].text)
 	}
@@ -47,16 +51,16 @@ func describe(lines []line) {
 		text = append(text, l.text[max(len(text), len(l.text)-gradedBytes/2):]...)
 		l.weight, l.indent, l.shape = uint8(grade(text)), indentOf(text), shape(text)
 		l.kind = l.classify(trimBlanks(text))
-		l.lead, l.family = opening(text, 1), opening(text, 3)
 		l.template = words.template(l.text)
 		templates[l.template]++
 		shapes[l.shape]++
-		families[l.family]++
-		leads[l.lead]++
 	}
-	for i := range lines {
+	var bytesAfter float32
+	for i := range slices.Backward(lines) {
 		l := &lines[i]
-		l.routine = max(crowd(shapes[l.shape]), 0.95*crowd(templates[l.template]), 0.85*crowd(families[l.family]), 0.6*crowd(leads[l.lead]/2))
+		l.bytesAfter = bytesAfter
+		bytesAfter += float32(min(len(l.text), shownBytes) + 1)
+		l.routine = max(crowd(shapes[l.shape]), 0.95*crowd(templates[l.template]))
 		if l.kind == passing {
 			l.routine = 1
 		}
@@ -105,7 +109,7 @@ func markWarnings(lines []line) {
 		switch l := &lines[i]; {
 		case open != nil && l.text != "" && l.weight < labelWeight && follows(lines, i, -1) && (l.indent > open.indent || l.kind == source):
 			if l.kind != blank {
-				l.kind, l.weight = warning, warningWeight
+				l.kind, l.weight = warning, 0
 			}
 		case l.kind == warning:
 			open = l

@@ -7,8 +7,10 @@ import (
 	"github.com/chipd/chipd/tasks/internal/digest"
 )
 
-// batchBytes is how many bytes of finished lines gather in memory before a write.
-const batchBytes = 128 << 10
+const (
+	batchBytes     = 128 << 10 // of finished lines, that gather in memory before a write
+	unindexedBytes = 32 << 20  // well below diskBytes, past which lines are dropped
+)
 
 // A writer is the part of a Log that exists only while it is open.
 type writer struct {
@@ -59,19 +61,40 @@ func (w *writer) flush() {
 	if len(lines) == 0 {
 		return
 	}
-	w.index.Add(w.store.lines+1, lines)
 	w.recent = lastLines(w.recent, lines, maxLast)
+	first := w.store.lines + 1
 	w.store.add(lines)
-	w.indexed = w.store.lines
+	if w.needsIndex() {
+		w.addToIndex(first, lines)
+	}
 	if w.lent {
 		w.buffer, w.lent = make([]byte, 0, min(cap(w.buffer), 2*batchBytes)), false
 	}
 	w.buffer, w.unfinished = append(w.buffer[:0], rest...), 0
 }
 
+// needsIndex reports whether the log has lost text or soon may. Until then a
+// digest finds the failures when it is asked for, and output does not pay for it.
+func (w *writer) needsIndex() bool {
+	return w.store.bytes > unindexedBytes || w.store.failed || w.cut > 0
+}
+
+// addToIndex indexes the lines just stored, after all earlier ones.
+func (w *writer) addToIndex(first int, lines []byte) {
+	if w.indexed+1 == first {
+		w.index.Add(first, lines)
+	} else {
+		s := w.stored()
+		for number, stored := range s.scan(s.segments, w.indexed+1) {
+			w.index.Add(number, stored)
+		}
+	}
+	w.indexed = w.store.lines
+}
+
 // saveIndex stores the index, unless the log is so small that it is as quickly made again.
 func (w *writer) saveIndex() {
-	if w.store.bytes > segmentBytes/2 {
+	if w.needsIndex() && w.store.bytes > segmentBytes/2 {
 		w.savedEdits = w.index.Edits()
 		w.store.saveIndex(w.index.Snapshot()(), w.cut)
 	}
