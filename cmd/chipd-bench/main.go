@@ -37,6 +37,7 @@ var sections = []section{
 	{"latency", (*bench).latency},
 	{"scaling", (*bench).scaling},
 	{"endless", (*bench).endless},
+	{"digest", (*bench).digestQuality},
 }
 
 // bench is what the sections share.
@@ -44,6 +45,7 @@ type bench struct {
 	ctx       context.Context
 	chipd     string // the binary
 	baseline  string // another binary to set beside it, or ""
+	logChunks string // the folder of that data set, or ""
 	rounds    int
 	gigabytes float64
 	dir       string // deleted at the end
@@ -62,6 +64,7 @@ func main() {
 	var b bench
 	flag.StringVar(&b.chipd, "chipd", "", "the `path` of the binary to measure (default: build it)")
 	flag.StringVar(&b.baseline, "baseline", "", "the `path` of an earlier binary, for the cpu section to compare with")
+	flag.StringVar(&b.logChunks, "logchunks", "", "the `folder` of the LogChunks data set, for the digest section")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often each pair is measured; quick things take a multiple")
 	flag.Float64Var(&b.gigabytes, "gigabytes", 2, "how much the endless section prints")
 	only := flag.String("only", strings.Join(names, ","), "the `sections` to run")
