@@ -1,0 +1,50 @@
+package sandbox
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// The layers. A sandbox needs landlock or seatbelt; the others add to landlock.
+const (
+	layerLandlock = "landlock"
+	layerSeccomp  = "seccomp"
+	layerMounts   = "mounts"
+	layerSeatbelt = "seatbelt"
+)
+
+// offVariable lists layers not to use, with commas between them, or is "all".
+const offVariable = "CHIPD_SANDBOX_OFF"
+
+// tested remembers whether each of the candidates passed its self-test.
+var tested = struct {
+	sync.Mutex
+	passed map[int]bool
+}{passed: map[int]bool{}}
+
+// Layers returns the best set of layers that passes a self-test on this
+// machine, or none if there is no sandbox. The first call blocks for the test,
+// which starts a few processes.
+func Layers() []string {
+	off := strings.FieldsFunc(strings.ToLower(os.Getenv(offVariable)), func(r rune) bool { return r == ',' || r == ' ' })
+	tested.Lock()
+	defer tested.Unlock()
+	for i, layers := range candidates {
+		if slices.ContainsFunc(off, func(name string) bool { return name == "all" || slices.Contains(layers, name) }) {
+			continue
+		}
+		if _, known := tested.passed[i]; !known {
+			tested.passed[i] = selfTest(layers) == nil
+		}
+		if tested.passed[i] {
+			return slices.Clone(layers)
+		}
+	}
+	return nil
+}
+
+// Diagnose tests all of this system's layers anew, and says why they do not
+// pass together. It returns nil if they do.
+func Diagnose() error { return selfTest(candidates[0]) }

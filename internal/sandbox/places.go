@@ -1,0 +1,113 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// projectSettings and userSettings make an editor, an agent or a shell run
+// something outside the sandbox. They are relative to the workspace and the
+// home folder.
+var (
+	projectSettings = []string{
+		".chipd", ".vscode", ".idea", ".zed", ".nvim.lua", ".exrc", ".dir-locals.el",
+		".claude", ".codex", ".gemini", ".cursor", ".mcp.json",
+	}
+	userSettings = []string{
+		".gitconfig", ".config/git", ".config/nvim", ".config/Code/User", ".config/zed",
+		".claude", ".claude.json", ".codex", ".gemini", ".cursor",
+		".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc", ".config/fish",
+	}
+)
+
+// credentials are relative to the home folder. Those of package registries are
+// not among them, since installs need them.
+var credentials = []string{
+	".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".config/gcloud", ".config/gh",
+	".git-credentials", ".password-store", ".local/share/keyrings", "Library/Keychains",
+	".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
+}
+
+// user is where the user keeps things.
+type user struct {
+	env  map[string]string
+	home string // without links; empty if unknown
+}
+
+func newUser(env []string) user {
+	u := user{env: map[string]string{}}
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		u.env[name] = value
+	}
+	if home := cmp.Or(u.env["HOME"], os.Getenv("HOME")); filepath.IsAbs(home) {
+		u.home = resolve(home)
+	}
+	return u
+}
+
+// cache is a path that a build tool writes to. It holds no settings, and
+// nothing that is on the PATH.
+type cache struct {
+	tool string // the program for which a missing folder is made, if any
+	path string
+}
+
+func (u user) caches() []cache {
+	if u.home == "" {
+		return nil
+	}
+	home := u.home
+	xdg := cmp.Or(u.env["XDG_CACHE_HOME"], home+"/.cache")
+	system, data := xdg, cmp.Or(u.env["XDG_DATA_HOME"], home+"/.local/share")
+	if runtime.GOOS == "darwin" {
+		system, data = home+"/Library/Caches", home+"/Library"
+	}
+	gopath, _, _ := strings.Cut(cmp.Or(u.env["GOPATH"], home+"/go"), ":")
+	cargo := cmp.Or(u.env["CARGO_HOME"], home+"/.cargo")
+	gradle := cmp.Or(u.env["GRADLE_USER_HOME"], home+"/.gradle")
+	return []cache{
+		{"go", cmp.Or(u.env["GOCACHE"], system+"/go-build")},
+		{"go", cmp.Or(u.env["GOMODCACHE"], gopath+"/pkg/mod")},
+		{"go", gopath + "/pkg/sumdb"},
+		{"golangci-lint", system + "/golangci-lint"},
+		{"staticcheck", system + "/staticcheck"},
+		{"npm", cmp.Or(u.env["npm_config_cache"], u.env["NPM_CONFIG_CACHE"], home+"/.npm")},
+		{"npm", system + "/node-gyp"},
+		{"corepack", xdg + "/node/corepack"},
+		{"pnpm", data + "/pnpm/store"},
+		{"pnpm", system + "/pnpm"},
+		{"yarn", system + "/yarn"},
+		{"yarn", home + "/.yarn/berry"},
+		{"bun", home + "/.bun/install/cache"},
+		{"deno", cmp.Or(u.env["DENO_DIR"], system+"/deno")},
+		{"python3", cmp.Or(u.env["PIP_CACHE_DIR"], system+"/pip")},
+		{"uv", cmp.Or(u.env["UV_CACHE_DIR"], xdg+"/uv")},
+		{"poetry", system + "/pypoetry"},
+		{"cargo", cargo + "/registry"},
+		{"cargo", cargo + "/git"},
+		{"", cargo + "/.package-cache"},
+		{"", cargo + "/.package-cache-mutate"},
+		{"mvn", home + "/.m2/repository"},
+		{"", home + "/.m2/wrapper"},
+		{"", gradle + "/caches"},
+		{"", gradle + "/daemon"},
+		{"", gradle + "/native"},
+		{"", gradle + "/wrapper"},
+		{"", gradle + "/.tmp"},
+		{"dotnet", home + "/.nuget/packages"},
+		{"composer", system + "/composer"},
+		{"ccache", cmp.Or(u.env["CCACHE_DIR"], system+"/ccache")},
+		{"zig", xdg + "/zig"},
+	}
+}
+
+func (u user) hasProgram(name string) bool {
+	return name != "" && slices.ContainsFunc(filepath.SplitList(u.env["PATH"]), func(folder string) bool {
+		return exists(filepath.Join(folder, name))
+	})
+}

@@ -1,0 +1,175 @@
+// Package sandbox confines a command and all its descendants to a workspace
+// and loopback, and reports what it refused. docs/security.md says what that
+// stops. It knows nothing of terminals, tasks or rules.
+//
+// A program that imports this package re-executes itself to launch a command
+// on Linux, and for the self-test.
+package sandbox
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Request says what a command may do beyond the default. Its paths are absolute.
+type Request struct {
+	Workspace string
+	// Env locates the home folder and the caches. It must be the user's own:
+	// whoever sets it chooses what is writable.
+	Env []string
+	// Private lists chipd's own folders, which no grant opens.
+	Private []string
+	Network bool
+	// Write lists further paths, each as Grantable returns it.
+	Write []string
+}
+
+// Profile is what one command may do. It does not change once made, and its
+// paths have no symbolic links, except for those in readOnly.
+type Profile struct {
+	// Temp is the command's TMPDIR, which all commands of a workspace share.
+	Temp string
+
+	layers    []string
+	workspace string
+	network   bool
+	granted   []string
+	writable  []string // none lies within another
+	readOnly  []string // within writable; they need not exist
+	private   []string
+	hidden    []string // the private folders and the credentials
+	missing   []string // folders to make before the command starts
+}
+
+// NewProfile returns the profile for a request, or an error if this machine
+// cannot enforce it. It changes nothing on disk.
+func NewProfile(r Request) (*Profile, error) { return newProfile(r, Layers()) }
+
+func newProfile(r Request, layers []string) (*Profile, error) {
+	if len(layers) == 0 {
+		return nil, errors.New("this machine has no sandbox")
+	}
+	for _, path := range slices.Concat([]string{r.Workspace}, r.Private, r.Write) {
+		if !filepath.IsAbs(path) {
+			return nil, fmt.Errorf("the sandbox needs an absolute path, not %q", path)
+		}
+	}
+	p := &Profile{layers: layers, workspace: resolve(r.Workspace), network: r.Network}
+	digest := sha256.Sum256([]byte(p.workspace))
+	p.Temp = filepath.Join(resolve(os.TempDir()), fmt.Sprintf("chipd-%d-%x", os.Geteuid(), digest[:4]))
+	if err := p.grant(r.Write); err != nil {
+		return nil, err
+	}
+	p.writable = append([]string{p.workspace, p.Temp}, p.granted...)
+
+	user := newUser(r.Env)
+	p.allowCaches(user)
+	gitSettings := p.allowGit()
+	p.writable = outermost(p.writable)
+
+	for _, path := range slices.Concat(gitSettings, below(p.workspace, projectSettings), below(user.home, userSettings)) {
+		if withinAny(path, p.writable) && !p.opens(resolve(path)) {
+			p.readOnly = append(p.readOnly, path)
+		}
+	}
+	for _, path := range below(user.home, credentials) {
+		if exists(path) && !p.opens(resolve(path)) {
+			p.hidden = append(p.hidden, resolve(path))
+		}
+	}
+	if err := p.hidePrivate(r.Private); err != nil {
+		return nil, err
+	}
+	p.hidden = outermost(slices.Concat(p.hidden, p.private))
+	return p, nil
+}
+
+// Grantable returns what must be granted for a command to write to an absolute
+// path: the path itself without links or, since only what exists can be
+// granted, the nearest folder above it that does. A missing path that ends in a
+// slash stays as it is, and that folder is made when the command starts.
+func Grantable(path string) string {
+	target := resolve(path)
+	if strings.HasSuffix(path, "/") && !exists(target) {
+		return target + "/"
+	}
+	for !exists(target) && target != filepath.Dir(target) {
+		target = filepath.Dir(target)
+	}
+	return target
+}
+
+func (p *Profile) grant(paths []string) error {
+	for _, path := range paths {
+		target := resolve(path)
+		if !exists(target) {
+			if !strings.HasSuffix(path, "/") {
+				return fmt.Errorf("%s does not exist, so it cannot be granted; ask for write:%s", path, Grantable(path))
+			}
+			p.missing = append(p.missing, target)
+		}
+		p.granted = append(p.granted, target)
+	}
+	return nil
+}
+
+// allowCaches adds the caches that exist, and those of installed tools, which
+// could not make their own.
+func (p *Profile) allowCaches(u user) {
+	for _, c := range u.caches() {
+		// In a writable folder, an earlier command could have left a link to anywhere.
+		if !filepath.IsAbs(c.path) || passesThrough(c.path, p.writable) {
+			continue
+		}
+		if !exists(c.path) {
+			if !u.hasProgram(c.tool) {
+				continue
+			}
+			p.missing = append(p.missing, c.path)
+		}
+		p.writable = append(p.writable, resolve(c.path))
+	}
+}
+
+func (p *Profile) hidePrivate(folders []string) error {
+	for _, folder := range folders {
+		folder = resolve(folder)
+		if p.opens(folder) {
+			return fmt.Errorf("%s is chipd's own, and no sandboxed command may write in it", folder)
+		}
+		if withinAny(folder, p.writable) {
+			if !p.subtracts() {
+				return fmt.Errorf("chipd's own folder %s lies in a writable one, and this machine cannot make the mount namespace that would hide it", folder)
+			}
+			p.missing = append(p.missing, folder) // or the command could make it
+		}
+		p.private = append(p.private, folder)
+	}
+	return nil
+}
+
+// opens reports whether the workspace or a grant names the path or something in it.
+func (p *Profile) opens(path string) bool {
+	return within(p.workspace, path) || slices.ContainsFunc(p.granted, func(grant string) bool { return within(grant, path) })
+}
+
+// subtracts reports whether a part of a writable folder can be protected.
+func (p *Profile) subtracts() bool { return p.has(layerMounts) || p.has(layerSeatbelt) }
+
+func (p *Profile) has(layer string) bool { return slices.Contains(p.layers, layer) }
+
+// makeFolders makes what must exist before it can be allowed or hidden.
+func (p *Profile) makeFolders() error {
+	for _, folder := range p.missing {
+		err := os.MkdirAll(folder, 0o700)
+		if err != nil && (withinAny(folder, p.granted) || withinAny(folder, p.private)) {
+			return err // only a cache can be done without
+		}
+	}
+	return makeOwnFolder(p.Temp)
+}

@@ -1,0 +1,90 @@
+package sandbox
+
+import (
+	"net"
+	"net/netip"
+	"os"
+	"strconv"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// tries are what a test's script can do and a shell cannot.
+var tries = map[string]func(argument string) error{
+	"tcp":  func(address string) error { return send("tcp", address) },
+	"udp":  func(address string) error { return send("udp", address) },
+	"unix": func(path string) error { return send("unix", path) },
+	"blocking-tcp": func(address string) error {
+		return unix.Connect(socket(unix.AF_INET, unix.SOCK_STREAM), inet4(address))
+	},
+	"mapped-tcp": func(address string) error {
+		to := netip.MustParseAddrPort(address)
+		return unix.Connect(socket(unix.AF_INET6, unix.SOCK_STREAM), &unix.SockaddrInet6{Addr: to.Addr().As16(), Port: int(to.Port())})
+	},
+	"fast-open": func(address string) error {
+		return unix.Sendto(socket(unix.AF_INET, unix.SOCK_STREAM), []byte{0}, unix.MSG_FASTOPEN, inet4(address))
+	},
+	"sendto": func(address string) error {
+		return unix.Sendto(socket(unix.AF_INET, unix.SOCK_DGRAM), []byte{0}, 0, inet4(address))
+	},
+	"sendmsg": func(address string) error {
+		fd := socket(unix.AF_INET, unix.SOCK_DGRAM)
+		disconnect := unix.RawSockaddrInet4{Family: unix.AF_UNSPEC} // which must not undo the muting
+		_, _, _ = unix.Syscall(unix.SYS_CONNECT, uintptr(fd), uintptr(unsafe.Pointer(&disconnect)), unsafe.Sizeof(disconnect))
+		return unix.Sendmsg(fd, []byte{0}, nil, inet4(address), 0)
+	},
+	"serve": func(address string) error {
+		network := "tcp"
+		if _, _, err := net.SplitHostPort(address); err != nil {
+			network = "unix"
+		}
+		server, err := net.Listen(network, address)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		return send(network, server.Addr().String())
+	},
+	"serve-one": func(address string) error {
+		server, err := net.Listen("tcp", address)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile("address", []byte(server.Addr().String()), 0o600); err != nil {
+			return err
+		}
+		_, err = server.Accept()
+		return err
+	},
+	"interfaces": func(string) error { _, err := net.InterfaceAddrs(); return err },
+	"io_uring": func(string) error {
+		var params [120]byte
+		if _, _, errno := unix.Syscall(unix.SYS_IO_URING_SETUP, 1, uintptr(unsafe.Pointer(&params)), 0); errno != 0 {
+			return errno
+		}
+		return nil
+	},
+	"mptcp": func(string) error {
+		_, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM, unix.IPPROTO_MPTCP)
+		return err
+	},
+	"limit": func(pid string) error {
+		n, _ := strconv.Atoi(pid)
+		return unix.Prlimit(n, unix.RLIMIT_CORE, &unix.Rlimit{}, nil)
+	},
+	"unmount": func(path string) error { return unix.Unmount(path, unix.MNT_DETACH) },
+	"make-writable": func(path string) error {
+		return unix.MountSetattr(unix.AT_FDCWD, path, 0, &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY})
+	},
+}
+
+func socket(family, kind int) int {
+	fd, _ := unix.Socket(family, kind, 0) // the next call fails without it
+	return fd
+}
+
+func inet4(address string) unix.Sockaddr {
+	to := netip.MustParseAddrPort(address)
+	return &unix.SockaddrInet4{Addr: to.Addr().As4(), Port: int(to.Port())}
+}

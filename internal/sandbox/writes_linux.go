@@ -1,0 +1,167 @@
+package sandbox
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// effect is what a system call does to its paths.
+type effect int
+
+const (
+	opens   effect = iota // for writing, and creates if its flags say so
+	creates               // or opens for writing
+	truncates
+	changesMode // or owner
+	makes       // fails if the path exists
+	makesFolder
+	removes
+	renames
+)
+
+// writeCall says where a system call has its arguments.
+type writeCall struct {
+	effect effect
+	paths  []pathArgs
+	flags  int
+}
+
+// pathArgs are the arguments with a folder's descriptor, or cwd, and a path from there.
+type pathArgs struct{ folder, path int }
+
+const cwd = -1
+
+// writeCalls are the calls that the broker looks at to name refused writes.
+var writeCalls = func() map[int32]writeCall {
+	calls := map[int32]writeCall{
+		unix.SYS_OPENAT:    {effect: opens, paths: []pathArgs{{0, 1}}, flags: 2},
+		unix.SYS_TRUNCATE:  {effect: truncates, paths: []pathArgs{{cwd, 0}}},
+		unix.SYS_FCHMODAT:  {effect: changesMode, paths: []pathArgs{{0, 1}}},
+		unix.SYS_FCHMODAT2: {effect: changesMode, paths: []pathArgs{{0, 1}}, flags: 3},
+		unix.SYS_FCHOWNAT:  {effect: changesMode, paths: []pathArgs{{0, 1}}, flags: 4},
+		unix.SYS_MKDIRAT:   {effect: makesFolder, paths: []pathArgs{{0, 1}}},
+		unix.SYS_MKNODAT:   {effect: makes, paths: []pathArgs{{0, 1}}},
+		unix.SYS_LINKAT:    {effect: makes, paths: []pathArgs{{2, 3}}},
+		unix.SYS_SYMLINKAT: {effect: makes, paths: []pathArgs{{1, 2}}},
+		unix.SYS_UNLINKAT:  {effect: removes, paths: []pathArgs{{0, 1}}},
+		unix.SYS_RENAMEAT2: {effect: renames, paths: []pathArgs{{0, 1}, {2, 3}}},
+	}
+	maps.Copy(calls, olderWriteCalls)
+	return calls
+}()
+
+// ownDescriptors begin the paths that mean something else in each process.
+var ownDescriptors = []string{"/dev/std", "/dev/fd/", "/proc/"}
+
+// dispensable are parts of the paths that tools try to write to, and do without.
+var dispensable = []string{
+	"/go/telemetry/", "/__pycache__/", "/hsperfdata_", "/.global-cache", "/.cargo/.package-cache",
+	"/.node_repl_history", "/.python_history", "/.lesshs", "/.wget-hsts/",
+}
+
+// watchWrite names the write that the other layers are about to refuse. They
+// let a change of mode pass, so that is refused here, which stops a mistake but
+// not a program that races the broker.
+func (b *broker) watchWrite(c call) {
+	w := writeCalls[c.number]
+	refused := false
+	for _, args := range w.paths {
+		path, ok := c.readPath(args)
+		if !ok {
+			continue
+		}
+		target, need := w.locate(c, path)
+		if target == "" || b.mayWrite(target, need) {
+			continue
+		}
+		refused = true
+		if w.wouldSucceed(c, target) && !slices.ContainsFunc(dispensable, func(part string) bool { return strings.Contains(target+"/", part) }) {
+			b.add(b.refusedWrite(target, need))
+		}
+	}
+	if refused && w.effect == changesMode {
+		b.finish(c, unix.EACCES)
+		return
+	}
+	b.proceed(c)
+}
+
+func (c call) readPath(args pathArgs) (path string, ok bool) {
+	folder := int32(unix.AT_FDCWD)
+	if args.folder != cwd {
+		folder = int32(c.args[args.folder])
+	}
+	var buf [unix.PathMax]byte
+	path, err := c.absolute(folder, c.read(c.args[args.path], buf[:]))
+	return path, err == nil && !slices.ContainsFunc(ownDescriptors, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
+}
+
+// locate returns the call's target without links, and the path that must be
+// writable for it. Both are empty if the target's folder does not exist.
+func (w writeCall) locate(c call, path string) (target, need string) {
+	followsLink := w.effect < changesMode || w.effect == changesMode && (w.flags == 0 || c.args[w.flags]&unix.AT_SYMLINK_NOFOLLOW == 0)
+	if followsLink {
+		if target := realPath(path); target != "" {
+			return target, target
+		}
+	}
+	folder, name := filepath.Split(strings.TrimRight(path, "/"))
+	folder = realPath(folder)
+	if folder == "" {
+		return "", ""
+	}
+	target = filepath.Join(folder, name)
+	switch w.effect {
+	case makesFolder:
+		return target, target + "/"
+	case changesMode:
+		return target, target
+	}
+	return target, folder
+}
+
+// wouldSucceed reports whether the call has no other reason to fail, as far as existence goes.
+func (w writeCall) wouldSucceed(c call, target string) bool {
+	_, err := os.Lstat(target)
+	switch w.effect {
+	case opens:
+		return err == nil || c.args[w.flags]&unix.O_CREAT != 0
+	case makes, makesFolder:
+		return err != nil
+	case creates, renames:
+		return true
+	}
+	return err == nil
+}
+
+func realPath(path string) string {
+	fd, target, err := pin(path)
+	if err != nil {
+		return ""
+	}
+	unix.Close(fd)
+	return target
+}
+
+func (b *broker) mayWrite(target, need string) bool {
+	writable := withinAny(need, b.profile.writable) || withinAny(need, devices)
+	return writable && !withinAny(target, b.protected) && !withinAny(target, b.profile.hidden)
+}
+
+// refusedWrite words the narrowest grant for a target, which needs the other path to be writable.
+func (b *broker) refusedWrite(target, need string) Refusal {
+	if withinAny(target, b.profile.private) {
+		return Refusal{Kind: Write, Target: target}
+	}
+	for _, settings := range b.protected {
+		if within(target, settings) {
+			need = settings // only that lifts the protection
+		}
+	}
+	return Refusal{Kind: Write, Target: target, Need: Write + ":" + need}
+}
