@@ -13,7 +13,7 @@ const (
 
 // answerer types the answers to a program's queries. They come so fast that a
 // script which asks first and turns echo off second would find them in its
-// output, so their echo is taken out again. Only the feeding goroutine uses it.
+// output, so their echo is taken out again. The reader's lock guards it.
 type answerer struct {
 	keyboard *keyboard
 	echoes   [][]byte // how the answers will come back

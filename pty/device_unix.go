@@ -144,27 +144,21 @@ func (d device) whenReadable(f func() error) error {
 	return errors.Join(closed, err)
 }
 
-// readNow fills as much of the buffer as it can without waiting. The error is
-// nil if there may be more, and errNoOutput if there is none yet.
-func (d device) readNow(buffer []byte) (filled int, err error) {
+// readNow reads once, without waiting. It returns some bytes or an error, which
+// is errNoOutput if there is nothing to read yet.
+func (d device) readNow(buffer []byte) (n int, err error) {
 	err = os.ErrClosed
-	d.control(func(fd int) { filled, err = readAvailable(fd, buffer) })
-	return filled, err
-}
-
-func readAvailable(fd int, buffer []byte) (filled int, err error) {
-	for filled < len(buffer) {
-		switch n, err := unix.Read(fd, buffer[filled:]); {
-		case errors.Is(err, unix.EINTR):
-		case errors.Is(err, unix.EAGAIN):
-			return filled, errNoOutput
-		case err != nil:
-			return filled, err
-		case n == 0:
-			return filled, io.EOF
-		default:
-			filled += n
+	d.control(func(fd int) {
+		n, err = readAvailable(fd, buffer)
+		for errors.Is(err, unix.EINTR) {
+			n, err = readAvailable(fd, buffer)
 		}
+	})
+	switch {
+	case errors.Is(err, unix.EAGAIN):
+		return 0, errNoOutput
+	case err == nil && n == 0:
+		return 0, io.EOF
 	}
-	return filled, nil
+	return n, err
 }

@@ -2,20 +2,19 @@ package pty
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 
 	"github.com/chipd/chipd/pty/internal/screen"
 )
 
 const (
-	batchSize = 64 << 10
+	readSize = 64 << 10
+	// turnSize is how much is read before other goroutines get a turn.
+	turnSize = 128 << 10
 	// drainLimit is more than the kernel holds for a terminal, so a drain gets
 	// all that was written before it, yet ends beside a child that never pauses.
 	drainLimit = 256 << 10
-	// batchesAhead is how far reading may run ahead of the sink. The kernel holds
-	// only a few KiB, so without that the command would stand still while its
-	// output is parsed.
-	batchesAhead = 4
 )
 
 var errNoOutput = errors.New("no output yet")
@@ -35,98 +34,68 @@ type Sink func(output []byte) (answers []byte)
 // returned, so a sink must not call it.
 func (t *Terminal) Redirect(next Sink) { t.reader.redirect(next) }
 
-// batches are shared so that an idle terminal holds none.
-var batches = sync.Pool{New: func() any { return new([batchSize]byte) }}
+// readBuffers are shared so that an idle terminal holds none.
+var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
 
-// queued is a batch of output or, if it has none, a change of sink.
-type queued struct {
-	batch *[batchSize]byte
-	size  int
-
-	sink    Sink
-	changed chan struct{} // closed once the earlier sink has had all its output
-}
-
-// reader moves a device's output to a sink, with one goroutine that reads and one that feeds.
+// reader moves a device's output to a sink.
+//
+// The sink runs between reads, on the goroutine that reads. Linux hands over
+// 4 KiB at a time and fetches the next meanwhile, so a reader that ran ahead
+// would only sleep in each read, and the wake-ups cost more than the sink does.
 type reader struct {
-	device  device
-	queue   chan queued
-	workers sync.WaitGroup
+	device device
+	worker sync.WaitGroup
 
-	mu      sync.Mutex // held from a read until it is queued, which keeps the order
-	stopped bool       // the queue is closed
+	mu       sync.Mutex // held from a read until the sink has taken it, which keeps the order
+	sink     Sink       // nil discards
+	answerer answerer
 }
 
 func startReader(device device, sink Sink, keyboard *keyboard) *reader {
-	r := &reader{device: device, queue: make(chan queued, batchesAhead)}
-	r.workers.Go(r.read)
-	r.workers.Go(func() { r.feed(sink, &answerer{keyboard: keyboard}) })
+	r := &reader{device: device, sink: sink, answerer: answerer{keyboard: keyboard}}
+	r.worker.Go(r.read)
 	return r
 }
 
-// read queues output until the device closes or hangs up.
+// read gives output to the sink until the device closes or hangs up.
 func (r *reader) read() {
-	readLocked := func() error {
+	readTurn := func() error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		return r.readBatch()
+		return r.readUpTo(turnSize)
 	}
-	for {
-		if r.device.whenReadable(readLocked) != nil {
-			return
-		}
+	for r.device.whenReadable(readTurn) == nil {
+		runtime.Gosched() // a flood never waits, and would keep requests from this thread
 	}
 }
 
-// readBatch queues what can be read now, with the errors of readNow. It needs r.mu.
-func (r *reader) readBatch() error {
-	batch := batches.Get().(*[batchSize]byte)
-	size, err := r.device.readNow(batch[:])
-	if size == 0 || r.stopped {
-		batches.Put(batch)
-	} else {
-		r.queue <- queued{batch: batch, size: size}
-	}
-	return err
-}
-
-// feed gives the sink what has been read, until close.
-func (r *reader) feed(sink Sink, answerer *answerer) {
-	for next := range r.queue {
-		if next.batch == nil {
-			sink = next.sink
-			close(next.changed)
-			continue
+// readUpTo gives the sink what can be read now, until that has reached limit
+// bytes. It has the errors of readNow, and needs r.mu.
+func (r *reader) readUpTo(limit int) error {
+	buffer := readBuffers.Get().(*[readSize]byte)
+	defer readBuffers.Put(buffer)
+	for limit > 0 {
+		n, err := r.device.readNow(buffer[:])
+		if err != nil {
+			return err
 		}
-		if sink != nil {
-			answerer.answer(sink(answerer.withoutEchoes(next.batch[:next.size])))
+		if r.sink != nil {
+			r.answerer.answer(r.sink(r.answerer.withoutEchoes(buffer[:n])))
 		}
-		batches.Put(next.batch)
+		limit -= n
 	}
+	return nil
 }
 
 func (r *reader) redirect(next Sink) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.stopped {
-		return
-	}
-	for range drainLimit / batchSize {
-		if r.readBatch() != nil {
-			break
-		}
-	}
-	changed := make(chan struct{})
-	r.queue <- queued{sink: next, changed: changed}
-	<-changed
+	_ = r.readUpTo(drainLimit) // an error says only that nothing is left
+	r.sink = next
 }
 
-// close closes the device, and returns when both goroutines have ended.
+// close closes the device, and returns when the goroutine has ended.
 func (r *reader) close() {
-	r.mu.Lock()
-	r.stopped = true
-	close(r.queue)
-	r.mu.Unlock()
 	r.device.close()
-	r.workers.Wait()
+	r.worker.Wait()
 }
