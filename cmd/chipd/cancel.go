@@ -19,13 +19,9 @@ told that it was cancelled. It is not an error if the task has finished already.
 	}
 	find := a.workspaceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.visit(cmd.Context(), find, client.Config{}, func(v visit) error {
-			before, err := v.task(args[0])
-			if err != nil {
-				return err
-			}
+		return a.visitTask(cmd.Context(), find, client.Config{}, args[0], func(before visitedTask) error {
 			var after wire.Task
-			if err := v.Call(cmd.Context(), "task/cancel", wire.TaskParams{TaskID: before.ID}, &after); err != nil {
+			if err := before.server.Call(cmd.Context(), "task/cancel", wire.TaskParams{TaskID: before.ID}, &after); err != nil {
 				return err
 			}
 			switch {

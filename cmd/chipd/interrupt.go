@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"syscall"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
 
 // statusInterrupted is what a shell reports after Ctrl-C.
@@ -29,7 +29,7 @@ func (a *app) ended(err error) error {
 	switch {
 	case errors.Is(err, context.Canceled):
 		a.status = statusInterrupted
-	case errors.Is(err, client.ErrLost) || !errors.Is(err, syscall.EPIPE):
+	case errors.Is(err, client.ErrLost) || !system.IsBrokenPipe(err):
 		return err
 	}
 	return nil

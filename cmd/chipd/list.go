@@ -26,17 +26,27 @@ func (a *app) listCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	asJSON := cmd.Flags().Bool("json", false, `print the protocol's {"tasks": [...]}, with nothing cut`)
+	running := cmd.Flags().Bool("running", false, "list only the tasks that have not finished")
 	find := a.workspaceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return a.visit(cmd.Context(), find, client.Config{}, func(v visit) error {
+		return a.visit(cmd.Context(), find, client.Config{}, func(v *visit) error {
+			tasks := []wire.Task{}
+			for _, task := range v.tasks {
+				if !*running || task.Status == "working" {
+					tasks = append(tasks, task.Task)
+				}
+			}
 			switch {
 			case *asJSON:
-				return printJSON(cmd.OutOrStdout(), wire.TaskList{Tasks: v.tasks})
-			case len(v.tasks) == 0:
+				return printJSON(cmd.OutOrStdout(), wire.TaskList{Tasks: tasks})
+			case len(tasks) > 0:
+				return printTable(cmd.OutOrStdout(), taskRows(tasks, time.Now()))
+			case *running:
+				cmd.PrintErrf("No running tasks in %s.\n", printable(v.workspace))
+			default:
 				cmd.PrintErrf("No tasks in %s.\n", printable(v.workspace))
-				return nil
 			}
-			return printTable(cmd.OutOrStdout(), taskRows(v.tasks, time.Now()))
+			return nil
 		})
 	}
 	return cmd
@@ -46,7 +56,8 @@ func taskRows(tasks []wire.Task, now time.Time) [][]string {
 	rows := [][]string{{"ID", "STATUS", "STARTED", "TIME", "CHAT", "COMMAND"}}
 	for _, task := range tasks {
 		elapsed := cmp.Or(task.EndedAt, now).Sub(task.StartedAt)
-		if elapsed = elapsed.Round(time.Millisecond); elapsed > time.Second {
+		elapsed = elapsed.Round(time.Millisecond)
+		if elapsed > time.Second {
 			elapsed = elapsed.Round(time.Second)
 		}
 		rows = append(rows, []string{

@@ -2,8 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -55,11 +53,9 @@ func TestLookingAtStoredResultsStartsNoHostAndConsumesNothing(t *testing.T) {
 func TestCancelFromASubfolderEndsTheTask(t *testing.T) {
 	p, editor := placeWithEditor(t)
 	task := editor.StartInBackground("sleep 60")
-	below := *p
-	below.workspace = filepath.Join(p.workspace, "sub")
-	require.NoError(t, os.Mkdir(below.workspace, 0o700))
+	below := p.at("sub")
 
-	_, said, status := below.commandLine("cancel", task.ID)
+	_, said, status := below.commandLine("cancel", task.ID[:4])
 
 	assert.Equal(t, "Cancelled "+task.ID+".\n", said)
 	assert.Zero(t, status)
@@ -76,6 +72,7 @@ func TestCommandLineMistakesNameTheCause(t *testing.T) {
 	for line, cause := range map[string]string{
 		"logs nope":                `no such task "nope"`,
 		"cancel \x1b[2J":           `no such task "\x1b[2J"`,
+		"logs --tail -1 t":         "must not be negative",
 		"logs":                     "takes one task id",
 		"list --workspace missing": "--workspace must be a folder",
 		"mcp --workspace missing":  "--workspace must be a folder",
@@ -87,4 +84,21 @@ func TestCommandLineMistakesNameTheCause(t *testing.T) {
 	}
 	stdout, _, _ := p.commandLine("list", "--json")
 	assert.JSONEq(t, `{"tasks": []}`, stdout)
+}
+
+func TestListOfRunningTasksAndTheTailOfALog(t *testing.T) {
+	p, editor := placeWithEditor(t)
+	editor.Run("seq 5", P{"taskId": "job"})
+	editor.StartInBackground("sleep 60", P{"taskId": "job-2"})
+
+	table, _, _ := p.commandLine("list", "--running")
+
+	assert.Regexp(t, `^ID .*\njob-2 .*\n$`, table)
+	for count, want := range map[string]string{"0": "", "2": "4\n5\n", "9": "1\n2\n3\n4\n5\n"} {
+		log, _, _ := p.commandLine("logs", "--tail", count, "job")
+		assert.Equal(t, want, log)
+	}
+	_, said, status := p.commandLine("cancel", "jo")
+	assert.Contains(t, said, `2 tasks start with "jo", such as job, job-2`)
+	assert.Equal(t, statusError, status)
 }

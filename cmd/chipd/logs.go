@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -21,19 +22,24 @@ the task's result. Without a host, it prints the stored log.`,
 		Args: oneTaskID,
 	}
 	following := cmd.Flags().BoolP("follow", "f", false, "go on printing until the task ends")
+	tail := cmd.Flags().IntP("tail", "n", 0, "start with the last `N` lines (default all)")
 	find := a.workspaceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		watch := newTaskWatch(args[0], cmd.ErrOrStderr())
-		return a.visit(cmd.Context(), find, client.Config{Notified: watch.notified}, func(v visit) error {
-			task, err := v.task(args[0])
-			if err != nil {
-				return err
+		if *tail < 0 {
+			return fmt.Errorf("--tail must not be negative, as %d is", *tail)
+		}
+		ctx, watch := cmd.Context(), newTaskWatch(cmd.ErrOrStderr())
+		return a.visitTask(ctx, find, client.Config{Notified: watch.notified}, args[0], func(task visitedTask) error {
+			printer := newLogPrinter(bufio.NewWriter(cmd.OutOrStdout()), func(from int) (wire.Page, error) { return task.page(ctx, from, pageLines) })
+			if cmd.Flags().Changed("tail") {
+				first, err := task.page(ctx, 1, 1)
+				if err != nil {
+					return err
+				}
+				printer.next = max(first.TotalLines-*tail, 0) + 1
 			}
-			printer := newLogPrinter(bufio.NewWriter(cmd.OutOrStdout()), func(from int) (wire.Page, error) {
-				return v.page(cmd.Context(), task.ID, from)
-			})
 			if *following && task.Status == "working" {
-				return watch.follow(cmd.Context(), v, task, printer)
+				return watch.follow(ctx, task, printer)
 			}
 			return printer.printAll()
 		})
@@ -41,7 +47,7 @@ the task's result. Without a host, it prints the stored log.`,
 	return cmd
 }
 
-func (v visit) page(ctx context.Context, taskID string, from int) (page wire.Page, err error) {
-	err = v.Call(ctx, "task/read", wire.ReadParams{TaskID: taskID, FromLine: &from, MaxLines: new(pageLines)}, &page)
+func (t visitedTask) page(ctx context.Context, from, lines int) (page wire.Page, err error) {
+	err = t.server.Call(ctx, "task/read", wire.ReadParams{TaskID: t.ID, FromLine: &from, MaxLines: &lines}, &page)
 	return page, err
 }

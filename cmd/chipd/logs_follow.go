@@ -4,16 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -29,18 +27,18 @@ var styling = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\
 // taskWatch learns from a task's raw output when to look at its log, and
 // whether the last line is unfinished. Raw bytes are never printed.
 type taskWatch struct {
-	taskID  string
 	stderr  io.Writer
 	changed chan struct{}
 
 	mu       sync.Mutex
+	taskID   string
 	openLine []byte // the start of what came after the last newline
 	ended    bool
 	prompt   *wire.Prompt
 }
 
-func newTaskWatch(taskID string, stderr io.Writer) *taskWatch {
-	return &taskWatch{taskID: taskID, stderr: stderr, changed: make(chan struct{}, 1)}
+func newTaskWatch(stderr io.Writer) *taskWatch {
+	return &taskWatch{stderr: stderr, changed: make(chan struct{}, 1)}
 }
 
 func (w *taskWatch) notified(method string, params json.RawMessage) {
@@ -75,15 +73,15 @@ func (w *taskWatch) state() (lineOpen, ended bool, prompt *wire.Prompt) {
 }
 
 // follow prints the log until the task ends or nobody reads any more.
-func (w *taskWatch) follow(ctx context.Context, v visit, task wire.Task, printer *logPrinter) error {
+func (w *taskWatch) follow(ctx context.Context, task visitedTask, printer *logPrinter) error {
 	w.mu.Lock()
-	w.prompt = task.Prompt
+	w.taskID, w.prompt = task.ID, task.Prompt
 	w.mu.Unlock()
 	var size wire.Size
-	if err := v.Call(ctx, "task/watch", wire.TaskParams{TaskID: task.ID}, &size); err != nil {
+	if err := task.server.Call(ctx, "task/watch", wire.TaskParams{TaskID: task.ID}, &size); err != nil {
 		return err
 	}
-	unread, announced := stdoutClosed(), ""
+	unread, announced := system.StdoutClosed(), ""
 	for {
 		lineOpen, ended, prompt := w.state()
 		if ended {
@@ -105,28 +103,10 @@ func (w *taskWatch) follow(ctx context.Context, v visit, task wire.Task, printer
 		case <-w.changed:
 		case <-unread:
 			return nil
-		case <-v.Lost():
+		case <-task.server.Lost():
 			return fmt.Errorf("%w, and the task with it", client.ErrLost)
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
-}
-
-// stdoutClosed tells when the reader of a pipe has gone, which a write would
-// show only once a quiet task prints again.
-func stdoutClosed() <-chan struct{} {
-	closed := make(chan struct{})
-	go func() {
-		stdout := []unix.PollFd{{Fd: int32(unix.Stdout)}}
-		for {
-			if _, err := unix.Poll(stdout, -1); !errors.Is(err, unix.EINTR) {
-				break
-			}
-		}
-		if stdout[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0 {
-			close(closed)
-		}
-	}()
-	return closed
 }

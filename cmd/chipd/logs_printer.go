@@ -92,13 +92,15 @@ func (p *logPrinter) scan(each func(line wire.Line, total int)) (total int, err 
 			break
 		}
 		for _, line := range page.Lines {
-			if p.skipTo(from, line.Number); line.Number > total {
+			p.skipTo(from, line.Number)
+			if line.Number > total {
 				return total, nil
 			}
 			each(line, total)
 			from = line.Number + 1
 		}
-		if err = p.out.Flush(); err == nil && from <= total {
+		err = p.out.Flush()
+		if err == nil && from <= total {
 			page, err = p.read(from)
 		}
 	}

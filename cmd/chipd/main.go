@@ -3,14 +3,13 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
 
 // version is set by the release build.
@@ -27,9 +26,7 @@ type app struct {
 }
 
 func main() {
-	// Caught rather than ignored, which commands would inherit: a write to a closed pipe must fail, not kill.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := system.UntilToldToEnd()
 	var a app
 	if err := a.root().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "chipd:", err)

@@ -26,9 +26,11 @@ func TestMain(m *testing.M) {
 // place is a workspace with a state folder and a socket folder of its own.
 type place struct {
 	t         *testing.T
+	program   string
 	workspace string
 	stateDir  string
 	socketDir string
+	env       []string // further variables
 }
 
 func newPlace(t *testing.T) *place {
@@ -37,17 +39,29 @@ func newPlace(t *testing.T) *place {
 	socketDir, err := os.MkdirTemp("/tmp", "chipd") //nolint:usetesting // a socket's path must be short
 	require.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(socketDir) })
-	return &place{t, workspace, filepath.Join(t.TempDir(), "state"), socketDir}
+	self, err := os.Executable()
+	require.NoError(t, err)
+	return &place{t, self, workspace, filepath.Join(t.TempDir(), "state"), socketDir, nil}
+}
+
+// at returns the place in another folder, which it makes; a relative one is below the workspace.
+func (p *place) at(folder string) *place {
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(p.workspace, folder)
+	}
+	require.NoError(p.t, os.MkdirAll(folder, 0o700))
+	other := *p
+	other.workspace = folder
+	return &other
 }
 
 // chipd returns the command line, to be run in the workspace.
 func (p *place) chipd(args ...string) *exec.Cmd {
-	self, err := os.Executable()
-	require.NoError(p.t, err)
-	cmd := exec.Command(self, args...)
+	cmd := exec.Command(p.program, args...)
 	cmd.Dir = p.workspace
 	cmd.Env = append(cmd.Environ(), beChipd+"=1", "GORACE=atexit_sleep_ms=0", "LC_ALL=C.UTF-8",
 		"CHIPD_STATE_DIR="+p.stateDir, "CHIPD_SOCKET_DIR="+p.socketDir)
+	cmd.Env = append(cmd.Env, p.env...)
 	return cmd
 }
 

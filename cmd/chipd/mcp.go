@@ -1,9 +1,6 @@
 package main
 
 import (
-	"context"
-	"io"
-
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
@@ -24,17 +21,14 @@ rights, and without asking.`,
 	chatID := cmd.Flags().String("chat", "", "the `id` of the chat to work in, which keeps its results for the next session (default a new one)")
 	linger, find := lingerFlag(cmd), a.workspaceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, err := find(*linger)
+		h, folder, err := find(*linger)
 		if err != nil {
 			return err
 		}
-		if err := requireFolder(h.Workspace); err != nil {
+		if err := requireFolder(folder); err != nil {
 			return err
 		}
-		return a.ended(relay.Serve(cmd.Context(), &mcp.StdioTransport{}, relay.Config{
-			ChatID: *chatID, Workspace: h.Workspace, Locale: locale(), Version: h.Version,
-			Join: func(ctx context.Context) (io.ReadWriteCloser, error) { return h.Join(ctx) },
-		}))
+		return a.ended(relay.Serve(cmd.Context(), &mcp.StdioTransport{}, relay.Config{ChatID: *chatID, Host: h, Folder: folder, Locale: locale()}))
 	}
 	return cmd
 }

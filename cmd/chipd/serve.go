@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/chipd/chipd/cmd/chipd/internal/forward"
 	"github.com/chipd/chipd/server"
 )
 
@@ -27,7 +28,7 @@ The server runs whatever its client sends, with your rights.`,
 			return err
 		}
 		if *shared {
-			a.status, err = h.Forward(cmd.Context(), os.Stdin, os.Stdout)
+			a.status, err = forward.Serve(cmd.Context(), h, os.Stdin, os.Stdout)
 			return err
 		}
 		s := server.New(server.Config{Version: h.Version, StateDir: h.StateDir, Log: slog.New(slog.NewTextHandler(os.Stderr, nil))})
@@ -41,10 +42,12 @@ The server runs whatever its client sends, with your rights.`,
 func (a *app) hostCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "host", Short: "Be a workspace's host; its first client starts this", Hidden: true, Args: cobra.NoArgs}
 	workspace := cmd.Flags().String("workspace", "", "the workspace's `folder`")
+	task := cmd.Flags().String("task", "", "the `name` of the task that has started it")
 	detach := cmd.Flags().Bool("detach", false, "start the host and exit")
 	linger := lingerFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.hostOf(*workspace, *linger)
+		h.Task = *task
 		switch {
 		case err != nil:
 			return err

@@ -1,9 +1,13 @@
 package main
 
 import (
+	"fmt"
+	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -11,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/chipd/chipd/internal/editortest"
+	"github.com/chipd/chipd/internal/wire"
 )
 
 // hostRefusal returns the message with which a forwarder turns its editor away.
@@ -76,49 +81,96 @@ func TestClientOfAClosingHostGetsTheNextOne(t *testing.T) {
 	assert.Len(t, p.hostPIDs(), 2)
 }
 
-func TestIdleHostOfAnotherVersionMakesWay(t *testing.T) {
+func TestSocketFolderThatIsCleanedAwayLosesNoHost(t *testing.T) {
 	p := newHostPlace(t)
-	old := p.join(beVersion + "=v1")
-	id, host := old.Finish("true").TaskID, p.hostPID()
-	leaveHost(old)
+	before := p.join()
+	task := before.StartInBackground("sleep 300")
 
-	upgraded := p.forwarder(beVersion + "=v2")
-
-	assert.Contains(t, string(upgraded.Send("initialize", P{}).Reply().Result), `"version":"v2"`)
-	assert.Equal(t, []string{id}, upgraded.Prepare().TaskIDs)
-	editortest.AwaitGone(t, host)
-}
-
-func TestBusyHostOfAnotherVersionStaysAndTheMessageSaysWhatToDo(t *testing.T) {
-	p := newHostPlace(t)
-	const message = `is chipd v1 and in use, and this is chipd v2; run "chipd stop"`
-	old := p.join(beVersion + "=v1")
-	assert.Contains(t, hostRefusal(t, p.forwarder(beVersion+"=v2")), message, "it has a client")
-	task := old.StartInBackground("sleep 300")
-	leaveHost(old)
-	assert.Contains(t, hostRefusal(t, p.forwarder(beVersion+"=v2")), message, "it has a working task")
-	require.True(t, editortest.Alive(task.PID))
-
-	stop := p.command("stop")
-	stop.Env = append(stop.Env, beVersion+"=v2")
-	require.NoError(t, stop.Run())
-
-	assert.False(t, editortest.Alive(task.PID))
-	assert.Equal(t, "interrupted", p.join(beVersion + "=v2").Tasks()[0].Reason)
-}
-
-func TestHostWhoseFilesWereCleanedAwayLeavesItsSuccessorsAlone(t *testing.T) {
-	p := newHostPlace(t)
-	first := editortest.Spawn(t, p.command("serve", "--shared", "--linger", "0s"))
-	first.Initialize()
-	host := p.hostPID()
 	require.NoError(t, os.RemoveAll(p.socketDir))
-	id := p.join().StartInBackground("sleep 300").ID
+	leaveHost(before)
 
-	leaveHost(first)
-	editortest.AwaitGone(t, host)
+	after := p.join()
+	assert.Equal(t, task.ID, after.Chips()[0].TaskID)
+	assert.Equal(t, "working", after.Tasks()[0].Status)
+	require.NoError(t, os.Remove(p.glob(p.socketDir, "*.sock")[0]))
+	table, _, _ := p.commandLine("list")
+	assert.Regexp(t, task.ID+" +working", table)
+	assert.Len(t, p.hostPIDs(), 1)
+}
 
-	assert.Equal(t, "cancelled", p.join().Cancel(id).Status)
+func TestHostKeepsNoneOfItsFirstClientsVariables(t *testing.T) {
+	p := newHostPlace(t)
+	p.join("FIRST_ONLY=private-value")
+
+	shown := p.join().Run(fmt.Sprintf("ps eww -p %d -p $PPID | cat", p.hostPID())).Output
+
+	assert.Contains(t, shown, "CHIPD_SOCKET_DIR=")
+	assert.NotContains(t, shown, "FIRST_ONLY")
+}
+
+func TestCancellingTheTaskThatStartedAHostSparesAnEditorsTasks(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only on Linux does a cancel reach a host")
+	}
+	p := newHostPlace(t)
+	other := p.at(t.TempDir())
+	outer := p.join()
+	requests := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"inner","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"execute","arguments":{"command":"echo pid=$$; exec sleep 300","ready_pattern":"pid"}}}`
+	agent := outer.StartInBackground(`{ echo "$REQUESTS"; sleep 300; } | "$CHIPD" mcp --workspace "$OTHER"`,
+		P{"env": P{"REQUESTS": requests, "CHIPD": p.program, "OTHER": other.workspace}})
+	outer.AwaitOutput(agent.ID, `"id":2`)
+	editor := other.serve("--shared")
+	own := editor.StartInBackground("sleep 300")
+	inner := editortest.Result[wire.TaskList](editor.Send("task/list", nil)).Tasks[1]
+	require.Contains(t, inner.Command, "echo pid", "the editor sees the agent")
+
+	assert.Empty(t, outer.Cancel(agent.ID).Survivors)
+
+	assert.False(t, editortest.Alive(inner.PID))
+	assert.True(t, editortest.Alive(own.PID))
+	assert.Equal(t, "working", editor.Tasks()[0].Status)
+}
+
+func TestClientOfAFullHostSaysSo(t *testing.T) {
+	p := newHostPlace(t)
+	p.join().StartInBackground("sleep 300")
+	for range 255 {
+		conn, err := net.Dial("unix", p.glob(p.socketDir, "*.sock")[0])
+		require.NoError(t, err)
+		defer conn.Close()
+		fmt.Fprintln(conn, `{}`)
+		_, err = conn.Read(make([]byte, 1))
+		require.NoError(t, err)
+	}
+
+	_, said, status := p.commandLine("list")
+
+	assert.Contains(t, said, "is full, with 256 clients")
+	assert.Equal(t, statusError, status)
+	assert.Contains(t, hostRefusal(t, p.forwarder()), "is full")
+}
+
+func TestEveryClientOfAFrozenHostSaysSo(t *testing.T) {
+	p := newHostPlace(t)
+	editor, agent := p.join(), p.agent()
+	agent.call("process_list", nil)
+	host := p.hostPID()
+	require.NoError(t, syscall.Kill(host, syscall.SIGSTOP))
+	resume := sync.OnceFunc(func() { assert.NoError(t, syscall.Kill(host, syscall.SIGCONT)) })
+	defer resume()
+	message := fmt.Sprintf("does not answer; resume or end its process %d", host)
+
+	request, call := editor.Send("task/list", P{}), agent.send("process_list", nil)
+	_, said, status := p.commandLine("list")
+
+	assert.Contains(t, said, message)
+	assert.Equal(t, statusError, status)
+	assert.Contains(t, agent.result(call).Content[0].Text, message)
+	editortest.AwaitNotification(editor.Editor, "window/showMessage", func(shown struct{ Message string }) bool { return strings.Contains(shown.Message, message) })
+	resume()
+	assert.Nil(t, request.Reply().Error, "the editor carries on")
 }
 
 func TestSocketAndLogAreTheUsersAlone(t *testing.T) {

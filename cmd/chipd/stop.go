@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
 
 func (a *app) stopCommand() *cobra.Command {
@@ -18,20 +19,39 @@ as interrupted. It is not an error if no host is running.`,
 	}
 	find := a.workspaceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, err := find(0)
+		h, _, err := find(0)
 		if err != nil {
 			return err
 		}
 		return a.untilInterrupted(cmd.Context(), func() error {
-			err := h.Stop()
-			if errors.Is(err, host.ErrNoHost) {
-				cmd.PrintErrf("No host is running for %s.\n", printable(h.Workspace))
-				return nil
-			} else if err == nil {
+			stopped, err := stopAll(h)
+			switch {
+			case err != nil:
+			case stopped:
 				cmd.PrintErrf("Stopped the host of %s.\n", printable(h.Workspace))
+			default:
+				cmd.PrintErrf("No host is running for %s.\n", printable(h.Workspace))
 			}
 			return err
 		})
 	}
 	return cmd
+}
+
+// stopAll also stops the hosts that tasks have started for the same workspace.
+func stopAll(h host.Host) (stopped bool, err error) {
+	hosts := []host.Host{h}
+	for _, neighbour := range h.Neighbours(h.Workspace) {
+		if system.SameFile(neighbour.Host.Workspace, h.Workspace) {
+			hosts = append(hosts, neighbour.Host)
+		}
+	}
+	for _, each := range hosts {
+		err := each.Stop()
+		if err != nil && !errors.Is(err, host.ErrNoHost) {
+			return stopped, err
+		}
+		stopped = stopped || err == nil
+	}
+	return stopped, nil
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,58 +16,132 @@ import (
 	"github.com/chipd/chipd/internal/wire"
 )
 
-// visit is a look at a workspace's tasks.
+// maxCandidates is how many ids the message about an ambiguous prefix names.
+const maxCandidates = 5
+
+// visit is a look at the tasks of a workspace, and of the agents that work in it.
 type visit struct {
-	*client.Client
 	workspace string
-	tasks     []wire.Task // of all chats, oldest first
+	tasks     []visitedTask // of all chats, oldest first
+	clients   []*client.Client
+}
+
+// visitedTask is a task as it was at the start of a visit, and the connection to its server.
+type visitedTask struct {
+	wire.Task
+	server *client.Client
 }
 
 // visit calls look with the workspace's host or, if none runs, with a lone
 // server that reads the store. It never starts a host.
-func (a *app) visit(ctx context.Context, find hostFinder, config client.Config, look func(visit) error) error {
-	h, err := find(0)
+func (a *app) visit(ctx context.Context, find hostFinder, config client.Config, look func(*visit) error) error {
+	h, _, err := find(0)
 	if err != nil {
 		return err
 	}
+	config.Workspace, config.Locale = h.Workspace, locale()
 	return a.untilInterrupted(ctx, func() error {
-		stream, err := reach(h)
-		if err != nil {
-			return err
-		}
-		config.Workspace, config.Locale = h.Workspace, locale()
-		c, err := client.Open(ctx, stream, config)
-		if err != nil {
-			return err
-		}
-		defer c.Close()
-		// This also makes the server take over the stored tasks.
-		var list wire.TaskList
-		if err := c.Call(ctx, "task/list", wire.ListParams{}, &list); err != nil {
+		v := &visit{workspace: h.Workspace}
+		defer v.close()
+		if err := v.gather(ctx, h, config); err != nil {
 			return err
 		}
 		// A folder that was deleted may still have tasks; one without any is a typo.
-		if err := requireFolder(h.Workspace); err != nil && len(list.Tasks) == 0 {
+		if err := requireFolder(h.Workspace); err != nil && len(v.tasks) == 0 {
 			return err
 		}
-		return look(visit{c, h.Workspace, list.Tasks})
+		return look(v)
 	})
 }
 
+// visitTask is visit for the task whose id starts with the prefix.
+func (a *app) visitTask(ctx context.Context, find hostFinder, config client.Config, prefix string, look func(visitedTask) error) error {
+	return a.visit(ctx, find, config, func(v *visit) error {
+		task, err := v.task(prefix)
+		if err != nil {
+			return err
+		}
+		return look(task)
+	})
+}
+
+func (v *visit) gather(ctx context.Context, h host.Host, config client.Config) error {
+	for _, neighbour := range h.Neighbours(h.Workspace) {
+		link, err := neighbour.Connect()
+		if err == nil {
+			link.OnFreeze(link.Fail)
+			err = v.add(ctx, link, config, neighbour.ChatIDs)
+		}
+		if err != nil && !errors.Is(err, host.ErrNoHost) {
+			fmt.Fprintln(os.Stderr, "chipd: some tasks are left out:", err)
+		}
+	}
+	stream, err := reach(h)
+	if err != nil {
+		return err
+	}
+	err = v.add(ctx, stream, config, nil)
+	slices.SortStableFunc(v.tasks, func(a, b visitedTask) int { return a.StartedAt.Compare(b.StartedAt) })
+	return err
+}
+
+// reach connects to the host if it runs, and else to a new lone server.
 func reach(h host.Host) (io.ReadWriteCloser, error) {
 	link, err := h.Connect()
 	if errors.Is(err, host.ErrNoHost) {
 		return client.Spawn(h.StateDir, os.Stderr)
 	}
-	return link, err
+	if err != nil {
+		return nil, err
+	}
+	link.OnFreeze(link.Fail)
+	return link, nil
 }
 
-func (v visit) task(id string) (wire.Task, error) {
-	i := slices.IndexFunc(v.tasks, func(task wire.Task) bool { return task.ID == id })
-	if i < 0 {
-		return wire.Task{}, fmt.Errorf("no such task %.200q in the workspace %s; \"chipd list\" gives the ids", id, printable(v.workspace))
+// add takes the server's tasks in the chats; nil stands for all.
+func (v *visit) add(ctx context.Context, stream io.ReadWriteCloser, config client.Config, chatIDs []string) error {
+	c, err := client.Open(ctx, stream, config)
+	if err != nil {
+		return err
 	}
-	return v.tasks[i], nil
+	v.clients = append(v.clients, c)
+	var list wire.TaskList
+	err = c.Call(ctx, "task/list", wire.ListParams{}, &list)
+	earlier := v.tasks
+	for _, task := range list.Tasks {
+		known := slices.ContainsFunc(earlier, func(other visitedTask) bool { return other.ID == task.ID && other.ChatID == task.ChatID })
+		if !known && (chatIDs == nil || slices.Contains(chatIDs, task.ChatID)) {
+			v.tasks = append(v.tasks, visitedTask{task, c})
+		}
+	}
+	return err
+}
+
+func (v *visit) close() {
+	for _, c := range v.clients {
+		c.Close()
+	}
+}
+
+// task returns the task with the id, or else the only one whose id starts with it.
+func (v *visit) task(prefix string) (visitedTask, error) {
+	var match visitedTask
+	var ids []string
+	for _, task := range v.tasks {
+		if task.ID == prefix {
+			return task, nil
+		}
+		if prefix != "" && strings.HasPrefix(task.ID, prefix) {
+			match, ids = task, append(ids, task.ID)
+		}
+	}
+	switch len(ids) {
+	case 0:
+		return match, fmt.Errorf("no such task %.200q in the workspace %s; \"chipd list\" gives the ids", prefix, printable(v.workspace))
+	case 1:
+		return match, nil
+	}
+	return match, fmt.Errorf("the ids of %d tasks start with %q, such as %s; give more of one", len(ids), prefix, strings.Join(ids[:min(len(ids), maxCandidates)], ", "))
 }
 
 func oneTaskID(cmd *cobra.Command, args []string) error {

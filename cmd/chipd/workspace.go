@@ -10,17 +10,18 @@ import (
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
 )
 
-// hostFinder names the host that the command line asks for.
-type hostFinder func(linger time.Duration) (host.Host, error)
+// hostFinder names the host that the command line asks for, and the folder to
+// work in. That is the one asked for, also if the host is of a folder above it.
+type hostFinder func(linger time.Duration) (h host.Host, folder string, err error)
 
 func (a *app) workspaceFlag(cmd *cobra.Command) hostFinder {
 	workspace := cmd.Flags().String("workspace", "", "the workspace's `folder` (default the nearest from here upwards with a live host, else this one)")
-	return func(linger time.Duration) (host.Host, error) {
+	return func(linger time.Duration) (host.Host, string, error) {
 		h, err := a.hostOf(*workspace, linger)
 		if err != nil || *workspace != "" {
-			return h, err
+			return h, h.Workspace, err
 		}
-		return h.Nearest(), nil
+		return h.Nearest(), h.Workspace, nil
 	}
 }
 

@@ -2,25 +2,27 @@ package client
 
 import (
 	"io"
-	"os"
 	"os/exec"
-	"syscall"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
 
 // Spawn starts this program as a lone server and returns its stdio. Closing
 // that waits for the server to exit.
 func Spawn(stateDir string, stderr io.Writer) (io.ReadWriteCloser, error) {
-	self, err := os.Executable()
+	cmd, err := system.Self("serve", "--state-dir", stateDir)
 	if err != nil {
 		return nil, err
 	}
-	p := &process{cmd: exec.Command(self, "serve", "--state-dir", stateDir)}
+	p := &process{cmd: cmd}
 	p.cmd.Stderr = stderr
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Ctrl-C is the client's to handle
-	if p.WriteCloser, err = p.cmd.StdinPipe(); err != nil {
+	system.Detach(cmd) // Ctrl-C is the client's to handle
+	p.WriteCloser, err = cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
-	if p.Reader, err = p.cmd.StdoutPipe(); err != nil {
+	p.Reader, err = cmd.StdoutPipe()
+	if err != nil {
 		return nil, err
 	}
 	return p, p.cmd.Start()

@@ -1,40 +1,44 @@
 // Package host lets all clients of one user, state folder and workspace share
-// one server process: it finds or starts that host, forwards to it, and is it.
+// one server process: it finds or starts that host, and is it.
 package host
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
-	"net"
 	"os"
 	"path/filepath"
-	"syscall"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/server"
 )
-
-// socketDirVariable moves the sockets' folder. By default that depends on
-// nothing in the environment, since MCP clients start servers with little of it.
-const socketDirVariable = "CHIPD_SOCKET_DIR"
-
-// maxSocketDir leaves room for a socket's name in the 103 bytes that macOS allows its path.
-const maxSocketDir = 77
 
 // Host names a host, which need not be running.
 type Host struct {
 	StateDir  string // absolute
 	Workspace string // absolute
-	Version   string // of this program
+	// Task is set for a host that a task started. Cancelling that task ends
+	// the host, so it has an address of its own, where no editor outside looks.
+	Task    string
+	Version string // of this program
 	// Linger is how long a host that this process starts outlives its last client.
 	Linger time.Duration
 }
 
-// key is short because a socket's path has about 100 bytes at most.
-func (h Host) key() string {
-	sum := sha256.Sum256([]byte(resolved(h.StateDir) + "\x00" + server.Canonical(h.Workspace)))
+// Key is the same for every spelling of a host's folders.
+func (h Host) Key() string {
+	parts := []string{resolved(h.StateDir), server.Canonical(h.Workspace)}
+	if h.Task != "" {
+		parts = append(parts, h.Task)
+	}
+	return digest(strings.Join(parts, "\x00"))
+}
+
+// digest is short because a socket's path has about 100 bytes at most.
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:10])
 }
 
@@ -49,62 +53,60 @@ func resolved(path string) string {
 	return path
 }
 
-func socketDir() string {
-	return cmp.Or(os.Getenv(socketDirVariable), fmt.Sprintf("/tmp/chipd-%d", os.Geteuid()))
-}
+// LogPath is where the host says what went wrong.
+func (h Host) LogPath() string { return filepath.Join(h.StateDir, "hosts", h.Key()+".log") }
 
-func (h Host) socketPath() string { return filepath.Join(socketDir(), h.key()+".sock") }
-func (h Host) lockPath() string   { return filepath.Join(socketDir(), h.key()+".lock") }
-func (h Host) logPath() string    { return filepath.Join(h.StateDir, "hosts", h.key()+".log") }
+func (h Host) pidPath() string { return filepath.Join(h.StateDir, "hosts", h.Key()+".pid") }
 
-// secureSocketDir makes the sockets' folder, and refuses one that anyone else
-// could reach into.
-func secureSocketDir() error {
-	dir := socketDir()
-	if !filepath.IsAbs(dir) || len(dir) > maxSocketDir {
-		return fmt.Errorf("%s must be an absolute path of at most %d bytes, not %q", socketDirVariable, maxSocketDir, dir)
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return fmt.Errorf("%w; set %s to a private folder", err, socketDirVariable)
-	}
-	info, err := os.Lstat(dir)
+// Running reports whether this very host lives, even one that has lost its socket.
+func (h Host) Running() bool {
+	conn, err := h.dial()
 	if err != nil {
-		return err
+		return system.IsLocked(h.pidPath())
 	}
-	if !info.IsDir() || info.Mode().Perm()&0o077 != 0 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
-		return fmt.Errorf("%s must be a folder of this user with mode 0700; remove it, or set %s to such a folder", dir, socketDirVariable)
-	}
-	return nil
+	conn.Close()
+	return true
 }
 
-// checkPeer refuses a connection to or from another user.
-func checkPeer(conn *net.UnixConn, user int) error {
-	raw, err := conn.SyscallConn()
-	if err != nil {
-		return err
+// alternatives lists the hosts of h's workspace that outlive this process's
+// tasks, and so may serve it, the best first.
+func (h Host) alternatives() []Host {
+	var hosts []Host
+	for _, task := range slices.Compact(append([]string{h.Task, ""}, system.EnclosingTasks()...)) {
+		h.Task = task
+		hosts = append(hosts, h)
 	}
-	var uid int
-	if controlErr := raw.Control(func(fd uintptr) { uid, err = peerUID(int(fd)) }); controlErr != nil || err != nil {
-		return cmp.Or(controlErr, err)
-	}
-	if uid != user {
-		return fmt.Errorf("the other end of the host's socket belongs to the user %d", uid)
-	}
-	return nil
+	return hosts
 }
 
-// Nearest returns the host of the nearest folder, from the workspace upwards,
-// that has a live one; else h itself.
+// Nearest returns the running host of the nearest folder that covers h's
+// workspace; else h itself.
 func (h Host) Nearest() Host {
-	for candidate := h; ; {
-		if conn, err := candidate.dial(); err == nil {
-			conn.Close()
-			return candidate
+	for above := h; covers(above.Workspace, h.Workspace); {
+		if slices.ContainsFunc(above.alternatives(), Host.Running) {
+			return above
 		}
-		parent := filepath.Dir(candidate.Workspace)
-		if parent == candidate.Workspace {
-			return h
+		parent := filepath.Dir(above.Workspace)
+		if parent == above.Workspace {
+			break
 		}
-		candidate.Workspace = parent
+		above.Workspace = parent
 	}
+	return h
+}
+
+// covers reports whether work in the folder counts as work in the workspace. The
+// home folder and those above it hold unrelated projects, and cover only themselves.
+func covers(workspace, folder string) bool {
+	workspace, folder = server.Canonical(workspace), server.Canonical(folder)
+	home, err := os.UserHomeDir()
+	if err == nil && contains(workspace, server.Canonical(home)) {
+		return workspace == folder
+	}
+	return contains(workspace, folder)
+}
+
+func contains(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
 }

@@ -14,13 +14,13 @@ import (
 func TestKeyIsTheSameForEveryNameOfAPlace(t *testing.T) {
 	dir, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
 	require.NoError(t, os.Symlink(dir, link))
-	key := Host{StateDir: dir + "/state", Workspace: dir}.key()
+	key := Host{StateDir: dir + "/state", Workspace: dir}.Key()
 
-	assert.Equal(t, key, Host{StateDir: link + "/state", Workspace: link}.key())
+	assert.Equal(t, key, Host{StateDir: link + "/state", Workspace: link}.Key())
 	require.NoError(t, os.Mkdir(dir+"/state", 0o700))
-	assert.Equal(t, key, Host{StateDir: link + "/state", Workspace: dir}.key(), "making the state folder changes nothing")
-	assert.NotEqual(t, key, Host{StateDir: dir, Workspace: dir}.key())
-	assert.NotEqual(t, key, Host{StateDir: dir + "/state", Workspace: dir + "/state"}.key())
+	assert.Equal(t, key, Host{StateDir: link + "/state", Workspace: dir}.Key(), "making the state folder changes nothing")
+	assert.NotEqual(t, key, Host{StateDir: dir, Workspace: dir}.Key())
+	assert.NotEqual(t, key, Host{StateDir: dir + "/state", Workspace: dir + "/state"}.Key())
 }
 
 func TestOnlyAPeerOfTheSameUserIsAccepted(t *testing.T) {
@@ -39,5 +39,5 @@ func TestOnlyAPeerOfTheSameUserIsAccepted(t *testing.T) {
 
 	require.NoError(t, err)
 	defer conn.Close()
-	assert.ErrorContains(t, checkPeer(conn, os.Geteuid()+1), "belongs to the user")
+	assert.ErrorContains(t, checkPeer(conn.(*net.UnixConn), os.Geteuid()+1), "belongs to the user")
 }

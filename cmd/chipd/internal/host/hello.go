@@ -13,20 +13,25 @@ const maxHello = 8 << 20
 // A connection opens with a hello and a welcome, one line of JSON each. Every
 // version reads and writes these, so fields may be added but never changed.
 type hello struct {
-	Version string   `json:"version"`
-	Dir     []byte   `json:"dir,omitzero"` // bytes, as neither need be UTF-8
-	Env     [][]byte `json:"env,omitzero"`
-	Stop    bool     `json:"stop,omitzero"` // stop the host; it closes the connection when done
+	Version  string   `json:"version"`
+	Protocol int      `json:"protocol,omitzero"` // absent in the first release, which speaks 1
+	Dir      []byte   `json:"dir,omitzero"`      // bytes, as neither need be UTF-8
+	Env      [][]byte `json:"env,omitzero"`
+	Stop     bool     `json:"stop,omitzero"` // stop the host; it closes the connection when done
+	Keep     string   `json:"keep,omitzero"` // the id of a task for which the host stays, without a client
 }
 
 type welcome struct {
-	Version string `json:"version"`
-	Refused bool   `json:"refused,omitzero"` // the versions differ, and the host is in use
+	Version  string   `json:"version"`
+	Protocol int      `json:"protocol,omitzero"` // as in hello
+	Features []string `json:"features,omitzero"` // as in the result of initialize
+	Refused  bool     `json:"refused,omitzero"`  // the host is in use, and cannot serve this client
+	Full     bool     `json:"full,omitzero"`     // that is for the number of its clients
 }
 
-// farewell is the line that follows a connection's last frame, with the exit
+// Farewell is the line that follows a connection's last frame, with the exit
 // status for the forwarder. A connection that ends without it has lost its host.
-const farewell = "Chipd-Exit: %d\r\n"
+const Farewell = "Chipd-Exit: %d\r\n"
 
 func readLine(in *bufio.Reader, into any) error {
 	var line []byte
@@ -35,7 +40,8 @@ func readLine(in *bufio.Reader, into any) error {
 		if err != nil {
 			return err
 		}
-		if line, more = append(line, part...), isPrefix; len(line) > maxHello {
+		line, more = append(line, part...), isPrefix
+		if len(line) > maxHello {
 			return fmt.Errorf("the greeting is longer than %d bytes", maxHello)
 		}
 	}

@@ -16,8 +16,10 @@ type boundedLog struct {
 }
 
 func (l *boundedLog) Write(p []byte) (int, error) {
-	if info, err := os.Stat(l.path); err != nil || l.file == nil || info.Size()+int64(len(p)) > maxLog {
-		if err := l.reopen(err == nil && info.Size()+int64(len(p)) > maxLog); err != nil {
+	info, err := os.Stat(l.path)
+	full := err == nil && info.Size()+int64(len(p)) > maxLog
+	if err != nil || full || l.file == nil {
+		if err := l.reopen(full); err != nil {
 			return 0, err
 		}
 	}

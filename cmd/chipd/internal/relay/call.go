@@ -13,6 +13,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	hosts "github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 )
@@ -63,6 +64,9 @@ func (r *relay) forward(ctx context.Context, params wire.CallParams) (result wir
 	// A host that stops ends the waits as if they were cancelled.
 	if errors.Is(err, client.ErrLost) || refused && refusal.Code == protocol.CodeRequestCancelled && ctx.Err() == nil {
 		r.host.drop(host)
+		if errors.Is(err, hosts.ErrFrozen) {
+			return result, fmt.Errorf("this call may yet take effect, so do not repeat it; tell the user: %w", err)
+		}
 		return result, errHostLost
 	}
 	if err != nil && !refused {

@@ -12,17 +12,16 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/internal/wire"
 )
 
 // Config says whom the relay serves, and from where.
 type Config struct {
-	ChatID    string // "" for a new chat
-	Workspace string
-	Locale    string
-	Version   string
-	// Join connects to the host, and starts one if need be.
-	Join func(context.Context) (io.ReadWriteCloser, error)
+	ChatID string // "" for a new chat
+	Host   host.Host
+	Folder string // where the commands run
+	Locale string
 }
 
 type relay struct {
@@ -37,9 +36,9 @@ type relay struct {
 func Serve(ctx context.Context, transport mcp.Transport, config Config) error {
 	r := &relay{chatID: cmp.Or(config.ChatID, "mcp-"+randomName())}
 	r.chips = &chipBoard{chatID: r.chatID}
-	r.host = &upstream{config: config, notified: r.chips.notified}
+	r.host = &upstream{config: config, chatID: r.chatID, notified: r.chips.notified}
 	defer r.host.close()
-	server, err := r.newServer(ctx, config.Version)
+	server, err := r.newServer(ctx, config.Host.Version)
 	if err != nil {
 		return err
 	}

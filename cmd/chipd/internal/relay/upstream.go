@@ -11,6 +11,7 @@ import (
 // upstream is the connection to whichever host the workspace has.
 type upstream struct {
 	config   Config
+	chatID   string
 	notified func(method string, params json.RawMessage)
 
 	mu     sync.Mutex
@@ -33,11 +34,13 @@ func (u *upstream) connect(ctx context.Context) (*client.Client, error) {
 			return u.client, nil
 		}
 	}
-	stream, err := u.config.Join(ctx)
+	stream, err := u.config.Host.Join(ctx)
 	if err != nil {
 		return nil, err
 	}
-	u.client, err = client.Open(ctx, stream, client.Config{Workspace: u.config.Workspace, Locale: u.config.Locale, Notified: u.notified})
+	stream.OnFreeze(stream.Fail)
+	_ = stream.Host.Announce(u.chatID, u.config.Folder) // the host warns of an unusable state folder
+	u.client, err = client.Open(ctx, stream, client.Config{Workspace: u.config.Folder, Locale: u.config.Locale, Notified: u.notified})
 	return u.client, err
 }
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -23,10 +23,10 @@ type line struct {
 
 // answers gives each prompt one line of stdin, which is not touched otherwise.
 type answers struct {
-	file     *os.File
-	reader   *bufio.Reader
-	terminal bool
-	modes    *unix.Termios // to restore, while echo is off
+	file       *os.File
+	reader     *bufio.Reader
+	terminal   bool
+	showTyping func() // set while echo is off
 
 	asking   *wire.Chip
 	answered map[string]string // each task's last prompt that was answered
@@ -73,16 +73,12 @@ func (a *answers) ask(chip *wire.Chip) {
 // setEcho drops a half-typed line when it turns echo on again, so that no part
 // of a password goes to another prompt.
 func (a *answers) setEcho(on bool) {
-	fd := int(a.file.Fd())
-	if a.modes != nil {
-		_ = unix.IoctlSetTermios(fd, setTermiosAndFlush, a.modes) // fails only if the terminal is gone
-		a.modes = nil
+	if a.showTyping != nil {
+		a.showTyping()
+		a.showTyping = nil
 	}
-	if modes, err := unix.IoctlGetTermios(fd, getTermios); err == nil && !on {
-		hidden := *modes
-		hidden.Lflag = hidden.Lflag&^unix.ECHO | unix.ECHONL
-		_ = unix.IoctlSetTermios(fd, setTermios, &hidden) // likewise
-		a.modes = modes
+	if !on {
+		a.showTyping = system.HideTyping(a.file)
 	}
 }
 
@@ -93,7 +89,7 @@ func (a *answers) typedAhead() bool {
 		return false
 	}
 	before := a.ahead
-	a.ahead, _ = unix.IoctlGetInt(int(a.file.Fd()), unreadBytes) // zero if the terminal is gone
+	a.ahead = system.TypedAhead(a.file)
 	return a.ahead > before
 }
 
@@ -102,7 +98,7 @@ func (a *answers) typedAhead() bool {
 func (a *answers) echoOf(l line) (string, bool) {
 	early := a.ahead > 0
 	a.ahead = max(a.ahead-len(l.text), 0)
-	if a.modes != nil {
+	if a.showTyping != nil {
 		l.text = ""
 	}
 	return l.text, a.terminal && !early && !l.eof

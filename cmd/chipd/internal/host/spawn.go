@@ -1,0 +1,37 @@
+package host
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
+)
+
+// hostVariables are all that a host gets of its first client's environment,
+// besides chipd's own. Any other client's task could read the rest with "ps".
+var hostVariables = []string{"HOME", "PATH", "TMPDIR", "GOCOVERDIR", "GODEBUG", "GOGC", "GOMAXPROCS", "GOMEMLIMIT", "GORACE", "GOTRACEBACK"}
+
+func isPrivate(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	if strings.HasPrefix(name, "CHIPD_") {
+		return name == "CHIPD_TASK_ID"
+	}
+	return !slices.Contains(hostVariables, name)
+}
+
+// command returns the command line of the host, with further flags.
+func (h Host) command(flags ...string) (*exec.Cmd, error) {
+	args := []string{"host", "--state-dir", h.StateDir, "--workspace", h.Workspace, "--linger", h.Linger.String()}
+	if h.Task != "" {
+		args = append(args, "--task", h.Task)
+	}
+	cmd, err := system.Self(append(args, flags...)...)
+	if err != nil {
+		return nil, err
+	}
+	cmd.Env = slices.DeleteFunc(os.Environ(), isPrivate)
+	system.Detach(cmd)
+	return cmd, nil
+}

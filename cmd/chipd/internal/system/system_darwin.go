@@ -1,0 +1,35 @@
+package system
+
+import (
+	"os"
+	"os/exec"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	getTermios, setTermios, setTermiosAndFlush = unix.TIOCGETA, unix.TIOCSETA, unix.TIOCSETAF
+
+	unreadBytes = 0x4004667f // FIONREAD, which x/sys lacks here
+)
+
+// Self returns a command that runs this program's file, which an upgrade may have replaced.
+func Self(args ...string) (*exec.Cmd, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return exec.Command(path, args...), nil
+}
+
+// EnclosingTasks names none: without a subreaper, no cancel reaches a process
+// that has left both its parent and its session.
+func EnclosingTasks() []string { return nil }
+
+func lookUp(pid int) (process, error) {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return process{}, err
+	}
+	return process{pid: pid, parent: int(info.Eproc.Ppid), born: info.Proc.P_starttime.Nano()}, nil
+}

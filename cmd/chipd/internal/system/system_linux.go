@@ -1,0 +1,71 @@
+package system
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	getTermios, setTermios, setTermiosAndFlush = unix.TCGETS, unix.TCSETS, unix.TCSETSF
+
+	unreadBytes = unix.TIOCINQ
+)
+
+// supervisorName is the first argument of the process that stands above each task.
+const supervisorName = "chipd-supervisor"
+
+// Self returns a command that runs this very program, even if an upgrade has
+// replaced or removed its file.
+func Self(args ...string) (*exec.Cmd, error) {
+	const running = "/proc/self/exe"
+	path, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(path, args...)
+	if !SameFile(path, running) {
+		cmd.Path = running // not always, as "ps" then calls it "exe"
+	}
+	return cmd, nil
+}
+
+// EnclosingTasks names the tasks whose cancel would end this process and all
+// that it starts, the innermost first.
+func EnclosingTasks() (tasks []string) {
+	for pid := os.Getppid(); pid > 1; {
+		ancestor, err := lookUp(pid)
+		if err != nil {
+			break
+		}
+		arguments, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // one that is hidden is not ours
+		if bytes.HasPrefix(arguments, []byte(supervisorName+"\x00")) {
+			tasks = append(tasks, ancestor.name())
+		}
+		pid = ancestor.parent
+	}
+	return tasks
+}
+
+func lookUp(pid int) (process, error) {
+	const parentField, bornField = 1, 19 // counted from the one after the name, which may hold anything
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return process{}, err
+	}
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) <= bornField {
+		return process{}, fmt.Errorf("/proc/%d/stat is cut short", pid)
+	}
+	parent, err := strconv.Atoi(fields[parentField])
+	if err != nil {
+		return process{}, err
+	}
+	born, err := strconv.ParseInt(fields[bornField], 10, 64)
+	return process{pid: pid, parent: parent, born: born}, err
+}
