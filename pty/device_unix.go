@@ -50,6 +50,11 @@ func openDevice(c Command) (ours device, theirs *os.File, err error) {
 	return ours, theirs, err
 }
 
+// openRawTerminal returns a terminal that passes on what is written to it unchanged.
+func openRawTerminal() (ours device, theirs *os.File, err error) {
+	return openTerminal(func(settings *unix.Termios) { settings.Oflag &^= unix.OPOST })
+}
+
 func openTerminal(adjust func(*unix.Termios)) (ours device, theirs *os.File, err error) {
 	blocking, theirs, err := pty.Open()
 	if err != nil {

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/chipd/chipd/pty/internal/dialect"
 	"github.com/chipd/chipd/pty/internal/probe"
 	"github.com/chipd/chipd/pty/internal/supervisor"
 )
@@ -22,6 +25,9 @@ type Command struct {
 	// Pipes runs it without a terminal: its input is empty, both its outputs go
 	// to the sink as they were written, and Type fails.
 	Pipes bool
+	// Carry has the shell report its last directory and variables; see Carried.
+	// It may take a third descriptor.
+	Carry bool
 }
 
 // Start runs the command and returns once its shell is executing. Output goes
@@ -38,10 +44,26 @@ func start(c Command, sink Sink, spares spares) (*Terminal, error) {
 		return nil, fmt.Errorf("cannot open a terminal: %w", err)
 	}
 	defer theirs.Close()
-	args, env := invocation(c, device.path)
-	order := supervisor.Order{Path: c.Shell, Dir: c.Dir, Args: args, Env: env, Grace: c.Grace, Pipes: c.Pipes}
-	process, shell, err := run(spares.take(), order, theirs)
+	script := dialect.Script{Shell: c.Shell, Text: c.Script, Env: environment(c, device.path)}
+	files, reportPath := []*os.File{theirs}, ""
+	var carrier *carrier
+	if c.Carry && script.IsPOSIX() {
+		var report *os.File
+		carrier, report, err = newCarrier(c.Dir, script)
+		if err != nil {
+			device.close()
+			return nil, fmt.Errorf("cannot open a terminal: %w", err)
+		}
+		if report != nil {
+			defer report.Close()
+			files, reportPath = append(files, report), report.Name()
+		}
+	}
+	order := supervisor.Order{Path: c.Shell, Dir: c.Dir, Grace: c.Grace, Pipes: c.Pipes}
+	order.Args, order.Env = script.Invocation(reportPath)
+	process, shell, err := run(spares.take(), order, files...)
 	if err != nil {
+		carrier.close()
 		device.close()
 		return nil, err
 	}
@@ -52,6 +74,7 @@ func start(c Command, sink Sink, spares spares) (*Terminal, error) {
 		session: process.PID,
 		adopted: process.AdoptsOrphans,
 		grace:   c.Grace,
+		carrier: carrier,
 		custody: custody{process: process, spares: spares, since: time.Now()},
 		exited:  make(chan struct{}),
 		gone:    make(chan struct{}),
@@ -62,6 +85,22 @@ func start(c Command, sink Sink, spares spares) (*Terminal, error) {
 	t.reader = startReader(device, sink, &t.keyboard)
 	t.follower.Go(func() { t.follow(process) })
 	return t, nil
+}
+
+// environment points gpg's pinentry, which is its agent's child, at the
+// command's terminal and no other. A shell that reports its directory is told
+// how that was spelled, or it would resolve links and seem to have moved.
+func environment(c Command, terminal string) []string {
+	env := slices.DeleteFunc(slices.Clone(c.Env), func(entry string) bool {
+		return strings.HasPrefix(entry, "GPG_TTY=") || c.Carry && strings.HasPrefix(entry, "PWD=")
+	})
+	if terminal != "" {
+		env = append(env, "GPG_TTY="+terminal)
+	}
+	if c.Carry {
+		env = append(env, "PWD="+c.Dir)
+	}
+	return env
 }
 
 // run gives the order to the spare, or to a new supervisor if that is nil or has died.

@@ -29,6 +29,7 @@ type Terminal struct {
 	custody  custody
 	reader   *reader
 	keyboard keyboard
+	carrier  *carrier // nil without Carry
 
 	follower sync.WaitGroup
 	exited   chan struct{} // closed once exit is set, or can never be
@@ -116,6 +117,7 @@ func (t *Terminal) Close() {
 	t.Redirect(nil)
 	t.custody.dismiss()
 	t.follower.Wait()
+	t.carrier.close()
 	t.reader.close()
 	t.keyboard.stop()
 }

@@ -1,0 +1,133 @@
+package pty
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func inEachShell(t *testing.T, test func(t *testing.T, carrying func(script string) Command)) {
+	for _, shell := range []string{"bash", "dash", "zsh"} {
+		t.Run(shell, func(t *testing.T) {
+			path, dir := program(t, shell), t.TempDir()
+			require.NoError(t, os.Mkdir(filepath.Join(dir, "sub"), 0o700))
+			require.NoError(t, os.WriteFile(filepath.Join(dir, "traps.sh"), []byte("trap 'echo sourced $?' EXIT\n"), 0o600))
+			test(t, func(script string) Command {
+				c := command(t, script)
+				c.Shell, c.Dir, c.Carry = path, dir, true
+				return c
+			})
+		})
+	}
+}
+
+func TestCarryingChangesNeitherOutputNorExitCode(t *testing.T) {
+	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
+		for _, rest := range []string{
+			`echo $0 $# $?; false`,
+			"\n\nno-such-program",
+			`set -eux; echo traced; false; echo never`,
+			`set -e; false && true`,
+			`set -Ca; exec >/dev/null 2>&1; exit 3`,
+			`trap 'echo own $?' EXIT; exit 3`,
+			`set -e; trap -- "echo own \$?" INT 0; false`,
+			`trap 'echo never' EXIT; trap - EXIT; exit 5`,
+			`trap '' EXIT; exit 6`,
+			`(trap 'echo inner' EXIT; cd /); exit 7`,
+			`. ../traps.sh; false`,
+			"cat <<EOF\nhere\nEOF",
+			`echo a # comment`,
+			`ls /dev/fd/; sh -c 'set | grep -c __chip[d]_r'`,
+			`PATH=/nowhere; IFS=x; unset PWD`,
+		} {
+			c := carrying("cd sub; export A=1; " + rest)
+			with := begin(t, Start, c)
+			c.Carry = false
+			without := begin(t, Start, c)
+
+			assert.Equal(t, without.finish(), with.finish(), rest)
+			assert.Equal(t, without.Exit().Code, with.Exit().Code, rest)
+			dir, env, ok := with.Carried()
+			assert.True(t, ok, rest)
+			assert.Equal(t, filepath.Join(c.Dir, "sub"), dir, rest)
+			assert.Contains(t, env, "A=1", rest)
+		}
+	})
+}
+
+func TestCarriedValuesAreExact(t *testing.T) {
+	var everyByte []byte
+	for c := range 255 {
+		everyByte = append(everyByte, byte(c+1))
+	}
+	values := []string{"", string(everyByte), "$'é' \"$x\" `y` \\", "a\ndeclare -x FORGED=\"1\"\n", strings.Repeat("long ", 20_000)}
+	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
+		for _, value := range values {
+			c := carrying(`export COPY="$GIVEN"; unset GIVEN; LOCAL=1; mkdir -p "new` + "\n" + `"; cd new?`)
+			c.Env, c.Pipes = append(c.Env, "GIVEN="+value, "odd.name=kept", "LANG=C.UTF-8"), value == ""
+			s := begin(t, Start, c)
+			s.finish()
+
+			dir, env, _ := s.Carried()
+
+			assert.Equal(t, filepath.Join(c.Dir, "new\n"), dir)
+			assert.Subset(t, env, []string{"COPY=" + value, "odd.name=kept"})
+			for _, entry := range env {
+				assert.NotRegexp(t, `^(GIVEN|LOCAL|FORGED|PWD|OLDPWD|SHLVL|_|GPG_TTY)=`, entry)
+			}
+		}
+	})
+}
+
+func TestScriptsThatDoNotParseAreCarriedAsFarAsTheyRan(t *testing.T) {
+	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
+		for _, script := range []string{"cd sub\ncat <<EOF\nopen", `cd sub; echo \`, "cd sub; pgrep -f nothing-of-this-name", "cd sub #" + strings.Repeat("x", 200_000)} {
+			s := begin(t, Start, carrying(script))
+
+			assert.NotContains(t, s.finish(), "chipd")
+			dir, _, _ := s.Carried()
+			assert.Equal(t, "sub", filepath.Base(dir), "%.40s", script)
+		}
+		assert.NotContains(t, begin(t, Start, carrying("cd sub; echo )")).finish(), "chipd")
+	})
+}
+
+func TestShellThatWasKilledOrReplacedCarriesNothing(t *testing.T) {
+	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
+		for _, script := range []string{"cd sub; kill $$", "cd sub; exec true"} {
+			s := begin(t, Start, carrying(script))
+			s.finish()
+
+			_, _, ok := s.Carried()
+			assert.False(t, ok, script)
+		}
+	})
+}
+
+func TestProgramStillReplacesAShellThatItCannotChange(t *testing.T) {
+	c := command(t, `A=1 sh -c 'kill -KILL $$'`)
+	c.Carry = true
+	s := begin(t, Start, c)
+
+	assert.Empty(t, s.finish())
+	assert.Equal(t, "SIGKILL", s.Exit().Signal)
+}
+
+func TestLinkedDirectoryIsCarriedAsItWasSpelled(t *testing.T) {
+	for _, script := range []string{"true", "export A=1"} {
+		c := command(t, script)
+		link := filepath.Join(t.TempDir(), "link")
+		require.NoError(t, os.Symlink(c.Dir, link))
+		c.Dir, c.Carry = link, true
+		s := begin(t, Start, c)
+		s.finish()
+
+		dir, env, _ := s.Carried()
+		assert.Equal(t, link, dir)
+		assert.Contains(t, env, "TERM=xterm")
+	}
+}

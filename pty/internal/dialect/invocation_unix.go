@@ -1,0 +1,85 @@
+//go:build unix
+
+// Package dialect knows how to hand a script to a POSIX shell, and how to have
+// that shell report its last directory and variables.
+package dialect
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/chipd/chipd/internal/shell"
+)
+
+// maxArgument is a little under the 128 KiB that Linux allows one argument or variable.
+const maxArgument = 127 << 10
+
+var (
+	posixShell = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(ba|da|a|z|k|mk)?sh[-.\d]*$`) })
+	// readsProcesses matches a script that could find its own text among the arguments of processes.
+	readsProcesses = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(ps|pgrep|pkill|pstree|cmdline)\b`) })
+)
+
+// Script is a command for a shell, with its environment.
+type Script struct {
+	Shell string // a path
+	Text  string
+	Env   []string
+}
+
+// Invocation returns the arguments and the environment with which the shell
+// runs the script. If report is a path, the shell writes there, as it exits,
+// what ParseReport reads.
+func (s Script) Invocation(report string) (args, env []string) {
+	// A command that was typed is in no process's arguments.
+	indirect := s.IsPOSIX() && readsProcesses().MatchString(s.Text)
+	if report == "" {
+		if indirect || len(s.Text) > maxArgument {
+			s = s.throughVariables()
+		}
+		return []string{filepath.Base(s.Shell), "-c", s.Text}, s.Env
+	}
+
+	// A syntax error would quote what shares its line, and a last backslash would take in what follows.
+	file, err := shell.Parse(s.Text)
+	indirect = indirect || err != nil || strings.HasSuffix(s.Text, `\`)
+	if err == nil {
+		s.Text = withReportInTraps(s.Text, file)
+	}
+	separator := "\n"
+	if indirect || len(s.Text) > maxArgument {
+		s, separator = s.throughVariables(), "; "
+	}
+	text := setUpReport(report) + s.Text
+	if err != nil || mayHideTrap(file) {
+		text += separator + callReport
+	}
+	return []string{filepath.Base(s.Shell), "-c", text}, s.Env
+}
+
+// IsPOSIX reports whether the shell has the name of one that is known to take POSIX syntax.
+func (s Script) IsPOSIX() bool { return posixShell().MatchString(filepath.Base(s.Shell)) }
+
+// throughVariables moves the text to the environment, and returns a short script
+// that runs it from there. $0, $@, line numbers and standard input are the same
+// either way, but errors mention eval and the shell forks for its last command.
+func (s Script) throughVariables() Script {
+	var names []string
+	env := slices.Clone(s.Env)
+	for rest := s.Text; rest != ""; {
+		n := min(len(rest), maxArgument)
+		for n < len(rest) && n > maxArgument-utf8.UTFMax && !utf8.RuneStart(rest[n]) {
+			n--
+		}
+		name := fmt.Sprint("CHIPD_", len(names))
+		names = append(names, name)
+		env = append(env, name+"="+rest[:n])
+		rest = rest[n:]
+	}
+	return Script{s.Shell, `eval "unset ` + strings.Join(names, " ") + `; $` + strings.Join(names, "$") + `"`, env}
+}
