@@ -18,8 +18,6 @@ const maxAlwaysRules = 4
 
 // Always is what the answer "always allow" would store.
 type Always struct {
-	Text string // words the rules for the person who is asked
-
 	path  string
 	rules ruleSet
 }
@@ -51,7 +49,7 @@ func (p plan) always(stored ruleSet, missing []Need) *Always {
 	if stillAsks || p.policy.Folder == "" {
 		return nil
 	}
-	return &Always{Text: SpellOut(added.describe()), path: p.policy.WorkspaceFile(), rules: added}
+	return &Always{path: p.policy.WorkspaceFile(), rules: added}
 }
 
 func (s ruleSet) with(more ruleSet) ruleSet {
@@ -84,12 +82,16 @@ func ruleFor(call script.Call, grants []Need) rule {
 	return r
 }
 
-func (s ruleSet) describe() string {
+// Text words the rules for the person who is asked. It is "" for a nil Always.
+func (a *Always) Text() string {
+	if a == nil {
+		return ""
+	}
 	var phrases []string
-	for _, installer := range s.Installers {
+	for _, installer := range a.rules.Installers {
 		phrases = append(phrases, installer.Name.name+" use the network to fetch packages")
 	}
-	for _, r := range s.Rules {
+	for _, r := range a.rules.Rules {
 		var grants []Need
 		for _, grant := range r.Grant {
 			grants = append(grants, grant.Need)
@@ -103,7 +105,7 @@ func (s ruleSet) describe() string {
 		}
 		phrases = append(phrases, subject+" "+verb)
 	}
-	return "In this workspace, let " + strings.Join(phrases, ", and let ")
+	return SpellOut("In this workspace, let " + strings.Join(phrases, ", and let "))
 }
 
 // Store appends the rules to the policy's WorkspaceFile, in one write, so that

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,8 +45,7 @@ func (p Policy) readsOutside(step script.Step) bool {
 			path = strings.TrimPrefix(path[i:], "=")
 		}
 		for _, dir := range step.Dirs {
-			_, err := os.Lstat(w.Join(dir, path))
-			mayExist := err == nil || arg.Form != script.Literal || strings.HasPrefix(path, "~")
+			mayExist := exists(w.Join(dir, path)) || arg.Form != script.Literal || strings.HasPrefix(path, "~")
 			if mayExist && !w.Holds(dir, path) || arg.Form != script.Literal && strings.Contains(arg.Text, "..") {
 				return true
 			}
@@ -108,8 +106,7 @@ func (p Policy) checksOutFiles(c script.Sighting) bool {
 	args := c.Call[slices.Index(c.Texts(), "checkout")+1:]
 	operands := slices.DeleteFunc(slices.Clone(args), func(w script.Word) bool { return w.IsOption() && w.Text != "--" })
 	return len(operands) > 1 || slices.ContainsFunc(operands, func(w script.Word) bool {
-		_, err := os.Lstat(p.workspace().Join(c.Dir, w.Text))
-		return err == nil || strings.ContainsAny(w.Text, "*:")
+		return exists(p.workspace().Join(c.Dir, w.Text)) || strings.ContainsAny(w.Text, "*:")
 	})
 }
 

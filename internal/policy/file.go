@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -113,18 +114,19 @@ func DenyRule(command, reason string) (string, error) {
 }
 
 // load reads all rule files. With an error, it returns the rules of the others.
-func (p Policy) load() (ruleSet, error) {
-	all, err := readRules(filepath.Join(p.Workspace, ".chipd", "policy.toml"))
-	all.Installers = nil
-	all.Rules = slices.DeleteFunc(all.Rules, func(r rule) bool { return r.Decision.Decision == Allow })
-	if p.Folder == "" {
-		return all, err
-	}
-	for _, path := range []string{p.UserFile(), p.WorkspaceFile()} {
+func (p Policy) load() (all ruleSet, err error) {
+	read := func(path string) {
 		set, failure := readRules(path)
-		all.Rules = append(all.Rules, set.Rules...)
-		all.Installers = append(all.Installers, set.Installers...)
-		err = errors.Join(err, failure)
+		all, err = all.with(set), errors.Join(err, failure)
+	}
+	// The workspace may be a part of a repository. What these files permit does not count.
+	for dir := p.Workspace; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		read(filepath.Join(dir, ".chipd", "policy.toml"))
+	}
+	all = ruleSet{Rules: slices.DeleteFunc(all.Rules, func(r rule) bool { return r.Decision.Decision == Allow })}
+	if p.Folder != "" {
+		read(p.UserFile())
+		read(p.WorkspaceFile())
 	}
 	return all, err
 }
@@ -133,7 +135,7 @@ func (p Policy) load() (ruleSet, error) {
 func readRules(path string) (ruleSet, error) {
 	info, err := os.Stat(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
 		return ruleSet{}, nil
 	case err != nil:
 		return ruleSet{}, err

@@ -74,6 +74,8 @@ func TestRepositoryCanOnlyRestrict(t *testing.T) {
 
 	p.expect(Deny, "git push")
 	p.expect(Ask, "npm install")
+	p.Workspace += "/src"
+	p.expect(Deny, "git push")
 }
 
 func TestDenyHoldsBesideABrokenFile(t *testing.T) {

@@ -2,15 +2,17 @@ package policy
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/chipd/chipd/internal/policy/internal/script"
+	"github.com/chipd/chipd/internal/sandbox"
 )
 
 // A Need is something that the sandbox withholds: Network, Unsandboxed, or
-// "write:" and an absolute path without links.
+// "write:" and an absolute path without links. A folder that is yet to be made ends in a slash.
 type Need string
 
 // The needs that have no path.
@@ -52,7 +54,37 @@ func (p Policy) resolve(need Need, dir string) (Need, error) {
 	if !filepath.IsAbs(path) {
 		return "", fmt.Errorf("the path of %.200q leads nowhere", need)
 	}
+	if strings.HasSuffix(need.Path(), "/") && !exists(path) {
+		path += "/"
+	}
 	return Need(writePrefix + path), nil
+}
+
+// resolveGrant takes a rule's missing path for a folder to make, and never widens it.
+func (p Policy) resolveGrant(grant Need) (Need, error) {
+	if grant.Path() != "" {
+		grant += "/"
+	}
+	return p.resolve(grant, "/")
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// stillToGrant returns the needs that the grants do not meet, as wide as the sandbox would have to make them.
+func stillToGrant(needs, grants []Need) (missing []Need) {
+	for _, need := range needs {
+		switch {
+		case includes(grants, need):
+		case need.Path() != "":
+			missing = append(missing, Need(writePrefix+sandbox.Grantable(need.Path())))
+		default:
+			missing = append(missing, need)
+		}
+	}
+	return union(missing)
 }
 
 // ParseNeeds reads needs as a model or a person writes them. Relative paths are taken from dir.

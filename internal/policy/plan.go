@@ -46,7 +46,7 @@ func (p plan) grantsOf(rules ruleSet, step script.Step) (grants []Need) {
 			continue
 		}
 		for _, grant := range r.Grant {
-			need, err := p.policy.resolve(grant.Need, "/")
+			need, err := p.policy.resolveGrant(grant.Need)
 			if err == nil && (need != Unsandboxed || !p.carries) {
 				grants = append(grants, need)
 			}

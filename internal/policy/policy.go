@@ -30,6 +30,11 @@ type Policy struct {
 	Sandbox   bool   // this machine has one
 }
 
+// For returns the policy of a workspace, for the user whose environment this is.
+func For(workspace string, getenv func(string) string, sandbox bool) Policy {
+	return Policy{Workspace: workspace, Home: getenv("HOME"), Folder: Folder(getenv), Sandbox: sandbox}
+}
+
 // Request is a command that is about to run.
 type Request struct {
 	Command string
@@ -69,10 +74,10 @@ func (p Policy) judge(r Request, rules ruleSet, broken error) Verdict {
 	if p.Sandbox && slices.ContainsFunc(calls, installs) {
 		r.Needs = union(r.Needs, []Need{Network})
 	}
-	if broken != nil {
-		return Verdict{Decision: Ask, Needs: r.Needs, Reason: "Every command asks until the rules are corrected: " + broken.Error()}
-	}
 	v := p.permit(r, rules)
+	if broken != nil {
+		return Verdict{Decision: Ask, Needs: v.Needs, Reason: "Every command asks until the rules are corrected: " + broken.Error()}
+	}
 	reason := cmp.Or(rules.restricts(calls, Ask, script.Yes), p.destroys(calls), rules.restricts(calls, Deny, script.Maybe), rules.restricts(calls, Ask, script.Maybe))
 	if unread != nil {
 		reason = cmp.Or(reason, "The command could not be checked: "+unread.Error())
@@ -109,8 +114,8 @@ func (s ruleSet) restricts(calls []script.Sighting, decision Decision, certainty
 func (p Policy) permit(r Request, rules ruleSet) Verdict {
 	plan, opaque := p.plan(r)
 	granted := plan.granted(rules)
-	missing := slices.DeleteFunc(slices.Clone(r.Needs), func(n Need) bool { return includes(granted, n) })
-	v := Verdict{Decision: Ask, Needs: union(r.Needs, granted)}
+	missing := stillToGrant(r.Needs, granted)
+	v := Verdict{Decision: Ask, Needs: union(missing, granted)}
 	switch {
 	case len(missing) > 0:
 		v.Reason = "It needs to " + Describe(missing)

@@ -275,13 +275,25 @@ func TestAnotherShellOrDirectoryOrCarriedVariableIsNotCovered(t *testing.T) {
 func TestGrantReachesOnlyItsOwnCommands(t *testing.T) {
 	p := newPlace(t, true, rulesFor("allow", `grant = ["network", "write:~/data"]`, "git fetch")+rulesFor("allow", "", "curl"))
 
-	assert.Equal(t, []Need{Network, Need("write:" + p.Home + "/data")}, p.check("git fetch | tail").Needs)
+	assert.Equal(t, []Need{Network, Need("write:" + p.Home + "/data/")}, p.check("git fetch | tail").Needs)
 	assert.Empty(t, p.check("git fetch && curl x").Needs)
 	assert.True(t, p.check("curl x").Sandboxed)
 	p.expect(Allow, "git fetch", "network", "write:../data/sub")
 	p.expect(Ask, "git fetch", "write:~/database")
 	p.expect(Ask, "git fetch", "unsandboxed")
 	p.expect(Ask, "git fetch && curl x\ncurl x\nls", "network")
+}
+
+func TestNeedToWriteNamesWhatWouldBeGranted(t *testing.T) {
+	p := newPlace(t, true, "")
+
+	for need, want := range map[string]string{"write:out/key": "/.ssh/key", "Write: ~/.ssh/new": "/.ssh", "write:../new/": "/new/"} {
+		assert.Equal(t, []Need{Need("write:" + p.Home + want)}, p.check("make", need).Needs)
+	}
+	for _, wrong := range []string{"write:", "internet", "network:x", "write:dangling"} {
+		_, err := p.ParseNeeds([]string{wrong}, p.Workspace)
+		assert.Error(t, err, wrong)
+	}
 }
 
 func TestDestroyingWorkOrHistoryAsks(t *testing.T) {
@@ -364,7 +376,7 @@ func TestAlwaysStoresTheNarrowestRuleForThisWorkspace(t *testing.T) {
 	} {
 		always := p.check(command, "network").Always
 		require.NotNil(t, always, command)
-		assert.Equal(t, want, always.Text)
+		assert.Equal(t, want, always.Text())
 		require.NoError(t, always.Store())
 		p.expect(Allow, command, "network")
 	}
