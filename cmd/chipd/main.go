@@ -49,7 +49,7 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.serveCommand(), a.runCommand(), a.mcpCommand(), a.listCommand(), a.logsCommand(), a.cancelCommand(), a.stopCommand(), a.hostCommand())
+	root.AddCommand(a.serveCommand(), a.runCommand(), a.mcpCommand(), a.listCommand(), a.logsCommand(), a.cancelCommand(), a.stopCommand(), policyCommand(), a.hostCommand())
 	for _, cmd := range append(root.Commands(), root) {
 		cmd.Version = currentVersion()
 	}
