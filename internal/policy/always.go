@@ -20,6 +20,7 @@ const maxAlwaysRules = 4
 type Always struct {
 	path  string
 	rules ruleSet
+	toml  []byte
 }
 
 // always returns the narrowest rules with which the plan would not ask, or nil if there are none.
@@ -43,13 +44,26 @@ func (p plan) always(stored ruleSet, missing []Need) *Always {
 	if len(added.Rules)+len(added.Installers) == 0 && len(p.steps) > 0 { // no step seems to have a use for what is missing
 		added.Rules = []rule{ruleFor(p.steps[0].Call, missing)}
 	}
+	return p.offer(stored, added, missing)
+}
+
+// offer returns nil unless the added rules, as they would be read back, spare the question.
+func (p plan) offer(stored, added ruleSet, missing []Need) *Always {
+	text, err := toml.Marshal(added)
+	if err != nil {
+		return nil
+	}
+	added, err = parseRules(text)
+	if err != nil {
+		return nil
+	}
 	all := stored.with(added)
 	granted := p.granted(all)
 	stillAsks := slices.ContainsFunc(missing, func(n Need) bool { return !includes(granted, n) }) || !p.policy.Sandbox && !p.allowed(all)
 	if stillAsks || p.policy.Folder == "" {
 		return nil
 	}
-	return &Always{path: p.policy.WorkspaceFile(), rules: added}
+	return &Always{path: p.policy.WorkspaceFile(), rules: added, toml: text}
 }
 
 func (s ruleSet) with(more ruleSet) ruleSet {
@@ -111,10 +125,6 @@ func (a *Always) Text() string {
 // Store appends the rules to the policy's WorkspaceFile, in one write, so that
 // answers from several servers do not mix.
 func (a *Always) Store() error {
-	text, err := toml.Marshal(a.rules)
-	if err != nil {
-		return err
-	}
 	if err := os.MkdirAll(filepath.Dir(a.path), 0o700); err != nil {
 		return err
 	}
@@ -122,6 +132,6 @@ func (a *Always) Store() error {
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString("\n" + string(text))
+	_, err = file.WriteString("\n" + string(a.toml))
 	return errors.Join(err, file.Close())
 }

@@ -75,6 +75,9 @@ func (f grantField) MarshalText() ([]byte, error)     { return []byte(f.Need), n
 func (f installerField) MarshalText() ([]byte, error) { return []byte(f.name), nil }
 
 func (f *commandField) UnmarshalText(text []byte) (err error) {
+	if spelled := SpellOut(string(text)); spelled != string(text) {
+		return fmt.Errorf("command has an invisible character: %.200s", spelled)
+	}
 	f.words, err = script.Words(string(text))
 	return err
 }

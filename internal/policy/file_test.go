@@ -48,6 +48,7 @@ func TestBrokenFileMakesEverythingAskAndGivesItsLine(t *testing.T) {
 		{`"npm install"`, `“npm install”`, "line 7: "},
 		{`"npm install"`, `"npm *"`, "line 7: command must be"},
 		{`"npm install"`, `""`, "line 7: command must be"},
+		{"npm ", "npm\u00a0", "line 7: command has an invisible character: npm⟨U+00A0⟩install"},
 		{`"allow"`, `"yes"`, `line 8: decision must be "allow", "ask" or "deny", not "yes"`},
 		{`"allow"`, `"ask"`, "line 6: grant and exact are for rules that allow"},
 		{`decision = "allow"`, ``, "line 6: the rule has no decision"},

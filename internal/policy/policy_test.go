@@ -381,7 +381,7 @@ func TestAlwaysStoresTheNarrowestRuleForThisWorkspace(t *testing.T) {
 		p.expect(Allow, command, "network")
 	}
 	p.expect(Ask, "git push\nnpm run other\ncurl -o \"it's\" 'a?b' more", "network")
-	for _, command := range []string{"curl $URL", "bash -c ls", "curl $(id)", "sudo ls", "python3", "a; b; c; d; e"} {
+	for _, command := range []string{"curl $URL", "bash -c ls", "curl $(id)", "sudo ls", "python3", "curl \u202ex", "'if' x", "a; b; c; d; e"} {
 		assert.Nil(t, p.check(command, "network").Always, command)
 	}
 
