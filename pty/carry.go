@@ -21,7 +21,11 @@ func (t *Terminal) Carried() (dir string, env []string, ok bool) {
 	if t.carrier == nil || exit == nil || exit.Signal != "" {
 		return "", nil, false
 	}
-	return t.carrier.state()
+	dir, env, ok = t.carrier.state()
+	if ok && t.box != nil {
+		env = t.box.Profile.RestoreTemp(env, t.carrier.env)
+	}
+	return dir, env, ok
 }
 
 // carrier takes in a shell's report. That travels through a second terminal,

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/pty/internal/dialect"
 	"github.com/chipd/chipd/pty/internal/probe"
 	"github.com/chipd/chipd/pty/internal/supervisor"
@@ -28,6 +29,8 @@ type Command struct {
 	// Carry has the shell report its last directory and variables; see Carried.
 	// It may take a third descriptor.
 	Carry bool
+	// Sandbox, if not nil, confines it; Start fails if that cannot be done.
+	Sandbox *sandbox.Profile
 }
 
 // Start runs the command and returns once its shell is executing. Output goes
@@ -61,7 +64,7 @@ func start(c Command, sink Sink, spares spares) (*Terminal, error) {
 	}
 	order := supervisor.Order{Path: c.Shell, Dir: c.Dir, Grace: c.Grace, Pipes: c.Pipes}
 	order.Args, order.Env = script.Invocation(reportPath)
-	process, shell, err := run(spares.take(), order, files...)
+	process, shell, box, err := runIn(c.Sandbox, spares, order, files...)
 	if err != nil {
 		carrier.close()
 		device.close()
@@ -73,6 +76,7 @@ func start(c Command, sink Sink, spares spares) (*Terminal, error) {
 		shell:   shell,
 		session: process.PID,
 		adopted: process.AdoptsOrphans,
+		box:     box,
 		grace:   c.Grace,
 		carrier: carrier,
 		custody: custody{process: process, spares: spares, since: time.Now()},

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/pty/internal/probe"
 	"github.com/chipd/chipd/pty/internal/supervisor"
 )
@@ -25,6 +26,7 @@ type Terminal struct {
 	session int  // the supervisor's id; see custody
 	adopted bool // the supervisor takes in orphans
 	grace   time.Duration
+	box     *sandbox.Box // nil without a sandbox
 
 	custody  custody
 	reader   *reader

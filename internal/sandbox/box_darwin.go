@@ -13,7 +13,8 @@ func executable() (string, error) { return os.Executable() }
 // Box is the sandbox of one command. Start its Launch, then call Confirm, or
 // Abandon if it did not start.
 type Box struct {
-	Launch Launch
+	Launch  Launch
+	Profile *Profile
 	*recorder
 }
 
@@ -24,7 +25,7 @@ func (p *Profile) Prepare(program Program) (*Box, error) {
 	}
 	args := slices.Concat([]string{"sandbox-exec"}, p.seatbeltArgs(), []string{program.Path}, program.Args[1:])
 	launch := Launch{Program: Program{Path: "/usr/bin/sandbox-exec", Args: args, Env: p.withTemp(program.Env), Dir: program.Dir}}
-	return &Box{launch, newRecorder(p)}, nil
+	return &Box{launch, p, newRecorder(p)}, nil
 }
 
 // Confirm has nothing to wait for: if sandbox-exec fails, it prints why and

@@ -26,12 +26,12 @@ func executable() (string, error) { return "/proc/self/exe", nil }
 // Box is the sandbox of one command. Start its Launch, then call Confirm, or
 // Abandon if it did not start.
 type Box struct {
-	Launch Launch
+	Launch  Launch
+	Profile *Profile
 	*recorder
 
-	profile *Profile
-	order   order
-	link    *os.File
+	order order
+	link  *os.File
 }
 
 // Prepare makes the folders that the profile needs, and a box for the program.
@@ -52,7 +52,7 @@ func (p *Profile) Prepare(program Program) (*Box, error) {
 		// The launcher is not confined yet, so nothing of the command's environment may reach it.
 		Launch:   Launch{Program: Program{Path: self, Args: []string{launcherName}, Env: []string{"GOMAXPROCS=1"}, Dir: "/"}},
 		recorder: newRecorder(p),
-		profile:  p,
+		Profile:  p,
 		link:     os.NewFile(uintptr(fds[0]), "link"),
 		order: order{
 			Program: program, Writable: p.writable, ReadOnly: p.protected(), Hidden: p.hidden,
@@ -98,7 +98,7 @@ func (b *Box) Confirm() error {
 		return fmt.Errorf("the sandbox's launcher is gone: %w", err)
 	}
 	if listener != nil {
-		go (&broker{listener: listener, profile: b.profile, protected: b.order.ReadOnly, recorder: b.recorder}).serve()
+		go (&broker{listener: listener, profile: b.Profile, protected: b.order.ReadOnly, recorder: b.recorder}).serve()
 	}
 	complaint, _ := io.ReadAll(b.link) // it ends when the launcher executes or exits
 	if first != confined || len(complaint) > 0 {

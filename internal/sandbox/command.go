@@ -27,6 +27,22 @@ type Launch struct {
 
 // withTemp returns the environment with the profile's temporary folder.
 func (p *Profile) withTemp(env []string) []string {
-	others := slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, "TMPDIR=") })
-	return append(others, "TMPDIR="+p.Temp)
+	return append(slices.DeleteFunc(slices.Clone(env), setsTemp), tempPrefix+p.temp)
 }
+
+// RestoreTemp returns the environment that a command ended with, as it would be
+// had the sandbox not changed TMPDIR in the original one.
+func (p *Profile) RestoreTemp(env, original []string) []string {
+	if !slices.Contains(env, tempPrefix+p.temp) {
+		return env
+	}
+	restored := slices.DeleteFunc(slices.Clone(env), setsTemp)
+	if i := slices.IndexFunc(original, setsTemp); i >= 0 {
+		restored = append(restored, original[i])
+	}
+	return restored
+}
+
+const tempPrefix = "TMPDIR="
+
+func setsTemp(entry string) bool { return strings.HasPrefix(entry, tempPrefix) }

@@ -124,7 +124,7 @@ func (b *broker) connectUnix(c call, socket int, name []byte) error {
 // mayConnect allows the Unix sockets in the command's own folders. Another one
 // must be granted by name, since a service does more than a file.
 func (p *Profile) mayConnect(socket string) bool {
-	own := within(socket, p.workspace) || within(socket, p.Temp)
+	own := within(socket, p.workspace) || within(socket, p.temp)
 	return (own || slices.Contains(p.granted, socket)) && !withinAny(socket, p.hidden)
 }
 

@@ -32,11 +32,9 @@ type Request struct {
 // Profile is what one command may do. It does not change once made, and its
 // paths have no symbolic links, except for those in readOnly.
 type Profile struct {
-	// Temp is the command's TMPDIR, which all commands of a workspace share.
-	Temp string
-
 	layers    []string
 	workspace string
+	temp      string // the command's TMPDIR, which all commands of a workspace share
 	network   bool
 	granted   []string
 	writable  []string // none lies within another
@@ -61,11 +59,11 @@ func newProfile(r Request, layers []string) (*Profile, error) {
 	}
 	p := &Profile{layers: layers, workspace: resolve(r.Workspace), network: r.Network}
 	digest := sha256.Sum256([]byte(p.workspace))
-	p.Temp = filepath.Join(resolve(os.TempDir()), fmt.Sprintf("chipd-%d-%x", os.Geteuid(), digest[:4]))
+	p.temp = filepath.Join(resolve(os.TempDir()), fmt.Sprintf("chipd-%d-%x", os.Geteuid(), digest[:4]))
 	if err := p.grant(r.Write); err != nil {
 		return nil, err
 	}
-	p.writable = append([]string{p.workspace, p.Temp}, p.granted...)
+	p.writable = append([]string{p.workspace, p.temp}, p.granted...)
 
 	user := newUser(r.Env)
 	p.allowCaches(user)
@@ -171,5 +169,5 @@ func (p *Profile) makeFolders() error {
 			return err // only a cache can be done without
 		}
 	}
-	return makeOwnFolder(p.Temp)
+	return makeOwnFolder(p.temp)
 }

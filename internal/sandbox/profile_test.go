@@ -60,7 +60,7 @@ func TestSeatbeltProfile(t *testing.T) {
 	rules := strings.TrimPrefix(text, seatbeltBase)
 	for _, arg := range args[:len(args)-2] {
 		name, path, _ := strings.Cut(strings.TrimPrefix(arg, "-D"), "=")
-		rules = strings.ReplaceAll(rules, `(param "`+name+`")`, strings.NewReplacer(workspace, "WORKSPACE", p.Temp, "TEMP", root, "~").Replace(path))
+		rules = strings.ReplaceAll(rules, `(param "`+name+`")`, strings.NewReplacer(workspace, "WORKSPACE", p.temp, "TEMP", root, "~").Replace(path))
 	}
 	assert.Equal(t, `(allow file-write* (subpath TEMP))
 (allow file-write* (subpath WORKSPACE))

@@ -105,7 +105,7 @@ func selfTest(layers []string) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(p.Temp)
+	defer os.Remove(p.temp)
 	self, err := executable()
 	if err != nil {
 		return err

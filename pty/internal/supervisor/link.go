@@ -9,6 +9,7 @@ package supervisor
 import (
 	"encoding/binary"
 	"io"
+	"syscall"
 	"time"
 )
 
@@ -17,7 +18,7 @@ const (
 	name = "chipd-supervisor"
 	// version is the second. Raise it with every change to this file: on macOS,
 	// a running server starts its supervisors from whatever has replaced its binary.
-	version = "--link=2"
+	version = "--link=3"
 	// statusOtherVersion is the exit status of a supervisor that was asked for another version.
 	statusOtherVersion = 3
 )
@@ -32,6 +33,10 @@ type Order struct {
 	Env   []string
 	Grace time.Duration
 	Pipes bool // the output file is no terminal, and the input is empty
+
+	// These are for a sandbox's launcher.
+	Sys      *syscall.SysProcAttr // the namespaces to start it in
+	PassLast bool                 // the last file becomes its descriptor 3, and is not kept open
 }
 
 // request is a message from the server, in gob. Exactly one field is set.

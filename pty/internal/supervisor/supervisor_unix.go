@@ -3,6 +3,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"encoding/gob"
 	"errors"
 	"os"
@@ -113,14 +114,21 @@ func (s *supervisor) start(c *command) bool {
 func (c *command) launch() (err error) {
 	output := c.files[0]
 	attributes := &syscall.ProcAttr{Dir: c.Dir, Env: c.Env, Files: []uintptr{uintptr(output), uintptr(output), uintptr(output)}}
+	attributes.Sys = cmp.Or(c.Sys, &syscall.SysProcAttr{})
+	if c.PassLast {
+		last := c.files[len(c.files)-1]
+		defer syscall.Close(last)
+		c.files = c.files[:len(c.files)-1]
+		attributes.Files = append(attributes.Files, uintptr(last))
+	}
 	if c.Pipes {
 		attributes.Files[0] = uintptr(syscall.Stdin) // the null device
-		attributes.Sys = &syscall.SysProcAttr{Setpgid: true}
+		attributes.Sys.Setpgid = true
 	} else {
 		if err := unix.IoctlSetInt(output, unix.TIOCSCTTY, 0); err != nil {
 			return err
 		}
-		attributes.Sys = &syscall.SysProcAttr{Foreground: true, Ctty: output}
+		attributes.Sys.Foreground, attributes.Sys.Ctty = true, output
 	}
 	defer reserveProcesses()()
 	c.shell, err = syscall.ForkExec(c.Path, c.Args, attributes)
