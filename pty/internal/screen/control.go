@@ -9,7 +9,7 @@ const (
 func (s *Screen) control(c byte) {
 	switch c {
 	case '\r':
-		s.x = 0
+		s.carriageReturn()
 	case '\n', '\v', '\f':
 		s.lineFeed()
 		if s.newline {
@@ -29,6 +29,10 @@ func (s *Screen) control(c byte) {
 // escapeSequence acts on ESC, intermediates, final and reports whether that was
 // a query.
 func (s *Screen) escapeSequence(intermediates []byte, final byte) (query bool) {
+	if string(intermediates) == "#" && final == '8' { // DECALN
+		s.showAlignmentPattern()
+		return false
+	}
 	if len(intermediates) > 0 {
 		s.charsets.designate(intermediates[0], final)
 		return false

@@ -1,11 +1,23 @@
 package screen
 
+import "bytes"
+
 // row is the cursor's row.
 func (s *Screen) row() *row { return s.grid.row(s.y) }
 
+// carriageReturn notes a second return after text: the terminal puts one before
+// each line feed, so that is how a line of a file with CRLF arrives.
+func (s *Screen) carriageReturn() {
+	if s.x == 0 && len(s.grid.peek(s.y).cells) > 0 {
+		s.row().returned = true
+	}
+	s.x = 0
+}
+
 // lineFeed ends the cursor's line and goes down a row.
 func (s *Screen) lineFeed() {
-	s.grid.unwrap(s.y)
+	r := s.row()
+	r.wraps, r.finished = false, !s.alternate()
 	s.x = s.column()
 	s.index()
 }
@@ -118,4 +130,24 @@ func (s *Screen) clear() {
 		s.text.addGrid(&s.main)
 	}
 	s.grid.blank(0, s.rows)
+}
+
+// maxPatternCells limits what alignment patterns fill in a screen's life, since
+// each turns three bytes into a screenful of text.
+const maxPatternCells = 1 << 20
+
+// showAlignmentPattern fills the screen with "E", and resets the region and the cursor.
+func (s *Screen) showAlignmentPattern() {
+	s.top, s.bottom, s.origin = 0, s.rows-1, false
+	s.moveTo(0, 0)
+	if s.patternCells+s.cols*s.rows > maxPatternCells {
+		return
+	}
+	s.patternCells += s.cols * s.rows
+	s.detach(0)
+	s.grid.blank(0, s.rows)
+	pattern := bytes.Repeat([]byte("E"), s.cols)
+	for y := range s.rows {
+		s.grid.row(y).write(0, pattern)
+	}
 }

@@ -16,7 +16,7 @@ var fragments = strings.Split("a|word |0123456789|  |\t|\r|\n|\r\n|\b|é|日|�
 	"\x1b|\x1b[|\x1b]|\x1bP|\x1b\\|\x1bPtmux;|\x1b]11;?\a|\x1b[6n|\x1b[31m|\x1b7|\x1b8|\x1bM|\x1bH|\x1bc|\x1b(0|"+
 	"\x1b[A|\x1b[2B|\x1b[3C|\x1b[D|\x1b[H|\x1b[99;99H|\x1b[J|\x1b[1J|\x1b[2J|\x1b[K|\x1b[1K|\x1b[2@|\x1b[P|\x1b[2X|"+
 	"\x1b[L|\x1b[2M|\x1b[S|\x1b[9T|\x1b[9b|\x1b[Z|\x1b[3g|\x1b[2;3r|\x1b[1;2r|\x1b[r|\x1b[4h|\x1b[!p|"+
-	"\x1b[?6h|\x1b[?7l|\x1b[?7h|\x1b[?47h|\x1b[?47l|\x1b[?1049h|\x1b[?1049l", "|")
+	"\x1b[?6h|\x1b[?7l|\x1b[?7h|\x1b[?47h|\x1b[?47l|\x1b[?1049h|\x1b[?1049l|+|\x1b#8", "|")
 
 // side favours tiny screens, where the edges are near, and reaches the largest.
 func side(n uint8) int {
@@ -49,7 +49,7 @@ func FuzzScreen(f *testing.F) {
 			split.write(piece)
 			split.Live(nil)
 		}
-		require.LessOrEqual(t, len(whole.settled), (side(cols)+side(rows)+4)*len(before))
+		require.LessOrEqual(t, len(whole.settled), (side(cols)+side(rows)+4)*len(before)+2*whole.patternCells)
 		requireCleanText(t, whole.text())
 
 		text, alternate := whole.text(), whole.Cursor().Alternate
@@ -79,7 +79,7 @@ func FuzzScreen(f *testing.F) {
 }
 
 // visible drops tabs and other characters without width, of which a cell keeps
-// a limited number, and the blanks that this leaves at the end of a line.
+// a limited number, and blanks and returns at the end of a line.
 func visible(text string) string {
 	text = strings.Map(func(c rune) rune {
 		if c != '\n' && widths.RuneWidth(c) == 0 {
@@ -90,7 +90,10 @@ func visible(text string) string {
 	return strings.TrimRight(trailingSpaces.ReplaceAllString(text, ""), "\n")
 }
 
-var trailingSpaces = regexp.MustCompile(`(?m) +$`)
+var (
+	trailingSpaces = regexp.MustCompile(`(?m)[ ␍]+$`)
+	paddedLine     = regexp.MustCompile(`(?m)^[ \t]*([^-+<>! \t\n].*)?[ \t]$`) // and not a diff's
+)
 
 func requireCleanText(t *testing.T, text string) {
 	t.Helper()
@@ -98,6 +101,5 @@ func requireCleanText(t *testing.T, text string) {
 	control := func(c rune) bool { return unicode.IsControl(c) && c != '\n' && c != '\t' }
 	require.False(t, strings.ContainsFunc(text, control), "a control character in %q", text)
 	require.False(t, strings.HasSuffix(text, "\n"), "a blank last line in %q", text)
-	require.NotContains(t, text+"\n", " \n")
-	require.NotContains(t, text+"\n", "\t\n")
+	require.NotRegexp(t, paddedLine, text)
 }

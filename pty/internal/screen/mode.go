@@ -75,16 +75,16 @@ func (s *Screen) modeValue(m mode) (on, known bool) {
 	return false, false
 }
 
-// setAlternate switches grids. Each has its own scroll region.
+// setAlternate switches grids. Each has its own scroll region and saved cursor.
 func (s *Screen) setAlternate(on bool) {
 	switch {
 	case on == s.alternate():
 	case on:
 		s.main.parked = parked{s.x, s.y, s.top, s.bottom}
-		s.alt = newGrid(s.rows)
+		s.alt.ring = make([]*row, s.rows)
 		s.grid, s.top, s.bottom = &s.alt, 0, s.rows-1
 	default:
-		s.alt = grid{}
+		s.alt = grid{saved: s.alt.saved}
 		s.grid, s.top, s.bottom = &s.main, s.main.parked.top, s.main.parked.bottom
 	}
 }
@@ -99,6 +99,6 @@ func (s *Screen) softReset() {
 func (s *Screen) reset() {
 	s.setAlternate(false)
 	s.clear()
-	s.main.saved = savedCursor{}
+	s.main.saved, s.alt.saved = savedCursor{}, savedCursor{}
 	s.state = state{bottom: s.rows - 1}
 }

@@ -36,8 +36,7 @@ func (s *Screen) parse(p []byte) (raw []byte) {
 		case c < ' ' || c == del:
 			s.control(c)
 		case c < del:
-			n = printablePrefix(p[i:])
-			s.printASCII(p[i : i+n])
+			n = s.printASCII(p[i:])
 		default:
 			n = s.character(p[i:])
 		}
@@ -58,23 +57,43 @@ func (s *Screen) parse(p []byte) (raw []byte) {
 	return s.raw
 }
 
-// printablePrefix counts the printable ASCII at the start of p, eight bytes at
-// a time.
+// printablePrefix counts the printable ASCII at the start of p.
 func printablePrefix(p []byte) int {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
 	i := 0
 	for ; i+8 <= len(p); i += 8 {
-		// A byte below ' ' gets its high bit from the subtraction and one above '~'
-		// from either. Carries only disturb bytes after the first such byte.
-		w := binary.LittleEndian.Uint64(p[i:])
-		if stop := ((w - ' '*ones) | (w + ones)) & highBits; stop != 0 {
-			return i + bits.TrailingZeros64(stop)/8
+		if n := printableIn(binary.LittleEndian.Uint64(p[i:])); n < 8 {
+			return i + n
 		}
 	}
 	for i < len(p) && p[i] >= ' ' && p[i] < del {
 		i++
 	}
 	return i
+}
+
+// printableIn is printablePrefix for the eight bytes of a little-endian word.
+func printableIn(word uint64) int {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	// A byte below ' ' gets its high bit from the subtraction and one above '~'
+	// from either. Carries only disturb bytes after the first such byte.
+	return bits.TrailingZeros64(((word-' '*ones)|(word+ones))&highBits) / 8
+}
+
+// colourLen returns the length of the plain colour sequence at the start of p,
+// or 0 if there is no whole one.
+func colourLen(p []byte) int {
+	if len(p) < 3 || p[0] != esc || p[1] != '[' {
+		return 0
+	}
+	for i, c := range p[2:min(len(p), maxSequence)] {
+		if c == 'm' {
+			return i + 3
+		}
+		if c < '0' || c > ';' {
+			break
+		}
+	}
+	return 0
 }
 
 // character prints the non-ASCII character at the start of p and returns its

@@ -1,6 +1,11 @@
 package screen
 
-import "github.com/mattn/go-runewidth"
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/mattn/go-runewidth"
+)
 
 // widths ignores the locale: characters of ambiguous width take one column.
 var widths = runewidth.Condition{StrictEmojiNeutral: true}
@@ -23,22 +28,52 @@ var lineDrawing = [...]rune{
 	'⎻', '─', '⎼', '⎽', '├', '┤', '┴', '┬', '│', '≤', '≥', 'π', '≠', '£', '·',
 }
 
-// printASCII prints a non-empty run of printable ASCII, a row at a time.
-func (s *Screen) printASCII(p []byte) {
+// printASCII prints some of the printable ASCII that p starts with, and returns
+// how many bytes it used. Those may include colour sequences.
+func (s *Screen) printASCII(p []byte) (used int) {
 	if drawing := s.charsets.drawing[s.charsets.active]; drawing || s.insert || s.noWrap {
-		s.printEach(p, drawing)
-		return
+		used = printablePrefix(p)
+		s.printEach(p[:used], drawing)
+		return used
 	}
-	s.homed, s.last = false, rune(p[len(p)-1])
-	for len(p) > 0 {
-		if s.x == s.cols {
-			s.wrap()
+	if s.x == s.cols {
+		s.wrap()
+	}
+	r := s.row()
+	if s.x == len(r.cells) && min(len(p), s.cols-s.x) >= 8 {
+		r.cells, used = appendUncoloured(r.cells, p, s.cols)
+		s.x = len(r.cells)
+	} else {
+		used = printablePrefix(p[:min(len(p), s.cols-s.x)])
+		r.write(s.x, p[:used])
+		s.x += used
+	}
+	s.homed, s.last = false, rune(r.cells[s.x-1])
+	return used
+}
+
+// appendUncoloured appends the printable ASCII at the start of p to cells, passing
+// over colour sequences, and returns how many bytes of p it used. Nearly all of a
+// flood goes through here, so it copies eight bytes at a time, and stops when
+// fewer are left in p or fit in cols.
+func appendUncoloured(cells, p []byte, cols int) (longer []byte, used int) {
+	room := slices.Grow(cells, cols-len(cells))[:cols]
+	x := len(cells)
+	for x+8 <= len(room) && used+8 <= len(p) {
+		word := binary.LittleEndian.Uint64(p[used : used+8])
+		binary.LittleEndian.PutUint64(room[x:x+8], word)
+		n := printableIn(word)
+		if n == 8 {
+			x, used = x+8, used+8
+			continue
 		}
-		n := min(len(p), s.cols-s.x)
-		s.row().write(s.x, p[:n])
-		s.x += n
-		p = p[n:]
+		colour := colourLen(p[used+n:])
+		x, used = x+n, used+n+colour
+		if colour == 0 {
+			break
+		}
 	}
+	return room[:x], used
 }
 
 func (s *Screen) printEach(p []byte, drawing bool) {

@@ -36,8 +36,8 @@ func (s *Screen) reflow(x, y int) (newX, newY int) {
 	last := max(old.usedRows()-1, y)
 	for i := range last + 1 {
 		if i > 0 && !old.wraps(i-1) {
-			next.lineFeed()
 			next.x = 0
+			next.index()
 		}
 		r := old.peek(i)
 		if i == y {
@@ -46,11 +46,7 @@ func (s *Screen) reflow(x, y int) (newX, newY int) {
 		if i == savedY {
 			saved = next.locate(r, savedX)
 		}
-		text := r.appendText(nil, maxSide)
-		if !r.wraps {
-			text = trimBlanks(text)
-		}
-		next.printText(text)
+		next.reprint(r)
 	}
 	if savedY > last {
 		saved = savedCursor{x: savedX, row: next.main.scrolled + int64(next.y+savedY-last)}
@@ -58,6 +54,23 @@ func (s *Screen) reflow(x, y int) (newX, newY int) {
 	next.main.saved = savedCursor{saved.x, saved.row, old.saved.charsets}
 	s.main, s.text = next.main, next.text
 	return cursor.x, s.main.visibleRow(cursor.row)
+}
+
+// reprint prints a row of another grid. Blanks that end its line take no further row.
+func (s *Screen) reprint(r *row) {
+	all := r.appendText(nil, maxSide)
+	if r.wraps {
+		s.printText(all)
+		return
+	}
+	text := trimBlanks(all)
+	s.printText(text)
+	for _, blank := range all[len(text):] {
+		if s.x < s.cols {
+			s.printText([]byte{blank})
+		}
+	}
+	s.row().ending = r.ending
 }
 
 // locate returns where column x of r would land if r were printed now.

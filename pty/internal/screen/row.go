@@ -32,10 +32,19 @@ type row struct {
 	marks []string // by column; meaningful only under cellMarked
 	mixed bool     // cells may hold more than ASCII
 	wraps bool     // the line goes on in the next row
+	ending
+}
+
+// ending is how a row came to end as it does. It tells blanks and a carriage
+// return that are part of a line from those that only serve a redraw.
+type ending struct {
+	redrawn  bool // some cell was overwritten, erased or moved
+	returned bool // a carriage return came when the cursor was back already
+	finished bool // a line feed on the main screen left the row
 }
 
 func (r *row) reset() {
-	r.cells, r.mixed, r.wraps = r.cells[:0], false, false
+	r.cells, r.mixed, r.wraps, r.ending = r.cells[:0], false, false, ending{}
 }
 
 // extend adds spaces until the row has n cells.
@@ -47,6 +56,7 @@ func (r *row) extend(n int) {
 
 // write puts cells at column x.
 func (r *row) write(x int, cells []byte) {
+	r.redrawn = r.redrawn || x < len(r.cells)
 	r.extend(x)
 	if x+len(cells) < len(r.cells) {
 		copy(r.cells[x:], cells)
@@ -56,6 +66,7 @@ func (r *row) write(x int, cells []byte) {
 }
 
 func (r *row) writeRune(x int, c rune, width int) {
+	r.redrawn = r.redrawn || x < len(r.cells)
 	r.extend(x + width)
 	if c < utf8.RuneSelf {
 		r.cells[x] = byte(c)
@@ -102,6 +113,7 @@ func (r *row) mark(x int, c rune) {
 
 // erase blanks the columns from..to-1.
 func (r *row) erase(from, to int) {
+	r.redrawn = r.redrawn || from < len(r.cells)
 	if to < len(r.cells) {
 		fill(r.cells[from:to], ' ')
 	} else if from < len(r.cells) {
@@ -135,6 +147,7 @@ func (r *row) delete(x, n int) {
 
 // slide copies the cells from column from onwards to column to.
 func (r *row) slide(to, from int) {
+	r.redrawn = true
 	copy(r.cells[to:], r.cells[from:])
 	if r.mixed {
 		r.runes, r.marks = lengthen(r.runes, len(r.cells)), lengthen(r.marks, len(r.cells))

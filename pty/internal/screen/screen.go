@@ -3,9 +3,9 @@
 //
 // At any time the whole text is everything settled so far followed by
 // [Screen.Live]. It is valid UTF-8 with no control characters but "\n" and
-// "\t", no blanks at the end of a line and no blank lines at its end, and it
-// does not depend on where writes split the bytes. Soft wraps are undone, so
-// settled text can end in the middle of a line.
+// "\t", no blanks at the end of a line unless a diff has them, and no blank lines
+// at its end. It does not depend on where writes split the bytes. Soft wraps are
+// undone, so settled text can end in the middle of a line.
 //
 // The package knows no processes and does no I/O.
 package screen
@@ -30,6 +30,8 @@ type Screen struct {
 	grid       *grid // the active one
 	state
 	text transcript // what has left the main grid
+
+	patternCells int // filled by alignment patterns so far
 
 	pending  []byte // an incomplete sequence or character, under maxString bytes
 	skipping bool   // inside a bulk string that outgrew maxString
@@ -56,7 +58,8 @@ type state struct {
 type Result struct {
 	// Settled is the text that left the screen for good. It ends in "\n" when it
 	// ends at a finished line. Beyond what the screen showed or held back before
-	// the write, it has at most cols+rows+4 bytes for each byte of input.
+	// the write, and alignment patterns, it has at most cols+rows+4 bytes for each
+	// byte of input.
 	Settled []byte
 	// Replies holds the answers to queries, to be typed into the terminal.
 	// Answers that would take it past 16 KiB are dropped.

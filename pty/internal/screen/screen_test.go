@@ -177,6 +177,7 @@ func TestResize(t *testing.T) {
 		"region is reset":    {"\x1b[1;2r", 10, 5, "a\r\nb\r\nc\x1b[HX", "X\nb\nc"},
 		"alternate cropped":  {"\x1b[?1049habcdef\r\n\r\nz", 3, 2, "", "abc"},
 		"under alternate":    {"abcdefgh\x1b[?1049hz", 3, 2, "\x1b[?1049li", "abcdefghi"},
+		"a diff's endings":   {"+a \r\r\n-b \r\n", 5, 4, "", "+a ␍\n-b "},
 		"out of range":       {"ab", -1, 0, "c", "abc"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -206,6 +207,12 @@ func TestOneWriteSettlesABoundedAmount(t *testing.T) {
 
 		assert.LessOrEqual(t, len(play(cols, rows, input).settled), (cols+rows+4)*len(input), "%q", unit)
 	}
+}
+
+func TestAlignmentPatternsAreLimited(t *testing.T) {
+	text := play(500, 500, strings.Repeat("\x1b#8\x1b[2J", 100)).finish()
+
+	assert.Equal(t, 4*500*500, strings.Count(text, "E"))
 }
 
 func TestLongStrings(t *testing.T) {

@@ -40,6 +40,28 @@ func TestLines(t *testing.T) {
 	}.run(t)
 }
 
+func TestDiffKeepsItsLineEndings(t *testing.T) {
+	textCases{
+		"blanks":          {" a  \n-b\n+b \t\n+  \n< c\n> c \n", " a\n-b\n+b \t\n+  \n< c\n> c "},
+		"coloured by git": {"\x1b[32m+\x1b[m\x1b[32mb\x1b[m\x1b[41m  \x1b[m\n\x1b[32m+c\x1b[m\x1b[41m\r\x1b[m\n", "+b  \n+c␍"},
+		"carriage return": {" a\r\n-b\n+b \r\n> Host: a\r\n", " a\n-b\n+b ␍\n> Host: a"},
+		"indented":        {"  - b \n", "  - b "},
+		"wrapped":         {"+" + strings.Repeat("b", 48) + "   \r\n", "+" + strings.Repeat("b", 48) + "   ␍"},
+		"spinner":         {"| 10%  \r- done  \r\n\r- a \r\x1b[K- b \n", "- done\n- b"},
+		"full screen":     {"\x1b[?1049h+ a   \n- b  \n", "+ a\n- b"},
+		"addressed":       {"+ a   \x1b[2H- b  \x1b[3H", "+ a\n- b"},
+		"prompt":          {"> ", ">"},
+	}.run(t)
+}
+
+func TestColoursInLongRows(t *testing.T) {
+	line := strings.Repeat("\x1b[1;38:5:9mab\x1b[m \x1b[31m\x1b[4mlonger than a word\x1b[0m\x1b[?4m-", 5)
+
+	s := playEveryCut(t, 37, 2, line+"\x1b[31mz\x1b[0m\x1b[2b")
+
+	assert.Equal(t, strings.Repeat("ab longer than a word-", 5)+"zzz", s.text())
+}
+
 func TestCharacters(t *testing.T) {
 	textCases{
 		"emoji":                {"a🚀b👩‍💻✔️", "a🚀b👩‍💻✔️"},
@@ -108,6 +130,7 @@ func TestEditing(t *testing.T) {
 		"scroll down":       {"a\nb\x1b[T\x1b[H\x1bMc", "c\n\na\nb"},
 		"status line":       {"\x1b[4Hstatus\x1b[1;3r1\n2\n3\n4\n5", "1\n2\n3\n4\n5\nstatus"},
 		"inner region":      {"top\x1b[2;3r\x1b[2H1\n2\n3", "top\n2\n3"},
+		"alignment pattern": {"ab\x1b[2;3r\x1b[3H\x1b#8x\n\n\n\ny", "xEEEEEEEEE\n" + strings.Repeat("EEEEEEEEEE\n", 3) + "y"},
 		"oversized region":  {"\x1b[1;999r1\n2\n3\n4\n5\x1b[9;2r6", "1\n2\n3\n4\n56"},
 	}.run(t)
 }
@@ -131,6 +154,8 @@ func TestAlternateScreen(t *testing.T) {
 		"entered again":    {"\x1b[?47hx\x1b[?47l\x1b[?1047h\ry", "y"},
 		"entered twice":    {"a\x1b[?1049h\x1b[3H\x1b[?1049h\x1b[?1049lb", "ab"},
 		"never entered":    {"a\nb\n\x1b[?1049lc", "a\nb\nc"},
+		"its saved cursor": {"\x1b[?1049h\x1b[2;3H\x1b7\x1b[?1049l\x1b[?1049h\x1b8x", "\n  x"},
+		"reset forgets it": {"\x1b[?1049h\x1b[2;3H\x1b7\x1bc\x1b[?1049h\x1b8x", "x"},
 		"its own region":   {"\x1b[?1049h\x1b[2;3r\x1b[?1049l1\n2\n3\n4\n5", "1\n2\n3\n4\n5"},
 		"with other modes": {"a\x1b[?1048;1047hx\x1b[?1047;1048lb", "ab"},
 	}.run(t)

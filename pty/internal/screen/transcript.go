@@ -7,12 +7,13 @@ import "bytes"
 const maxHeld = 64 << 10
 
 // transcript joins rows into lines of text. Blanks and blank lines are held
-// back until text follows them.
+// back until text follows them, except at the end of a diff's changed line.
 type transcript struct {
 	out []byte
 
 	open       bool   // the last row wrapped
 	hasText    bool   // part of the open line has gone to out
+	sign       byte   // its first character other than a blank
 	blanks     []byte // held from the open line
 	blankLines int
 	scratch    []byte
@@ -29,27 +30,54 @@ func (t *transcript) addRow(r *row) {
 	all := r.text(&t.scratch)
 	text := trimBlanks(all)
 	if len(text) > 0 {
-		for ; t.blankLines > 0; t.blankLines-- {
-			t.out = append(t.out, '\n')
-		}
-		if len(t.blanks) > 0 {
-			t.out = append(t.out, t.blanks...)
-			t.blanks = t.blanks[:0]
-		}
-		t.out = append(t.out, text...)
-		t.hasText = true
+		t.addText(text)
+	}
+	if blanks := all[len(text):]; len(blanks) > 0 {
+		t.blanks = append(t.blanks, blanks[:min(len(blanks), maxHeld-len(t.blanks))]...)
 	}
 	t.open = true
-	if !r.wraps {
-		t.endLine()
-	} else if blanks := all[len(text):]; len(blanks) > 0 {
-		t.blanks = append(t.blanks, blanks[:min(len(blanks), maxHeld-len(t.blanks))]...)
+	if r.wraps {
+		return
+	}
+	if t.hasText && r.finished && !r.redrawn {
+		t.addDiffEnding(r.returned)
+	}
+	t.endLine()
+}
+
+// addText adds what was held back, and then text, which does not end in a blank.
+func (t *transcript) addText(text []byte) {
+	if !t.hasText {
+		t.hasText, t.sign = true, firstVisible(text)
+	}
+	for ; t.blankLines > 0; t.blankLines-- {
+		t.out = append(t.out, '\n')
+	}
+	if len(t.blanks) > 0 {
+		t.out = append(t.out, t.blanks...)
+		t.blanks = t.blanks[:0]
+	}
+	t.out = append(t.out, text...)
+}
+
+// addDiffEnding keeps the end of a line that starts like a change in a diff,
+// where that end may be all that changed.
+func (t *transcript) addDiffEnding(returned bool) {
+	switch t.sign {
+	case '+', '-':
+		t.out = append(t.out, t.blanks...)
+		if returned {
+			t.out = append(t.out, "␍"...)
+		}
+	case '<', '>', '!': // without the return, which ends each header in "curl -v"
+		t.out = append(t.out, t.blanks...)
 	}
 }
 
-// addGrid adds the rows up to the last with text, and ends the line.
+// addGrid adds the rows up to the end of the last line with text, and ends that line.
 func (t *transcript) addGrid(g *grid) {
-	for y := range g.usedRows() {
+	used := g.usedRows()
+	for y := 0; y < used || y < len(g.ring) && t.open && t.hasText; y++ {
 		t.addRow(g.peek(y))
 	}
 	t.endLine()
@@ -71,4 +99,12 @@ func trimBlanks(p []byte) []byte {
 		n--
 	}
 	return p[:n]
+}
+
+// firstVisible returns the first byte that is no blank. There must be one.
+func firstVisible(p []byte) byte {
+	for p[0] == ' ' || p[0] == '\t' {
+		p = p[1:]
+	}
+	return p[0]
 }
