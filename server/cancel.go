@@ -2,6 +2,9 @@ package server
 
 import (
 	"context"
+	"strings"
+
+	"go.lsp.dev/protocol"
 
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
@@ -9,7 +12,7 @@ import (
 	"github.com/chipd/chipd/tasks"
 )
 
-func (c *session) cancel(p wire.TaskParams) (any, error) {
+func (c *session) cancel(_ context.Context, p wire.TaskParams) (any, error) {
 	task, err := c.manager.Find(p.TaskID)
 	if err != nil {
 		return nil, err
@@ -18,11 +21,32 @@ func (c *session) cancel(p wire.TaskParams) (any, error) {
 	return &rpc.Later{Wait: task.AwaitEnd, Result: func() any { return reply.Task(task.Snapshot()) }}, nil
 }
 
-func (c *session) signal(p wire.SignalParams) (any, error) {
+// Urgent is part of rpc.Handler: cancelling a task that exists waits for nothing.
+func (c *session) Urgent(method string, params []byte) (taskID string, urgent bool) {
+	var task wire.TaskParams
+	var bar cancelProgressParams
+	switch {
+	case c.stage.Load() != opened:
+		return "", false
+	case method == "task/cancel" && rpc.Decode(params, &task) == nil:
+		taskID = task.TaskID
+	case method == protocol.MethodWindowWorkDoneProgressCancel && rpc.Decode(params, &bar) == nil:
+		taskID = strings.TrimPrefix(bar.Token, tokenPrefix)
+	default:
+		return "", false
+	}
+	_, err := c.manager.Find(taskID)
+	return taskID, err == nil
+}
+
+func (c *session) signal(_ context.Context, p wire.SignalParams) (any, error) {
 	return c.change(p.TaskID, func(task *tasks.Task) error { return task.Signal(tasks.Signal(p.Signal)) })
 }
 
-func (c *session) closeChat(p wire.ChatParams) (any, error) {
+func (c *session) closeChat(ctx context.Context, p wire.ChatParams) (any, error) {
+	if err := c.manager.Adopt(ctx, p.ChatID); err != nil {
+		return nil, err
+	}
 	gone := c.manager.CloseChat(p.ChatID)
 	return &rpc.Later{
 		Wait: func(ctx context.Context) error {

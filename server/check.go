@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -73,7 +74,7 @@ func (c *checker) env(name string, env map[string]*string) map[string]*string {
 		if variable == "" || strings.ContainsAny(variable, "=\x00") {
 			c.complain("%s has %.80q, which is no name for a variable", name, variable)
 		} else if value != nil {
-			c.text(name+"."+variable, *value)
+			c.text(fmt.Sprintf("%s.%.80s", name, variable), *value)
 		}
 	}
 	return env
@@ -86,17 +87,6 @@ func (c *checker) taskID(id *string) string {
 	}
 	if len(*id) > 128 || !taskIDPattern().MatchString(*id) {
 		c.complain("taskId must match [A-Za-z0-9_.:-]{1,128}, not %.200q", *id)
-	}
-	return *id
-}
-
-// chatID returns "" for all chats.
-func (c *checker) chatID(id *string) string {
-	if id == nil {
-		return ""
-	}
-	if *id == "" {
-		c.complain("chatId is empty")
 	}
 	return *id
 }

@@ -1,15 +1,16 @@
 package server
 
 import (
+	"context"
+
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
 )
 
-func (c *session) listChips(p wire.ListParams) (any, error) {
-	var check checker
-	chatID := check.chatID(p.ChatID)
-	if check.err != nil {
-		return nil, check.err
+func (c *session) listChips(ctx context.Context, p wire.ListParams) (any, error) {
+	chatID, err := c.adoptListed(ctx, p)
+	if err != nil {
+		return nil, err
 	}
 	list := wire.ChatList{Chats: []wire.Chat{}}
 	for _, chat := range c.manager.Chats(chatID) {
@@ -18,7 +19,7 @@ func (c *session) listChips(p wire.ListParams) (any, error) {
 	return list, nil
 }
 
-func (c *session) dismiss(p wire.TaskParams) (any, error) {
+func (c *session) dismiss(_ context.Context, p wire.TaskParams) (any, error) {
 	task, err := c.manager.Find(p.TaskID)
 	if err != nil {
 		return nil, err

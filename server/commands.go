@@ -1,6 +1,8 @@
 package server
 
 import (
+	"context"
+
 	"go.lsp.dev/jsonrpc2"
 
 	"github.com/chipd/chipd/internal/rpc"
@@ -21,27 +23,27 @@ type commandParams struct {
 	Arguments []string `json:"arguments"`
 }
 
-func (c *session) executeCommand(p commandParams) (any, error) {
+func (c *session) executeCommand(ctx context.Context, p commandParams) (any, error) {
 	switch {
 	case !c.settings.commands:
 		return nil, jsonrpc2.NewError(jsonrpc2.MethodNotFound, "workspace/executeCommand needs the progress option")
 	case len(p.Arguments) != 1:
 		return nil, rpc.Invalid("arguments must be one string for %s, not %d", p.Command, len(p.Arguments))
 	case p.Command == commandRun:
-		return c.runCommand(p.Arguments[0])
+		return c.runCommand(ctx, p.Arguments[0])
 	case p.Command == commandCancel:
-		return c.cancel(wire.TaskParams{TaskID: p.Arguments[0]})
+		return c.cancel(ctx, wire.TaskParams{TaskID: p.Arguments[0]})
 	default:
-		return c.dismiss(wire.TaskParams{TaskID: p.Arguments[0]})
+		return c.dismiss(ctx, wire.TaskParams{TaskID: p.Arguments[0]})
 	}
 }
 
-func (c *session) runCommand(command string) (any, error) {
+func (c *session) runCommand(ctx context.Context, command string) (any, error) {
 	taskID := tasks.NewID()
 	if c.settings.progress {
 		c.news.progress.expect(taskID)
 	}
-	report, err := c.start(wire.StartParams{ChatID: commandChat, TaskID: &taskID, Command: command, Background: true})
+	report, err := c.start(ctx, wire.StartParams{ChatID: commandChat, TaskID: &taskID, Command: command, Background: true})
 	if err != nil {
 		c.news.progress.forget(taskID)
 	}

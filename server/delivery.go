@@ -1,10 +1,13 @@
 package server
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"time"
 
 	"github.com/chipd/chipd/chips"
+	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/tasks"
@@ -12,21 +15,74 @@ import (
 
 const defaultAttachBudget, leastAttachBudget = 32768, 2048
 
-func (c *session) prepare(p wire.PrepareParams) (any, error) {
+func (c *session) prepare(ctx context.Context, p wire.PrepareParams) (any, error) {
 	var check checker
 	maxBytes := check.number("maxBytes", p.MaxBytes, defaultAttachBudget, leastAttachBudget, greatestBudget)
 	if check.err != nil {
 		return nil, check.err
 	}
-	mail, err := c.mail(p)
+	claim, err := c.claim(ctx, p)
 	if err != nil {
 		return nil, err
 	}
+	mail, lease := c.manager.Prepare(claim)
+	var prepared wire.Prepared
+	later := &rpc.Later{
+		Work: func(ctx context.Context) (err error) {
+			prepared, err = wordMail(ctx, mail, maxBytes)
+			if lease != nil {
+				lease.Narrow(prepared.TaskIDs)
+				prepared.LeaseID = lease.ID
+			}
+			return withCode(err)
+		},
+		Result: func() any { return prepared },
+		Done: func(written bool) {
+			if lease != nil && !written {
+				c.manager.Release(lease.ID)
+			}
+		},
+	}
+	return later, nil
+}
+
+// claim names the chat's mail, or just the tasks that were asked for.
+func (c *session) claim(ctx context.Context, p wire.PrepareParams) (tasks.Claim, error) {
+	claim := tasks.Claim{ChatID: p.ChatID, Lease: p.Lease, Origin: c.origin}
+	if err := c.manager.Adopt(ctx, p.ChatID); err != nil || p.TaskIDs == nil {
+		return claim, err
+	}
+	claim.Tasks = []*tasks.Task{}
+	for _, id := range p.TaskIDs {
+		if slices.ContainsFunc(claim.Tasks, func(t *tasks.Task) bool { return t.Snapshot().ID == id }) {
+			continue
+		}
+		task, err := c.manager.FindIn(p.ChatID, id)
+		if err != nil {
+			return claim, err
+		}
+		claim.Tasks = append(claim.Tasks, task)
+	}
+	return claim, nil
+}
+
+// wordMail reads the results' logs. It fails with the context, or if one cannot be read just now.
+func wordMail(ctx context.Context, mail tasks.Mail, maxBytes int) (wire.Prepared, error) {
 	results := make([]chips.Result, len(mail.Pending))
 	for i, r := range mail.Pending {
-		results[i] = chips.Result{Task: r.Task, Partial: r.Partial, Digest: r.Digest}
+		results[i] = chips.Result{Task: r.Task, Partial: r.Partial, Digest: func(maxBytes int) string {
+			if ctx.Err() != nil {
+				return ""
+			}
+			return r.Digest(maxBytes)
+		}}
 	}
 	attached, text := chips.Attach(results, maxBytes, time.Now())
+	for _, r := range mail.Pending {
+		if ctx.Err() != nil || r.Err() != nil {
+			return wire.Prepared{}, cmp.Or(ctx.Err(), r.Err())
+		}
+	}
 
 	prepared := wire.Prepared{Attachments: []wire.Attachment{}, Text: text, Notices: []string{}, TaskIDs: []string{}}
 	for _, a := range attached {
@@ -43,26 +99,22 @@ func (c *session) prepare(p wire.PrepareParams) (any, error) {
 	return prepared, nil
 }
 
-// mail returns the chat's, or just the tasks that were asked for.
-func (c *session) mail(p wire.PrepareParams) (tasks.Mail, error) {
+func (c *session) commit(ctx context.Context, p wire.CommitParams) (any, error) {
+	if p.TaskIDs == nil && p.LeaseID == "" {
+		return nil, rpc.Invalid("taskIds is missing")
+	}
+	if err := c.manager.Adopt(ctx, p.ChatID); err != nil {
+		return nil, err
+	}
 	if p.TaskIDs == nil {
-		return c.manager.Mail(p.ChatID), nil
+		p.TaskIDs = c.manager.Leased(p.ChatID, p.LeaseID)
 	}
-	var mail tasks.Mail
-	for _, id := range p.TaskIDs {
-		if slices.ContainsFunc(mail.Pending, func(r tasks.Result) bool { return r.Task.ID == id }) {
-			continue
-		}
-		task, err := c.manager.FindIn(p.ChatID, id)
-		if err != nil {
-			return tasks.Mail{}, err
-		}
-		mail.Pending = append(mail.Pending, task.Result())
-	}
-	return mail, nil
+	c.manager.Commit(p.ChatID, p.TaskIDs)
+	c.manager.Release(p.LeaseID)
+	return nil, nil
 }
 
-func (c *session) commit(p wire.ChatTasks) (any, error) {
-	c.manager.Commit(p.ChatID, p.TaskIDs)
+func (c *session) release(_ context.Context, p wire.ReleaseParams) (any, error) {
+	c.manager.Release(p.LeaseID)
 	return nil, nil
 }

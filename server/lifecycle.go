@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -49,7 +50,11 @@ func (p initializeParams) workspace(fallback string) (string, error) {
 	return filepath.Clean(parsed.Path()), nil
 }
 
-func (c *session) initialize(p initializeParams) (any, error) {
+// greetingPatience is how long initialize waits for the login shell, which may
+// change the shell that the reply names.
+const greetingPatience = 500 * time.Millisecond
+
+func (c *session) initialize(ctx context.Context, p initializeParams) (any, error) {
 	if c.manager != nil {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "initialize came a second time")
 	}
@@ -64,6 +69,8 @@ func (c *session) initialize(p initializeParams) (any, error) {
 	c.settings, c.manager = settings, c.server.open(stored)
 	c.server.join(c)
 	c.unsubscribe = c.manager.Subscribe(c.news.chatChanged)
+	c.stage.Store(opened)
+	c.settings.awaitLogin(ctx, greetingPatience)
 	return &rpc.Later{Result: c.greeting, Done: func(bool) { c.news.begin() }}, nil
 }
 
@@ -77,7 +84,8 @@ func (c *session) greeting() any {
 	result := protocol.InitializeResult{ServerInfo: protocol.ServerInfo{Name: "chipd", Version: protocol.NewOptional(c.server.config.Version)}}
 	result.Capabilities.Experimental = rpc.Marshal(map[string]wire.Capabilities{"chipd": {
 		ProtocolVersion: wire.ProtocolVersion,
-		Shell:           c.settings.shell,
+		Shell:           c.settings.shellName(),
+		Features:        wire.Features,
 		Limits: wire.Limits{
 			FrameBytes: rpc.MaxFrame, CommandBytes: tasks.MaxCommandBytes, InputBytes: tasks.MaxInputBytes,
 			WorkingTasks: tasks.MaxWorking, ChipsPerChat: tasks.MaxChips, MaxBytes: greatestBudget, UnreadReplyBytes: rpc.MaxUnread,
@@ -98,8 +106,8 @@ func lsp(value any) json.RawMessage {
 	return encoded
 }
 
-func (c *session) shutdown([]byte) (any, error) {
-	c.shutDown = true
+func (c *session) shutdown(context.Context, []byte) (any, error) {
+	c.stage.Store(shutDown)
 	c.conn.Leave()
 	c.server.leave(c)
 	c.news.stopWaking()
@@ -107,7 +115,7 @@ func (c *session) shutdown([]byte) (any, error) {
 		c.conn.EndWaits()
 	}
 	return &rpc.Later{
-		Wait:   func(context.Context) error { c.release(); return nil },
+		Wait:   func(context.Context) error { c.interruptOwnTasks(); return nil },
 		Result: func() any { return nil },
 	}, nil
 }

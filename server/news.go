@@ -30,7 +30,7 @@ func (n *news) note(change func()) {
 	n.mu.Lock()
 	change()
 	n.mu.Unlock()
-	n.session.conn.Ring()
+	n.session.conn.NoteNews()
 }
 
 func (n *news) begin()              { n.note(func() { n.begun, n.reviewAll = true, true }) }

@@ -12,7 +12,7 @@ import (
 
 const defaultPageLines = 200
 
-func (c *session) output(p wire.OutputParams) (any, error) {
+func (c *session) output(_ context.Context, p wire.OutputParams) (any, error) {
 	var check checker
 	query := tasks.Query{Cursor: p.Cursor, Until: check.pattern("until", p.Until), Consume: p.Consume}
 	wait := check.duration("waitMs", &p.WaitMs, 0)
@@ -30,7 +30,7 @@ func (c *session) output(p wire.OutputParams) (any, error) {
 	}), nil
 }
 
-func (c *session) read(p wire.ReadParams) (any, error) {
+func (c *session) read(_ context.Context, p wire.ReadParams) (any, error) {
 	var check checker
 	from := check.number("fromLine", p.FromLine, 1, 1, math.MaxInt)
 	maxLines := check.number("maxLines", p.MaxLines, defaultPageLines, 1, math.MaxInt)
@@ -41,10 +41,15 @@ func (c *session) read(p wire.ReadParams) (any, error) {
 	}
 	var page tasks.Page
 	return &rpc.Later{
-		// A search of a long log must not hold up other requests.
-		Wait: func(context.Context) error { page = task.Page(from, maxLines, pattern); return nil },
+		Work: func(ctx context.Context) (err error) {
+			page, err = task.Search(ctx, from, maxLines, pattern)
+			return withCode(err)
+		},
 		Result: func() any {
-			result := wire.Page{Lines: make([]wire.Line, len(page.Lines)), TotalLines: page.Total, DroppedLines: page.Dropped}
+			result := wire.Page{Lines: make([]wire.Line, len(page.Lines)), TotalLines: page.Total, DroppedLines: page.Dropped, OpenLine: page.OpenLine}
+			if page.Final < page.Total {
+				result.FinalLines = &page.Final
+			}
 			for i, line := range page.Lines {
 				result.Lines[i] = wire.Line(line)
 			}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -104,10 +105,11 @@ func (p *progress) create(b *bar, conn *rpc.Conn) []byte {
 	return conn.Call(protocol.MethodWindowWorkDoneProgressCreate, lsp(protocol.WorkDoneProgressCreateParams{Token: b.token()}), func(err error) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if b.stage = barCreated; err != nil {
+		b.stage = barCreated
+		if err != nil {
 			b.stage = barRefused
 		}
-		conn.Ring()
+		conn.NoteNews()
 	})
 }
 
@@ -149,10 +151,10 @@ type cancelProgressParams struct {
 	Token string `json:"token"`
 }
 
-func (c *session) cancelProgress(p cancelProgressParams) (any, error) {
+func (c *session) cancelProgress(ctx context.Context, p cancelProgressParams) (any, error) {
 	taskID, ours := strings.CutPrefix(p.Token, tokenPrefix)
 	if !ours {
 		return nil, rpc.Invalid("token must start with %q, not be %.80q", tokenPrefix, p.Token)
 	}
-	return c.cancel(wire.TaskParams{TaskID: taskID})
+	return c.cancel(ctx, wire.TaskParams{TaskID: taskID})
 }

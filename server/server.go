@@ -53,7 +53,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer, client 
 	ctx, exit := context.WithCancel(ctx)
 	defer exit()
 	c := newSession(s, in, out, client, exit)
-	c.conn.Serve(ctx, c.handle)
+	c.conn.Serve(ctx, c)
 	c.end()
 	return c.status
 }

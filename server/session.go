@@ -1,8 +1,10 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"io"
+	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -12,8 +14,8 @@ import (
 	"github.com/chipd/chipd/tasks"
 )
 
-// session is one client's connection. Only its handlers change it, and they
-// run one at a time.
+// session is one client's connection. Only its handlers change it, and those
+// that do run one at a time.
 type session struct {
 	server *Server
 	client Client
@@ -21,22 +23,28 @@ type session struct {
 	news   *news
 	views  views
 	exit   func()
+	status int
 
-	// These are set by initialize.
+	stage atomic.Int32 // see opened and shutDown
+
+	// These are set by initialize, before the stage is opened.
 	manager     *tasks.Manager
-	settings    settings
+	settings    *settings
 	origin      int
 	unsubscribe func()
-
-	shutDown bool
-	status   int
 }
 
-type handler func(c *session, params []byte) (any, error)
+// The stages of a session after its first.
+const (
+	opened = iota + 1
+	shutDown
+)
+
+type handler func(c *session, ctx context.Context, params []byte) (any, error)
 
 var handlers = map[string]handler{
 	protocol.MethodInitialize:                   decoded((*session).initialize),
-	protocol.MethodInitialized:                  func(*session, []byte) (any, error) { return nil, nil },
+	protocol.MethodInitialized:                  func(*session, context.Context, []byte) (any, error) { return nil, nil },
 	protocol.MethodShutdown:                     (*session).shutdown,
 	protocol.MethodWorkspaceExecuteCommand:      decoded((*session).executeCommand),
 	protocol.MethodWindowWorkDoneProgressCancel: decoded((*session).cancelProgress),
@@ -57,17 +65,18 @@ var handlers = map[string]handler{
 	"chips/dismiss":       decoded((*session).dismiss),
 	"attachments/prepare": decoded((*session).prepare),
 	"attachments/commit":  decoded((*session).commit),
+	"attachments/release": decoded((*session).release),
 	"tools/list":          decoded((*session).listTools),
 	"tools/call":          decoded((*session).callTool),
 }
 
-func decoded[P any](handle func(*session, P) (any, error)) handler {
-	return func(c *session, raw []byte) (any, error) {
+func decoded[P any](handle func(*session, context.Context, P) (any, error)) handler {
+	return func(c *session, ctx context.Context, raw []byte) (any, error) {
 		var params P
 		if err := rpc.Decode(raw, &params); err != nil {
 			return nil, err
 		}
-		return handle(c, params)
+		return handle(c, ctx, params)
 	}
 }
 
@@ -78,26 +87,28 @@ func newSession(server *Server, in io.Reader, out io.Writer, client Client, exit
 	return c
 }
 
-func (c *session) handle(method string, params []byte) (any, error) {
+// Handle is part of rpc.Handler.
+func (c *session) Handle(ctx context.Context, method string, params []byte) (any, error) {
 	handle, known := handlers[method]
+	stage := c.stage.Load()
 	switch {
 	case method == protocol.MethodExit:
-		c.status = exitStatus(c.shutDown)
+		c.status = exitStatus(stage == shutDown)
 		c.exit()
 		return nil, nil
-	case c.shutDown:
+	case stage == shutDown:
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "%.80q came after shutdown", method)
-	case c.manager == nil && method != protocol.MethodInitialize:
+	case stage != opened && method != protocol.MethodInitialize:
 		return nil, errNotInitialized(method)
 	case !known:
 		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "unknown method %.80q", method)
 	}
-	result, err := handle(c, params)
+	result, err := handle(c, ctx, params)
 	return result, withCode(err)
 }
 
-func exitStatus(shutDown bool) int {
-	if shutDown {
+func exitStatus(afterShutdown bool) int {
+	if afterShutdown {
 		return 0
 	}
 	return 1
@@ -130,16 +141,20 @@ func (c *session) end() {
 	if c.manager != nil {
 		c.server.leave(c)
 		c.news.stopWaking()
-		c.release()
+		c.interruptOwnTasks()
+		c.settings.stopLogin()
 		defer c.unsubscribe()
 	}
 	c.views.closeAll()
 	c.conn.Close()
+	if c.manager != nil {
+		c.manager.ReleaseAll(c.origin)
+	}
 	c.views.pumps.Wait()
 }
 
-// release ends the tasks of a client that has the server to itself.
-func (c *session) release() {
+// interruptOwnTasks ends the tasks of a client that has the server to itself.
+func (c *session) interruptOwnTasks() {
 	if !c.server.config.Shared {
 		c.manager.Interrupt()
 	}

@@ -2,10 +2,12 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/chipd/chipd/chips"
@@ -14,25 +16,29 @@ import (
 
 const defaultGrace = 2 * time.Second
 
-// settings are what one client's tasks start with, and how it is spoken to.
+// settings are what one client's tasks start with, and how it is spoken to. They
+// are safe for concurrent use.
 type settings struct {
 	workspace string
 	language  chips.Language
-	shell     string
-	base      environment        // before the options' env
-	env       map[string]*string // the options'
+	shell     string             // the option; "" for the default
+	env       map[string]*string // the option
 	grace     time.Duration
 	wake      bool
 	commands  bool // it is offered workspace/executeCommand
 	progress  bool // it gets LSP progress
+
+	base      atomic.Pointer[environment] // the client's, until the login shell's replaces it
+	login     context.Context             // ends when base is final
+	stopLogin func()                      // gives up on the login shell, and returns when it is gone
 }
 
-func newSettings(p initializeParams, client Client, warn func(string)) (settings, error) {
+// newSettings starts to read the login shell's environment, if the client asks for it.
+func newSettings(p initializeParams, client Client, warn func(string)) (*settings, error) {
 	var check checker
-	s := settings{
+	s := &settings{
 		language: chips.ForLocale(p.Locale),
 		shell:    check.text("initializationOptions.shell", p.Options.Shell),
-		base:     parseEnvironment(client.Env),
 		env:      check.env("initializationOptions.env", p.Options.Env),
 		grace:    check.duration("initializationOptions.killGraceMs", p.Options.KillGraceMs, defaultGrace),
 		wake:     p.Options.Wake,
@@ -40,38 +46,83 @@ func newSettings(p initializeParams, client Client, warn func(string)) (settings
 		progress: p.Options.Progress && p.Capabilities.Window.WorkDoneProgress,
 	}
 	workspace, err := p.workspace(client.Dir)
-	if err = cmp.Or(check.err, err); err != nil {
-		return settings{}, err
+	if check.err != nil || err != nil {
+		return nil, cmp.Or(check.err, err)
 	}
 	s.workspace = workspace
-	if p.Options.LoginEnv {
-		if login, err := loginEnvironment(s.base); err != nil {
-			warn(fmt.Sprintf("chipd could not read the login shell's environment, and uses its own: %v", err))
-		} else {
-			s.base = login
-		}
+	own := parseEnvironment(client.Env)
+	s.base.Store(new(own.with(unattended)))
+
+	login, loginEnded := context.WithCancel(context.Background())
+	reading, stopReading := context.WithCancel(context.Background())
+	s.login = login
+	s.stopLogin = func() {
+		stopReading()
+		<-login.Done()
 	}
-	s.base = s.base.with(unattended)
-	if s.shell == "" {
-		s.shell = cmp.Or(s.lookPath("bash"), s.lookPath("sh"), "/bin/sh")
+	if !p.Options.LoginEnv {
+		loginEnded()
+		return s, nil
 	}
+	go func() {
+		defer loginEnded()
+		s.readLogin(reading, own, warn)
+	}()
 	return s, nil
 }
 
-// shellPath finds the shell anew for each task, since it may come and go.
-func (s settings) shellPath() (string, error) {
-	if strings.Contains(s.shell, "/") {
-		return s.resolve(s.shell), nil
+func (s *settings) readLogin(ctx context.Context, own environment, warn func(string)) {
+	login, err := loginEnvironment(ctx, own)
+	switch {
+	case err == nil:
+		s.base.Store(new(login.with(unattended)))
+	case ctx.Err() == nil:
+		warn(fmt.Sprintf("chipd could not read the login shell's environment, and uses its own: %v", err))
 	}
-	if path := s.lookPath(s.shell); path != "" {
+}
+
+func (s *settings) loginRead() bool { return s.login.Err() != nil }
+
+// awaitLogin blocks until the environment is final, but no longer than the limit or the context.
+func (s *settings) awaitLogin(ctx context.Context, limit time.Duration) {
+	select {
+	case <-s.login.Done():
+	case <-time.After(limit):
+	case <-ctx.Done():
+	}
+}
+
+// environment returns the variables that the option env goes over.
+func (s *settings) environment() environment { return *s.base.Load() }
+
+// shellName is the option, or else the path of the default shell.
+func (s *settings) shellName() string {
+	if s.shell != "" {
+		return s.shell
+	}
+	for _, name := range []string{"bash", "sh"} {
+		if path := s.lookPath(name); path != "" {
+			return path
+		}
+	}
+	return "/bin/sh"
+}
+
+// shellPath finds the shell anew for each task, since it may come and go.
+func (s *settings) shellPath() (string, error) {
+	name := s.shellName()
+	if strings.Contains(name, "/") {
+		return s.resolve(name), nil
+	}
+	if path := s.lookPath(name); path != "" {
 		return path, nil
 	}
-	return "", fmt.Errorf("%w: the shell %.200q is not on PATH", tasks.ErrLaunch, s.shell)
+	return "", fmt.Errorf("%w: the shell %.200q is not on PATH", tasks.ErrLaunch, name)
 }
 
 // lookPath searches the client's PATH, which in a shared host is not this process's.
-func (s settings) lookPath(name string) string {
-	search := s.base["PATH"]
+func (s *settings) lookPath(name string) string {
+	search := s.environment()["PATH"]
 	if own := s.env["PATH"]; own != nil {
 		search = *own + ":" + search
 	}
@@ -84,7 +135,7 @@ func (s settings) lookPath(name string) string {
 }
 
 // resolve takes a relative path from the workspace.
-func (s settings) resolve(path string) string {
+func (s *settings) resolve(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
@@ -92,9 +143,9 @@ func (s settings) resolve(path string) string {
 }
 
 // mask hides the secrets of the client's environment in a text that it sent.
-func (s settings) mask(text string) string {
+func (s *settings) mask(text string) string {
 	if text == "" { // as most intents are, which spares building the environment
 		return ""
 	}
-	return tasks.Mask(s.base.with(s.env).list(), text)
+	return tasks.Mask(s.environment().with(s.env).list(), text)
 }

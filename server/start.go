@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"strings"
 	"time"
 
@@ -12,14 +13,14 @@ import (
 
 const defaultCols, defaultRows = 120, 40
 
-func (c *session) start(p wire.StartParams) (any, error) {
+func (c *session) start(ctx context.Context, p wire.StartParams) (any, error) {
 	var check checker
 	wait := check.duration("waitMs", p.WaitMs, reply.DefaultWait)
 	maxBytes := check.number("maxBytes", p.MaxBytes, reply.DefaultMaxBytes, leastBudget, greatestBudget)
 	if check.err != nil {
 		return nil, check.err
 	}
-	reading, err := c.launch(p, "")
+	reading, err := c.launch(ctx, p, "")
 	if err != nil {
 		return nil, err
 	}
@@ -31,12 +32,14 @@ func (c *session) start(p wire.StartParams) (any, error) {
 	}), nil
 }
 
-// launch starts a task with this client's settings.
-func (c *session) launch(p wire.StartParams, chatTitle string) (*tasks.Reading, error) {
+// launch starts a task with this client's settings. It blocks until the task has a
+// process, or has been cancelled while the login shell was still being read.
+func (c *session) launch(ctx context.Context, p wire.StartParams, chatTitle string) (*tasks.Reading, error) {
 	var check checker
 	spec := tasks.Spec{
 		ID: cmp.Or(check.taskID(p.TaskID), tasks.NewID()), ChatID: p.ChatID, ChatTitle: chatTitle, Origin: c.origin,
 		Command: check.text("command", p.Command), Intent: p.Intent, Background: p.Background,
+		Unawaited:    p.WaitMs != nil && *p.WaitMs == 0,
 		Delivery:     cmp.Or(tasks.Delivery(p.Delivery), tasks.Attach),
 		Timeout:      check.duration("timeoutMs", &p.TimeoutMs, 0),
 		ReadyPattern: check.pattern("readyPattern", p.ReadyPattern),
@@ -46,16 +49,46 @@ func (c *session) launch(p wire.StartParams, chatTitle string) (*tasks.Reading, 
 		Grace:        c.settings.grace,
 	}
 	own := map[string]*string{"CHIPD_TASK_ID": &spec.ID, "PWD": &spec.Dir}
-	spec.Env = c.settings.base.with(own, c.settings.env, check.env("env", p.Env)).list()
+	environment := func() []string { return c.settings.environment().with(own, c.settings.env, p.Env).list() }
+	check.env("env", p.Env)
 	if strings.TrimSpace(p.Command) == "" {
 		check.complain("command is blank")
 	}
 	if check.err != nil {
 		return nil, check.err
 	}
-	var err error
-	if spec.Shell, err = c.settings.shellPath(); err != nil {
+	if err := c.adoptIfPossible(ctx, p.ChatID); err != nil {
 		return nil, err
 	}
-	return c.manager.Start(spec)
+	loginRead := c.settings.loginRead()
+	spec.Env = environment()
+	reading, err := c.manager.Create(spec)
+	if err != nil {
+		return nil, err
+	}
+	task := reading.Task()
+	if !loginRead {
+		c.awaitLoginFor(ctx, task)
+		spec.Env = environment()
+	}
+	shell, err := c.settings.shellPath()
+	if err != nil {
+		task.Discard()
+		return nil, err
+	}
+	return reading, task.Launch(shell, spec.Env)
+}
+
+// adoptIfPossible is for requests that do not need the chat's stored tasks. It
+// fails only with the context.
+func (c *session) adoptIfPossible(ctx context.Context, chatID string) error {
+	_ = c.manager.Adopt(ctx, chatID) // they are pushed once they can be read
+	return ctx.Err()
+}
+
+// awaitLoginFor returns early if the task is cancelled, and cancels it if the context ends.
+func (c *session) awaitLoginFor(ctx context.Context, task *tasks.Task) {
+	stopWatching := context.AfterFunc(ctx, task.Cancel)
+	defer stopWatching()
+	_ = task.AwaitEnd(c.settings.login) // fails once the login shell has been read
 }

@@ -1,16 +1,18 @@
 package server
 
 import (
+	"context"
+
+	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/tasks"
 )
 
-func (c *session) listTasks(p wire.ListParams) (any, error) {
-	var check checker
-	chatID := check.chatID(p.ChatID)
-	if check.err != nil {
-		return nil, check.err
+func (c *session) listTasks(ctx context.Context, p wire.ListParams) (any, error) {
+	chatID, err := c.adoptListed(ctx, p)
+	if err != nil {
+		return nil, err
 	}
 	list := wire.TaskList{Tasks: []wire.Task{}}
 	for _, s := range c.manager.List(chatID) {
@@ -19,17 +21,28 @@ func (c *session) listTasks(p wire.ListParams) (any, error) {
 	return list, nil
 }
 
-func (c *session) background(p wire.TaskParams) (any, error) {
+// adoptListed returns the chat that is to be listed, or "" for all, once its stored tasks are at hand.
+func (c *session) adoptListed(ctx context.Context, p wire.ListParams) (chatID string, err error) {
+	if p.ChatID != nil && *p.ChatID == "" {
+		return "", rpc.Invalid("chatId is empty")
+	}
+	if p.ChatID != nil {
+		chatID = *p.ChatID
+	}
+	return chatID, c.manager.Adopt(ctx, chatID)
+}
+
+func (c *session) background(_ context.Context, p wire.TaskParams) (any, error) {
 	return c.change(p.TaskID, func(task *tasks.Task) error { task.Background(); return nil })
 }
 
-func (c *session) input(p wire.InputParams) (any, error) {
+func (c *session) input(_ context.Context, p wire.InputParams) (any, error) {
 	return c.change(p.TaskID, func(task *tasks.Task) error {
 		return task.Input(tasks.Input{Text: p.Text, EOF: p.EOF, Secret: p.Secret, PromptID: p.PromptID})
 	})
 }
 
-func (c *session) resize(p wire.ResizeParams) (any, error) {
+func (c *session) resize(_ context.Context, p wire.ResizeParams) (any, error) {
 	var check checker
 	cols, rows := check.number("cols", &p.Cols, 0, 1, greatestSize), check.number("rows", &p.Rows, 0, 1, greatestSize)
 	task, err := c.find(p.TaskID, check)

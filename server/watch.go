@@ -23,7 +23,7 @@ type views struct {
 
 type view struct{ stop func() }
 
-func (c *session) watch(p wire.TaskParams) (any, error) {
+func (c *session) watch(_ context.Context, p wire.TaskParams) (any, error) {
 	task, err := c.manager.Find(p.TaskID)
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (vs *views) whileOpen(taskID string, v *view, last bool, post func()) bool 
 	return true
 }
 
-func (c *session) unwatch(p wire.TaskParams) (any, error) {
+func (c *session) unwatch(_ context.Context, p wire.TaskParams) (any, error) {
 	c.views.close(p.TaskID)
 	_, err := c.manager.Find(p.TaskID)
 	return nil, err

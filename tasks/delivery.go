@@ -2,124 +2,195 @@ package tasks
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 
 	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
-// deliver is the one transition that marks a result as heard by the model.
-func (s *state) deliver(removeChip bool) {
-	s.Delivered = true
-	if removeChip {
-		s.chip = chipRemoved
+// delivery says how far a task's result has come on its way to the model. Only
+// the methods in this file change it.
+//
+// A result travels in one of two ways: in the reply to a request that waited for
+// it, or attached to a prompt. While one of them has it, the other does not.
+type delivery struct {
+	mode   Delivery
+	status Status // the task's
+	chip   chipState
+	heard  bool // the model knows how the task ended
+	woken  bool // a client was asked to start a turn for it
+
+	replies    int    // on their way, and able to deliver it
+	unanswered bool   // the reply to its start is not out yet
+	lease      *Lease // the prompt that is being sent with it
+
+	read    string // the cursor up to which the model has read the output
+	offered string // how far it will have, once the replies on their way are written
+}
+
+// chipState says whether a task shows in its chat's list.
+type chipState string
+
+const (
+	chipNotYet  chipState = ""
+	chipShown   chipState = "shown"
+	chipRemoved chipState = "removed" // committed or dismissed, for good
+)
+
+// replyKind says what a reply that is on its way has to do with the result.
+type replyKind int
+
+const (
+	noReply        replyKind = iota // nothing, or not any more
+	consumingReply                  // it delivers the result, if the task has finished by then
+	startReply                      // likewise, and it is the first to name the task
+)
+
+// undelivered reports whether there is a result that the model still needs.
+func (d *delivery) undelivered() bool {
+	hasResult := d.status == Completed || d.status == Failed
+	return hasResult && d.mode != Silent && !d.heard && d.chip != chipRemoved
+}
+
+func (d *delivery) awaitsReply() bool { return d.replies > 0 }
+
+// pending reports whether the result goes with the next prompt, or with the one
+// that has leased it.
+func (d *delivery) pending() bool { return d.undelivered() && !d.awaitsReply() }
+
+// spent reports whether there is a finished chip with nothing to attach.
+func (d *delivery) spent() bool {
+	return d.chip == chipShown && d.status != Working && !d.undelivered()
+}
+
+// clearable reports whether the next commit is to remove a spent chip. It is not
+// while a reply is about to tell the model of it, or to fail.
+func (d *delivery) clearable() bool { return d.spent() && (d.heard || !d.awaitsReply()) }
+
+func (d *delivery) wakeDue() bool {
+	return d.pending() && d.mode == Wake && !d.woken && !d.unanswered && d.lease == nil
+}
+
+// claimWake reports whether a wake is due, and does so only once.
+func (d *delivery) claimWake() bool {
+	due := d.wakeDue()
+	d.woken = d.woken || due
+	return due
+}
+
+// showChip gives the task its chip, unless it has had one.
+func (d *delivery) showChip() {
+	if d.chip == chipNotYet {
+		d.chip = chipShown
 	}
 }
 
-// modelRead returns how far the model has read, or is about to have.
-func (s *state) modelRead() linelog.Cursor {
-	cursor, _ := linelog.ParseCursor(cmp.Or(s.modelOffered, s.modelCursor)) // a damaged one reads from the start
+// removeChip gives the result up, if it has not been delivered.
+func (d *delivery) removeChip() { d.chip = chipRemoved }
+
+func (d *delivery) beginReply(kind replyKind) {
+	if kind != noReply {
+		d.replies++
+	}
+	if kind == startReply {
+		d.unanswered = true
+	}
+}
+
+// passReply says that a reply will not deliver the result, which may be pending
+// again. A task whose start delivers nothing has a chip.
+func (d *delivery) passReply(kind replyKind) {
+	if kind != noReply {
+		d.replies--
+	}
+	if kind == startReply {
+		d.showChip()
+	}
+}
+
+// deliverByReply says that a reply with the result was written. The chip of a
+// task that was waited for from its start goes with it.
+func (d *delivery) deliverByReply(waitedFromStart bool) {
+	d.replies--
+	d.heard = true
+	if waitedFromStart {
+		d.removeChip()
+	}
+}
+
+// answerStart says that the reply to the start is out, or never will be.
+func (d *delivery) answerStart() { d.unanswered = false }
+
+// takeLease reports false if another lease has the result.
+func (d *delivery) takeLease(lease *Lease) bool {
+	if d.lease != nil {
+		return false
+	}
+	d.lease = lease
+	return true
+}
+
+func (d *delivery) endLease(lease *Lease) {
+	if d.lease == lease {
+		d.lease = nil
+	}
+}
+
+// commit says that a prompt has gone out with the result, and with the output up
+// to the cursor that end returns. It does nothing while the task works.
+func (d *delivery) commit(end func() string) {
+	if d.status == Working {
+		return
+	}
+	if d.undelivered() {
+		d.read = end()
+	}
+	d.heard = true
+	d.removeChip()
+}
+
+// modelCursor returns how far the model has read, or is about to have.
+func (d *delivery) modelCursor() linelog.Cursor {
+	cursor, _ := linelog.ParseCursor(cmp.Or(d.offered, d.read)) // a damaged one reads from the start
 	return cursor
 }
 
-// Result is a task's outcome and output at one instant, ready to be attached.
-type Result struct {
-	Task    Snapshot
-	Partial bool // the model has read earlier output, which is left out
+// offerOutput says that a reply is on its way with the output up to the cursor.
+func (d *delivery) offerOutput(cursor string) { d.offered = cursor }
 
-	view  linelog.View
-	since linelog.Cursor
-}
-
-// Digest returns the output in at most maxBytes.
-func (r Result) Digest(maxBytes int) string { return r.view.Digest(r.since, maxBytes).Text }
-
-// Result returns the task's state with all its output.
-func (t *Task) Result() Result { return Result{Task: t.Snapshot(), view: t.output.view()} }
-
-// Mail is what a chat holds for the model's next turn.
-type Mail struct {
-	Pending []Result   // in the order they finished
-	Unheard []Snapshot // cancelled chips that the model has not heard of
-	Spent   []string   // finished chips with nothing to attach, the unheard among them
-}
-
-// Mail changes nothing; Commit does.
-func (m *Manager) Mail(chatID string) Mail {
-	m.name(chatID)
-	var mail Mail
-	for _, t := range m.tasksOf(chatID) {
-		switch s := t.state.Load(); {
-		case s.Pending:
-			mail.Pending = append(mail.Pending, t.unread(s))
-		case s.spent() && (s.owed == 0 || s.Delivered): // else a reply is about to tell the model, or to fail
-			mail.Spent = append(mail.Spent, s.ID)
-			if s.Status() == Cancelled && !s.Delivered {
-				mail.Unheard = append(mail.Unheard, s.Snapshot)
-			}
-		}
+// endOffer says whether that reply reached the model.
+func (d *delivery) endOffer(cursor string, reached bool) {
+	if reached {
+		d.read = cursor
 	}
-	slices.SortStableFunc(mail.Pending, func(a, b Result) int { return a.Task.Outcome.EndedAt.Compare(b.Task.Outcome.EndedAt) })
-	return mail
-}
-
-func (t *Task) unread(s *state) Result {
-	result := Result{Task: s.Snapshot, view: t.output.view(), since: s.modelRead()}
-	if s.modelCursor != "" {
-		const least = 128
-		result.Partial = result.view.Digest(result.since, least).TotalBytes < result.view.Digest(linelog.Cursor{}, least).TotalBytes
+	if !reached || d.offered == cursor {
+		d.offered = ""
 	}
-	return result
 }
 
-// Commit marks the finished tasks delivered and removes their chips. It skips
-// ids that are unknown, another chat's or still working.
-func (m *Manager) Commit(chatID string, ids []string) {
-	m.name(chatID)
-	for _, id := range ids {
-		if t, err := m.Find(id); err == nil && t.chat.id == chatID {
-			t.commit()
-		}
+// restoreDelivery is the delivery of a stored task, which no reply is waiting
+// for any more. So it has a chip, unless a reply has delivered it.
+func restoreDelivery(mode Delivery, stored storedDelivery) delivery {
+	d := delivery{mode: mode, chip: stored.chip, heard: stored.heard, woken: stored.woken}
+	if _, err := linelog.ParseCursor(stored.read); err == nil { // else the model reads from the start
+		d.read = stored.read
 	}
-	m.trim(chatID)
-}
-
-func (t *Task) commit() {
-	t.update(func(s *state) {
-		if s.undelivered() { // its output was attached, so the model has read it
-			s.modelCursor = t.output.view().End().String()
-		}
-		if finished(s) {
-			s.deliver(true)
-		}
-	})
-}
-
-// Dismiss removes a finished task's chip; its result is then never attached.
-// Repeating it is harmless.
-func (t *Task) Dismiss() error {
-	if !finished(t.state.Load()) {
-		return fmt.Errorf("%w: task %q is still working; cancel it first", ErrWrongState, t.id)
+	if !d.heard {
+		d.showChip()
 	}
-	t.update(func(s *state) { s.chip = chipRemoved })
-	t.manager.trim(t.chat.id)
-	return nil
+	return d
 }
 
-func (s *state) wakeDue() bool { return s.Pending && s.Delivery == Wake && !s.woken && !s.unanswered }
+// storedDelivery is the part that outlives the server.
+type storedDelivery struct {
+	chip         chipState
+	heard, woken bool
+	read         string
+}
 
-// ClaimWakes returns the chat's pending tasks that ask to wake it, each only
-// once in its life, for which mine is true of the Spec's Origin. A task from an
-// earlier server has the origin 0.
-func (m *Manager) ClaimWakes(chatID string, mine func(origin int) bool) (ids []string) {
-	for _, t := range m.tasksOf(chatID) {
-		if t.state.Load().wakeDue() && mine(t.origin) {
-			t.update(func(s *state) {
-				if s.wakeDue() {
-					s.woken, ids = true, append(ids, s.ID)
-				}
-			})
-		}
-	}
-	return ids
+func (d *delivery) stored() storedDelivery { return storedDelivery{d.chip, d.heard, d.woken, d.read} }
+
+// reload takes over what another server has done with a borrowed task. A wake
+// that this server has sent was stored nowhere, and still counts.
+func (d *delivery) reload(stored delivery) {
+	stored.woken = stored.woken || d.woken
+	*d = stored
 }

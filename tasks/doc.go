@@ -1,4 +1,17 @@
-// Package tasks tracks commands as tasks: their one state machine, their
-// output, their chats, and the delivery of their results. It knows nothing of
-// JSON-RPC or of wording.
+// Package tasks tracks commands as tasks: their stages, their output, their
+// chats, and the delivery of their results. It knows nothing of JSON-RPC or of
+// wording.
+//
+// # Locks
+//
+// A goroutine that holds one of these takes only those after it:
+//
+//  1. recovery.mu, held while stored tasks are read or adopted
+//  2. mailroom.mu, held while results are leased
+//  3. Task.changing, held while one record is written
+//  4. output.mu, held while text is parsed or logged
+//  5. registry.mu and storage.mu, held for no I/O at all
+//
+// A cancel needs only Task.changing and those after it. Nothing forks or waits
+// for another process under any of them.
 package tasks

@@ -1,41 +1,58 @@
 package tasks
 
-import "time"
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/chipd/chipd/pty"
+)
+
+// leftoverTerminal is a terminal whose shell belonged to an earlier task. It
+// counts as exited when its last process has ended, with no exit code.
+type leftoverTerminal struct{ terminal }
+
+func (l leftoverTerminal) Exited() <-chan struct{} { return l.Gone() }
+func (leftoverTerminal) Exit() *pty.Exit           { return nil }
+
+var errChatClosed = errors.New("the chat was closed")
 
 // handOver passes the terminal to a new task and returns its id. It returns ""
 // if the processes are to be stopped instead.
 func (r *runner) handOver() string {
-	giveUpAt := time.Now().Add(lingerPoll)
-	ready := r.spec.ReadyPattern != nil && (r.state.Load().ready || r.monitor.patternMatched(func() bool { return time.Now().After(giveUpAt) }))
-
-	m := r.manager
-	m.starting.Lock()
-	defer m.starting.Unlock()
-	m.mu.Lock()
-	wanted := m.holds(r.Task) && !m.stopped
-	m.mu.Unlock()
-	if !wanted || r.state.Load().stopping || r.terminal.Lost() {
+	ready := r.readyByPattern()
+	if r.task.state.Load().stopping() || r.terminal.Lost() {
 		return ""
 	}
-
 	spec := r.spec
 	spec.ID, spec.Background, spec.Delivery = NewID(), true, Silent
-	heir := m.newTask(spec, r.chat)
-	heir.leftover = true
-	r.drain() // so that the heir knows every address printed so far
-	heir.output.inherit(r.output)
+	heir, err := r.task.manager.starter.create(spec, noReply, func(current load) error {
+		if !slices.Contains(current.chat, r.task) {
+			return errChatClosed
+		}
+		return nil // no limit refuses it
+	})
+	if err != nil {
+		return ""
+	}
+	if _, ok := heir.beginLaunch(); !ok {
+		return ""
+	}
+	r.terminal.Redirect(r.task.sink) // so that the heir knows every address printed so far
+	heir.output.inherit(r.task.output)
 	r.terminal.Redirect(heir.sink)
 
-	first := heir.begin(spec, r.terminal, time.Now())
-	first.ready = ready
-	first.derive()
-	heir.save(first)
-	m.mu.Lock()
-	m.enlist(heir)
-	m.mu.Unlock()
-
-	next := newRunner(heir, spec, time.Now())
-	next.deadline = r.deadline
-	m.runners.Go(next.run)
+	next := newRunner(heir, leftoverTerminal{r.terminal}, spec)
+	next.deadline, next.inheritedReady = r.deadline, ready
+	heir.endLaunch(next, time.Now())
 	return spec.ID
+}
+
+// readyByPattern also looks, briefly, at the lines that the monitor has not seen.
+func (r *runner) readyByPattern() bool {
+	if r.spec.ReadyPattern == nil {
+		return false
+	}
+	giveUpAt := time.Now().Add(lingerPoll)
+	return r.task.running().ready || r.monitor.patternMatched(func() bool { return time.Now().After(giveUpAt) })
 }

@@ -23,8 +23,10 @@ const (
 // runner's goroutine.
 type monitor struct {
 	readiness
-	task  *Task
-	timer *time.Timer
+	task     *Task
+	terminal terminal
+	leftover bool // the task ends when its terminal is vacant
+	timer    *time.Timer
 
 	interval   time.Duration
 	events     int // the output's count at the last look
@@ -37,17 +39,17 @@ type monitor struct {
 	touchedAt time.Time
 }
 
-func newMonitor(t *Task, pattern *regexp.Regexp) *monitor {
+func newMonitor(t *Task, term terminal, pattern *regexp.Regexp, leftover bool) *monitor {
 	return &monitor{
-		readiness: readiness{task: t, pattern: pattern},
-		task:      t, timer: time.NewTimer(busyInterval), interval: busyInterval, events: -1,
+		readiness: readiness{task: t, terminal: term, pattern: pattern},
+		task:      t, terminal: term, leftover: leftover, timer: time.NewTimer(busyInterval), interval: busyInterval, events: -1,
 	}
 }
 
 // activity receives when output or input needs attention before the next look.
 // During a flood it is nil, since a look is due soon anyway.
 func (m *monitor) activity() <-chan struct{} {
-	if m.interval == busyInterval && m.task.state.Load().Prompt == nil {
+	if m.interval == busyInterval && m.task.running().prompt == nil {
 		return nil
 	}
 	return m.task.output.activity
@@ -72,7 +74,7 @@ func (m *monitor) hurry() {
 // look brings the task up to date and sets the timer for the next look. It
 // returns what it saw of the processes, if it looked at them.
 func (m *monitor) look() (seen pty.Activity) {
-	if screen := m.task.output.glance(); screen.events != m.events {
+	if screen := m.task.output.screenState(); screen.events != m.events {
 		seen = m.lookAtBusy(screen)
 		m.interval = busyInterval
 	} else {
@@ -89,21 +91,21 @@ func (m *monitor) look() (seen pty.Activity) {
 
 // lookAtBusy follows output or input. Such a task waits for nothing, so its
 // processes matter only for their ports, or to notice that leftovers have left.
-func (m *monitor) lookAtBusy(screen glance) (seen pty.Activity) {
+func (m *monitor) lookAtBusy(screen screenState) (seen pty.Activity) {
 	m.events, m.quietSince = screen.events, time.Now()
 	m.textDue = m.textDue || screen.events > 0
 	m.endPrompt()
 	m.readText()
-	if m.wantsPorts() || m.task.leftover && m.textIsOld() {
-		seen = m.task.terminal.Observe()
+	if m.wantsPorts() || m.leftover && m.textIsOld() {
+		seen = m.terminal.Observe()
 		m.readPorts(seen)
 	}
 	return seen
 }
 
 // lookAtQuiet settles readiness first, since a server is judged differently.
-func (m *monitor) lookAtQuiet(screen glance) pty.Activity {
-	seen := m.task.terminal.Observe()
+func (m *monitor) lookAtQuiet(screen screenState) pty.Activity {
+	seen := m.terminal.Observe()
 	m.readPorts(seen)
 	m.judge(seen, screen)
 	return seen
@@ -125,7 +127,7 @@ func (m *monitor) schedule() {
 // crash, to within about a second or a tenth.
 func (m *monitor) touch() {
 	now := time.Now()
-	if m.task.folder != "" && now.Sub(m.touchedAt) > max(time.Second, m.task.Snapshot().Elapsed(now)/10) {
+	if now.Sub(m.touchedAt) > max(time.Second, m.task.Snapshot().Elapsed(now)/10) {
 		store.Touch(m.task.folder)
 		m.touchedAt = now
 	}
@@ -136,7 +138,7 @@ func (m *monitor) textIsOld() bool { return time.Since(m.textAt) >= textInterval
 func (m *monitor) publishText() {
 	m.task.output.checkpoint()
 	line := m.lastLine()
-	m.task.update(func(s *state) { s.LastLine = line })
+	m.task.updateRunning(func(stage *running) { stage.lastLine = line })
 	m.textDue, m.textAt = false, time.Now()
 }
 

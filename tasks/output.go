@@ -54,16 +54,16 @@ func (o *output) write(bytes []byte) (answers []byte) {
 	for piece := range slices.Chunk(bytes, screenPiece) {
 		result := o.live.screen.Write(piece)
 		o.live.raw.write(result.Raw)
-		o.settle(result.Settled)
+		o.logText(result.Settled)
 		answers = append(answers, result.Replies...)
 	}
 	o.live.answered = false
-	o.stir()
+	o.noteEvent()
 	return answers
 }
 
-// settle logs text that has left the screen. It needs o.mu.
-func (o *output) settle(text []byte) {
+// logText logs text that has left the screen. It needs o.mu.
+func (o *output) logText(text []byte) {
 	if len(text) == 0 {
 		return
 	}
@@ -74,10 +74,10 @@ func (o *output) settle(text []byte) {
 	o.log.Append(*masked)
 }
 
-// stir needs o.mu.
-func (o *output) stir() {
+// noteEvent counts output or input, and wakes who waits for it. It needs o.mu.
+func (o *output) noteEvent() {
 	o.events++
-	ring(o.activity)
+	notify(o.activity)
 	if o.next != nil {
 		close(o.next)
 		o.next = nil
@@ -99,6 +99,13 @@ func (o *output) view() linelog.View {
 	return o.log.View(o.unsettled())
 }
 
+// viewWithOpenLine also reports whether the cursor stands on a line with text.
+func (o *output) viewWithOpenLine() (view linelog.View, open bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.log.View(o.unsettled()), o.live != nil && o.live.screen.Cursor().Line != ""
+}
+
 // changes returns a channel that closes at the next output.
 func (o *output) changes() <-chan struct{} {
 	o.mu.Lock()
@@ -109,8 +116,8 @@ func (o *output) changes() <-chan struct{} {
 	return o.next
 }
 
-// glance is what the monitor needs to know of the screen.
-type glance struct {
+// screenState is what the monitor needs to know of the screen.
+type screenState struct {
 	events       int
 	answered     bool
 	unfinished   bool // the cursor is on a line with text, or a full-screen program shows
@@ -119,11 +126,15 @@ type glance struct {
 	cursorLine   string
 }
 
-func (o *output) glance() glance {
+// screenState may be called only before finish.
+func (o *output) screenState() screenState {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	cursor := o.live.screen.Cursor()
-	return glance{o.events, o.live.answered, cursor.Line != "" || cursor.Alternate, cursor.Alternate, cursor.Hidden, cursor.Line}
+	return screenState{
+		events: o.events, answered: o.live.answered, unfinished: cursor.Line != "" || cursor.Alternate,
+		fullScreen: cursor.Alternate, cursorHidden: cursor.Hidden, cursorLine: cursor.Line,
+	}
 }
 
 func (o *output) eventCount() int {
@@ -164,8 +175,15 @@ func (o *output) typed(in Input, hidden bool, enqueue func() error) error {
 	}
 	o.live.secrets.typed(in, hidden)
 	o.live.answered = in.endsLine()
-	o.stir()
+	o.noteEvent()
 	return nil
+}
+
+// setEnvironment replaces the secrets that are masked, before any output.
+func (o *output) setEnvironment(env []string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.live.secrets = newSecrets(env)
 }
 
 // mask may be called only before finish.
@@ -183,7 +201,7 @@ func (o *output) resize(cols, rows int) bool {
 		return false
 	}
 	o.cols, o.rows = cols, rows
-	o.settle(o.live.screen.Resize(cols, rows))
+	o.logText(o.live.screen.Resize(cols, rows))
 	return true
 }
 
@@ -194,18 +212,34 @@ func (o *output) checkpoint() {
 	o.log.Checkpoint(o.unsettled())
 }
 
-// finish logs what is still on the screen, and returns the last lines and the
-// log's size. Nothing may be written afterwards.
-func (o *output) finish(lines int) (last []string, size int64) {
+// closedLog describes a finished task's log.
+type closedLog struct {
+	last  []string
+	lines int
+	size  int64 // on disk
+}
+
+// finish logs what is still on the screen, and describes the log with its last
+// n lines. Nothing may be written afterwards.
+func (o *output) finish(n int) closedLog {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.settle(o.live.screen.Finish())
+	o.logText(o.live.screen.Finish())
 	o.log.Append(o.live.secrets.Flush(nil))
 	o.live.raw.end()
 	o.live = nil
-	last = o.log.View(nil).Last(lines)
+	view := o.log.View(nil)
+	lines, _ := view.Lines()
+	last := view.Last(n)
 	o.log.Close()
-	return last, o.log.Size()
+	return closedLog{last: last, lines: lines, size: o.log.Size()}
+}
+
+// persist writes out a finished log that has been kept in memory for want of a disk.
+func (o *output) persist() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.log.Persist()
 }
 
 // shrink gives up a finished log's lines, but for its digest.

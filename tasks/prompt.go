@@ -28,30 +28,30 @@ var (
 )
 
 // judge opens or ends the prompt of a task that has been quiet since the last look.
-func (m *monitor) judge(seen pty.Activity, screen glance) {
-	open := m.task.state.Load().Prompt
+func (m *monitor) judge(seen pty.Activity, screen screenState) {
+	open := m.task.running().prompt
 	switch {
 	case !m.waits(seen, screen):
 		m.endPrompt()
 	case open != nil && open.Secret == seen.Hidden:
 	case open == nil && m.portsDue: // it may be a server that is about to be ready
 	default:
-		m.task.drain() // the question may still be on its way, and is then judged at the next look
+		m.terminal.Redirect(m.task.sink) // the question may still be on its way, and is then judged at the next look
 		m.prompts++
 		prompt := &Prompt{ID: m.task.id + "-" + strconv.Itoa(m.prompts), Text: m.question(screen), Secret: seen.Hidden}
-		m.task.update(func(s *state) {
+		m.task.updateRunning(func(stage *running) {
 			// Output or input since the look has overtaken it.
 			if m.task.output.eventCount() == screen.events {
-				s.Prompt = prompt
+				stage.prompt = prompt
 			}
 		})
 	}
 }
 
-func (m *monitor) endPrompt() { m.task.update(func(s *state) { s.Prompt = nil }) }
+func (m *monitor) endPrompt() { m.task.updateRunning(func(stage *running) { stage.prompt = nil }) }
 
 // waits is the rule for waiting for input; docs/prompts.md gives its reasons.
-func (m *monitor) waits(seen pty.Activity, screen glance) bool {
+func (m *monitor) waits(seen pty.Activity, screen screenState) bool {
 	switch {
 	case seen.Reading:
 		return screen.unfinished || seen.Hidden || !m.serves() || questionMark.MatchString(m.lastLine())
@@ -71,10 +71,10 @@ func (m *monitor) waits(seen pty.Activity, screen glance) bool {
 
 // serves reports whether the task is a server or a file watcher, which takes
 // keys without having asked for any.
-func (m *monitor) serves() bool { return m.task.state.Load().ready || m.task.terminal.WatchesFiles() }
+func (m *monitor) serves() bool { return m.task.running().ready || m.terminal.WatchesFiles() }
 
 // question is a menu's heading, else the cursor's line, else the last line printed.
-func (m *monitor) question(screen glance) string {
+func (m *monitor) question(screen screenState) string {
 	text := m.task.output.mask(screen.cursorLine)
 	if text == "" {
 		text = m.lastLine()

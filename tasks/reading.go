@@ -27,16 +27,17 @@ type Query struct {
 // Done must be called once, for a consuming reading keeps its task from being
 // pending.
 type Reading struct {
-	task     *Task
-	query    Query
-	cursor   linelog.Cursor
-	releases int
-	launched *state // the task's first state, if this answers its start
+	task           *Task
+	query          Query
+	cursor         linelog.Cursor
+	backgroundings int       // the task's, when the reading began
+	starts         bool      // it answers the request that made the task
+	hold           replyKind // what it still has to do with the result
 
-	waited   bool
-	released bool // it no longer counts as owed
-	report   *Report
-	end      string // the log's cursor after the report
+	waited bool
+	report *Report
+	end    string // the log's cursor after the report
+	whole  bool   // the report lacks nothing that a later one would have
 }
 
 // Report is a task with its output.
@@ -49,19 +50,25 @@ type Report struct {
 	TotalBytes   int64 // of the text that it digests
 }
 
-// Read begins a reading.
+// Read begins a reading. One that consumes, or is the model's, adopts a stored task's chat.
 func (t *Task) Read(query Query) (*Reading, error) {
 	position, ours := strings.CutPrefix(query.Cursor, t.cursorPrefix())
 	since, err := linelog.ParseCursor(position)
 	if err != nil || !ours && query.Cursor != "" {
 		return nil, fmt.Errorf("%w: cursor %.80q is not from a report of this task", ErrInvalid, query.Cursor)
 	}
-	s := t.update(func(s *state) {
-		if query.Consume {
-			s.owed++
+	if query.Consume || query.Model {
+		if err := t.own(); err != nil {
+			return nil, err
 		}
-	})
-	return &Reading{task: t, query: query, cursor: since, releases: s.releases, released: !query.Consume}, nil
+	}
+	r := &Reading{task: t, query: query, cursor: since}
+	if query.Consume {
+		r.hold = consumingReply
+	}
+	s := t.update(func(s *state) { s.delivery.beginReply(r.hold) })
+	r.backgroundings = s.backgroundings
+	return r, nil
 }
 
 // cursorPrefix ties a cursor to its task. Another's would skip unread lines.
@@ -73,7 +80,7 @@ func (t *Task) cursorPrefix() string {
 // reply, also while this one waits.
 func (r *Reading) since() linelog.Cursor {
 	if r.query.Model {
-		return r.task.state.Load().modelRead()
+		return r.task.state.Load().delivery.modelCursor()
 	}
 	return r.cursor
 }
@@ -121,80 +128,64 @@ func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 }
 
 func (r *Reading) satisfiedBy(s *state) bool {
-	return finished(s) || s.Prompt != nil || s.releases != r.releases || r.launched != nil && s.ready && !s.stopping
+	becameReady := r.starts && s.snapshot.Phase == Ready
+	return s.finished() || s.snapshot.Prompt != nil || s.backgroundings != r.backgroundings || becameReady
 }
 
 // Report returns the task and its output, in at most maxBytes. A start that did
 // not wait reports the task as launched, and one that reports it working gives
-// it a chip.
+// it a chip. Output that cannot be read is a marked gap.
 func (r *Reading) Report(maxBytes int) Report {
-	if r.launched != nil && !r.waited {
-		r.report, r.end = &Report{Task: r.launched.Snapshot}, linelog.New("", nil).View(nil).End().String()
+	if launched := r.task.state.Load().asLaunched; r.starts && !r.waited && launched != nil {
+		r.report, r.end, r.whole = &Report{Task: *launched}, linelog.Cursor{}.String(), true
 	} else {
-		s, since, view := r.look()
-		digest := view.Digest(since, maxBytes)
-		r.report = &Report{Task: s.Snapshot, Output: digest.Text, OmittedLines: digest.OmittedLines, Cut: digest.Cut, TotalBytes: digest.TotalBytes}
-		r.end = view.End().String()
+		r.reportNow(maxBytes)
 	}
 	r.report.Cursor = r.task.cursorPrefix() + r.end
 	if r.report.Task.Outcome == nil {
-		r.settle(r.keepChip)
+		r.task.update(r.pass)
+		r.task.trimChat()
 	}
 	return *r.report
 }
 
-// look takes the state before the text, so that a finished one has all output.
+// reportNow takes the state before the text, so that a finished one has all output.
 // Of two calls by the model that overlap, the second gets only what the first does not.
-func (r *Reading) look() (s *state, since linelog.Cursor, view linelog.View) {
-	s = r.task.update(func(s *state) {
+func (r *Reading) reportNow(maxBytes int) {
+	var since linelog.Cursor
+	var view linelog.View
+	s := r.task.update(func(s *state) {
 		since, view = r.since(), r.task.output.view()
 		if r.query.Model {
-			s.modelOffered = view.End().String()
+			s.delivery.offerOutput(view.End().String())
 		}
 	})
-	return s, since, view
+	digest := view.Digest(since, maxBytes)
+	r.report = &Report{Task: s.snapshot, Output: digest.Text, OmittedLines: digest.OmittedLines, Cut: digest.Cut, TotalBytes: digest.TotalBytes}
+	r.end, r.whole = view.End().String(), view.Err() == nil
 }
 
 // Done ends the reading. written says that the report reached the client.
 func (r *Reading) Done(written bool) {
-	written = written && r.report != nil
-	r.settle(func(s *state) {
-		s.unanswered = s.unanswered && r.launched == nil
-		if r.query.Model && r.report != nil {
-			s.noteRead(r.end, written)
-		}
-		if !written || r.report.Task.Outcome == nil || !r.query.Consume {
-			r.keepChip(s)
-			return
-		}
-		s.deliver(r.launched != nil && !s.Backgrounded)
-	})
-}
-
-func (s *state) noteRead(cursor string, written bool) {
-	if written {
-		s.modelCursor = cursor
-	}
-	if !written || s.modelOffered == cursor {
-		s.modelOffered = ""
-	}
-}
-
-// keepChip makes sure that a task whose start reported no result has a chip.
-func (r *Reading) keepChip(s *state) {
-	if r.launched != nil {
-		s.show()
-	}
-}
-
-// settle applies the change, and lets the task be pending again.
-func (r *Reading) settle(change func(*state)) {
+	reached := written && r.report != nil && r.whole
 	r.task.update(func(s *state) {
-		if !r.released {
-			r.released = true
-			s.owed--
+		if r.starts {
+			s.delivery.answerStart()
 		}
-		change(s)
+		if r.query.Model && r.report != nil {
+			s.delivery.endOffer(r.end, reached)
+		}
+		if reached && r.hold != noReply {
+			s.delivery.deliverByReply(r.starts && !s.backgrounded)
+		} else {
+			r.pass(s)
+		}
 	})
-	r.task.manager.trim(r.task.chat.id)
+	r.task.trimChat()
+}
+
+// pass gives up delivering the result. Repeating it is harmless.
+func (r *Reading) pass(s *state) {
+	s.delivery.passReply(r.hold)
+	r.hold = noReply
 }

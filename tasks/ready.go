@@ -15,6 +15,7 @@ const portInterval = 200 * time.Millisecond
 // readiness finds out when a task is ready, and at which URL.
 type readiness struct {
 	task      *Task
+	terminal  observer
 	pattern   *regexp.Regexp // if nil, a printed URL that is listened on decides
 	matchedTo linelog.Cursor
 
@@ -25,14 +26,13 @@ type readiness struct {
 
 // readText looks in new output for local URLs and for the pattern.
 func (r *readiness) readText() {
-	s := r.task.state.Load()
-	if s.URL != "" {
+	if r.task.Snapshot().URL != "" {
 		return
 	}
 	if r.pattern == nil {
 		r.printed = r.task.output.printedAddresses()
 		r.portsDue = len(r.printed) > 0
-	} else if s.ready || r.patternMatched(r.task.ending) {
+	} else if r.task.running().ready || r.patternMatched(r.task.ending) {
 		r.declare(r.likeliestURL())
 	}
 }
@@ -56,8 +56,8 @@ func (r *readiness) likeliestURL() string {
 	case 1:
 		return printed[0].url
 	default:
-		r.task.terminal.Observe()
-		return cmp.Or(printed.listenedOn(r.task.terminal.Ports()), printed[0].url)
+		r.terminal.Observe()
+		return cmp.Or(printed.listenedOn(r.terminal.Ports()), printed[0].url)
 	}
 }
 
@@ -70,12 +70,17 @@ func (r *readiness) readPorts(seen pty.Activity) {
 		return
 	}
 	r.portsDue, r.portsAt = false, time.Now()
-	if url := r.printed.listenedOn(r.task.terminal.Ports()); url != "" {
+	if url := r.printed.listenedOn(r.terminal.Ports()); url != "" {
 		r.declare(url)
 	}
 }
 
 func (r *readiness) declare(url string) {
 	r.printed = nil
-	r.task.update(func(s *state) { s.ready, s.URL = true, url })
+	r.task.update(func(s *state) {
+		if stage, is := s.stage.(running); is {
+			stage.ready = true
+			s.stage, s.url = stage, url
+		}
+	})
 }

@@ -3,95 +3,73 @@ package tasks
 import (
 	"cmp"
 
-	"github.com/chipd/chipd/tasks/internal/linelog"
 	"github.com/chipd/chipd/tasks/internal/store"
 )
 
 // storedPart is the part of a record that changes, for comparing.
 type storedPart struct {
-	backgrounded, delivered, woken bool
-	url, modelCursor               string
-	outcome                        *Outcome
-	cause                          Reason
-	chip                           chipState
+	listed       bool
+	custody      custody
+	backgrounded bool
+	url          string
+	outcome      *Outcome
+	cause        Reason
+	delivery     storedDelivery
 }
 
 func (s *state) stored() storedPart {
-	return storedPart{s.Backgrounded, s.Delivered, s.woken, s.URL, s.modelCursor, s.Outcome, s.cause, s.chip}
+	return storedPart{s.listed(), s.custody, s.backgrounded, s.url, s.snapshot.Outcome, s.stopCause(), s.delivery.stored()}
 }
 
-// save needs t.changing, or a task that is not yet enlisted.
-func (t *Task) save(s *state) {
-	if t.folder == "" || t.disowned {
-		return
-	}
+func (s *state) record(chatTitle string) store.Record {
+	d := s.delivery.stored()
 	record := store.Record{
-		ID: s.ID, ChatID: s.ChatID, ChatTitle: t.chatTitle, Command: s.Command, Dir: s.Dir, Intent: s.Intent,
-		Delivery: string(s.Delivery), Backgrounded: s.Backgrounded, PID: s.PID, StartedAt: s.StartedAt, URL: s.URL,
-		Chip: string(s.chip), Delivered: s.Delivered, Woken: s.woken, ModelCursor: s.modelCursor,
+		ID: s.id, ChatID: s.chatID, ChatTitle: chatTitle, Command: s.command, Dir: s.dir, Intent: s.intent,
+		Delivery: string(s.delivery.mode), Backgrounded: s.backgrounded, PID: s.pid, StartedAt: s.startedAt, URL: s.url,
+		Cause: string(s.stopCause()), Chip: string(d.chip), Delivered: d.heard, Woken: d.woken, ModelCursor: d.read,
 	}
-	if o := s.Outcome; o != nil {
-		record.Outcome = &store.Outcome{Reason: string(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines}
+	if stage, is := s.stage.(finished); is {
+		o := stage.outcome
+		record.Outcome = &store.Outcome{
+			Reason: string(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors,
+			LastLines: o.LastLines, Lines: stage.lines,
+		}
 		if o.Exit != nil {
 			record.Outcome.ExitCode, record.Outcome.Signal = &o.Exit.Code, o.Exit.Signal
 		}
-	} else {
-		record.Cause = string(s.cause)
 	}
-	err := t.manager.store.Save(t.folder, record)
-	t.manager.warn(err)
-	if err != nil && (s.Delivered || s.chip == chipRemoved) {
-		// The old record would bring the result back, and a full disk still deletes.
-		_ = store.Disown(t.folder)
-	}
+	return record
 }
 
-// restore returns the state of a task whose server is gone. If it was working
-// it was interrupted, and if no reply delivered it, it has a chip.
-func restore(entry store.Entry) *state {
+// restore returns the state of a task whose server is gone, as borrowed.
+func restore(entry store.Entry) state {
 	r := entry.Record
-	s := &state{
-		Snapshot: Snapshot{
-			ID: r.ID, ChatID: r.ChatID, Command: r.Command, Dir: r.Dir, Intent: r.Intent, Delivery: Delivery(r.Delivery),
-			Backgrounded: r.Backgrounded, PID: r.PID, StartedAt: r.StartedAt, URL: r.URL, Delivered: r.Delivered,
+	s := state{
+		facts: facts{
+			id: r.ID, chatID: r.ChatID, command: r.Command, dir: r.Dir, intent: r.Intent,
+			backgrounded: r.Backgrounded, pid: r.PID, startedAt: r.StartedAt, url: r.URL,
 		},
-		chip: chipState(r.Chip), woken: r.Woken, replaced: make(chan struct{}),
-	}
-	if _, err := linelog.ParseCursor(r.ModelCursor); err == nil { // else the model reads from the start
-		s.modelCursor = r.ModelCursor
-	}
-	if o := r.Outcome; o != nil {
-		s.Outcome = &Outcome{Reason: Reason(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines}
-		if o.ExitCode != nil {
-			s.Outcome.Exit = &Exit{Code: *o.ExitCode, Signal: o.Signal}
-		}
-	} else {
-		s.Outcome = &Outcome{Reason: cmp.Or(Reason(r.Cause), ReasonInterrupted), EndedAt: r.StartedAt}
-		if at := entry.LastWritten(); at.After(r.StartedAt) {
-			s.Outcome.EndedAt = at
-		}
-	}
-	if !s.Delivered {
-		s.show()
+		stage:    restoreEnd(entry),
+		delivery: restoreDelivery(Delivery(r.Delivery), storedDelivery{chipState(r.Chip), r.Delivered, r.Woken, r.ModelCursor}),
+		custody:  borrowed,
 	}
 	s.derive()
 	return s
 }
 
-// disown deletes the task's record and stores no later change.
-func (t *Task) disown() {
-	t.changing.Lock()
-	defer t.changing.Unlock()
-	t.disowned = true
-	if t.folder != "" {
-		t.manager.warn(store.Disown(t.folder))
+// restoreEnd has a task that was working interrupted, at its last sign of life.
+func restoreEnd(entry store.Entry) finished {
+	r, o := entry.Record, entry.Record.Outcome
+	if o == nil {
+		outcome := &Outcome{Reason: cmp.Or(Reason(r.Cause), ReasonInterrupted), EndedAt: r.StartedAt}
+		if at := entry.LastWritten(); at.After(r.StartedAt) {
+			outcome.EndedAt = at
+		}
+		return finished{outcome: outcome}
 	}
-}
-
-// erase deletes all files of a task that takes no more output.
-func (t *Task) erase() {
-	t.disown()
-	if t.folder != "" {
-		t.manager.warn(store.Remove(t.folder))
+	outcome := &Outcome{Reason: Reason(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines}
+	if o.ExitCode != nil {
+		outcome.Exit = &Exit{Code: *o.ExitCode, Signal: o.Signal}
 	}
+	return finished{outcome: outcome, lines: max(o.Lines, len(o.LastLines))}
 }

@@ -2,123 +2,186 @@ package tasks
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
 	"time"
 
-	"github.com/chipd/chipd/tasks/internal/linelog"
 	"github.com/chipd/chipd/tasks/internal/store"
 )
 
-// peerInterval is how often the other servers of the workspace are checked on.
-const peerInterval = 500 * time.Millisecond
+const (
+	// peerInterval is how often the other servers of the workspace are checked on.
+	peerInterval = 500 * time.Millisecond
+	// lockPatience is how long requests wait for another server to leave the
+	// store's lock. Only a frozen one takes that long.
+	lockPatience = 5 * time.Second
+	lockPoll     = 10 * time.Millisecond
+)
 
-// The size that the terminal view of an adopted task is given.
-const adoptedCols, adoptedRows = 120, 40
+// allChats stands for every chat where one is named.
+const allChats = ""
 
-// recovery is guarded by the manager's starting lock.
+// recovery follows the orphans, the stored tasks of servers that are gone. Those
+// of a chat that a client has named are adopted. The rest are borrowed once a
+// client has listed all chats: they show, but stay free for the window that they belong to.
 type recovery struct {
-	namedAll bool   // a client has listed all chats
-	peers    string // the store's, when the named chats were last looked at
+	manager *Manager
+	store   *store.Store
+
+	mu sync.Mutex
+	// followed has the named chats, and allChats once that is. The value is the
+	// store's Peers when their orphans were last taken; "" if they never were.
+	followed    map[string]string
+	lockedSince time.Time // when the store's lock was found taken, unless it has been free since
 }
 
-// name takes over the stored tasks of a chat that a client has named, or with
-// "" of all chats, from servers that are gone; and later as others go.
-func (m *Manager) name(chatID string) {
-	if m.store == nil {
-		return
+// Adopt makes the chat's stored tasks this manager's if their servers are gone,
+// now and as others go. With "" it takes no ownership, and only makes those of
+// all chats readable.
+//
+// It reads the disk, and may wait for another server for five seconds. An error
+// is the context's, or says that tasks may be missing until a later call works.
+func (m *Manager) Adopt(ctx context.Context, chatID string) error {
+	for {
+		retry, err := m.recovery.follow(ctx, chatID)
+		if !retry {
+			return err
+		}
+		select {
+		case <-time.After(lockPoll):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
-	m.starting.Lock()
-	defer m.starting.Unlock()
-	m.catchUp()
-	m.mu.Lock()
-	_, known := m.chats[chatID]
-	m.mu.Unlock()
-	if known || m.namedAll {
-		return
-	}
-	if m.namedAll = chatID == ""; !m.namedAll {
-		m.openChat(chatID, "")
-	}
-	m.adopt(chatID)
 }
 
-func (m *Manager) watchPeers(ctx context.Context) {
+// tryAdopt is for the methods that have no way to fail.
+func (m *Manager) tryAdopt(chatID string) { _ = m.Adopt(context.Background(), chatID) }
+
+// own adopts a borrowed task, and fails if another server has been quicker.
+func (t *Task) own() error {
+	if custody := t.state.Load().custody; custody != borrowed && custody != ceded {
+		return nil
+	}
+	if err := t.manager.Adopt(context.Background(), t.chatID); err != nil {
+		return err
+	}
+	if t.state.Load().custody != owned {
+		return fmt.Errorf("%w: %q has passed to another server", ErrNoSuchTask, t.id)
+	}
+	return nil
+}
+
+// follow takes the chat's orphans now, and says whether to try again for the lock.
+func (r *recovery) follow(ctx context.Context, chatID string) (retry bool, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if _, known := r.followed[chatID]; !known {
+		r.makeRoom()
+		r.followed[chatID] = ""
+	}
+	err = r.catchUp(ctx, chatID, r.store.Peers())
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return false, err
+	case errors.Is(err, store.ErrLocked) && time.Since(r.lockedSince) < lockPatience:
+		return true, nil
+	case r.followed[chatID] != "":
+		return false, nil // what it had is here, and what has come since can wait
+	default:
+		return false, fmt.Errorf("%w: the stored tasks cannot be read just now: %w", ErrLimit, err)
+	}
+}
+
+// makeRoom stops following the chats without tasks, once there are too many. It needs r.mu.
+func (r *recovery) makeRoom() {
+	if len(r.followed) >= maxChats {
+		maps.DeleteFunc(r.followed, func(chatID, _ string) bool {
+			return chatID != allChats && len(r.manager.registry.tasksOf(chatID)) == 0
+		})
+	}
+}
+
+func (r *recovery) stopFollowing(chatID string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.followed, chatID)
+}
+
+// watchPeers takes the orphans of servers as they go, until the context ends.
+func (r *recovery) watchPeers(ctx context.Context) {
 	ticker := time.NewTicker(peerInterval)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ticker.C:
-			m.starting.Lock()
-			m.catchUp()
-			m.starting.Unlock()
+			r.catchUpAll(ctx)
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-// catchUp looks at the named chats again if a server has come or gone.
-func (m *Manager) catchUp() {
-	peers := m.store.Peers()
-	if peers == m.peers {
-		return
+func (r *recovery) catchUpAll(ctx context.Context) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	peers := r.store.Peers()
+	// allChats sorts first and so comes last, when what is to be adopted has been.
+	for _, chatID := range slices.Backward(slices.Sorted(maps.Keys(r.followed))) {
+		_ = r.catchUp(ctx, chatID, peers) // the next round tries again
 	}
-	m.peers = peers
-	if m.namedAll {
-		m.adopt("")
-		return
-	}
-	m.adopt(m.ChatIDs()...)
 }
 
-func (m *Manager) adopt(chatIDs ...string) {
-	grown := map[string]bool{}
-	take := func(entry store.Entry) {
-		m.take(entry)
-		grown[entry.Record.ChatID] = true
+// catchUp looks for the chat's orphans if the peers have changed. It needs r.mu.
+func (r *recovery) catchUp(ctx context.Context, chatID, peers string) (err error) {
+	if r.followed[chatID] == peers {
+		return nil
 	}
-	for _, chatID := range chatIDs {
-		held := m.tasksOf(chatID)
-		if chatID == "" {
-			held = m.all()
+	if chatID == allChats {
+		err = r.borrowAll(ctx)
+	} else {
+		err = r.adoptChat(ctx, chatID)
+	}
+	if err == nil {
+		r.followed[chatID] = peers
+	}
+	return err
+}
+
+func (r *recovery) adoptChat(ctx context.Context, chatID string) error {
+	known := indexTasks(r.manager.registry.tasksOf(chatID))
+	err := r.store.Adopt(ctx, chatID, known.owns, func(orphan store.Entry) (stored bool) {
+		t := known.refresh(r.manager, orphan)
+		if t == nil {
+			return store.Remove(orphan.Folder) == nil
 		}
-		known := byFolder(held)
-		m.warn(m.store.Adopt(chatID, func(folder string) bool { return known[folder] != nil }, take))
+		r.lockedSince = time.Time{}
+		t.update(func(s *state) { s.custody = owned })
+		return !r.manager.storage.isUnsaved(t)
+	})
+	if errors.Is(err, store.ErrLocked) && r.lockedSince.IsZero() {
+		r.lockedSince = time.Now()
 	}
-	for chatID := range grown {
-		m.trim(chatID)
+	if err != nil {
+		return err
 	}
+	known.cedeRest()
+	r.manager.retention.trim(chatID)
+	return nil
 }
 
-func byFolder(tasks []*Task) map[string]*Task {
-	index := make(map[string]*Task, len(tasks))
-	for _, t := range tasks {
-		index[t.folder] = t
+func (r *recovery) borrowAll(ctx context.Context) error {
+	known := indexTasks(r.manager.registry.all())
+	orphans, err := r.store.Orphans(ctx, known.owns)
+	if err != nil {
+		return err
 	}
-	return index
-}
-
-// take makes a stored task this manager's, unless it has expired.
-func (m *Manager) take(entry store.Entry) {
-	s := restore(entry)
-	if s.expired(time.Now()) {
-		m.warn(store.Remove(entry.Folder))
-		return
+	for _, orphan := range orphans {
+		known.refresh(r.manager, orphan)
 	}
-	// Two servers can each have let a client choose the same id.
-	for _, err := m.Find(s.ID); err == nil; _, err = m.Find(s.ID) {
-		s.ID = NewID()
-	}
-	t := &Task{
-		manager: m, id: s.ID, folder: entry.Folder, chatTitle: entry.Record.ChatTitle,
-		chat:   m.openChat(s.ChatID, entry.Record.ChatTitle),
-		output: &output{log: linelog.Open(entry.Folder), cols: adoptedCols, rows: adoptedRows},
-	}
-	if entry.Record.Outcome == nil {
-		s.Outcome.LastLines = t.output.view().Last(tooltipLines)
-	}
-	t.state.Store(s)
-	t.save(s)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.enlist(t)
+	known.cedeRest()
+	return nil
 }

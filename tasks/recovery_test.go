@@ -152,7 +152,7 @@ func shelfSummary(t *testing.T, m *Manager, s Snapshot) string {
 	for _, line := range task.Page(1, 100, nil).Lines {
 		lines = append(lines, line.Text)
 	}
-	return fmt.Sprintf("%s %s %s %v %s pending=%v %q", s.ID, s.Status(), s.Outcome.Reason, s.Outcome.Exit, task.state.Load().chip, s.Pending, strings.Join(lines, "|"))
+	return fmt.Sprintf("%s %s %s %v %s pending=%v %q", s.ID, s.Status(), s.Outcome.Reason, s.Outcome.Exit, task.state.Load().delivery.chip, s.Pending, strings.Join(lines, "|"))
 }
 
 func TestDamagedRecordIsSetAsideWithOneWarningAndHarmsNoOther(t *testing.T) {
@@ -204,7 +204,7 @@ func TestRecordOfANewerVersionIsLeftUntouched(t *testing.T) {
 
 	assert.Empty(t, m.List(""))
 	<-m.CloseChat("chat")
-	m.sweep(t.Context(), time.Now().Add(2*pendingLife), 0)
+	m.retention.sweep(t.Context(), time.Now().Add(2*pendingLife), 0)
 
 	text, err := os.ReadFile(filepath.Join(folder, "task.json"))
 	require.NoError(t, err)

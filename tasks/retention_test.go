@@ -35,7 +35,7 @@ func TestChatKeepsItsLast200FinishedTasksAndEveryPendingOne(t *testing.T) {
 func TestTasksExpireAfter7DaysAndPendingOnesAfter30(t *testing.T) {
 	for name, check := range map[string]func(*Manager){
 		"on take-over": func(m *Manager) { m.List("chat") },
-		"in a sweep":   func(m *Manager) { m.sweep(t.Context(), time.Now(), sweepTo) },
+		"in a sweep":   func(m *Manager) { m.retention.sweep(t.Context(), time.Now(), sweepTo) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShelf(t)
@@ -81,7 +81,7 @@ var shelfLog = func() string {
 }()
 
 func shelfUsage(t *testing.T, m *Manager) (total int64) {
-	for _, usage := range m.store.Survey(t.Context()) {
+	for _, usage := range m.storage.store.Survey(t.Context()) {
 		total += usage.Size
 	}
 	return total
@@ -101,13 +101,13 @@ func TestOverTheLimitOldestLogsGoAndAPendingResultKeepsItsDigest(t *testing.T) {
 			}
 
 			limit := int64(2 * len(shelfLog))
-			m.sweep(t.Context(), time.Now(), limit)
+			m.retention.sweep(t.Context(), time.Now(), limit)
 			assert.LessOrEqual(t, shelfUsage(t, m), limit)
 			assert.NoFileExists(t, filepath.Join(pending, "log.1.0"))
 			assert.NoFileExists(t, filepath.Join(old, "log.1.0"))
 			assert.FileExists(t, filepath.Join(recent, "log.1.0"))
 
-			m.sweep(t.Context(), time.Now(), 0)
+			m.retention.sweep(t.Context(), time.Now(), 0)
 			require.Equal(t, []string{"pending"}, shelfIDs(m))
 			assert.NoDirExists(t, old)
 			assert.Regexp(t, `(?s)^step 0 .*error: the needle.*step 9999 `, m.Mail("chat").Pending[0].Digest(4096))
@@ -122,7 +122,7 @@ func TestSweepCoversAllWorkspacesButSparesLiveServers(t *testing.T) {
 	abandoned := elsewhere.put(shelfCommitted("abandoned", time.Hour), "text")
 	owned := elsewhere.server().put(shelfCommitted("owned", 100*shelfDay), shelfLog)
 
-	s.manager().sweep(t.Context(), time.Now(), 0)
+	s.manager().retention.sweep(t.Context(), time.Now(), 0)
 
 	assert.NoDirExists(t, abandoned)
 	assert.FileExists(t, filepath.Join(owned, "log.1.0"))
@@ -134,11 +134,11 @@ func TestSweepDeletesWhatWasSetAsideAWeekLater(t *testing.T) {
 	require.NoError(t, os.Truncate(filepath.Join(folder, "task.json"), 9))
 	m := s.manager()
 
-	m.sweep(t.Context(), time.Now(), 0)
-	m.sweep(t.Context(), time.Now(), 0)
+	m.retention.sweep(t.Context(), time.Now(), 0)
+	m.retention.sweep(t.Context(), time.Now(), 0)
 	require.FileExists(t, filepath.Join(folder, "task.json.damaged"))
 	require.NoError(t, os.Chtimes(folder, time.Time{}, time.Now().Add(-8*shelfDay)))
-	m.sweep(t.Context(), time.Now(), 0)
+	m.retention.sweep(t.Context(), time.Now(), 0)
 
 	assert.NoDirExists(t, folder)
 }

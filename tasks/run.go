@@ -17,35 +17,38 @@ const (
 	tooltipLines = 5
 )
 
-// runner takes one task from its launch to its outcome. It is the only user of
-// the terminal's Stop and Close, and the only writer of an outcome.
+// runner takes one task from its launch to its outcome, on a goroutine of its
+// own. It is the only user of the terminal's Stop and Close, and the only one to
+// finish a task that has had a process.
 type runner struct {
-	*Task
+	task     *Task
+	terminal terminal
 	spec     Spec
-	deadline time.Time // zero if there is none
 	monitor  *monitor
+	deadline time.Time // zero if there is none
+
+	leftover       bool // it has no shell, only what another task left running
+	inheritedReady bool // that task was ready
 }
 
-func newRunner(t *Task, spec Spec, startedAt time.Time) *runner {
-	r := &runner{Task: t, spec: spec, monitor: newMonitor(t, spec.ReadyPattern)}
-	if spec.Timeout > 0 {
-		r.deadline = startedAt.Add(spec.Timeout)
-	}
-	return r
+func newRunner(t *Task, term terminal, spec Spec) *runner {
+	_, leftover := term.(leftoverTerminal)
+	return &runner{task: t, terminal: term, spec: spec, leftover: leftover, monitor: newMonitor(t, term, spec.ReadyPattern, leftover)}
 }
 
 func (r *runner) run() {
+	defer r.task.manager.registry.live.Done()
 	r.work()
-	outcome := r.settle()
-	stop := outcome.Reason != ReasonExited && outcome.Reason != ReasonSignaled
-	if !stop && !r.leftover && r.linger() {
+	outcome := r.decideOutcome()
+	mustStop := outcome.Reason != ReasonExited && outcome.Reason != ReasonSignaled
+	if !mustStop && !r.leftover && r.linger() {
 		outcome.LeftoverID = r.handOver()
-		stop = outcome.LeftoverID == ""
+		mustStop = outcome.LeftoverID == ""
 	}
 	switch {
 	case outcome.LeftoverID != "":
-	case stop || r.state.Load().stopping:
-		r.update(func(s *state) { s.stopping = true })
+	case mustStop || r.task.state.Load().stopping():
+		r.task.update(func(s *state) { s.beginStop("") })
 		outcome.Survivors = r.terminal.Stop()
 		r.terminal.Close()
 		outcome.EndedAt = time.Now()
@@ -59,30 +62,30 @@ func (r *runner) run() {
 // work watches the task until it ends or is to be stopped.
 func (r *runner) work() {
 	defer r.monitor.timer.Stop()
-	ended, reaped := r.terminal.Exited(), (<-chan struct{})(nil)
-	if r.leftover {
-		ended, reaped = r.terminal.Gone(), r.terminal.Reaped()
-	}
 	if !r.deadline.IsZero() {
-		defer time.AfterFunc(time.Until(r.deadline), func() { r.stop(ReasonTimedOut) }).Stop()
+		timeout := time.AfterFunc(time.Until(r.deadline), func() { r.task.stop(ReasonTimedOut) })
+		defer timeout.Stop()
+	}
+	var reaped <-chan struct{}
+	if r.leftover {
+		reaped = r.terminal.Reaped()
 	}
 	chipDue := time.After(chipDelay)
-	for {
+	for s := r.task.state.Load(); !s.stopping(); s = r.task.state.Load() {
 		select {
-		case <-ended:
+		case <-r.terminal.Exited():
 			return
-		case <-r.stopRequest:
-			return
+		case <-s.replaced:
 		case <-chipDue:
-			r.update((*state).show)
-			r.manager.trim(r.chat.id)
+			r.task.update(func(s *state) { s.delivery.showChip() })
+			r.task.trimChat()
 		case <-r.monitor.activity():
 			r.monitor.wake()
 		case <-reaped:
 			r.monitor.hurry()
 		case <-r.monitor.timer.C:
 			var seen pty.Activity
-			r.contain(func() { seen = r.monitor.look() })
+			r.task.contain(func() { seen = r.monitor.look() })
 			if r.leftover && seen.Vacant && !r.terminal.Occupied() {
 				return
 			}
@@ -90,21 +93,23 @@ func (r *runner) work() {
 	}
 }
 
-// settle decides why the task ended; the first cause wins.
-func (r *runner) settle() Outcome {
-	s := r.update(func(s *state) { s.Prompt = nil })
+// decideOutcome says why the task ended; the first cause wins.
+func (r *runner) decideOutcome() Outcome {
+	r.task.updateRunning(func(stage *running) { stage.prompt = nil })
 	outcome := Outcome{Reason: ReasonExited, EndedAt: time.Now()}
-	exit := r.exit()
+	exit := r.terminal.Exit()
 	if exit != nil {
 		outcome.EndedAt = exit.At
 	}
+	s := r.task.state.Load()
+	p, _ := s.process()
 	switch {
-	case s.cause != "":
-		outcome.Reason = s.cause
+	case s.stopCause() != "":
+		outcome.Reason = s.stopCause()
 	case exit == nil && r.terminal.Lost():
 		outcome.Reason = ReasonInterrupted
-	case s.signals.explain(exit, outcome.EndedAt, r.grace):
-		outcome.Reason, outcome.ByModel = ReasonCancelled, s.signals.byModel
+	case p.signals.explain(exit, outcome.EndedAt, r.task.grace):
+		outcome.Reason, outcome.ByModel = ReasonCancelled, p.signals.byModel
 	case exit != nil && exit.Signal != "":
 		outcome.Reason = ReasonSignaled
 	}
@@ -116,12 +121,15 @@ func (r *runner) settle() Outcome {
 func (r *runner) linger() (occupied bool) {
 	limit := time.After(lingerLimit)
 	for r.terminal.Occupied() {
+		s := r.task.state.Load()
+		if s.stopping() {
+			return true
+		}
 		select {
 		case <-r.terminal.Gone():
 			return r.terminal.Lost()
 		case <-time.After(lingerPoll):
-		case <-r.stopRequest:
-			return true
+		case <-s.replaced:
 		case <-limit:
 			return r.terminal.Occupied()
 		}
@@ -131,13 +139,14 @@ func (r *runner) linger() (occupied bool) {
 
 // finish publishes the outcome, after the last output.
 func (r *runner) finish(outcome Outcome) {
-	if exit := r.exit(); exit != nil {
+	if exit := r.terminal.Exit(); exit != nil {
 		outcome.Exit = &Exit{Code: exit.Code, Signal: exit.Signal}
 	}
 	outcome.EndedAt = outcome.EndedAt.Round(0)
-	var logged int64
-	r.contain(func() { outcome.LastLines, logged = r.output.finish(tooltipLines) })
-	r.update(func(s *state) { s.Outcome = &outcome })
-	r.manager.trim(r.chat.id)
-	r.manager.noteLogged(logged)
+	var log closedLog
+	r.task.contain(func() { log = r.task.output.finish(tooltipLines) })
+	outcome.LastLines = log.last
+	r.task.update(func(s *state) { s.stage = finished{outcome: &outcome, lines: log.lines} })
+	r.task.trimChat()
+	r.task.manager.retention.noteLogged(log.size)
 }

@@ -56,13 +56,14 @@ type Snapshot struct {
 	Intent       string
 	Delivery     Delivery
 	Backgrounded bool // someone chose the background
-	PID          int
+	PID          int  // zero if it has had no process
 	StartedAt    time.Time
 	URL          string // the local address it printed, once ready
 
 	Phase    Phase   // empty once finished
 	Prompt   *Prompt // set while the phase is WaitingForInput
 	LastLine string  // the latest line of output, while working
+	Watching bool    // it watches files, has finished a run and is idle
 
 	Outcome *Outcome // nil while working; set once
 

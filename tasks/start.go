@@ -16,6 +16,10 @@ const (
 	MaxInputBytes   = pty.MaxInput
 	MaxWorking      = 256
 	MaxChips        = 256 // per chat
+
+	// maxLasting is how many working and pending tasks make a chat refuse even a
+	// start that may well need no chip.
+	maxLasting = 2 * MaxChips
 )
 
 // Spec says what to start. None of its strings may hold a NUL.
@@ -28,6 +32,7 @@ type Spec struct {
 	Command      string
 	Intent       string
 	Background   bool // also implied by a command that ends in the & operator
+	Unawaited    bool // the reply will not wait, so the task is sure to need a chip
 	Delivery     Delivery
 	Timeout      time.Duration // zero is none
 	ReadyPattern *regexp.Regexp
@@ -39,101 +44,81 @@ type Spec struct {
 	Grace      time.Duration
 }
 
-// Start launches a task and returns the reading that will answer the request.
-// The task is stored and listed when Start returns.
-func (m *Manager) Start(spec Spec) (*Reading, error) {
-	if len(spec.Command) > MaxCommandBytes {
-		return nil, fmt.Errorf("%w: the command has %d bytes, and at most %d are allowed", ErrLimit, len(spec.Command), MaxCommandBytes)
-	}
-	script, ampersand := withoutAmpersand(spec.Command)
-	spec.Background = spec.Background || ampersand
-	m.name(spec.ChatID)
-
-	m.starting.Lock()
-	defer m.starting.Unlock()
-	if err := m.admit(spec); err != nil {
-		return nil, err
-	}
-	t := m.newTask(spec, m.openChat(spec.ChatID, spec.ChatTitle))
-	startedAt := time.Now()
-	terminal, err := pty.Start(pty.Command{
-		Shell: spec.Shell, Script: script, Dir: spec.Dir, Env: spec.Env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace,
-	}, t.sink)
-	if err != nil {
-		t.erase()
-		return nil, fmt.Errorf("%w: %w", ErrLaunch, err)
-	}
-	first := t.begin(spec, terminal, startedAt)
-	first.owed, first.unanswered = 1, true
-	t.save(first)
-	m.mu.Lock()
-	m.enlist(t)
-	m.mu.Unlock()
-	m.trim(spec.ChatID)
-	m.runners.Go(newRunner(t, spec, startedAt).run)
-	return &Reading{task: t, launched: first, query: Query{Consume: true}}, nil
-}
-
 // NewID returns a random task id.
 func NewID() string { return "t" + strings.ToLower(rand.Text()[:9]) }
 
-func (m *Manager) admit(spec Spec) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	switch _, taken := m.tasks[spec.ID]; {
-	case m.stopped:
-		return fmt.Errorf("%w: the server is stopping", ErrLaunch)
-	case taken:
-		return fmt.Errorf("%w: taskId %q is in use", ErrInvalid, spec.ID)
-	case m.working >= MaxWorking:
-		return fmt.Errorf("%w: %d tasks are working; wait for one or cancel one", ErrLimit, m.working)
-	case spec.Background && m.chats[spec.ChatID].lastingChips() >= MaxChips:
-		return fmt.Errorf("%w: the chat has %d chips that are working or pending; commit, dismiss or cancel some", ErrLimit, MaxChips)
+// Start is Create and Launch in one. The task is stored and listed when it returns.
+func (m *Manager) Start(spec Spec) (*Reading, error) {
+	m.tryAdopt(spec.ChatID)
+	reading, err := m.Create(spec)
+	if err != nil {
+		return nil, err
+	}
+	if err := reading.Task().Launch(spec.Shell, spec.Env); err != nil {
+		return nil, err
+	}
+	return reading, nil
+}
+
+// Create makes a task without a process, and returns the reading that will
+// answer the request. The task can be found and cancelled at once, but is listed
+// only after that or Launch, one of which must follow. Create does not adopt the chat.
+func (m *Manager) Create(spec Spec) (*Reading, error) {
+	if len(spec.Command) > MaxCommandBytes {
+		return nil, fmt.Errorf("%w: the command has %d bytes, and at most %d are allowed", ErrLimit, len(spec.Command), MaxCommandBytes)
+	}
+	_, ampersand := withoutAmpersand(spec.Command)
+	spec.Background = spec.Background || ampersand
+	capacity := workingCapacity()
+	t, err := m.starter.create(spec, startReply, func(current load) error { return admit(spec, current, capacity) })
+	if err != nil {
+		return nil, err
+	}
+	return &Reading{task: t, query: Query{Consume: true}, starts: true, hold: startReply}, nil
+}
+
+func admit(spec Spec, current load, capacity int) error {
+	lasting := count(current.chat, func(s *state) bool { return !s.finished() || s.hasChip() && s.delivery.undelivered() })
+	needsChip := spec.Background || spec.Unawaited
+	switch {
+	case current.working >= MaxWorking:
+		return fmt.Errorf("%w: %d tasks are working; wait for one or cancel one", ErrLimit, current.working)
+	case current.working >= capacity:
+		return fmt.Errorf("%w: %d tasks are working, which is all that the limit on open files (ulimit -n) allows; wait for one or cancel one", ErrLimit, current.working)
+	case lasting >= maxLasting, lasting >= MaxChips && needsChip:
+		return fmt.Errorf("%w: the chat has %d chips that are working or pending; commit, dismiss or cancel some", ErrLimit, lasting)
 	}
 	return nil
 }
 
-// lastingChips counts the chips that cannot fall off; c may be nil.
-func (c *chat) lastingChips() (n int) {
-	if c == nil {
-		return 0
-	}
-	for _, t := range c.tasks {
-		if s := t.state.Load(); s.chip == chipShown && !s.spent() {
-			n++
-		}
-	}
-	return n
+// starter makes new tasks, and gives them their terminals.
+type starter struct {
+	manager   *Manager
+	terminals launcher
 }
 
-// newTask prepares a task to take output. It has no state until begin.
-func (m *Manager) newTask(spec Spec, c *chat) *Task {
-	t := &Task{manager: m, id: spec.ID, chat: c, origin: spec.Origin, chatTitle: spec.ChatTitle, grace: spec.Grace, stopRequest: make(chan struct{})}
-	if m.store != nil {
-		folder, err := m.store.NewFolder(c.id)
-		if m.warn(err); err == nil {
-			t.folder = folder
-		}
-	}
-	t.output = newOutput(spec, t.folder, m.warn)
-	return t
-}
-
-// begin sets the first state, which the caller may adjust until it enlists the task.
-func (t *Task) begin(spec Spec, terminal *pty.Terminal, at time.Time) *state {
-	first := &state{
-		Snapshot: Snapshot{
-			ID: spec.ID, ChatID: spec.ChatID, Dir: spec.Dir, Delivery: spec.Delivery,
-			Command: t.output.mask(spec.Command), Intent: t.output.mask(spec.Intent),
-			Backgrounded: spec.Background, PID: terminal.PID(), StartedAt: at.Round(0),
+// create returns a task in the stage created. admit runs under the registry's lock.
+func (s *starter) create(spec Spec, reply replyKind, admit func(load) error) (*Task, error) {
+	m := s.manager
+	t := &Task{manager: m, id: spec.ID, chatID: spec.ChatID, chatTitle: spec.ChatTitle, origin: spec.Origin, grace: spec.Grace}
+	t.folder = m.storage.newFolder(spec.ChatID)
+	t.output = newOutput(spec, t.folder, m.storage.warn)
+	first := state{
+		facts: facts{
+			id: spec.ID, chatID: spec.ChatID, command: t.output.mask(spec.Command), dir: spec.Dir, intent: t.output.mask(spec.Intent),
+			backgrounded: spec.Background, startedAt: time.Now().Round(0),
 		},
-		replaced: make(chan struct{}),
+		stage:    created{&spec},
+		delivery: delivery{mode: spec.Delivery},
 	}
+	first.delivery.beginReply(reply)
 	if spec.Background {
-		first.show()
+		first.delivery.showChip()
 	}
-	first.derive()
-	t.terminal = terminal
-	t.state.Store(first)
-	return first
+	t.setFirstState(first)
+	if err := m.registry.addNew(t, admit); err != nil {
+		t.deleteFiles()
+		return nil, err
+	}
+	return t, nil
 }

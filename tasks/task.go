@@ -5,68 +5,39 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/chipd/chipd/pty"
 )
 
-// Task is one command on one terminal. It belongs to its Manager, and stays
-// usable after that has forgotten it.
+// Task is one command, from before it has a terminal until long after. It
+// belongs to its Manager, and stays usable after that has forgotten it. It is
+// safe for concurrent use.
 type Task struct {
 	manager   *Manager
 	id        string
-	chat      *chat
-	folder    string // empty if it is not stored
-	origin    int
+	chatID    string
 	chatTitle string
+	folder    string
+	origin    int
+	grace     time.Duration
 	output    *output
 
-	// These are zero for a task that was adopted from the store.
-	terminal    *pty.Terminal
-	leftover    bool // it has no shell, only what another task left running
-	grace       time.Duration
-	stopRequest chan struct{} // closed once by stop
-
-	state   atomic.Pointer[state]
 	faulted atomic.Bool
 
 	changing sync.Mutex // held from reading a state until its successor is published
-	disowned bool       // no longer to be stored
-}
-
-// chipState says whether a task shows in its chat's list.
-type chipState string
-
-const (
-	chipNotYet  chipState = ""
-	chipShown   chipState = "shown"
-	chipRemoved chipState = "removed" // committed or dismissed, for good
-)
-
-// state is everything about a task that changes. A published one is immutable.
-type state struct {
-	Snapshot // Phase and Pending are derived from the rest
-
-	chip         chipState
-	woken        bool   // a client was asked to start a turn for it
-	modelCursor  string // how far the model has read
-	modelOffered string // how far it will have, once the replies on their way are written
-	owed         int    // replies on their way that may deliver the result
-	unanswered   bool   // the reply to its start is not out yet
-	releases     int    // how often its waits were ended by moving it to the background
-
-	ready    bool
-	stopping bool
-	cause    Reason // why it is being stopped; empty if it had exited before
-	signals  sentSignals
-
-	replaced chan struct{} // closed when the next state is published
+	state    atomic.Pointer[state]
 }
 
 // Snapshot returns the task as it is now.
-func (t *Task) Snapshot() Snapshot { return t.state.Load().Snapshot }
+func (t *Task) Snapshot() Snapshot { return t.state.Load().snapshot }
+
+// setFirstState must come before the task is known to any other goroutine.
+func (t *Task) setFirstState(first state) {
+	first.derive()
+	first.replaced = make(chan struct{})
+	t.state.Store(&first)
+}
 
 // update is the one way in which a task changes: the change is stored, then
-// published. It returns the new state.
+// published. It returns the new state. change runs under t.changing, and must not block.
 func (t *Task) update(change func(*state)) *state {
 	t.changing.Lock()
 	defer t.changing.Unlock()
@@ -78,48 +49,28 @@ func (t *Task) update(change func(*state)) *state {
 		return old
 	}
 	if next.stored() != old.stored() {
-		t.save(&next)
+		t.manager.storage.save(t, &next)
 	}
 	next.replaced = make(chan struct{})
-	t.manager.publish(t, old, &next)
+	t.manager.registry.publish(t, old, &next)
 	close(old.replaced)
 	return &next
 }
 
-// derive sets the fields that follow from others, so that they cannot disagree.
-func (s *state) derive() {
-	if s.Outcome != nil {
-		s.Phase, s.Prompt, s.LastLine = "", nil, ""
-		s.Pending = s.undelivered() && s.owed == 0
-		return
-	}
-	switch {
-	case s.stopping:
-		s.Phase, s.Prompt = Stopping, nil
-	case s.Prompt != nil:
-		s.Phase = WaitingForInput
-	case s.ready:
-		s.Phase = Ready
-	default:
-		s.Phase = Running
-	}
+// updateRunning is update for the running stage, and does nothing in any other.
+func (t *Task) updateRunning(change func(*running)) {
+	t.update(func(s *state) {
+		if stage, is := s.stage.(running); is {
+			change(&stage)
+			s.stage = stage
+		}
+	})
 }
 
-// undelivered reports whether the task has a result that the model still needs.
-func (s *state) undelivered() bool {
-	return s.Outcome != nil && s.Status() != Cancelled && s.Delivery != Silent && !s.Delivered && s.chip != chipRemoved
-}
-
-// spent reports whether the task has a finished chip with nothing to attach.
-func (s *state) spent() bool {
-	return s.chip == chipShown && s.Outcome != nil && !s.undelivered()
-}
-
-// show gives the task its chip, unless it has had one.
-func (s *state) show() {
-	if s.chip == chipNotYet {
-		s.chip = chipShown
-	}
+// running returns the zero value in any other stage.
+func (t *Task) running() running {
+	stage, _ := t.state.Load().stage.(running)
+	return stage
 }
 
 // await blocks until the state satisfies done, or until abort closes.
@@ -142,7 +93,7 @@ func (t *Task) await(abort <-chan struct{}, done func(*state) bool) bool {
 func (t *Task) contain(f func()) {
 	defer func() {
 		if cause := recover(); cause != nil && !t.faulted.Swap(true) {
-			t.manager.config.Log.Error("a task's output may be incomplete through a fault in chipd", "cause", cause, "stack", string(debug.Stack()))
+			t.manager.log.Error("a task's output may be incomplete through a fault in chipd", "cause", cause, "stack", string(debug.Stack()))
 		}
 	}()
 	f()
@@ -154,15 +105,12 @@ func (t *Task) sink(bytes []byte) (answers []byte) {
 	return answers
 }
 
-// drain takes in all that the processes have written so far. It is the runner's to call.
-func (t *Task) drain() { t.terminal.Redirect(t.sink) }
+func (t *Task) trimChat() { t.manager.retention.trim(t.chatID) }
 
-func finished(s *state) bool { return s.Outcome != nil }
-
-// ring wakes whoever waits on a channel of capacity one, and never blocks.
-func ring(bell chan<- struct{}) {
+// notify wakes whoever waits on a channel of capacity one, and never blocks.
+func notify(waiter chan<- struct{}) {
 	select {
-	case bell <- struct{}{}:
+	case waiter <- struct{}{}:
 	default:
 	}
 }

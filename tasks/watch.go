@@ -47,14 +47,14 @@ func (r *rawStream) write(p []byte) {
 	r.recent.write(p, replayBytes)
 	for _, w := range r.watchers {
 		w.backlog.write(p, backlogBytes)
-		ring(w.more)
+		notify(w.more)
 	}
 }
 
 func (r *rawStream) end() {
 	for _, w := range r.watchers {
 		w.ended = true
-		ring(w.more)
+		notify(w.more)
 	}
 }
 
@@ -75,7 +75,7 @@ type Watcher struct {
 func (t *Task) Watch() *Watcher {
 	o := t.output
 	w := &Watcher{output: o, more: make(chan struct{}, 1)}
-	defer ring(w.more)
+	defer notify(w.more)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	w.Cols, w.Rows = o.cols, o.rows

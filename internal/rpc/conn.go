@@ -18,16 +18,25 @@ import (
 	"go.lsp.dev/jsonrpc2"
 )
 
-// Handler applies the effect of a request or notification. Handlers run one at
-// a time, in wire order, and must not wait: one that has to returns a *Later.
-// An error that is no *jsonrpc2.Error is a fault of ours.
-type Handler func(method string, params []byte) (result any, err error)
+// Handler carries out one client's requests and notifications.
+type Handler interface {
+	// Handle applies the effect of one. Calls come one at a time, in wire order.
+	// One may block for what its effect needs, until its context ends; for anything
+	// else it returns a *Later. An error that is no *jsonrpc2.Error is a fault of ours.
+	Handle(ctx context.Context, method string, params []byte) (result any, err error)
+	// Urgent reports whether a request that is held up may be handled now, beside
+	// the one that blocks. It still follows every waiting one that mentions its subject.
+	Urgent(method string, params []byte) (subject string, urgent bool)
+}
 
 // Later is the rest of a request, after its effect. All but Result may be nil.
 type Later struct {
 	// Wait runs beside other requests. Its context ends on $/cancelRequest and
 	// with the connection; if it then fails, the reply is "request cancelled".
 	Wait func(context.Context) error
+	// Work stands in place of Wait, for what takes processor time and memory. Only
+	// a few run at once, and only while the client has room for their replies.
+	Work func(context.Context) error
 	// Cancel is what $/cancelRequest does instead of ending Wait's context.
 	Cancel func()
 	// Result makes the reply, once the client has room for it.
@@ -40,11 +49,13 @@ type Later struct {
 // Conn is a connection to one client.
 type Conn struct {
 	in      *Reader
+	backlog *backlog
 	outbox  *outbox
 	log     *slog.Logger
 	leaving atomic.Bool
 	waits   sync.WaitGroup
-	replies sync.Mutex // held from finding room for a reply until it is posted
+	workers chan struct{} // holds a token from the start of a Work until its reply is posted
+	replies sync.Mutex    // held from finding room for a reply until it is posted
 
 	mu      sync.Mutex
 	waiting map[*waiter]struct{}
@@ -60,9 +71,12 @@ type waiter struct {
 
 // NewConn starts writing to out, until Close. news returns the frames that are
 // due since its last call; it is called, on one goroutine, before each reply
-// and after Ring.
+// and after NoteNews.
 func NewConn(in io.Reader, out io.Writer, news func() [][]byte, log *slog.Logger) *Conn {
-	c := &Conn{in: NewReader(in), log: log, waiting: map[*waiter]struct{}{}, calls: map[jsonrpc2.ID]func(error){}}
+	c := &Conn{
+		in: NewReader(in), backlog: newBacklog(), log: log, workers: make(chan struct{}, maxWorkers),
+		waiting: map[*waiter]struct{}{}, calls: map[jsonrpc2.ID]func(error){},
+	}
 	c.outbox = newOutbox(out, func() (frames [][]byte) {
 		c.survive(func() { frames = news() })
 		return frames
@@ -70,11 +84,11 @@ func NewConn(in io.Reader, out io.Writer, news func() [][]byte, log *slog.Logger
 	return c
 }
 
-// Ring says that there is news. It never blocks.
-func (c *Conn) Ring() { ring(c.outbox.bell) }
+// NoteNews says that there is news. It never blocks.
+func (c *Conn) NoteNews() { notify(c.outbox.newsDue) }
 
 // Post queues a frame behind the replies so far. done may be nil.
-func (c *Conn) Post(frame []byte, done func(written bool)) { c.outbox.post(letter{frame, done}) }
+func (c *Conn) Post(frame []byte, done func(written bool)) { c.outbox.post(outgoing{frame, done}) }
 
 // Call returns the frame of a request to the client, whose answer goes to
 // answered, in wire order.
@@ -89,41 +103,36 @@ func (c *Conn) Call(method string, params any, answered func(error)) []byte {
 
 // Serve handles messages until the input ends, a write fails or the context
 // ends. A read that is stuck then lasts until the caller closes the stream.
-func (c *Conn) Serve(ctx context.Context, handle Handler) {
+func (c *Conn) Serve(ctx context.Context, handler Handler) {
 	ctx, stop := context.WithCancel(ctx)
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
 	defer stop()
 	defer c.Leave()
-	incoming := make(chan Incoming)
-	go c.read(ctx, incoming)
-	for ctx.Err() == nil {
+	go c.read(ctx)
+	helpers.Go(func() { c.overtake(ctx, handler) })
+	helpers.Go(func() {
+		defer stop()
 		select {
-		case in, more := <-incoming:
-			if !more {
-				return
-			}
-			c.dispatch(in, handle)
 		case <-c.outbox.ended:
-			return
 		case <-ctx.Done():
 		}
+	})
+	for c.outbox.awaitRoom(ctx) {
+		in, more := c.backlog.pop(ctx)
+		if !more {
+			return
+		}
+		c.outbox.awaitWrittenHook()
+		c.dispatch(ctx, in, handler)
 	}
 }
 
-func (c *Conn) read(ctx context.Context, incoming chan<- Incoming) {
-	defer close(incoming)
+func (c *Conn) read(ctx context.Context) {
+	defer c.backlog.end()
 	for {
-		select {
-		case <-c.outbox.hasRoom():
-		case <-ctx.Done():
-			return
-		}
 		in, err := c.in.Next()
-		if err != nil {
-			return
-		}
-		select {
-		case incoming <- in:
-		case <-ctx.Done():
+		if err != nil || !c.backlog.push(ctx, in) {
 			return
 		}
 	}
@@ -149,19 +158,30 @@ func (c *Conn) Close() {
 	c.outbox.close()
 }
 
+// register makes a request one that can be cancelled, until the returned function is called.
+func (c *Conn) register(w *waiter) (unregister func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.waiting[w] = struct{}{}
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.waiting, w)
+	}
+}
+
 func (c *Conn) waiters() []*waiter {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Collect(maps.Keys(c.waiting))
 }
 
-func (c *Conn) dispatch(in Incoming, handle Handler) {
-	c.outbox.awaitLanding()
+func (c *Conn) dispatch(ctx context.Context, in Incoming, handler Handler) {
 	switch m := in.Message.(type) {
 	case *jsonrpc2.Call:
-		c.request(m.ID(), m, handle)
+		c.request(ctx, m.ID(), m, handler)
 	case *jsonrpc2.Notification:
-		c.request(jsonrpc2.ID{}, m, handle)
+		c.request(ctx, jsonrpc2.ID{}, m, handler)
 	case *jsonrpc2.Response:
 		c.mu.Lock()
 		answered := c.calls[m.ID()]

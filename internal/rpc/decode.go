@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -21,7 +22,8 @@ func Invalid(format string, args ...any) error {
 // Decode fills the struct that into points at, the way clients really write
 // params: nothing, null and [] are an empty object, null is a field left out,
 // 1e3 is an integer, and unknown fields are ignored. A field without omitzero
-// is required and, if a string, not empty; an enum tag lists a string's values.
+// is required and, if a string, not empty; an enum tag lists a string's values,
+// and a max tag gives the most bytes that it may have.
 // An error names the field and is Invalid.
 func Decode(params []byte, into any) error {
 	if !utf8.Valid(params) {
@@ -120,6 +122,9 @@ func assignField(to reflect.Value, tag reflect.StructTag, members map[string]any
 	}
 	if err := assign(to, value, name); err != nil {
 		return err
+	}
+	if limit, err := strconv.Atoi(tag.Get("max")); err == nil && reflect.Indirect(to).Len() > limit {
+		return mistyped(name, fmt.Sprintf("at most %d bytes long", limit), value)
 	}
 	if enum, ok := tag.Lookup("enum"); ok && !slices.Contains(strings.Split(enum, ","), to.String()) {
 		return mistyped(name, "one of "+strings.ReplaceAll(enum, ",", ", "), value)

@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"context"
 	"io"
 	"sync"
 	"time"
@@ -19,27 +20,28 @@ const (
 	hookPatience = 100 * time.Millisecond
 )
 
-type letter struct {
+// outgoing is a frame on its way to the client.
+type outgoing struct {
 	frame []byte
 	done  func(written bool) // may be nil
 }
 
 // outbox writes to the client on one goroutine, so that nothing else ever
-// waits for it. Letters queue; news is fetched just before it is written, so
+// waits for it. Frames queue; news is fetched just before it is written, so
 // it merges and precedes the replies of the requests that caused it.
 type outbox struct {
-	out    io.Writer
-	news   func() [][]byte
-	bell   chan struct{} // there are letters or news
-	posted chan struct{} // there are letters
-	wrote  chan struct{} // a write has returned
-	ended  chan struct{} // closed when the writer has stopped
+	out     io.Writer
+	news    func() [][]byte
+	newsDue chan struct{}
+	posted  chan struct{} // the queue has grown
+	wrote   chan struct{} // a write has returned
+	ended   chan struct{} // closed when the writer has stopped
 
 	mu      sync.Mutex
-	queue   []letter // the first stays while it is written
+	queue   []outgoing // the first stays while it is written
 	unread  int
 	room    chan struct{} // closed while unread is within MaxUnread
-	landing chan struct{} // closes after the hook of the letter being written
+	hooked  chan struct{} // closes after the hook of the frame being written
 	closing bool
 	dead    bool
 }
@@ -47,38 +49,39 @@ type outbox struct {
 func newOutbox(out io.Writer, news func() [][]byte) *outbox {
 	o := &outbox{
 		out: out, news: news, ended: make(chan struct{}), room: make(chan struct{}),
-		bell: make(chan struct{}, 1), posted: make(chan struct{}, 1), wrote: make(chan struct{}, 1),
+		newsDue: make(chan struct{}, 1), posted: make(chan struct{}, 1), wrote: make(chan struct{}, 1),
 	}
 	close(o.room)
 	go o.run()
 	return o
 }
 
-func ring(bell chan struct{}) {
+// notify wakes whoever waits on a channel of capacity one, and never blocks.
+func notify(waiter chan struct{}) {
 	select {
-	case bell <- struct{}{}:
+	case waiter <- struct{}{}:
 	default:
 	}
 }
 
-// post never blocks. The letter's done is called exactly once.
-func (o *outbox) post(l letter) {
+// post never blocks. The frame's done is called exactly once.
+func (o *outbox) post(m outgoing) {
 	o.mu.Lock()
 	dead := o.dead
 	if !dead {
-		o.queue = append(o.queue, l)
-		o.account(len(l.frame))
+		o.queue = append(o.queue, m)
+		o.account(len(m.frame))
 	}
 	o.mu.Unlock()
 	if dead {
-		l.finish(false)
+		m.finish(false)
 	}
-	ring(o.posted)
+	notify(o.posted)
 }
 
-func (l letter) finish(written bool) {
-	if l.done != nil {
-		l.done(written)
+func (m outgoing) finish(written bool) {
+	if m.done != nil {
+		m.done(written)
 	}
 }
 
@@ -94,23 +97,33 @@ func (o *outbox) account(bytes int) {
 	}
 }
 
-// hasRoom returns a channel that is closed while the client is not too far behind.
-func (o *outbox) hasRoom() <-chan struct{} {
+// awaitRoom blocks while the client is too far behind, and reports false if the
+// context ends before it has caught up.
+func (o *outbox) awaitRoom(ctx context.Context) bool {
 	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.room
+	room, full := o.room, o.unread > MaxUnread
+	o.mu.Unlock()
+	if !full {
+		return true
+	}
+	select {
+	case <-room:
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
-// awaitLanding lets a request see the effect of a reply that its client may
+// awaitWrittenHook lets a request see the effect of a reply that its client may
 // have read a moment ago. It waits once for a client that is not reading.
-func (o *outbox) awaitLanding() {
+func (o *outbox) awaitWrittenHook() {
 	o.mu.Lock()
-	landing := o.landing
-	o.landing = nil
+	hooked := o.hooked
+	o.hooked = nil
 	o.mu.Unlock()
-	if landing != nil {
+	if hooked != nil {
 		select {
-		case <-landing:
+		case <-hooked:
 		case <-time.After(hookPatience):
 		}
 	}
@@ -129,7 +142,7 @@ func (o *outbox) run() {
 		}
 		switch {
 		case waiting:
-			if !o.deliver(next) {
+			if !o.send(next) {
 				return
 			}
 		case closing:
@@ -142,61 +155,61 @@ func (o *outbox) run() {
 		default:
 			select {
 			case <-o.posted:
-			case <-o.bell:
+			case <-o.newsDue:
 			}
 		}
 	}
 }
 
-func (o *outbox) peek() (next letter, waiting, closing bool) {
+func (o *outbox) peek() (next outgoing, waiting, closing bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.queue) == 0 {
-		return letter{}, false, o.closing
+		return outgoing{}, false, o.closing
 	}
 	return o.queue[0], true, o.closing
 }
 
 func (o *outbox) write(frame []byte) bool {
 	_, err := o.out.Write(frame)
-	ring(o.wrote)
+	notify(o.wrote)
 	return err == nil
 }
 
-func (o *outbox) deliver(l letter) bool {
-	if l.done != nil {
-		landing := make(chan struct{})
-		defer close(landing)
+func (o *outbox) send(m outgoing) bool {
+	if m.done != nil {
+		hooked := make(chan struct{})
+		defer close(hooked)
 		o.mu.Lock()
-		o.landing = landing
+		o.hooked = hooked
 		o.mu.Unlock()
 	}
-	if !o.write(l.frame) {
+	if !o.write(m.frame) {
 		return false
 	}
 	o.mu.Lock()
 	dead := o.dead
 	if !dead {
-		o.queue[0] = letter{}
+		o.queue[0] = outgoing{}
 		o.queue = o.queue[1:]
-		o.account(-len(l.frame))
+		o.account(-len(m.frame))
 	}
 	o.mu.Unlock()
 	if !dead {
-		l.finish(true)
+		m.finish(true)
 	}
 	return !dead
 }
 
-// abandon gives up every letter, now and to come.
+// abandon gives up every frame, now and to come.
 func (o *outbox) abandon() {
 	o.mu.Lock()
 	queue := o.queue
 	o.queue, o.dead = nil, true
 	o.account(-o.unread)
 	o.mu.Unlock()
-	for _, l := range queue {
-		l.finish(false)
+	for _, m := range queue {
+		m.finish(false)
 	}
 }
 
@@ -206,7 +219,7 @@ func (o *outbox) close() {
 	o.mu.Lock()
 	o.closing = true
 	o.mu.Unlock()
-	ring(o.posted)
+	notify(o.posted)
 	for {
 		select {
 		case <-o.wrote:

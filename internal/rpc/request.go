@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -13,34 +14,48 @@ import (
 	"github.com/chipd/chipd/internal/wire"
 )
 
-// maxWaiting is how many requests of one connection may wait at a time.
-const maxWaiting = 4096
+const (
+	// maxWaiting is how many requests of one connection may wait at a time.
+	maxWaiting = 4096
+	// maxWorkers is how many of them may do their Work at a time.
+	maxWorkers = 4
+	// lastWorkLimit is how long Work may go on once the connection is ending.
+	lastWorkLimit = 400 * time.Millisecond
+)
 
 var errCancelled = jsonrpc2.NewError(protocol.CodeRequestCancelled, "the request was cancelled")
 
 // request carries out a call, or with the invalid id a notification.
-func (c *Conn) request(id jsonrpc2.ID, m jsonrpc2.RequestMessage, handle Handler) {
+func (c *Conn) request(ctx context.Context, id jsonrpc2.ID, m jsonrpc2.RequestMessage, handler Handler) {
 	var result any
 	err := contain(func() (err error) {
-		switch {
-		case m.Method() == protocol.MethodCancelRequest:
-			c.cancelRequest(m.Params())
-		case c.tooManyWaiting() && id.IsValid():
-			err = jsonrpc2.Errorf(wire.CodeLimit, "over a limit: %d requests are waiting; cancel some", maxWaiting)
-		default:
-			result, err = handle(m.Method(), m.Params())
-		}
+		result, err = c.handle(ctx, id, m, handler)
 		return err
 	})
 	later, ok := result.(*Later)
 	if !ok || err != nil {
 		later = &Later{Result: func() any { return result }}
 	}
-	if later.Wait == nil || !id.IsValid() {
-		c.reply(id, later, err)
-	} else {
+	if id.IsValid() && (later.Wait != nil || later.Work != nil) {
 		c.await(id, later)
+	} else {
+		c.reply(id, later, err)
 	}
+}
+
+func (c *Conn) handle(ctx context.Context, id jsonrpc2.ID, m jsonrpc2.RequestMessage, handler Handler) (any, error) {
+	if m.Method() == protocol.MethodCancelRequest {
+		c.cancelRequest(m.Params())
+		return nil, nil
+	}
+	if id.IsValid() && c.tooManyWaiting() {
+		return nil, jsonrpc2.Errorf(wire.CodeLimit, "over a limit: %d requests are waiting; cancel some", maxWaiting)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	unregister := c.register(&waiter{id: id, cancel: cancel, abort: cancel})
+	defer unregister()
+	return handler.Handle(ctx, m.Method(), m.Params())
 }
 
 func (c *Conn) tooManyWaiting() bool {
@@ -56,55 +71,61 @@ func (c *Conn) await(id jsonrpc2.ID, later *Later) {
 	if later.Cancel != nil {
 		w.cancel = later.Cancel
 	}
-	c.mu.Lock()
-	c.waiting[w] = struct{}{}
-	c.mu.Unlock()
+	if later.Work != nil {
+		w.abort = func() { time.AfterFunc(lastWorkLimit, abort) }
+	}
+	unregister := c.register(w)
 	c.waits.Go(func() {
 		defer abort()
 		defer cancel()
-		err := contain(func() error { return later.Wait(request) })
+		release, err := c.run(request, later)
+		defer release()
 		c.replies.Lock()
 		defer c.replies.Unlock()
-		select {
-		case <-c.outbox.hasRoom():
-		case <-connection.Done():
-			err = cmp.Or(err, c.errIfFull())
+		if !c.outbox.awaitRoom(connection) {
+			err = cmp.Or[error](err, errCancelled) // which spares making a result for a client that leaves without reading
 		}
-		c.mu.Lock()
-		delete(c.waiting, w)
-		c.mu.Unlock()
+		unregister()
 		c.reply(id, later, err)
 	})
 }
 
-// errIfFull spares making a result for a client that is leaving without reading.
-func (c *Conn) errIfFull() error {
-	select {
-	case <-c.outbox.hasRoom():
-		return nil
-	default:
-		return errCancelled
+// run returns after the request's Wait or Work. The caller must call release.
+func (c *Conn) run(ctx context.Context, later *Later) (release func(), err error) {
+	if later.Work == nil {
+		return func() {}, contain(func() error { return later.Wait(ctx) })
 	}
+	select {
+	case c.workers <- struct{}{}:
+	case <-ctx.Done():
+		return func() {}, ctx.Err()
+	}
+	release = func() { <-c.workers }
+	if !c.outbox.awaitRoom(ctx) {
+		return release, ctx.Err()
+	}
+	return release, contain(func() error { return later.Work(ctx) })
 }
 
 func (c *Conn) reply(id jsonrpc2.ID, later *Later, err error) {
-	var l letter
+	var out outgoing
 	if err == nil && id.IsValid() {
 		err = contain(func() error {
-			l.frame = Frame(jsonrpc2.AppendResponse(nil, id, Marshal(later.Result()), nil))
+			out.frame = Frame(jsonrpc2.AppendResponse(nil, id, Marshal(later.Result()), nil))
 			return nil
 		})
 	}
 	if err != nil {
-		l.frame = ErrorFrame(id, c.typed(err))
+		out.frame = ErrorFrame(id, c.typed(err))
 	}
-	if counts := err == nil && !c.leaving.Load(); later.Done != nil {
-		l.done = func(written bool) { c.survive(func() { later.Done(written && counts) }) }
+	counts := err == nil && !c.leaving.Load()
+	if later.Done != nil {
+		out.done = func(written bool) { c.survive(func() { later.Done(written && counts) }) }
 	}
 	if id.IsValid() {
-		c.outbox.post(l)
+		c.outbox.post(out)
 	} else {
-		l.finish(false)
+		out.finish(false)
 	}
 }
 

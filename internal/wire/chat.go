@@ -4,12 +4,12 @@ import "time"
 
 // ChatParams name one chat.
 type ChatParams struct {
-	ChatID string `json:"chatId"`
+	ChatID string `json:"chatId" max:"4096"`
 }
 
 // ListParams name one chat, or all.
 type ListParams struct {
-	ChatID *string `json:"chatId,omitzero"`
+	ChatID *string `json:"chatId,omitzero" max:"4096"`
 }
 
 // Chat is the whole list of a chat's chips.
@@ -34,6 +34,7 @@ type Chip struct {
 	EndedAt     time.Time `json:"endedAt,omitzero"`
 	URL         string    `json:"url,omitzero"`
 	Prompt      *Prompt   `json:"prompt,omitzero"`
+	Watching    bool      `json:"watching,omitzero"`
 	Label       string    `json:"label"`
 	Icon        string    `json:"icon" enum:"spinner,ready,input,check,error,cancelled"`
 	Description string    `json:"description"`
@@ -59,9 +60,22 @@ type ChatTasks struct {
 
 // PrepareParams are the params of attachments/prepare.
 type PrepareParams struct {
-	ChatID   string   `json:"chatId"`
+	ChatID   string   `json:"chatId" max:"4096"`
 	MaxBytes *int     `json:"maxBytes,omitzero"`
 	TaskIDs  []string `json:"taskIds,omitzero"`
+	Lease    bool     `json:"lease,omitzero"`
+}
+
+// CommitParams are the params of attachments/commit.
+type CommitParams struct {
+	ChatID  string   `json:"chatId" max:"4096"`
+	TaskIDs []string `json:"taskIds,omitzero"`
+	LeaseID string   `json:"leaseId,omitzero"`
+}
+
+// ReleaseParams are the params of attachments/release.
+type ReleaseParams struct {
+	LeaseID string `json:"leaseId"`
 }
 
 // Prepared is the result of attachments/prepare.
@@ -70,6 +84,7 @@ type Prepared struct {
 	Text        string       `json:"text"`
 	Notices     []string     `json:"notices"`
 	TaskIDs     []string     `json:"taskIds"`
+	LeaseID     string       `json:"leaseId,omitzero"`
 }
 
 // Attachment is one task's result, worded for the model.

@@ -14,6 +14,7 @@ type Task struct {
 	Phase          string    `json:"phase,omitzero" enum:"running,ready,waitingForInput,stopping"`
 	Prompt         *Prompt   `json:"prompt,omitzero"`
 	URL            string    `json:"url,omitzero"`
+	Watching       bool      `json:"watching,omitzero"`
 	Backgrounded   bool      `json:"backgrounded"`
 	PID            int       `json:"pid"`
 	StartedAt      time.Time `json:"startedAt"`
@@ -52,12 +53,12 @@ type Row struct {
 
 // StartParams are the params of task/start.
 type StartParams struct {
-	ChatID       string             `json:"chatId"`
+	ChatID       string             `json:"chatId" max:"4096"`
 	Command      string             `json:"command"`
 	TaskID       *string            `json:"taskId,omitzero"`
-	Cwd          string             `json:"cwd,omitzero"`
+	Cwd          string             `json:"cwd,omitzero" max:"4096"`
 	Env          map[string]*string `json:"env,omitzero"`
-	Intent       string             `json:"intent,omitzero"`
+	Intent       string             `json:"intent,omitzero" max:"65536"`
 	Background   bool               `json:"background,omitzero"`
 	WaitMs       *int64             `json:"waitMs,omitzero"`
 	TimeoutMs    int64              `json:"timeoutMs,omitzero"`
@@ -81,7 +82,7 @@ type OutputParams struct {
 	Until    string `json:"until,omitzero"`
 	MaxBytes *int   `json:"maxBytes,omitzero"`
 	Consume  bool   `json:"consume,omitzero"`
-	Intent   string `json:"intent,omitzero"`
+	Intent   string `json:"intent,omitzero" max:"65536"`
 }
 
 // ReadParams are the params of task/read.
@@ -97,6 +98,8 @@ type Page struct {
 	Lines        []Line `json:"lines"`
 	TotalLines   int    `json:"totalLines"`
 	DroppedLines int    `json:"droppedLines"`
+	FinalLines   *int   `json:"finalLines,omitzero"`
+	OpenLine     bool   `json:"openLine,omitzero"`
 }
 
 // Line is one line of a task's log.

@@ -16,11 +16,11 @@ type Tool struct {
 
 // CallParams are the params of tools/call.
 type CallParams struct {
-	ChatID    string          `json:"chatId"`
+	ChatID    string          `json:"chatId" max:"4096"`
 	Name      string          `json:"name"`
 	Arguments json.RawMessage `json:"arguments,omitzero"`
 	TaskID    *string         `json:"taskId,omitzero"`
-	ChatTitle string          `json:"chatTitle,omitzero"`
+	ChatTitle string          `json:"chatTitle,omitzero" max:"4096"`
 }
 
 // CallResult is the result of tools/call.

@@ -1,10 +1,14 @@
 // Package wire holds the JSON shapes of the protocol, for the server and its
 // Go clients alike. A field tagged omitzero or omitempty is optional; an enum
-// tag lists the values that a string takes.
+// tag lists the values that a string takes, and a max tag the most bytes that it may have.
 package wire
 
 // ProtocolVersion is the version of the protocol that these shapes belong to.
 const ProtocolVersion = 1
+
+// Features names what has been added to this version of the protocol, so that a
+// client can tell what an older server lacks.
+var Features = []string{"leases"}
 
 // The error codes that are chipd's own.
 const (
@@ -16,7 +20,7 @@ const (
 
 // Options are the initializationOptions.
 type Options struct {
-	Shell       string             `json:"shell,omitzero"`
+	Shell       string             `json:"shell,omitzero" max:"4096"`
 	Env         map[string]*string `json:"env,omitzero"`
 	LoginEnv    bool               `json:"loginEnv,omitzero"`
 	KillGraceMs *int64             `json:"killGraceMs,omitzero"`
@@ -26,9 +30,10 @@ type Options struct {
 
 // Capabilities are found under capabilities.experimental.chipd.
 type Capabilities struct {
-	ProtocolVersion int    `json:"protocolVersion"`
-	Shell           string `json:"shell"`
-	Limits          Limits `json:"limits"`
+	ProtocolVersion int      `json:"protocolVersion"`
+	Shell           string   `json:"shell"`
+	Limits          Limits   `json:"limits"`
+	Features        []string `json:"features,omitzero"`
 }
 
 // Limits are the server's limits.
@@ -66,7 +71,8 @@ var Requests = []Method{
 	{"chips/list", ListParams{}, ChatList{}},
 	{"chips/dismiss", TaskParams{}, nil},
 	{"attachments/prepare", PrepareParams{}, Prepared{}},
-	{"attachments/commit", ChatTasks{}, nil},
+	{"attachments/commit", CommitParams{}, nil},
+	{"attachments/release", ReleaseParams{}, nil},
 	{"tools/list", nil, ToolList{}},
 	{"tools/call", CallParams{}, CallResult{}},
 }

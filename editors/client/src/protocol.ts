@@ -20,7 +20,8 @@ export interface Requests {
   "chips/list": { params: ListParams; result: ChatList };
   "chips/dismiss": { params: TaskParams; result: null };
   "attachments/prepare": { params: PrepareParams; result: Prepared };
-  "attachments/commit": { params: ChatTasks; result: null };
+  "attachments/commit": { params: CommitParams; result: null };
+  "attachments/release": { params: ReleaseParams; result: null };
   "tools/list": { params: Record<string, never>; result: ToolList };
   "tools/call": { params: CallParams; result: CallResult };
 }
@@ -77,6 +78,8 @@ export interface Page {
   lines: Line[];
   totalLines: number;
   droppedLines: number;
+  finalLines?: number;
+  openLine?: boolean;
 }
 
 export interface ListParams {
@@ -102,6 +105,7 @@ export interface Task {
   phase?: "running" | "ready" | "waitingForInput" | "stopping";
   prompt?: Prompt;
   url?: string;
+  watching?: boolean;
   backgrounded: boolean;
   pid: number;
   startedAt: string;
@@ -150,6 +154,7 @@ export interface PrepareParams {
   chatId: string;
   maxBytes?: number;
   taskIds?: string[];
+  lease?: boolean;
 }
 
 export interface Prepared {
@@ -157,11 +162,17 @@ export interface Prepared {
   text: string;
   notices: string[];
   taskIds: string[];
+  leaseId?: string;
 }
 
-export interface ChatTasks {
+export interface CommitParams {
   chatId: string;
-  taskIds: string[];
+  taskIds?: string[];
+  leaseId?: string;
+}
+
+export interface ReleaseParams {
+  leaseId: string;
 }
 
 export interface ToolList {
@@ -190,6 +201,11 @@ export interface Chat {
   chips: Chip[];
 }
 
+export interface ChatTasks {
+  chatId: string;
+  taskIds: string[];
+}
+
 export interface RawOutput {
   taskId: string;
   data: string;
@@ -210,6 +226,7 @@ export interface Capabilities {
   protocolVersion: number;
   shell: string;
   limits: Limits;
+  features?: string[];
 }
 
 export interface Row {
@@ -251,6 +268,7 @@ export interface Chip {
   endedAt?: string;
   url?: string;
   prompt?: Prompt;
+  watching?: boolean;
   label: string;
   icon: "spinner" | "ready" | "input" | "check" | "error" | "cancelled";
   description: string;

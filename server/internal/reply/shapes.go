@@ -14,7 +14,7 @@ import (
 func Task(s tasks.Snapshot) wire.Task {
 	task := wire.Task{
 		ID: s.ID, ChatID: s.ChatID, Command: s.Command, Cwd: s.Dir, Intent: s.Intent, Delivery: string(s.Delivery),
-		Status: string(s.Status()), Phase: string(s.Phase), Prompt: (*wire.Prompt)(s.Prompt), URL: s.URL,
+		Status: string(s.Status()), Phase: string(s.Phase), Prompt: (*wire.Prompt)(s.Prompt), URL: s.URL, Watching: s.Watching,
 		Backgrounded: s.Backgrounded, PID: s.PID, StartedAt: instant(s.StartedAt),
 	}
 	if o := s.Outcome; o != nil {
@@ -42,7 +42,7 @@ func Chat(chat tasks.Chat, language chips.Language) wire.Chat {
 		task, words := Task(s), language.Chip(s)
 		list.Chips[i] = wire.Chip{
 			TaskID: task.ID, Status: task.Status, Delivery: task.Delivery, StartedAt: task.StartedAt, EndedAt: task.EndedAt,
-			URL: task.URL, Prompt: task.Prompt, Pending: s.Pending,
+			URL: task.URL, Prompt: task.Prompt, Watching: task.Watching, Pending: s.Pending,
 			Label: words.Label, Icon: words.Icon, Description: words.Description, Badge: words.Badge, LastLine: words.LastLine,
 			Tooltip: words.Tooltip, AriaLabel: words.AriaLabel, Action: wire.Action{Kind: words.ActionKind, Label: words.ActionLabel},
 		}

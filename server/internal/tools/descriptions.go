@@ -39,8 +39,8 @@ It is refused at a password prompt: the user answers those in the editor. Never 
 
 type executeArgs struct {
 	Command         string   `json:"command" jsonschema:"The command line, or a script of several lines."`
-	ModelIntent     string   `json:"model_intent,omitzero" jsonschema:"Why you run it, for the user: a short present-participle phrase such as \"Running the tests\". Repeat neither the command nor the word \"background\"; the label adds both."`
-	Workdir         string   `json:"workdir,omitzero" jsonschema:"The directory to run in, absolute or relative to the workspace; ~ and variables are not expanded. Default: the workspace."`
+	ModelIntent     string   `json:"model_intent,omitzero" max:"65536" jsonschema:"Why you run it, for the user: a short present-participle phrase such as \"Running the tests\". Repeat neither the command nor the word \"background\"; the label adds both."`
+	Workdir         string   `json:"workdir,omitzero" max:"4096" jsonschema:"The directory to run in, absolute or relative to the workspace; ~ and variables are not expanded. Default: the workspace."`
 	Timeout         duration `json:"timeout,omitzero" jsonschema:"How long to wait for the result, such as \"30s\" or \"5m\". It is no time limit: the command runs on afterwards. Default: 10s, but no wait in the background without ready_pattern."`
 	RunInBackground bool     `json:"run_in_background,omitzero" jsonschema:"Leave the command running and return at once, unless ready_pattern or timeout asks for a wait."`
 	ReadyPattern    string   `json:"ready_pattern,omitzero" jsonschema:"A regular expression (RE2). The wait ends successfully when a line of output matches, such as \"Listening on\"."`
@@ -50,7 +50,7 @@ type executeArgs struct {
 type outputArgs struct {
 	ProcessID   string   `json:"process_id" jsonschema:"The background_process_id from execute, or an id from process_list."`
 	WaitTimeout duration `json:"wait_timeout,omitzero" jsonschema:"How long to wait, such as \"30s\" or \"5m\"; \"0s\" for a snapshot. Default: 10s."`
-	ModelIntent string   `json:"model_intent,omitzero" jsonschema:"Why you look, for the user: a short present-participle phrase such as \"Waiting for the build\". Repeat neither the command nor the word \"background\"."`
+	ModelIntent string   `json:"model_intent,omitzero" max:"65536" jsonschema:"Why you look, for the user: a short present-participle phrase such as \"Waiting for the build\". Repeat neither the command nor the word \"background\"."`
 	Until       string   `json:"until,omitzero" jsonschema:"A regular expression (RE2). Stop waiting when an unread line matches."`
 	FromLine    int      `json:"from_line,omitzero" jsonschema:"Read the log from this line on, counting from 1. A gap in cut output names its lines."`
 	Pattern     string   `json:"pattern,omitzero" jsonschema:"A regular expression (RE2). Search the log for lines that match."`

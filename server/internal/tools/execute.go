@@ -25,7 +25,7 @@ func (c call) execute(args executeArgs) (any, error) {
 	if args.WakeOnExit && c.Wake {
 		params.Delivery = string(tasks.Wake)
 	}
-	reading, err := c.Launch(params, c.ChatTitle)
+	reading, err := c.Launch(c.ctx, params, c.ChatTitle)
 	if err != nil {
 		command := c.Mask(args.Command)
 		failure := result{Command: echo(command), Error: c.Mask(err.Error()), Note: c.remark}

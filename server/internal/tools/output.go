@@ -56,12 +56,16 @@ func (c call) search(task *tasks.Task, args outputArgs) (any, error) {
 	}
 	s := task.Snapshot()
 	var page tasks.Page
+	var failure error
 	return &rpc.Later{
-		Wait: func(context.Context) error {
-			page = task.Page(cmp.Or(args.FromLine, 1), pageLines+1, pattern)
-			return nil
+		Work: func(ctx context.Context) error {
+			page, failure = task.Search(ctx, cmp.Or(args.FromLine, 1), pageLines+1, pattern)
+			return ctx.Err()
 		},
 		Result: func() any {
+			if failure != nil {
+				return c.refusal(failure, c.Language.RefusedRow(c.Name))
+			}
 			text, next := numbered(page.Lines)
 			res := c.resultOf(tasks.Report{Task: s, Output: text})
 			res.ProcessID = s.ID

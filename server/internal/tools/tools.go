@@ -4,6 +4,7 @@
 package tools
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ type Box struct {
 	Language chips.Language
 	Shell    string
 	Wake     bool
-	Launch   func(p wire.StartParams, chatTitle string) (*tasks.Reading, error)
+	Launch   func(ctx context.Context, p wire.StartParams, chatTitle string) (*tasks.Reading, error)
 	Mask     func(string) string
 }
 
@@ -28,7 +29,8 @@ type Box struct {
 type call struct {
 	Box
 	wire.CallParams
-	remark string // on the arguments, for the result's note
+	ctx    context.Context // of the call's effect; its wait has another
+	remark string          // on the arguments, for the result's note
 }
 
 type tool struct {
@@ -70,7 +72,7 @@ func (b Box) List() []wire.Tool {
 
 // Call carries out a tool call, as an rpc.Handler does. Only an unknown tool is
 // an error; any other refusal is a result for the model.
-func (b Box) Call(p wire.CallParams) (any, error) {
+func (b Box) Call(ctx context.Context, p wire.CallParams) (any, error) {
 	i := slices.IndexFunc(all, func(t tool) bool { return t.name == p.Name })
 	if i < 0 {
 		names := make([]string, len(all))
@@ -79,7 +81,7 @@ func (b Box) Call(p wire.CallParams) (any, error) {
 		}
 		return nil, rpc.Invalid("name must be one of %s, not %.80q", strings.Join(names, ", "), p.Name)
 	}
-	c := call{Box: b, CallParams: p}
+	c := call{Box: b, CallParams: p, ctx: ctx}
 	result, err := all[i].run(c)
 	if err != nil {
 		return c.refusal(err, b.Language.RefusedRow(p.Name)), nil

@@ -116,7 +116,7 @@ func BenchmarkLatePage(b *testing.B) {
 	log, _ := newLog(b)
 	log.Append(passes(0, 1500000))
 	for b.Loop() {
-		log.View(nil).Read(1400000, 200, nil)
+		log.View(nil).Read(1400000, 200, nil, never)
 	}
 }
 

@@ -20,7 +20,7 @@ func TestCrashKeepsTheCheckpoint(t *testing.T) {
 	log.Checkpoint([]byte("o\nthree"))
 	cursor := log.View([]byte("o\nthree")).End()
 
-	v := linelog.Open(dir).View(nil)
+	v := linelog.Open(dir, 0).View(nil)
 
 	assert.Equal(t, "one\ntwo\nthree", whole(v))
 	assert.Equal(t, linelog.Digest{}, v.Digest(cursor, 128))
@@ -41,7 +41,7 @@ func TestCrashRepeatsNoLineThatWasStoredAfterTheCheckpoint(t *testing.T) {
 		log.Checkpoint([]byte("never saved"))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "log.live"), checkpoint, 0o600))
 
-		assert.Equal(t, step.want, whole(linelog.Open(dir).View(nil)))
+		assert.Equal(t, step.want, whole(linelog.Open(dir, 0).View(nil)))
 	}
 }
 
@@ -51,7 +51,7 @@ func TestCloseSupersedesTheCheckpoint(t *testing.T) {
 	log.Append([]byte("done"))
 	log.Close()
 
-	assert.Equal(t, "done", whole(linelog.Open(dir).View(nil)))
+	assert.Equal(t, "done", whole(linelog.Open(dir, 0).View(nil)))
 }
 
 func TestDamagedFilesGiveWhatCanBeRead(t *testing.T) {
@@ -64,12 +64,12 @@ func TestDamagedFilesGiveWhatCanBeRead(t *testing.T) {
 	require.NoError(t, os.Truncate(paths[0], 50))
 	require.NoError(t, os.Remove(paths[1]))
 
-	page := linelog.Open(dir).View(nil).Read(1, 2, nil)
+	page := linelog.Open(dir, 0).View(nil).Read(1, 2, nil, never)
 
 	assert.Equal(t, 100000, page.Total)
 	assert.Equal(t, page.Lines[1].Number-2, page.Dropped)
 	assert.Equal(t, string(passes(page.Lines[1].Number, 1)), page.Lines[1].Text+"\n")
-	assert.Equal(t, linelog.Page{}, linelog.Open(filepath.Join(dir, "missing")).View(nil).Read(1, 2, nil))
+	assert.Equal(t, linelog.Page{}, linelog.Open(filepath.Join(dir, "missing"), 0).View(nil).Read(1, 2, nil, never))
 }
 
 func FuzzOpen(f *testing.F) {
@@ -80,11 +80,11 @@ func FuzzOpen(f *testing.F) {
 		for name, text := range map[string]string{"log.1.0": segment, "log.3.7": segment, "log.live": live, "log.index": index} {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 		}
-		v := linelog.Open(dir).View(nil)
+		v := linelog.Open(dir, 0).View(nil)
 
 		text := v.Digest(linelog.Cursor{}, 128).Text
 		assert.True(t, len(text) <= 128 && utf8.ValidString(text), text)
-		page := v.Read(1, 100, nil)
+		page := v.Read(1, 100, nil, never)
 		assert.GreaterOrEqual(t, page.Dropped, 0)
 		assert.GreaterOrEqual(t, page.Total-page.Dropped, len(page.Lines))
 		assert.LessOrEqual(t, len(v.Last(3)), 3)

@@ -70,6 +70,9 @@ func (v View) End() Cursor {
 	return Cursor{s.lines - s.live.count, s.bytes - s.liveBytes, string(hashes)}
 }
 
+// AtStart reports whether the reader has had no line.
+func (c Cursor) AtStart() bool { return c.last() == 0 }
+
 // last returns the number of the last line that the reader may have.
 func (c Cursor) last() int { return c.lines + len(c.hashes)/hashBytes }
 

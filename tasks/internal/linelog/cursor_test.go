@@ -22,13 +22,13 @@ func TestCursorGivesOnlyNewAndChangedLines(t *testing.T) {
 	log.Append([]byte("b 100%\nnew"))
 	log.Close()
 
-	for _, v := range []linelog.View{open, linelog.Open(dir).View(nil)} {
+	for _, v := range []linelog.View{open, linelog.Open(dir, 0).View(nil)} {
 		assert.Equal(t, linelog.Digest{Text: "a done\nb 100%\nnew", TotalBytes: 17}, v.Digest(cursor, 128))
 		assert.Equal(t, linelog.Digest{}, v.Digest(open.End(), 128))
-		assert.True(t, v.Match(cursor, regexp.MustCompile(`^b 100%$`), func() bool { return false }))
+		assert.True(t, v.Match(cursor, regexp.MustCompile(`^b 100%$`), never))
 		assert.False(t, v.Match(linelog.Cursor{}, regexp.MustCompile(`old`), func() bool { return true }))
-		assert.False(t, v.Match(cursor, regexp.MustCompile(`old|steady`), func() bool { return false }))
-		assert.True(t, v.Match(linelog.Cursor{}, regexp.MustCompile(`old`), func() bool { return false }))
+		assert.False(t, v.Match(cursor, regexp.MustCompile(`old|steady`), never))
+		assert.True(t, v.Match(linelog.Cursor{}, regexp.MustCompile(`old`), never))
 	}
 }
 

@@ -15,19 +15,32 @@ import (
 // maxSegmentBytes is more than any segment that a store writes.
 const maxSegmentBytes = 4 << 20
 
-// load finds out what the files in dir hold.
-func load(dir string) *state {
+// load finds out what the files in dir hold, of a log that is known to have had
+// at least so many lines.
+func load(dir string, lines int) *state {
 	s := &state{dir: dir}
-	files := listFiles(dir)
+	s.loadFiles()
+	if lost := lines - s.lines; lost > 0 {
+		s.lines += lost
+		s.bytes += int64(lost) // each had its newline, and no more is known
+	}
+	return s
+}
+
+func (s *state) loadFiles() {
+	files, err := listFiles(s.dir)
+	s.noteFailure(err)
 	read := func(name string) note {
 		if !slices.ContainsFunc(files, func(file fs.FileInfo) bool { return file.Name() == name }) {
 			return note{}
 		}
-		return readNote(dir, name)
+		n, err := readNote(s.dir, name)
+		s.noteFailure(err)
+		return n
 	}
 	if essence := read(essenceName); essence.lines > 0 {
 		s.adopt(essence)
-		return s
+		return
 	}
 	s.findSegments(files)
 	index := read(indexName)
@@ -40,11 +53,10 @@ func load(dir string) *state {
 		s.truncate(live.chunks[0].First - 1)
 		s.adopt(live)
 	}
-	return s
 }
 
-func listFiles(dir string) (files []fs.FileInfo) {
-	entries, _ := os.ReadDir(dir)
+func listFiles(dir string) (files []fs.FileInfo, err error) {
+	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), "log.") && entry.Type().IsRegular() {
 			if info, err := entry.Info(); err == nil {
@@ -52,7 +64,7 @@ func listFiles(dir string) (files []fs.FileInfo) {
 			}
 		}
 	}
-	return files
+	return files, err
 }
 
 // findSegments reads only the files whose lines their neighbour's name does not count.

@@ -3,8 +3,8 @@
 package linelog
 
 import (
+	"os"
 	"slices"
-	"sync"
 )
 
 // A Log holds the output of one task. It is not safe for concurrent use, but
@@ -13,6 +13,7 @@ type Log struct {
 	dir    string
 	writer *writer // nil once closed
 	kept   *state  // what a closed log holds when its disk failed
+	lines  int     // that a closed log is known to have had
 	size   int64   // of a closed log; negative until known
 }
 
@@ -24,8 +25,9 @@ func New(dir string, warn func(error)) *Log {
 }
 
 // Open returns the log stored in dir, closed or left by a crash. It does no I/O
-// until it is used, and missing or damaged files give what can be read.
-func Open(dir string) *Log { return &Log{dir: dir, size: -1} }
+// until it is used. Missing or damaged files give what can be read, and a gap up
+// to the number of lines that the log is known to have had.
+func Open(dir string, lines int) *Log { return &Log{dir: dir, lines: min(lines, maxCount), size: -1} }
 
 // Append adds UTF-8 text, in which "\n" ends a line. It may stop inside a line,
 // but not inside a character. A line loses its middle past 1 MiB. Append does
@@ -78,7 +80,26 @@ func (l *Log) Close() {
 	if w.store.failed || w.store.lines == 0 {
 		l.kept = w.stored()
 	}
-	l.writer, l.size = nil, w.store.size()
+	l.writer, l.lines, l.size = nil, w.store.lines, w.store.size()
+}
+
+// Persist writes out what a closed log keeps in memory because its disk failed.
+// It does nothing for any other log.
+func (l *Log) Persist() error {
+	if l.kept == nil || l.kept.lines == 0 || l.dir == "" {
+		return nil
+	}
+	for _, seg := range l.kept.segments {
+		if seg.text == nil {
+			continue
+		}
+		if err := os.WriteFile(seg.path(l.dir), seg.text, 0o600); err != nil {
+			return err
+		}
+		l.size = -1
+	}
+	l.kept = nil
+	return nil
 }
 
 // View captures all appended text, followed by live: the text still on the
@@ -86,23 +107,25 @@ func (l *Log) Close() {
 // it once the log is closed. View does no I/O; a closed log's files are read when
 // the View is first used.
 func (l *Log) View(live []byte) View {
-	w, dir, kept := l.writer, l.dir, l.kept
+	w, dir, lines, kept := l.writer, l.dir, l.lines, l.kept
 	switch {
 	case kept != nil:
-		return newView(func() *state { return kept })
+		return newView(func() *state {
+			return &state{dir: dir, segments: kept.segments, failures: kept.failures, indexed: kept.indexed, lines: kept.lines, bytes: kept.bytes}
+		})
 	case w == nil:
-		return newView(sync.OnceValue(func() *state { return load(dir) }))
+		return newView(func() *state { return load(dir, lines) })
 	}
 	s := w.stored()
 	s.open, s.recent = true, w.recent
 	finished, unfinished := w.buffer[:w.unfinished], w.buffer[w.unfinished:]
 	dropped, live := w.dropped, slices.Clone(live)
 	w.lent = true
-	return newView(sync.OnceValue(func() *state {
+	return newView(func() *state {
 		s.addBuffer(finished)
 		s.setLive(joinLive(unfinished, dropped, live))
 		return s
-	}))
+	})
 }
 
 // Size returns the bytes on disk.
@@ -111,8 +134,12 @@ func (l *Log) Size() int64 {
 		return l.writer.store.size()
 	}
 	if l.size < 0 {
+		files, err := listFiles(l.dir)
+		if err != nil {
+			return 0
+		}
 		l.size = 0
-		for _, file := range listFiles(l.dir) {
+		for _, file := range files {
 			l.size += file.Size()
 		}
 	}

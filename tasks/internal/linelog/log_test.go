@@ -84,16 +84,16 @@ func TestReadPagesAndSearches(t *testing.T) {
 
 	assert.Equal(t, linelog.Page{Total: 100001, Lines: []linelog.Line{
 		{Number: 100000, Text: "--- PASS: TestErrorPath100000 (0.00s)"}, {Number: 100001, Text: "on the screen"},
-	}}, v.Read(100000, 200, nil))
+	}}, v.Read(100000, 200, nil, never))
 	assert.Equal(t, []linelog.Line{
 		{Number: 47777, Text: "--- PASS: TestErrorPath47777 (0.00s)"}, {Number: 57777, Text: "--- PASS: TestErrorPath57777 (0.00s)"},
-	}, v.Read(40000, 2, regexp.MustCompile(`^--- .*7777 `)).Lines)
-	assert.Empty(t, v.Read(100002, 200, nil).Lines)
+	}, v.Read(40000, 2, regexp.MustCompile(`^--- .*7777 `), never).Lines)
+	assert.Empty(t, v.Read(100002, 200, nil, never).Lines)
 
 	var paged []byte
 	for from := 1; from <= 100000; {
 		before := len(paged)
-		for _, line := range v.Read(from, 100001-from, nil).Lines {
+		for _, line := range v.Read(from, 100001-from, nil, never).Lines {
 			paged, from = append(append(paged, line.Text...), '\n'), line.Number+1
 		}
 		require.Greater(t, len(paged), before)
@@ -112,13 +112,13 @@ func TestLongLineLosesItsMiddle(t *testing.T) {
 		log.Close()
 
 		for _, v := range []linelog.View{open, log.View(nil)} {
-			got := v.Read(1, 5, nil).Lines[0].Text
+			got := v.Read(1, 5, nil, never).Lines[0].Text
 			head, rest, _ := strings.Cut(got, "[... ")
 			count, tail, _ := strings.Cut(rest, " bytes cut ...]")
 			assert.InDelta(t, mib-32, len(got), 32)
 			assert.True(t, utf8.ValidString(got) && strings.HasPrefix(line, head) && strings.HasSuffix(line, tail))
 			assert.Equal(t, fmt.Sprint(len(line)-len(head)-len(tail)), count)
-			assert.Equal(t, "next", v.Read(2, 5, nil).Lines[0].Text)
+			assert.Equal(t, "next", v.Read(2, 5, nil, never).Lines[0].Text)
 			assert.EqualValues(t, len(line)+5, v.Digest(linelog.Cursor{}, 256).TotalBytes)
 		}
 	}
@@ -141,12 +141,12 @@ func TestFloodKeepsStartEndAndFailureWithinTheLimit(t *testing.T) {
 	open := log.View(nil)
 	log.Close()
 
-	for _, v := range []linelog.View{open, linelog.Open(dir).View(nil)} {
-		page := v.Read(12*1024, 1, nil)
+	for _, v := range []linelog.View{open, linelog.Open(dir, 0).View(nil)} {
+		page := v.Read(12*1024, 1, nil, never)
 		assert.Equal(t, 76*1024+4, page.Total)
 		assert.InDelta(t, 18*1024, page.Dropped, 2*1024)
 		assert.InDelta(t, 8*1024+page.Dropped, page.Lines[0].Number, 1500)
-		assert.Empty(t, v.Read(1, 1, regexp.MustCompile("FAIL")).Lines)
+		assert.Empty(t, v.Read(1, 1, regexp.MustCompile("FAIL"), never).Lines)
 		assert.Regexp(t, `(?s)^START\n.*\n`+regexp.QuoteMeta(failure)+`.*\nEND$`, v.Digest(linelog.Cursor{}, 4096).Text)
 	}
 	assert.Contains(t, early.Digest(linelog.Cursor{}, 4096).Text, "START", "a view outlives its files")
@@ -163,10 +163,10 @@ func TestShrunkLogKeepsItsDigest(t *testing.T) {
 
 	_, total := files(t, dir)
 	assert.Less(t, total, int64(256<<10))
-	for _, log := range []*linelog.Log{log, linelog.Open(dir)} {
+	for _, log := range []*linelog.Log{log, linelog.Open(dir, 0)} {
 		assert.Equal(t, total, log.Size())
 		assert.Equal(t, want, log.View(nil).Digest(linelog.Cursor{}, 16384))
-		page := log.View(nil).Read(1, 100002, nil)
+		page := log.View(nil).Read(1, 100002, nil, never)
 		assert.Equal(t, 100002, page.Total)
 		assert.Equal(t, 100002-len(page.Lines), page.Dropped)
 	}
@@ -192,7 +192,7 @@ func TestLogCarriesOnWithoutADisk(t *testing.T) {
 
 			assert.Equal(t, 1, warnings)
 			assert.Regexp(t, `(?s)^START\n.*\n`+regexp.QuoteMeta(failure)+`.*\nEND$`, log.View(nil).Digest(linelog.Cursor{}, 4096).Text)
-			assert.Greater(t, log.View(nil).Read(1, 1, nil).Dropped, 5*1024)
+			assert.Greater(t, log.View(nil).Read(1, 1, nil, never).Dropped, 5*1024)
 		})
 	}
 }

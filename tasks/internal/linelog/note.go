@@ -51,16 +51,19 @@ func (n note) write(dir, name string) (size int64, err error) {
 }
 
 // readNote returns as much of a note as is sound, which may be nothing.
-func readNote(dir, name string) note {
+func readNote(dir, name string) (note, error) {
 	file, err := os.Open(filepath.Join(dir, name))
 	if err != nil {
-		return note{}
+		return note{}, err
 	}
 	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, 2*maxLiveBytes))
+	data, err := io.ReadAll(io.LimitReader(file, 2*maxLiveBytes))
+	return parseNote(string(data)), err
+}
 
+func parseNote(data string) note {
 	var n note
-	header, rest, _ := strings.Cut(string(data), "\n")
+	header, rest, _ := strings.Cut(data, "\n")
 	if _, err := fmt.Sscanf(header, noteHeader, &n.lines, &n.bytes, &n.cut); err != nil || !inRange(int64(n.lines), n.bytes, n.cut) {
 		return note{}
 	}
@@ -71,7 +74,8 @@ func readNote(dir, name string) note {
 			return n
 		}
 		text := string(repair([]byte(rest[:size])))
-		if next = first + strings.Count(text, "\n"); next-1 > n.lines {
+		next = first + strings.Count(text, "\n")
+		if next-1 > n.lines {
 			return n
 		}
 		n.chunks, rest = append(n.chunks, digest.Chunk{First: first, Text: text}), rest[size:]

@@ -17,10 +17,15 @@ func (l *Log) Shrink() {
 	if l.writer != nil || l.Size() <= essenceBytes*3/2 {
 		return
 	}
-	s := l.View(nil).state()
+	view := l.View(nil)
+	s := view.state()
 	essence := note{lines: s.lines, bytes: s.bytes, chunks: s.excerpt(Cursor{}, digest.Reach(essenceBytes, s.bytes)).Essence(essenceBytes)}
-	_, err := essence.write(l.dir, essenceName)
-	for _, file := range listFiles(l.dir) {
+	files, err := listFiles(l.dir)
+	if err != nil || view.Err() != nil {
+		return
+	}
+	_, err = essence.write(l.dir, essenceName)
+	for _, file := range files {
 		if file.Name() != essenceName {
 			_ = os.Remove(filepath.Join(l.dir, file.Name()))
 		}

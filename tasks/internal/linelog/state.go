@@ -7,13 +7,17 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/chipd/chipd/tasks/internal/digest"
+	"github.com/chipd/chipd/tasks/internal/fault"
 )
 
-// A state is what a log held at one moment. Views share it and never change it.
+// A state is what a log held at one moment. Once a view has it, only unreadable changes.
 type state struct {
+	unreadable atomic.Pointer[error] // see View.Err
+
 	dir      string
 	segments []segment             // in order, the live lines last
 	failures func() []digest.Chunk // what the index holds; may be nil
@@ -77,6 +81,7 @@ func (s *state) read(seg segment, buffer *[]byte) []byte {
 	}
 	file, err := os.Open(seg.path(s.dir))
 	if err != nil {
+		s.noteFailure(err)
 		return nil
 	}
 	defer file.Close()
@@ -84,6 +89,23 @@ func (s *state) read(seg segment, buffer *[]byte) []byte {
 	n, _ := io.ReadFull(file, (*buffer)[:seg.size])
 	text := (*buffer)[:bytes.LastIndexByte((*buffer)[:n], '\n')+1]
 	return repair(text[:skipLines(text, seg.count)])
+}
+
+// stored returns how many of a segment's lines its file still has.
+func (s *state) stored(seg segment) int {
+	if seg.text != nil {
+		return seg.count
+	}
+	if info, err := os.Stat(seg.path(s.dir)); err == nil && info.Size() >= seg.size {
+		return seg.count
+	}
+	return bytes.Count(s.read(seg, new([]byte)), newline)
+}
+
+func (s *state) noteFailure(err error) {
+	if fault.IfTransient(err) != nil {
+		s.unreadable.Store(&err)
+	}
 }
 
 // repair removes what only damage puts in a file: invalid UTF-8, and the zeros

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/chipd/chipd/tasks/internal/digest"
 )
@@ -21,7 +22,8 @@ type View struct {
 	memo  *memo
 }
 
-func newView(state func() *state) View { return View{state, new(memo)} }
+// newView calls load once, when the view is first used. The state must be its own.
+func newView(load func() *state) View { return View{sync.OnceValue(load), new(memo)} }
 
 // A Line is numbered from the task's first, which is 1.
 type Line struct {
@@ -36,59 +38,52 @@ type Page struct {
 	Total, Dropped int
 }
 
+// Err says why some of what the view has returned so far had gaps, if the cause
+// may pass, as when the process is out of descriptors. Lines that are lost for
+// good are only gaps.
+func (v View) Err() error {
+	if err := v.state().unreadable.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Lines returns how many lines there are, dropped ones included, and how many
+// of them can no longer change.
+func (v View) Lines() (total, final int) {
+	s := v.state()
+	return s.lines, s.lines - s.live.count
+}
+
 // Read returns up to maxLines lines from number from on, only those that match
 // pattern unless it is nil. It stops before 1 MiB of text, but not before the
-// first line.
-func (v View) Read(from, maxLines int, pattern *regexp.Regexp) Page {
+// first line; and soon after abort is true, with the lines so far.
+func (v View) Read(from, maxLines int, pattern *regexp.Regexp, abort func() bool) Page {
 	s := v.state()
 	page := Page{Total: s.lines, Dropped: s.lines}
 	for _, seg := range s.segments {
-		page.Dropped -= seg.count
+		page.Dropped -= s.stored(seg)
 	}
 	size := 0
-	for first, lines := range s.scan(s.segments, from) {
-		if !mayMatch(pattern, lines) {
-			continue
+	for number, line := range s.matches(from, pattern, abort) {
+		size += len(line) + 1
+		if size > maxPageBytes && len(page.Lines) > 0 {
+			break
 		}
-		for number, line := range numbered(first, lines) {
-			if pattern != nil && !pattern.Match(line) {
-				continue
-			}
-			if size += len(line) + 1; len(page.Lines) >= maxLines || size > maxPageBytes && len(page.Lines) > 0 {
-				return page
-			}
-			if page.Lines = append(page.Lines, Line{number, string(line)}); len(page.Lines) == maxLines {
-				return page
-			}
+		page.Lines = append(page.Lines, Line{number, string(line)})
+		if len(page.Lines) >= maxLines {
+			break
 		}
 	}
 	return page
 }
 
-// mayMatch quickly rules out a run of lines that lacks the start of every match.
-func mayMatch(pattern *regexp.Regexp, lines []byte) bool {
-	if pattern == nil {
-		return true
-	}
-	prefix, _ := pattern.LiteralPrefix()
-	return bytes.Contains(lines, []byte(prefix))
-}
-
 // Match reports whether a line that is new or changed since the cursor matches.
 // A pattern can be slower than a flood, so it gives up once abort is true.
 func (v View) Match(since Cursor, pattern *regexp.Regexp, abort func() bool) bool {
-	s := v.state()
-	for first, lines := range s.scan(s.segments, since.lines+1) {
-		if abort() {
-			return false
-		}
-		if !mayMatch(pattern, lines) {
-			continue
-		}
-		for number, line := range numbered(first, lines) {
-			if pattern.Match(line) && !since.has(number, line) {
-				return true
-			}
+	for number, line := range v.state().matches(since.lines+1, pattern, abort) {
+		if !since.has(number, line) {
+			return true
 		}
 	}
 	return false

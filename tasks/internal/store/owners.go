@@ -7,25 +7,18 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
+	"time"
+
+	"github.com/chipd/chipd/tasks/internal/fault"
 )
 
-// locked opens a file or folder and locks it until it is closed.
-func locked(path string, flag, how int) (*os.File, error) {
-	f, err := os.OpenFile(path, flag, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(f.Fd()), how); err != nil {
-		f.Close()
-		return nil, &fs.PathError{Op: "lock", Path: path, Err: err}
-	}
-	return f, nil
-}
+// ErrLocked says that another server is adopting or sweeping just now.
+var ErrLocked = errors.New("another chipd holds the lock of the state folder")
 
-// exclusively runs f while no other server registers, adopts or sweeps here.
+// exclusively runs f while no other server adopts or sweeps here. It does not
+// wait for its turn, but fails with ErrLocked.
 func (w workspace) exclusively(f func() error) error {
-	lock, err := locked(string(w), os.O_RDONLY, syscall.LOCK_EX)
+	lock, err := tryLock(string(w))
 	if err != nil {
 		return err
 	}
@@ -33,21 +26,40 @@ func (w workspace) exclusively(f func() error) error {
 	return f()
 }
 
-// register creates and locks the owner's file, and removes those of the dead.
+func (w workspace) ownerFile(owner string) string { return filepath.Join(w.owners(), owner) }
+
+// register creates the owner's file, locked. It is locked before it gets its
+// name, so nobody can take the owner for dead in between.
 func (w workspace) register(owner string) (presence *os.File, err error) {
 	if err := os.MkdirAll(w.owners(), 0o700); err != nil {
 		return nil, err
 	}
-	err = w.exclusively(func() error {
-		for _, other := range w.ownerNames() {
-			if !w.alive(other) {
-				_ = os.Remove(filepath.Join(w.owners(), other)) // only tidying
+	draft := filepath.Join(string(w), owner)
+	defer os.Remove(draft)
+	if err := os.WriteFile(draft, nil, 0o600); err != nil {
+		return nil, err
+	}
+	presence, err = tryLock(draft)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Rename(draft, w.ownerFile(owner)); err != nil {
+		presence.Close()
+		return nil, err
+	}
+	return presence, nil
+}
+
+// removeDeadOwners only tidies, so it may fail.
+func (w workspace) removeDeadOwners() {
+	_ = w.exclusively(func() error {
+		for _, owner := range w.ownerNames() {
+			if dead, _ := w.isDead(owner); dead {
+				_ = os.Remove(w.ownerFile(owner))
 			}
 		}
-		presence, err = locked(filepath.Join(w.owners(), owner), os.O_CREATE|os.O_RDWR, syscall.LOCK_EX)
-		return err
+		return nil
 	})
-	return presence, err
 }
 
 func (w workspace) ownerNames() []string {
@@ -59,33 +71,39 @@ func (w workspace) ownerNames() []string {
 	return names
 }
 
-// alive reports whether the owner still runs. In doubt it does, so that its
-// tasks are left alone.
-func (w workspace) alive(owner string) bool {
-	f, err := locked(filepath.Join(w.owners(), owner), os.O_RDONLY, syscall.LOCK_SH|syscall.LOCK_NB)
+// isDead reports whether the owner is known to be gone. In doubt it is not, so
+// that its tasks are left alone; the error is one that may pass.
+func (w workspace) isDead(owner string) (bool, error) {
+	locked, err := isLocked(w.ownerFile(owner))
 	if err != nil {
-		return !errors.Is(err, fs.ErrNotExist)
+		return errors.Is(err, fs.ErrNotExist), fault.IfTransient(err)
 	}
-	f.Close()
-	return false
+	return !locked, nil
 }
 
 func isOwnerName(name string) bool {
 	return filepath.IsLocal(name) && name != "." && !strings.ContainsAny(name, "/\x00")
 }
 
-// Peers returns a text that changes whenever another server of the workspace
-// has come or gone, and so whenever there may be new tasks to adopt.
+// Peers returns a text, never empty, that changes whenever another server of
+// the workspace has come, gone or adopted tasks, and so whenever the orphans
+// may be others.
 func (s *Store) Peers() string {
-	var peers []string
-	// The time tells of a server that came and left between two calls.
+	peers := []string{"peers"}
+	// The time tells of a server that came and left between two calls, or adopted.
 	if info, err := os.Stat(s.workspace.owners()); err == nil {
 		peers = append(peers, info.ModTime().String())
 	}
 	for _, owner := range s.workspace.ownerNames() {
 		if owner != s.owner {
-			peers = append(peers, owner, strconv.FormatBool(s.workspace.alive(owner)))
+			dead, _ := s.workspace.isDead(owner) // the text changes again once the doubt has passed
+			peers = append(peers, owner, strconv.FormatBool(dead))
 		}
 	}
 	return strings.Join(peers, " ")
+}
+
+// tellPeers changes what Peers returns for the others.
+func (s *Store) tellPeers() {
+	_ = os.Chtimes(s.workspace.owners(), time.Time{}, time.Now()) // else they notice when they try to adopt
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ const (
 	formatVersion = 1
 	recordName    = "task.json"
 	damagedName   = "task.json.damaged"
+	flushedName   = "task.json.old" // the last record that is surely on disk, until the next one is
 )
 
 var (
@@ -55,25 +57,45 @@ type Outcome struct {
 	LeftoverID string    `json:"leftoverId,omitzero"`
 	Survivors  []int     `json:"survivors,omitempty"`
 	LastLines  []string  `json:"lastLines,omitempty"`
+	Lines      int       `json:"lines,omitzero"` // of the log, so that lost ones show as a gap
 }
 
-// Save replaces the folder's record in one step, as this server's. Calls for
-// one folder must not overlap.
+// Save replaces the folder's record in one step, as this server's. That outlives
+// a crash at once, and a power cut after the next Flush. Calls for one folder
+// must not overlap.
 func (s *Store) Save(folder string, r Record) error {
 	r.Version, r.Owner = formatVersion, s.owner
 	data, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(folder, recordName)
-	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+	if err := s.stayRegistered(); err != nil {
 		return err
 	}
-	return replace(path+".new", path)
+	path := filepath.Join(folder, recordName)
+	err = os.WriteFile(path+".new", data, 0o600)
+	if errors.Is(err, fs.ErrNotExist) && makeFolder(folder) == nil {
+		err = os.WriteFile(path+".new", data, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	return s.unflushed.change(folder, r.Outcome != nil, func() error { return replace(path+".new", path) })
 }
 
+// load falls back on the record before, if a power cut has damaged the last.
 func load(folder string) (Record, error) {
-	data, err := os.ReadFile(filepath.Join(folder, recordName))
+	r, err := loadFile(folder, recordName)
+	if errors.Is(err, errDamaged) {
+		if flushed, flushedErr := loadFile(folder, flushedName); flushedErr == nil {
+			return flushed, nil
+		}
+	}
+	return r, err
+}
+
+func loadFile(folder, name string) (Record, error) {
+	data, err := os.ReadFile(filepath.Join(folder, name))
 	if err != nil {
 		return Record{}, err
 	}

@@ -11,53 +11,76 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"sync"
+
+	"github.com/chipd/chipd/tasks/internal/fault"
 )
 
-// Store is one server's access to the tasks of one workspace. Calls of
-// NewFolder, Adopt and Close must not overlap.
+// Store is one server's access to the tasks of one workspace. It is safe for
+// concurrent use, unless a method says otherwise, and never waits for a file lock.
 type Store struct {
 	root      string
 	workspace workspace
 	owner     string
-	presence  *os.File // locked for as long as this server lives
 	log       *slog.Logger
+	unflushed unflushed
+	claims    map[string]*os.File // locked chat folders, by path; Adopt's alone
+
+	registering sync.Mutex
+	presence    *os.File // the owner's file, locked; nil while it cannot be made
 }
 
 // workspace is the path of a workspace's folder in the store.
 type workspace string
 
-func (w workspace) chats() string  { return filepath.Join(string(w), "chats") }
-func (w workspace) owners() string { return filepath.Join(string(w), "owners") }
+func (w workspace) chats() string         { return filepath.Join(string(w), "chats") }
+func (w workspace) chat(id string) string { return filepath.Join(w.chats(), digest(id)) }
+func (w workspace) owners() string        { return filepath.Join(string(w), "owners") }
 
-// Open registers a new owner of tasks under the state folder.
+// Open registers a new owner of tasks under the state folder. The store is
+// usable even with an error: it reads what it can, and tries again at each write.
 func Open(stateDir, workspaceDir string, log *slog.Logger) (*Store, error) {
 	root := filepath.Join(stateDir, "workspaces")
-	s := &Store{root: root, workspace: workspace(filepath.Join(root, digest(workspaceDir))), owner: rand.Text(), log: log}
-	var err error
-	if s.presence, err = s.workspace.register(s.owner); err != nil {
-		return nil, err
+	s := &Store{
+		root: root, workspace: workspace(filepath.Join(root, digest(workspaceDir))), owner: rand.Text(), log: log,
+		claims: map[string]*os.File{},
 	}
-	return s, nil
+	s.workspace.removeDeadOwners()
+	return s, s.stayRegistered()
 }
 
 // stayRegistered registers again if someone has deleted the state folder, or
 // other servers would take this one for dead.
 func (s *Store) stayRegistered() error {
-	if _, err := os.Stat(s.presence.Name()); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	s.registering.Lock()
+	defer s.registering.Unlock()
+	if _, err := os.Stat(s.workspace.ownerFile(s.owner)); err == nil {
+		return nil
 	}
 	presence, err := s.workspace.register(s.owner)
-	if err == nil {
-		s.presence.Close()
-		s.presence = presence
+	if err != nil {
+		return err
 	}
-	return err
+	if s.presence != nil {
+		s.presence.Close()
+	}
+	s.presence = presence
+	return nil
 }
 
-// Close gives up this server's tasks for another to adopt.
+// Close flushes, and gives up this server's tasks for another to adopt. No other
+// call may be under way, or follow.
 func (s *Store) Close() {
-	_ = os.Remove(s.presence.Name()) // an unlocked file means the same
-	s.presence.Close()
+	if err := s.Flush(); err != nil {
+		s.log.Warn("the last changes to tasks may not be on disk", "cause", err)
+	}
+	for _, claim := range s.claims {
+		claim.Close()
+	}
+	if s.presence != nil {
+		_ = os.Remove(s.workspace.ownerFile(s.owner)) // an unlocked file means the same
+		s.presence.Close()
+	}
 }
 
 // digest makes a file name of any text.
@@ -66,17 +89,19 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-// NewFolder makes the folder for a new task of the chat.
+// NewFolder makes the folder for a new task of the chat. It returns the path
+// even with an error, for a later Save to try again.
 func (s *Store) NewFolder(chatID string) (string, error) {
-	if err := s.stayRegistered(); err != nil {
-		return "", err
-	}
-	folder := filepath.Join(s.workspace.chats(), digest(chatID), rand.Text())
+	folder := filepath.Join(s.workspace.chat(chatID), rand.Text())
+	return folder, makeFolder(folder)
+}
+
+func makeFolder(folder string) error {
 	err := os.MkdirAll(folder, 0o700)
 	if errors.Is(err, fs.ErrNotExist) { // the chat's folder went with its last task just then
 		err = os.MkdirAll(folder, 0o700)
 	}
-	return folder, err
+	return err
 }
 
 // Disown deletes the folder's record, so that no server finds the task again,
@@ -95,14 +120,15 @@ func Remove(folder string) error {
 	return err
 }
 
-// subfolders lists the paths in a folder; none if it cannot be read.
-func subfolders(dir string) []string {
-	entries, _ := os.ReadDir(dir)
+// subfolders lists the folders in a folder. One that is missing or closed to us
+// has none; the error is one that may pass.
+func subfolders(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
 	var paths []string
 	for _, entry := range entries {
 		if entry.IsDir() {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
-	return paths
+	return paths, fault.IfTransient(err)
 }

@@ -24,21 +24,32 @@ type Usage struct {
 // records, and records of a newer format. It stops early if the context ends.
 func (s *Store) Survey(ctx context.Context) []Usage {
 	var all []Usage
-	for _, dir := range subfolders(s.root) {
-		for _, chat := range subfolders(workspace(dir).chats()) {
-			for _, folder := range subfolders(chat) {
-				if ctx.Err() != nil {
-					return nil
-				}
-				switch record, err := s.loadOrSetAside(folder); {
-				case err == nil:
-					size, _ := measure(folder)
-					record.dropTexts()
-					all = append(all, Usage{Entry{folder, record}, size})
-				case errors.Is(err, fs.ErrNotExist):
-					removeDebris(folder)
-				}
-			}
+	for _, folder := range s.taskFolders() {
+		if ctx.Err() != nil {
+			return nil
+		}
+		record, err := s.loadOrSetAside(folder)
+		switch {
+		case err == nil:
+			size, _ := measure(folder)
+			record.dropTexts()
+			all = append(all, Usage{Entry{folder, record}, size})
+		case errors.Is(err, fs.ErrNotExist):
+			removeDebris(folder)
+		}
+	}
+	return all
+}
+
+// taskFolders lists those of all workspaces. What cannot be read now is left
+// to the next survey.
+func (s *Store) taskFolders() (all []string) {
+	workspaces, _ := subfolders(s.root)
+	for _, dir := range workspaces {
+		chats, _ := subfolders(workspace(dir).chats())
+		for _, chat := range chats {
+			folders, _ := subfolders(chat)
+			all = append(all, folders...)
 		}
 	}
 	return all
@@ -62,9 +73,14 @@ func removeDebris(folder string) {
 func IfAbandoned(folder string, f func()) {
 	w := workspace(filepath.Dir(filepath.Dir(filepath.Dir(folder))))
 	_ = w.exclusively(func() error { // a task that cannot be locked is left alone
-		if record, err := load(folder); err == nil && !w.alive(record.Owner) {
+		record, err := load(folder)
+		if err != nil {
+			return err
+		}
+		dead, err := w.isDead(record.Owner)
+		if dead {
 			f()
 		}
-		return nil
+		return err
 	})
 }

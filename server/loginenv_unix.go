@@ -1,3 +1,5 @@
+//go:build unix
+
 package server
 
 import (
@@ -19,7 +21,7 @@ const (
 
 // loginEnvironment returns the environment of the user's interactive login
 // shell, whatever its rc files print.
-func loginEnvironment(own environment) (environment, error) {
+func loginEnvironment(ctx context.Context, own environment) (environment, error) {
 	shell := cmp.Or(own["SHELL"], "/bin/sh")
 	marker := rand.Text()
 	script := fmt.Sprintf("printf %s; /usr/bin/env -0; printf %[1]s", marker)
@@ -28,7 +30,7 @@ func loginEnvironment(own environment) (environment, error) {
 		script = `exec "$BASH" -i -c '` + script + `'`
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), loginLimit)
+	ctx, cancel := context.WithTimeout(ctx, loginLimit)
 	defer cancel()
 	var printed cappedText
 	cmd := exec.CommandContext(ctx, shell, "-l", "-i", "-c", script)

@@ -1,0 +1,111 @@
+package tasks
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/chipd/chipd/tasks/internal/linelog"
+)
+
+// Result is a task's outcome and output at one instant, ready to be attached.
+type Result struct {
+	Task    Snapshot
+	Partial bool // the model has read earlier output, which is left out
+
+	view  linelog.View
+	since linelog.Cursor
+}
+
+// Digest returns the output in at most maxBytes. It reads the log.
+func (r Result) Digest(maxBytes int) string { return r.view.Digest(r.since, maxBytes).Text }
+
+// Err says that a digest had gaps because the log cannot be read just now. Such
+// a result should wait for the next prompt.
+func (r Result) Err() error { return errUnreadable(r.view.Err()) }
+
+// Result returns the task's state with all its output.
+func (t *Task) Result() Result { return Result{Task: t.Snapshot(), view: t.output.view()} }
+
+// Mail is what a chat holds for the model's next turn.
+type Mail struct {
+	Pending []Result   // in the order they finished
+	Unheard []Snapshot // cancelled chips that the model has not heard of
+	Spent   []string   // finished chips with nothing to attach, the unheard among them
+}
+
+// Mail returns what no lease holds, and changes nothing; Commit does.
+func (m *Manager) Mail(chatID string) Mail {
+	m.tryAdopt(chatID)
+	return m.mailroom.collect(chatID, nil)
+}
+
+// collect returns the chat's mail, and gives it to the lease unless that is nil.
+// It reads no log.
+func (r *mailroom) collect(chatID string, lease *Lease) (mail Mail) {
+	due := func(s *state) bool { return s.custody == owned && (s.delivery.pending() || s.delivery.clearable()) }
+	for _, t := range r.registry.tasksOf(chatID) {
+		s, ok := t.take(lease, due)
+		switch {
+		case !ok:
+		case s.delivery.pending():
+			since := s.delivery.modelCursor()
+			mail.Pending = append(mail.Pending, Result{Task: s.snapshot, Partial: !since.AtStart(), view: t.output.view(), since: since})
+		default:
+			mail.Spent = append(mail.Spent, t.id)
+			if !s.delivery.heard && s.delivery.status == Cancelled {
+				mail.Unheard = append(mail.Unheard, s.snapshot)
+			}
+		}
+	}
+	slices.SortStableFunc(mail.Pending, func(a, b Result) int { return a.Task.Outcome.EndedAt.Compare(b.Task.Outcome.EndedAt) })
+	return mail
+}
+
+// Commit marks the finished tasks delivered and removes their chips, whoever has
+// leased them. It skips ids that are unknown, another chat's or still working.
+func (m *Manager) Commit(chatID string, ids []string) {
+	m.tryAdopt(chatID)
+	for _, id := range ids {
+		if t := m.registry.findIn(chatID, id); t != nil {
+			t.commit()
+		}
+	}
+	m.retention.trim(chatID)
+}
+
+func (t *Task) commit() {
+	end := func() string { return t.output.view().End().String() }
+	t.update(func(s *state) { s.delivery.commit(end) })
+}
+
+// Dismiss removes a finished task's chip; its result is then never attached.
+// Repeating it is harmless.
+func (t *Task) Dismiss() error {
+	if !t.state.Load().finished() {
+		return fmt.Errorf("%w: task %q is still working; cancel it first", ErrWrongState, t.id)
+	}
+	if err := t.own(); err != nil {
+		return err
+	}
+	t.update(func(s *state) { s.delivery.removeChip() })
+	t.trimChat()
+	return nil
+}
+
+// ClaimWakes returns the chat's pending tasks that ask to wake it, each only
+// once in its life, for which mine is true of the Spec's Origin. A task from an
+// earlier server has the origin 0.
+func (m *Manager) ClaimWakes(chatID string, mine func(origin int) bool) (ids []string) {
+	for _, t := range m.registry.tasksOf(chatID) {
+		s := t.state.Load()
+		if !s.listed() || !s.delivery.wakeDue() || !mine(t.origin) {
+			continue
+		}
+		t.update(func(s *state) {
+			if s.delivery.claimWake() {
+				ids = append(ids, t.id)
+			}
+		})
+	}
+	return ids
+}

@@ -1,0 +1,68 @@
+package tasks
+
+import (
+	"fmt"
+	"syscall"
+	"time"
+
+	"github.com/chipd/chipd/pty"
+)
+
+// Signal is a signal that a client may send.
+type Signal string
+
+// The signals.
+const (
+	Interrupt Signal = "interrupt" // to the foreground process group
+	Terminate Signal = "terminate" // to every descendant
+	Kill      Signal = "kill"      // likewise
+)
+
+var signalNumbers = map[Signal]syscall.Signal{Interrupt: syscall.SIGINT, Terminate: syscall.SIGTERM, Kill: syscall.SIGKILL}
+
+// sentSignals remembers what clients sent, to tell their doing from a crash.
+type sentSignals struct {
+	numbers uint64 // a bit for each
+	lastAt  time.Time
+	byModel bool // the last one
+}
+
+// explain reports whether a task that ended so was ended by these signals.
+func (s sentSignals) explain(exit *pty.Exit, endedAt time.Time, grace time.Duration) bool {
+	killedByOne := exit != nil && exit.Signal != "" && s.numbers&(1<<(exit.Code-128)) != 0
+	return killedByOne || s.numbers != 0 && endedAt.Sub(s.lastAt) <= grace
+}
+
+// Signal delivers the signal and returns. A task that catches it works on; one
+// that ends within the grace counts as cancelled.
+func (t *Task) Signal(signal Signal) error { return t.signal(signal, false) }
+
+// SignalForModel is Signal on the model's behalf; see Outcome.ByModel.
+func (t *Task) SignalForModel(signal Signal) error { return t.signal(signal, true) }
+
+func (t *Task) signal(signal Signal, byModel bool) error {
+	number, ok := signalNumbers[signal]
+	if !ok {
+		return fmt.Errorf("%w: signal must be interrupt, terminate or kill, not %.40q", ErrInvalid, signal)
+	}
+	s := t.update(func(s *state) {
+		s.changeProcess(func(p *process) {
+			if p.terminal.Exit() == nil {
+				p.signals = sentSignals{numbers: p.signals.numbers | 1<<number, lastAt: time.Now(), byModel: byModel}
+			}
+		})
+	})
+	p, ok := s.process()
+	if !ok {
+		return errNoProcess(s, "signalled")
+	}
+	p.terminal.Signal(number)
+	return nil
+}
+
+func errNoProcess(s *state, verb string) error {
+	if s.finished() {
+		return fmt.Errorf("%w: task %q has finished (%s) and cannot be %s", ErrWrongState, s.id, s.snapshot.Status(), verb)
+	}
+	return fmt.Errorf("%w: task %q has not been launched and cannot be %s", ErrWrongState, s.id, verb)
+}

@@ -1,0 +1,57 @@
+package tasks
+
+import (
+	"syscall"
+
+	"github.com/chipd/chipd/pty"
+)
+
+// terminal is all that a task needs of the system. pty.Terminal documents the methods.
+type terminal interface {
+	processes
+	console
+	observer
+}
+
+// processes are a command and all that it has started.
+type processes interface {
+	PID() int
+	Exited() <-chan struct{}
+	Exit() *pty.Exit
+	Gone() <-chan struct{}
+	Lost() bool
+	Occupied() bool
+	Signal(syscall.Signal)
+	Stop() (survivors []int)
+	Close()
+}
+
+// console is their keyboard and screen.
+type console interface {
+	Type(text string, eof bool) error
+	HidesInput() bool
+	Resize(cols, rows int)
+	Redirect(pty.Sink)
+}
+
+// observer tells the monitor what they are doing.
+type observer interface {
+	Observe() pty.Activity
+	Reaped() <-chan struct{}
+	Ports() []int
+	WatchesFiles() bool
+}
+
+// launcher runs commands on terminals, until Close.
+type launcher interface {
+	Start(pty.Command, pty.Sink) (terminal, error)
+	Close()
+}
+
+type ptyLauncher struct{ *pty.Launcher }
+
+func newPtyLauncher() launcher { return ptyLauncher{pty.NewLauncher()} }
+
+func (l ptyLauncher) Start(command pty.Command, sink pty.Sink) (terminal, error) {
+	return l.Launcher.Start(command, sink)
+}
