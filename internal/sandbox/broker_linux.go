@@ -21,6 +21,10 @@ type broker struct {
 	protected []string // what the mounts make read-only
 	*recorder
 
+	// These belong to serve.
+	pathBuffer [unix.PathMax]byte
+	folders    map[string]string // their paths without links
+
 	connecting sync.WaitGroup
 	connects   atomic.Int32 // how many are under way
 }
@@ -48,6 +52,7 @@ type reply struct {
 func (b *broker) serve() {
 	defer b.listener.Close()
 	defer b.connecting.Wait()
+	b.folders = map[string]string{}
 	// The caller hands over its processor, which saves two wake-ups a call.
 	_ = unix.IoctlSetInt(int(b.listener.Fd()), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	for {

@@ -63,9 +63,9 @@ func (u user) caches() []cache {
 	}
 	home := u.home
 	xdg := cmp.Or(u.env["XDG_CACHE_HOME"], home+"/.cache")
-	system, data := xdg, cmp.Or(u.env["XDG_DATA_HOME"], home+"/.local/share")
+	system, data, config := xdg, cmp.Or(u.env["XDG_DATA_HOME"], home+"/.local/share"), cmp.Or(u.env["XDG_CONFIG_HOME"], home+"/.config")
 	if runtime.GOOS == "darwin" {
-		system, data = home+"/Library/Caches", home+"/Library"
+		system, data, config = home+"/Library/Caches", home+"/Library", home+"/Library/Application Support"
 	}
 	gopath, _, _ := strings.Cut(cmp.Or(u.env["GOPATH"], home+"/go"), ":")
 	cargo := cmp.Or(u.env["CARGO_HOME"], home+"/.cargo")
@@ -74,6 +74,7 @@ func (u user) caches() []cache {
 		{"go", cmp.Or(u.env["GOCACHE"], system+"/go-build")},
 		{"go", cmp.Or(u.env["GOMODCACHE"], gopath+"/pkg/mod")},
 		{"go", gopath + "/pkg/sumdb"},
+		{"go", config + "/go/telemetry/local"},
 		{"golangci-lint", system + "/golangci-lint"},
 		{"staticcheck", system + "/staticcheck"},
 		{"npm", cmp.Or(u.env["npm_config_cache"], u.env["NPM_CONFIG_CACHE"], home+"/.npm")},

@@ -36,6 +36,9 @@ type pathArgs struct{ folder, path int }
 
 const cwd = -1
 
+// maxFolders is how many folders a broker remembers before it forgets them all.
+const maxFolders = 256
+
 // writeCalls are the calls that the broker looks at to name refused writes.
 var writeCalls = func() map[int32]writeCall {
 	calls := map[int32]writeCall{
@@ -71,8 +74,8 @@ func (b *broker) watchWrite(c call) {
 	w := writeCalls[c.number]
 	refused := false
 	for _, args := range w.paths {
-		path, ok := c.readPath(args)
-		if !ok {
+		path, ok := b.readPath(c, args)
+		if !ok || b.plainlyAllowed(w, path) {
 			continue
 		}
 		target, need := w.locate(c, path)
@@ -91,14 +94,39 @@ func (b *broker) watchWrite(c call) {
 	b.proceed(c)
 }
 
-func (c call) readPath(args pathArgs) (path string, ok bool) {
+func (b *broker) readPath(c call, args pathArgs) (path string, ok bool) {
 	folder := int32(unix.AT_FDCWD)
 	if args.folder != cwd {
 		folder = int32(c.args[args.folder])
 	}
-	var buf [unix.PathMax]byte
-	path, err := c.absolute(folder, c.read(c.args[args.path], buf[:]))
+	path, err := c.absolute(folder, c.read(c.args[args.path], b.pathBuffer[:]))
 	return path, err == nil && !slices.ContainsFunc(ownDescriptors, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
+}
+
+// plainlyAllowed saves following links for the writes of an install, which come
+// by the thousand. At worst, a refusal through a link made since goes unnamed.
+func (b *broker) plainlyAllowed(w writeCall, path string) bool {
+	folder, name := filepath.Split(path)
+	if w.effect == changesMode || name == "" || name == ".." {
+		return false
+	}
+	target, known := b.folders[folder]
+	if !known {
+		target = realPath(folder)
+		if target == "" {
+			return false
+		}
+		if len(b.folders) >= maxFolders {
+			clear(b.folders)
+		}
+		b.folders[folder] = target
+	}
+	return b.mayWrite(target+"/"+name, target) && (w.effect > changesMode || !isLink(path))
+}
+
+func isLink(path string) bool {
+	_, err := unix.Readlink(path, make([]byte, 1))
+	return err == nil
 }
 
 // locate returns the call's target without links, and the path that must be
