@@ -25,7 +25,7 @@ func (t *Task) Launch(shell string, env []string) error {
 	script, _ := withoutAmpersand(spec.Command)
 	startedAt := time.Now()
 	term, err := t.manager.starter.terminals.Start(pty.Command{
-		Shell: shell, Script: script, Dir: spec.Dir, Env: env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace,
+		Shell: shell, Script: script, Dir: spec.Dir, Env: env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace, Sandbox: spec.Sandbox,
 	}, t.sink)
 	if err != nil {
 		t.update(func(s *state) { s.stage = created{&spec} })

@@ -32,7 +32,7 @@ func (s *state) record(chatTitle string) store.Record {
 		o := stage.outcome
 		record.Outcome = &store.Outcome{
 			Reason: string(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors,
-			LastLines: o.LastLines, Lines: stage.lines,
+			LastLines: o.LastLines, Lines: stage.lines, Sandbox: o.Sandbox,
 		}
 		if o.Exit != nil {
 			record.Outcome.ExitCode, record.Outcome.Signal = &o.Exit.Code, o.Exit.Signal
@@ -67,7 +67,7 @@ func restoreEnd(entry store.Entry) finished {
 		}
 		return finished{outcome: outcome}
 	}
-	outcome := &Outcome{Reason: Reason(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines}
+	outcome := &Outcome{Reason: Reason(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines, Sandbox: o.Sandbox}
 	if o.ExitCode != nil {
 		outcome.Exit = &Exit{Code: *o.ExitCode, Signal: o.Signal}
 	}

@@ -143,6 +143,7 @@ func (r *runner) finish(outcome Outcome) {
 		outcome.Exit = &Exit{Code: exit.Code, Signal: exit.Signal}
 	}
 	outcome.EndedAt = outcome.EndedAt.Round(0)
+	outcome.Sandbox, _ = r.task.output.maskReport(r.terminal.SandboxReport())
 	var log closedLog
 	r.task.contain(func() { log = r.task.output.finish(tooltipLines) })
 	outcome.LastLines = log.last

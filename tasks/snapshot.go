@@ -1,6 +1,10 @@
 package tasks
 
-import "time"
+import (
+	"time"
+
+	"github.com/chipd/chipd/internal/sandbox"
+)
 
 // Status says whether a task works or how it ended.
 type Status string
@@ -87,6 +91,7 @@ type Outcome struct {
 	LeftoverID string   // the task that took over what this one left running
 	Survivors  []int    // processes that could not be killed
 	LastLines  []string // the end of the output
+	Sandbox    sandbox.Report
 }
 
 // Exit is the shell's end, as observed.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/pty"
 )
 
@@ -42,6 +43,7 @@ type Spec struct {
 	Env        []string
 	Cols, Rows int
 	Grace      time.Duration
+	Sandbox    *sandbox.Profile // nil runs it unconfined
 }
 
 // NewID returns a random task id.

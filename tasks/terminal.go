@@ -3,6 +3,7 @@ package tasks
 import (
 	"syscall"
 
+	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/pty"
 )
 
@@ -40,6 +41,7 @@ type observer interface {
 	Reaped() <-chan struct{}
 	Ports() []int
 	WatchesFiles() bool
+	SandboxReport() sandbox.Report
 }
 
 // launcher runs commands on terminals, until Close.

@@ -28,20 +28,20 @@ const (
 )
 
 // Report is what a command has met in the sandbox. The command chooses its
-// strings, so they may hold anything, secrets too.
+// strings, so they may hold anything, secrets too. Its JSON is stored with tasks.
 type Report struct {
 	// Blocked is in order of time, and is empty without the seccomp layer.
-	Blocked []Refusal
+	Blocked []Refusal `json:"blocked,omitempty"`
 	// Changed lists the hooks and settings that could not be made read-only,
 	// and that the command, or anyone else, has changed since it started.
-	Changed []string
+	Changed []string `json:"changed,omitempty"`
 }
 
 // Refusal is one thing that the sandbox did not allow.
 type Refusal struct {
-	Kind   string
-	Target string // a path or an address
-	Need   string // the narrowest grant that allows it; empty if none does
+	Kind   string `json:"kind"`
+	Target string `json:"target"`         // a path or an address
+	Need   string `json:"need,omitempty"` // the narrowest grant that allows it; empty if none does
 }
 
 // recorder gathers a report. It is safe for concurrent use.

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/chipd/chipd/internal/sandbox"
 )
 
 const (
@@ -58,6 +60,8 @@ type Outcome struct {
 	Survivors  []int     `json:"survivors,omitempty"`
 	LastLines  []string  `json:"lastLines,omitempty"`
 	Lines      int       `json:"lines,omitzero"` // of the log, so that lost ones show as a gap
+
+	Sandbox sandbox.Report `json:"sandbox,omitzero"`
 }
 
 // Save replaces the folder's record in one step, as this server's. That outlives

@@ -1,0 +1,35 @@
+package tasks
+
+import "github.com/chipd/chipd/internal/sandbox"
+
+// SandboxReport returns what the task has met in its sandbox so far, masked.
+// While it works, that reads a few files; later it is the outcome's.
+func (t *Task) SandboxReport() sandbox.Report {
+	if p, working := t.state.Load().process(); working {
+		if report, ok := t.output.maskReport(p.terminal.SandboxReport()); ok {
+			return report
+		}
+		t.await(nil, (*state).finished) // the outcome follows the end of the output at once
+	}
+	if outcome := t.Snapshot().Outcome; outcome != nil {
+		return outcome.Sandbox
+	}
+	return sandbox.Report{}
+}
+
+// maskReport reports false if the output has finished, and so knows no secrets any more.
+func (o *output) maskReport(report sandbox.Report) (masked sandbox.Report, ok bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.live == nil {
+		return masked, false
+	}
+	mask := o.live.secrets.Text
+	for _, refusal := range report.Blocked {
+		masked.Blocked = append(masked.Blocked, sandbox.Refusal{Kind: refusal.Kind, Target: mask(refusal.Target), Need: mask(refusal.Need)})
+	}
+	for _, path := range report.Changed {
+		masked.Changed = append(masked.Changed, mask(path))
+	}
+	return masked, true
+}
