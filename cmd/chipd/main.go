@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +23,7 @@ const statusError = 2
 // app is what the subcommands share.
 type app struct {
 	stateDirFlag string
+	linger       time.Duration
 	status       int // to exit with, unless there is an error
 }
 
@@ -49,7 +51,9 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.serveCommand(), a.runCommand(), a.mcpCommand(), a.listCommand(), a.logsCommand(), a.cancelCommand(), a.stopCommand(), policyCommand(), a.hostCommand())
+	root.AddCommand(a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.hostCommand())
+	root.AddCommand(a.runCommand(), a.startCommand(), a.listCommand(), a.logsCommand(), a.attachCommand(), a.cancelCommand(), a.stopCommand())
+	root.AddCommand(policyCommand())
 	for _, cmd := range append(root.Commands(), root) {
 		cmd.Version = currentVersion()
 	}

@@ -59,7 +59,7 @@ func (p *place) at(folder string) *place {
 func (p *place) chipd(args ...string) *exec.Cmd {
 	cmd := exec.Command(p.program, args...)
 	cmd.Dir = p.workspace
-	cmd.Env = append(cmd.Environ(), beChipd+"=1", "GORACE=atexit_sleep_ms=0", "LC_ALL=C.UTF-8",
+	cmd.Env = append(cmd.Environ(), beChipd+"=1", "GORACE=atexit_sleep_ms=0", "LC_ALL=C.UTF-8", "CLAUDE_CODE_SESSION_ID=",
 		"CHIPD_STATE_DIR="+p.stateDir, "CHIPD_SOCKET_DIR="+p.socketDir)
 	cmd.Env = append(cmd.Env, p.env...)
 	return cmd

@@ -1,34 +1,54 @@
 package main
 
 import (
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"fmt"
+	"os"
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/relay"
 )
 
+// defaultMaxWait is below the minute after which several clients give up on a call.
+const defaultMaxWait = 50 * time.Second
+
 func (a *app) mcpCommand() *cobra.Command {
+	config := relay.Config{Locale: locale()}
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Offer the agent tools over MCP on stdin and stdout",
-		Long: `Offer the five agent tools to an MCP client on stdin and stdout.
+		Long: `Offer the five agent tools to an MCP client on stdin and stdout. For Claude Code,
+Codex and Gemini CLI, "chipd setup" registers this.
 
-The commands run in the workspace's host, which this starts if need be, so they
-show as chips in an editor that uses "chipd serve --shared". They run with your
-rights, and without asking.`,
+The commands run in this folder, in the workspace's host, which this starts if
+need be. So they show as chips in an editor that uses "chipd serve --shared".
+They run with your rights, and without asking.`,
 		Args: cobra.NoArgs,
 	}
-	chatID := cmd.Flags().String("chat", "", "the `id` of the chat to work in, which keeps its results for the next session (default a new one)")
-	linger, find := lingerFlag(cmd), a.workspaceFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, folder, err := find(*linger)
+	flags := cmd.Flags()
+	flags.StringVar(&config.ChatID, "chat", "", "the `id` of the chat to work in (default one for each of the agent's conversations)")
+	flags.DurationVar(&config.MaxWait, "max-wait", defaultMaxWait, "the longest that a call waits; its command runs on")
+	flags.IntVar(&config.MaxBytes, "max-bytes", 0, "the budget of a result, with all that rides along (default what the client is known to take)")
+	flags.StringVar(&config.Options.Shell, "shell", "", "the `path` or name of the shell that runs the commands (default bash, else sh)")
+	flags.BoolVar(&config.Options.LoginEnv, "login-env", false, "take the commands' environment from your login shell")
+	a.lingerFlag(cmd)
+	find := a.workspaceFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if config.MaxWait <= 0 {
+			return fmt.Errorf("--max-wait must be more than 0, not %v", config.MaxWait)
+		}
+		if flags.Changed("max-bytes") && (config.MaxBytes < relay.LeastMaxBytes || config.MaxBytes > relay.GreatestMaxBytes) {
+			return fmt.Errorf("--max-bytes must be from %d to %d, not %d", relay.LeastMaxBytes, relay.GreatestMaxBytes, config.MaxBytes)
+		}
+		config.Host, config.Folder, err = find()
 		if err != nil {
 			return err
 		}
-		if err := requireFolder(folder); err != nil {
+		if err := requireFolder(config.Folder); err != nil {
 			return err
 		}
-		return a.ended(relay.Serve(cmd.Context(), &mcp.StdioTransport{}, relay.Config{ChatID: *chatID, Host: h, Folder: folder, Locale: locale()}))
+		return a.ended(relay.Serve(cmd.Context(), os.Stdin, os.Stdout, config))
 	}
 	return cmd
 }

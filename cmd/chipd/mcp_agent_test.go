@@ -42,7 +42,9 @@ type mcpResult struct {
 	IsError bool
 }
 
-func (p *place) agent(flags ...string) *mcpAgent {
+func (p *place) agent(flags ...string) *mcpAgent { return p.namedAgent("test-agent", flags...) }
+
+func (p *place) namedAgent(name string, flags ...string) *mcpAgent {
 	a := &mcpAgent{t: p.t, cmd: p.chipd(append([]string{"mcp"}, flags...)...)}
 	stdout, theirs, err := os.Pipe()
 	require.NoError(p.t, err)
@@ -57,7 +59,7 @@ func (p *place) agent(flags ...string) *mcpAgent {
 		a.leave()
 		assert.Empty(p.t, stderr.String())
 	})
-	a.reply(a.request("initialize", P{"protocolVersion": "2025-06-18", "capabilities": P{}, "clientInfo": P{"name": "test-agent", "version": "1"}}))
+	a.reply(a.request("initialize", P{"protocolVersion": "2025-06-18", "capabilities": P{}, "clientInfo": P{"name": name, "version": "1"}}))
 	a.write(P{"method": "notifications/initialized"})
 	return a
 }
@@ -128,6 +130,18 @@ func (r mcpResult) mail() string {
 }
 
 func (a *mcpAgent) collectMail() string { return a.call("process_list", nil).mail() }
+
+// awaitMail calls until results ride along, since a busy machine can make any call too slow for that.
+func (a *mcpAgent) awaitMail() string {
+	a.t.Helper()
+	for deadline := time.Now().Add(editortest.Patience); time.Now().Before(deadline); {
+		if mail := a.collectMail(); mail != "" && !strings.HasPrefix(mail, "Other results") {
+			return mail
+		}
+	}
+	require.FailNow(a.t, "no results rode along")
+	return ""
+}
 
 // commandLine runs chipd to its end.
 func (p *place) commandLine(args ...string) (stdout, stderr string, status int) {

@@ -37,20 +37,24 @@ func (a *app) stateDir() (string, error) {
 }
 
 // hostOf names the host of a workspace; "" is the working directory.
-func (a *app) hostOf(workspace string, linger time.Duration) (host.Host, error) {
-	if linger < 0 {
-		return host.Host{}, fmt.Errorf("--linger must not be negative, as %v is", linger)
+func (a *app) hostOf(workspace string) (host.Host, error) {
+	if a.linger < 0 {
+		return host.Host{}, fmt.Errorf("--linger must not be negative, as %v is", a.linger)
 	}
 	stateDir, err := a.stateDir()
 	if err != nil {
 		return host.Host{}, err
 	}
 	workspace, err = filepath.Abs(workspace)
-	return host.Host{StateDir: stateDir, Workspace: workspace, Version: currentVersion(), Linger: linger}, err
+	h := host.Host{StateDir: stateDir, Workspace: workspace, Version: currentVersion(), Linger: a.linger}
+	if a.linger != defaultLinger {
+		h.LeastLinger = a.linger
+	}
+	return h, err
 }
 
-func lingerFlag(cmd *cobra.Command) *time.Duration {
-	return cmd.Flags().Duration("linger", defaultLinger, "how long a host that this starts outlives its last client")
+func (a *app) lingerFlag(cmd *cobra.Command) {
+	cmd.Flags().DurationVar(&a.linger, "linger", defaultLinger, "how long the host outlives its last client; of several, the longest counts")
 }
 
 // locale is the person's language, by the POSIX rules.

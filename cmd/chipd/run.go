@@ -30,7 +30,7 @@ itself failed.`,
 			if config.Timeout < 0 {
 				return fmt.Errorf("--timeout must not be negative, as %v is", config.Timeout)
 			}
-			h, err := a.hostOf("", 0)
+			h, err := a.hostOf("")
 			if err != nil {
 				return err
 			}

@@ -38,10 +38,15 @@ type window struct {
 }
 
 func (p *place) runInWindow(cols int, args ...string) *window {
+	return p.inWindow(cols, false, append([]string{"run"}, args...)...)
+}
+
+// inWindow runs chipd on a terminal, which may be its stdout too.
+func (p *place) inWindow(cols int, showsStdout bool, args ...string) *window {
 	if runtime.GOOS != "linux" {
 		p.t.Skip("only Linux shows what a process waits for")
 	}
-	w := &window{t: p.t, cmd: p.chipd(append([]string{"run"}, args...)...), screen: pty.NewScreen(cols, 24), drawn: make(chan struct{}, 1)}
+	w := &window{t: p.t, cmd: p.chipd(args...), screen: pty.NewScreen(cols, 24), drawn: make(chan struct{}, 1)}
 	var err error
 	w.master, w.slave, err = creack.Open()
 	require.NoError(p.t, err)
@@ -50,6 +55,9 @@ func (p *place) runInWindow(cols int, args ...string) *window {
 	w.screen.Write([]byte("$ chipd run\r\n"))
 	w.cmd.Env = append(w.cmd.Env, "TERM=xterm")
 	w.cmd.Stdin, w.cmd.Stdout, w.cmd.Stderr = w.slave, &w.results, w.slave
+	if showsStdout {
+		w.cmd.Stdout = w.slave
+	}
 	w.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	require.NoError(p.t, w.cmd.Start())
 	go io.Copy(w, w.master) //nolint:errcheck // it ends with the terminal

@@ -20,10 +20,10 @@ The server runs whatever its client sends, with your rights.`,
 		Args: cobra.NoArgs,
 	}
 	shared := cmd.Flags().Bool("shared", false, "forward to the workspace's host, so that tasks survive a reload of the editor")
-	linger := lingerFlag(cmd)
+	a.lingerFlag(cmd)
 	cmd.Flags().Bool("stdio", false, "ignored; language clients pass it")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, err := a.hostOf("", *linger)
+		h, err := a.hostOf("")
 		if err != nil {
 			return err
 		}
@@ -44,9 +44,9 @@ func (a *app) hostCommand() *cobra.Command {
 	workspace := cmd.Flags().String("workspace", "", "the workspace's `folder`")
 	task := cmd.Flags().String("task", "", "the `name` of the task that has started it")
 	detach := cmd.Flags().Bool("detach", false, "start the host and exit")
-	linger := lingerFlag(cmd)
+	a.lingerFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, err := a.hostOf(*workspace, *linger)
+		h, err := a.hostOf(*workspace)
 		h.Task = *task
 		switch {
 		case err != nil:

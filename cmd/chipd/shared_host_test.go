@@ -63,6 +63,17 @@ func TestHostStopsOnceItHasLingeredWithoutAClient(t *testing.T) {
 	assertSleeperWasInterrupted(t, p.join().Prepare().Attachments[0])
 }
 
+func TestHostLingersForTheLongestThatAClientAsked(t *testing.T) {
+	p := newHostPlace(t)
+	first, second := p.serve("--shared", "--linger", "0s"), p.serve("--shared", "--linger", "1h")
+	second.StartInBackground("sleep 300")
+
+	leaveHost(second)
+	leaveHost(first)
+
+	assert.Equal(t, "working", p.join().Tasks()[0].Status)
+}
+
 func TestClientOfAClosingHostGetsTheNextOne(t *testing.T) {
 	p := newHostPlace(t)
 	before := editortest.Spawn(t, p.command("serve", "--shared"))

@@ -19,7 +19,7 @@ as interrupted. It is not an error if no host is running.`,
 	}
 	find := a.workspaceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, _, err := find(0)
+		h, _, err := find()
 		if err != nil {
 			return err
 		}

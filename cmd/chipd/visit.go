@@ -35,7 +35,7 @@ type visitedTask struct {
 // visit calls look with the workspace's host or, if none runs, with a lone
 // server that reads the store. It never starts a host.
 func (a *app) visit(ctx context.Context, find hostFinder, config client.Config, look func(*visit) error) error {
-	h, _, err := find(0)
+	h, _, err := find()
 	if err != nil {
 		return err
 	}
@@ -76,26 +76,13 @@ func (v *visit) gather(ctx context.Context, h host.Host, config client.Config) e
 			fmt.Fprintln(os.Stderr, "chipd: some tasks are left out:", err)
 		}
 	}
-	stream, err := reach(h)
+	stream, err := h.Reach()
 	if err != nil {
 		return err
 	}
 	err = v.add(ctx, stream, config, nil)
 	slices.SortStableFunc(v.tasks, func(a, b visitedTask) int { return a.StartedAt.Compare(b.StartedAt) })
 	return err
-}
-
-// reach connects to the host if it runs, and else to a new lone server.
-func reach(h host.Host) (io.ReadWriteCloser, error) {
-	link, err := h.Connect()
-	if errors.Is(err, host.ErrNoHost) {
-		return client.Spawn(h.StateDir, os.Stderr)
-	}
-	if err != nil {
-		return nil, err
-	}
-	link.OnFreeze(link.Fail)
-	return link, nil
 }
 
 // add takes the server's tasks in the chats; nil stands for all.

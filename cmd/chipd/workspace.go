@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,12 +11,12 @@ import (
 
 // hostFinder names the host that the command line asks for, and the folder to
 // work in. That is the one asked for, also if the host is of a folder above it.
-type hostFinder func(linger time.Duration) (h host.Host, folder string, err error)
+type hostFinder func() (h host.Host, folder string, err error)
 
 func (a *app) workspaceFlag(cmd *cobra.Command) hostFinder {
 	workspace := cmd.Flags().String("workspace", "", "the workspace's `folder` (default the nearest from here upwards with a live host, else this one)")
-	return func(linger time.Duration) (host.Host, string, error) {
-		h, err := a.hostOf(*workspace, linger)
+	return func() (host.Host, string, error) {
+		h, err := a.hostOf(*workspace)
 		if err != nil || *workspace != "" {
 			return h, h.Workspace, err
 		}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -33,7 +34,10 @@ type Config struct {
 }
 
 // Client is an initialized connection. It is safe for concurrent use.
-type Client struct{ conn jsonrpc2.Conn }
+type Client struct {
+	conn jsonrpc2.Conn
+	turn sync.Mutex // held for a Lease
+}
 
 // Open initializes the server at the other end of the stream, which it owns
 // from then on. Closing the stream must end a read of it.
@@ -42,7 +46,7 @@ func Open(ctx context.Context, stream io.ReadWriteCloser, config Config) (*Clien
 	if config.Trace != nil {
 		framed = traced{framed, config.Trace}
 	}
-	c := &Client{jsonrpc2.NewConn(announcing{framed})}
+	c := &Client{conn: jsonrpc2.NewConn(announcing{framed})}
 	c.conn.Go(context.WithoutCancel(ctx), func(_ context.Context, request *jsonrpc2.Request) (any, error) {
 		if config.Notified != nil {
 			// Both point into a buffer that is used again.

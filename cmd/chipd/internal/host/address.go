@@ -25,6 +25,8 @@ type Host struct {
 	Version string // of this program
 	// Linger is how long a host that this process starts outlives its last client.
 	Linger time.Duration
+	// LeastLinger raises that of a host which this process only joins.
+	LeastLinger time.Duration
 }
 
 // Key is the same for every spelling of a host's folders.

@@ -28,12 +28,12 @@ const (
 
 // clients counts a host's clients, and decides when it stops. It is safe for concurrent use.
 type clients struct {
-	linger       time.Duration
 	stop         func()
 	stillWorking func(taskIDs []string) []string // called under mu, while there is no client
 	serving      sync.WaitGroup
 
 	mu       sync.Mutex
+	linger   time.Duration
 	count    int
 	used     bool // it has had a client
 	stopping bool
@@ -49,8 +49,8 @@ func newClients(linger time.Duration, stop func(), stillWorking func([]string) [
 	return c
 }
 
-// admit counts a client in, which release must then count out. keep is a task's id, or "".
-func (c *clients) admit(keep string) admission {
+// admit counts a client in, which release must then count out.
+func (c *clients) admit(greeting hello) admission {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
@@ -61,8 +61,9 @@ func (c *clients) admit(keep string) admission {
 	}
 	c.count++
 	c.used = true
-	if keep != "" {
-		c.kept = append(c.kept, keep)
+	c.linger = max(c.linger, greeting.Linger)
+	if greeting.Keep != "" {
+		c.kept = append(c.kept, greeting.Keep)
 	}
 	c.serving.Add(1)
 	c.timer.Stop()

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"time"
 )
 
 // maxHello is more than a process's whole environment takes.
@@ -13,12 +14,13 @@ const maxHello = 8 << 20
 // A connection opens with a hello and a welcome, one line of JSON each. Every
 // version reads and writes these, so fields may be added but never changed.
 type hello struct {
-	Version  string   `json:"version"`
-	Protocol int      `json:"protocol,omitzero"` // absent in the first release, which speaks 1
-	Dir      []byte   `json:"dir,omitzero"`      // bytes, as neither need be UTF-8
-	Env      [][]byte `json:"env,omitzero"`
-	Stop     bool     `json:"stop,omitzero"` // stop the host; it closes the connection when done
-	Keep     string   `json:"keep,omitzero"` // the id of a task for which the host stays, without a client
+	Version  string        `json:"version"`
+	Protocol int           `json:"protocol,omitzero"` // absent in the first release, which speaks 1
+	Dir      []byte        `json:"dir,omitzero"`      // bytes, as neither need be UTF-8
+	Env      [][]byte      `json:"env,omitzero"`
+	Stop     bool          `json:"stop,omitzero"`   // stop the host; it closes the connection when done
+	Keep     string        `json:"keep,omitzero"`   // the id of a task for which the host stays, without a client
+	Linger   time.Duration `json:"linger,omitzero"` // the host's is raised to it
 }
 
 type welcome struct {

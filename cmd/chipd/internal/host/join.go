@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/internal/wire"
 )
@@ -35,11 +36,25 @@ var errHungUp = errors.New("the host hung up")
 // Connect joins a running host of the workspace, with this process's environment.
 func (h Host) Connect() (*Link, error) { return h.greetAny(h.hello()) }
 
+// Reach is Connect but, if no host runs, gives a new lone server that reads the
+// store. The stream fails if the host freezes.
+func (h Host) Reach() (io.ReadWriteCloser, error) {
+	link, err := h.Connect()
+	if errors.Is(err, ErrNoHost) {
+		return client.Spawn(h.StateDir, os.Stderr)
+	}
+	if err != nil {
+		return nil, err
+	}
+	link.OnFreeze(link.Fail)
+	return link, nil
+}
+
 // Connect joins that very host, and no other of its workspace.
 func (n Neighbour) Connect() (*Link, error) { return n.Host.greetPatiently(n.Host.hello()) }
 
 func (h Host) hello() hello {
-	greeting := hello{Version: h.Version, Protocol: wire.ProtocolVersion, Dir: []byte(h.Workspace)}
+	greeting := hello{Version: h.Version, Protocol: wire.ProtocolVersion, Dir: []byte(h.Workspace), Linger: h.LeastLinger}
 	for _, entry := range os.Environ() {
 		greeting.Env = append(greeting.Env, []byte(entry))
 	}

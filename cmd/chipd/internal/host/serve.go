@@ -121,7 +121,7 @@ func (s *hosting) answer(ctx context.Context, conn net.Conn) {
 		_ = writeLine(conn, reply) // nothing more to say
 		return
 	}
-	switch s.clients.admit(greeting.Keep) {
+	switch s.clients.admit(greeting) {
 	case admitted:
 		defer s.clients.release()
 		if writeLine(conn, reply) == nil {

@@ -3,9 +3,12 @@ package relay
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -19,35 +22,53 @@ const crossingLimit = 2 * time.Second
 // lastCancelLimit is short, since a wait that ends meanwhile consumes a result for nobody.
 const lastCancelLimit = 250 * time.Millisecond
 
+// lastCommitLimit is how long the end waits for a result that is being written.
+const lastCommitLimit = 5 * time.Second
+
 // agent is the MCP connection. It follows tool calls on the wire, because the
 // SDK tells a handler neither whether its result was written nor of a
 // cancellation that comes after it has returned.
 type agent struct {
 	mcp.Connection
 	transport mcp.Transport
-	mailbox   *mailbox
 	gone      chan error // receives the first failure to read or write
+
+	delivering sync.RWMutex // each delivery reads it, and leave locks it for good
 
 	mu     sync.Mutex
 	byID   map[jsonrpc.ID]*call
 	byMark map[*mcp.RequestExtra]*call // what a handler has instead of the id
 }
 
+// errTimedOut is the cause of a cancellation that no person asked for.
+var errTimedOut = errors.New("the client has timed the call out")
+
+// timeoutReason matches how the MCP libraries word that.
+var timeoutReason = regexp.MustCompile(`(?i)timed?[ _-]?out|deadline`)
+
 // call is one tool call, from its request until crossingLimit after its result.
 type call struct {
-	mark     *mcp.RequestExtra
-	wanted   context.Context // ends when the agent cancels the call, and only then
-	cancel   context.CancelFunc
-	handled  chan struct{} // closed once the host has no more to do with it
-	end      func()        // closes handled; repeating it is harmless
-	consumed string        // the tool's own result, if the host will not give it again
+	mark    *mcp.RequestExtra
+	begunAt time.Time
+	wanted  context.Context // ends when the agent cancels the call, and only then
+	cancel  context.CancelCauseFunc
+	handled chan struct{} // closed once the host has no more to do with it
+	end     func()        // closes handled; repeating it is harmless
+
+	// The handler sets these, unless the SDK refuses the call.
+	mailbox  atomic.Pointer[mailbox]
+	taskID   string
+	consumed string // the tool's own result, if the host will not give it again
+	room     int    // the bytes that other results may add to it
 
 	carried  []string // what the agent loses if it drops the result; guarded by the mailbox's lock
 	answered bool     // guarded by the agent's lock
 }
 
-func newAgent(transport mcp.Transport, mailbox *mailbox) *agent {
-	return &agent{transport: transport, mailbox: mailbox, gone: make(chan error, 1), byID: map[jsonrpc.ID]*call{}, byMark: map[*mcp.RequestExtra]*call{}}
+func (c *call) timedOut() bool { return errors.Is(context.Cause(c.wanted), errTimedOut) }
+
+func newAgent(transport mcp.Transport) *agent {
+	return &agent{transport: transport, gone: make(chan error, 1), byID: map[jsonrpc.ID]*call{}, byMark: map[*mcp.RequestExtra]*call{}}
 }
 
 // Connect makes the agent its own transport.
@@ -79,11 +100,18 @@ func (a *agent) Write(ctx context.Context, message jsonrpc.Message) error {
 		return a.write(ctx, message)
 	}
 	defer time.AfterFunc(crossingLimit, func() { a.forget(response.ID, c) })
-	if response.Error != nil && c.wanted.Err() == nil {
+	mailbox := c.mailbox.Load()
+	if mailbox == nil && c.wanted.Err() != nil {
+		return nil
+	}
+	if mailbox == nil {
 		return a.write(ctx, message)
 	}
-	return a.mailbox.deliver(ctx, c, func(mail string) (err error) {
-		if response.Result, err = withBlock(response.Result, mail); err != nil {
+	a.delivering.RLock()
+	defer a.delivering.RUnlock()
+	return mailbox.deliver(ctx, c, func(mail string) (err error) {
+		response.Result, err = withBlock(response.Result, mail)
+		if err != nil {
 			return err
 		}
 		return a.write(ctx, response)
@@ -106,8 +134,8 @@ func (a *agent) lose(cause error) {
 }
 
 func newCall() *call {
-	c := &call{mark: &mcp.RequestExtra{}, handled: make(chan struct{})}
-	c.wanted, c.cancel = context.WithCancel(context.Background())
+	c := &call{mark: &mcp.RequestExtra{}, begunAt: time.Now(), handled: make(chan struct{})}
+	c.wanted, c.cancel = context.WithCancelCause(context.Background())
 	c.end = sync.OnceFunc(func() { close(c.handled) })
 	return c
 }
@@ -161,16 +189,31 @@ func (a *agent) cancel(raw json.RawMessage) {
 	a.mu.Lock()
 	c, ok := a.byID[id]
 	a.mu.Unlock()
-	if ok {
-		c.cancel()
-		a.mailbox.takeBack(c)
+	if !ok {
+		return
+	}
+	if timeoutReason.MatchString(params.Reason) {
+		c.cancel(errTimedOut)
+	} else {
+		c.cancel(nil)
+	}
+	if mailbox := c.mailbox.Load(); mailbox != nil {
+		mailbox.takeBack(c)
 	}
 }
 
 // leave lets a result that was written be committed, and cancellations reach
 // the host. No result is written afterwards.
 func (a *agent) leave() {
-	a.mailbox.close()
+	delivered := make(chan struct{})
+	go func() {
+		a.delivering.Lock()
+		close(delivered)
+	}()
+	select {
+	case <-delivered:
+	case <-time.After(lastCommitLimit):
+	}
 	ctx, stop := context.WithTimeout(context.Background(), lastCancelLimit)
 	defer stop()
 	a.mu.Lock()

@@ -7,101 +7,143 @@ import (
 	"sync"
 	"time"
 
+	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/internal/wire"
 )
 
-// maxReturned is how many texts of cancelled calls wait for the next result.
-// Past it the oldest goes; the host still has its task's log.
-const maxReturned = 16
+const (
+	// maxReturned is how many texts of cancelled calls wait for the next result.
+	// Past it the oldest goes; the host still has its task's log.
+	maxReturned = 16
+	// attentionLimit is how long a call may take and still carry other results.
+	// Several clients drop a call on Esc or a timeout without cancelling it, and
+	// a reply that nobody reads would take them with it.
+	attentionLimit = 2 * time.Second
+)
 
-// lastCommitLimit is how long the end waits for a result that is being written.
-const lastCommitLimit = 5 * time.Second
+const mailWaits = "Other results are waiting. Call process_list to get them now."
 
-// mailbox does for each tool result what an editor does for a prompt: prepare,
-// send, commit. One result has the turn at a time, so none repeats another.
+// mailbox does for each tool result of a chat what an editor does for a prompt:
+// prepare, send, commit. It is safe for concurrent use.
 type mailbox struct {
 	chatID string
 	host   *upstream
 
-	turn        chan struct{} // holds a token while a result has it
-	uncommitted []string      // ids of tasks that were sent; guarded by the turn
+	committing  sync.Mutex
+	uncommitted []string // ids of tasks that were sent just as their host was lost
 
 	mu       sync.Mutex
 	returned []string // texts that the host counts as delivered, but the agent never took
 }
 
-func newMailbox(chatID string, host *upstream) *mailbox {
-	return &mailbox{chatID: chatID, host: host, turn: make(chan struct{}, 1)}
-}
-
-// deliver calls send with the chat's mail, which may be "", and commits it if
-// that worked. For a cancelled call it sends and commits nothing.
+// deliver calls send with the mail for a call's result, which may be "", and
+// commits it if that worked. For a cancelled call it sends and commits nothing.
 func (m *mailbox) deliver(ctx context.Context, c *call, send func(mail string) error) error {
-	m.turn <- struct{}{}
-	defer func() { <-m.turn }()
-	prepared := m.prepare(ctx)
-	mail, wanted := m.load(c, prepared)
-	if !wanted {
+	room := c.room
+	if time.Since(c.begunAt) > attentionLimit {
+		room = 0
+	}
+	returned := m.takeReturned(room)
+	lease := m.lease(ctx, room-len(strings.Join(returned, "\n\n")))
+	texts := returned
+	if lease != nil {
+		defer lease.Release(ctx)
+		texts = slices.DeleteFunc(append(slices.Clone(returned), lease.Message()), isEmpty)
+	}
+	if !m.handTo(c, texts) {
+		m.keep(append(returned, c.consumed)...)
 		return nil
 	}
-	if err := send(mail); err != nil {
+	mail := clip(strings.Join(texts, "\n\n"), room)
+	if lease == nil && mail == "" && m.hasMail(c.taskID) {
+		mail = mailWaits
+	}
+	if err := send(mail); err != nil || lease == nil {
 		return err
 	}
-	m.uncommitted = append(m.uncommitted, prepared.TaskIDs...)
-	m.commit(ctx)
+	m.committing.Lock()
+	defer m.committing.Unlock()
+	if lease.Commit(ctx) != nil {
+		m.uncommitted = append(m.uncommitted, lease.TaskIDs...)
+	}
 	return nil
 }
 
-// prepare gives nothing if the host is gone; the next host has it all.
-func (m *mailbox) prepare(ctx context.Context) (prepared wire.Prepared) {
-	if !m.commit(ctx) || m.host.call(ctx, "attachments/prepare", wire.PrepareParams{ChatID: m.chatID}, &prepared) != nil {
-		return wire.Prepared{}
+// lease returns nil without room, or if the host is gone; the next host has it all.
+func (m *mailbox) lease(ctx context.Context, room int) *client.Lease {
+	server := m.host.current()
+	if server == nil || room < leastRoom || !m.commitEarlier(ctx, server) {
+		return nil
 	}
-	return prepared
+	lease, _ := leaseWithin(ctx, server, m.chatID, room)
+	return lease
 }
 
-// commit reports whether the host knows of all that was sent.
-func (m *mailbox) commit(ctx context.Context) bool {
-	if len(m.uncommitted) > 0 && m.host.call(ctx, "attachments/commit", wire.ChatTasks{ChatID: m.chatID, TaskIDs: m.uncommitted}, nil) != nil {
+// leaseWithin leases as many results as fit the room with the notices, and at least one.
+func leaseWithin(ctx context.Context, server *client.Client, chatID string, room int) (*client.Lease, error) {
+	const forNotices = 512
+	lease, err := server.Lease(ctx, chatID, max(room-forNotices, leastAttachBudget))
+	if err == nil {
+		lease.Shorten(room)
+	}
+	return lease, err
+}
+
+// commitEarlier reports whether the host knows of all that was sent.
+func (m *mailbox) commitEarlier(ctx context.Context, server *client.Client) bool {
+	m.committing.Lock()
+	defer m.committing.Unlock()
+	if len(m.uncommitted) > 0 && server.Call(ctx, "attachments/commit", wire.ChatTasks{ChatID: m.chatID, TaskIDs: m.uncommitted}, nil) != nil {
 		return false
 	}
 	m.uncommitted = nil
 	return true
 }
 
-// load hands the mail to the call, unless that has been cancelled.
-func (m *mailbox) load(c *call, prepared wire.Prepared) (mail string, wanted bool) {
+// hasMail reports whether anything waits, besides the task's own result.
+func (m *mailbox) hasMail(taskID string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	pending := func(chip wire.Chip) bool { return chip.Pending && chip.TaskID != taskID }
+	return len(m.returned) > 0 || slices.ContainsFunc(m.host.chips.of(m.chatID), pending)
+}
+
+// takeReturned takes the oldest texts that fit the room, and at least one if there is room at all.
+func (m *mailbox) takeReturned(room int) (texts []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for len(m.returned) > 0 && room >= leastRoom && (len(texts) == 0 || len(m.returned[0]) <= room) {
+		room -= len(m.returned[0]) + len("\n\n")
+		texts, m.returned = append(texts, m.returned[0]), m.returned[1:]
+	}
+	return texts
+}
+
+// handTo notes what the call carries, and reports false if it has been cancelled.
+func (m *mailbox) handTo(c *call, texts []string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if c.wanted.Err() != nil {
-		m.keep(c.consumed)
-		return "", false
+		return false
 	}
-	texts := slices.DeleteFunc(slices.Concat(m.returned, []string{prepared.Text, strings.Join(prepared.Notices, "\n")}), isEmpty)
-	m.returned, c.carried = nil, slices.Concat(texts, []string{c.consumed})
-	return strings.Join(texts, "\n\n"), true
+	c.carried = append(slices.Clone(texts), c.consumed)
+	return true
 }
 
 // takeBack keeps what a call has carried, if it was cancelled after its result went out.
 func (m *mailbox) takeBack(c *call) {
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.keep(c.carried...)
+	carried := c.carried
 	c.carried = nil
+	m.mu.Unlock()
+	m.keep(carried...)
 }
 
-// keep needs m.mu.
 func (m *mailbox) keep(texts ...string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	m.returned = slices.DeleteFunc(append(m.returned, texts...), isEmpty)
 	m.returned = m.returned[max(len(m.returned)-maxReturned, 0):]
-}
-
-// close takes the turn for good.
-func (m *mailbox) close() {
-	select {
-	case m.turn <- struct{}{}:
-	case <-time.After(lastCommitLimit):
-	}
 }
 
 func isEmpty(text string) bool { return text == "" }

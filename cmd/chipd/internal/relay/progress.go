@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,28 +14,37 @@ import (
 // progressInterval is steady, since clients renew a call's timeout on progress.
 const progressInterval = time.Second
 
-// chipBoard holds the chat's latest chips.
+// chipBoard holds the latest chips of a host's chats. It is safe for concurrent use.
 type chipBoard struct {
-	chatID string
-	latest atomic.Pointer[wire.Chat]
+	latest sync.Map // of []wire.Chip, by chat; only those that have any
 }
 
 func (b *chipBoard) notified(method string, params json.RawMessage) {
 	var chat wire.Chat
-	if method == "chips/didChange" && json.Unmarshal(params, &chat) == nil && chat.ChatID == b.chatID {
-		b.latest.Store(&chat)
+	switch {
+	case method != "chips/didChange" || json.Unmarshal(params, &chat) != nil:
+	case len(chat.Chips) == 0:
+		b.latest.Delete(chat.ChatID)
+	default:
+		b.latest.Store(chat.ChatID, chat.Chips)
 	}
 }
 
+func (b *chipBoard) of(chatID string) []wire.Chip {
+	value, _ := b.latest.Load(chatID)
+	chips, _ := value.([]wire.Chip)
+	return chips
+}
+
 // describe words a task's state; "" if it has no chip yet.
-func (b *chipBoard) describe(taskID string) string {
-	if chat := b.latest.Load(); chat != nil {
-		for _, chip := range chat.Chips {
-			if chip.TaskID == taskID && chip.LastLine != "" {
-				return chip.Description + ": " + chip.LastLine
-			} else if chip.TaskID == taskID {
-				return chip.Description
-			}
+func (b *chipBoard) describe(chatID, taskID string) string {
+	for _, chip := range b.of(chatID) {
+		switch {
+		case chip.TaskID != taskID:
+		case chip.LastLine == "":
+			return chip.Description
+		default:
+			return chip.Description + ": " + chip.LastLine
 		}
 	}
 	return ""
@@ -44,7 +52,7 @@ func (b *chipBoard) describe(taskID string) string {
 
 // reportProgress tells an agent that asked for it how the task is doing. No
 // notification follows the return of stop.
-func (b *chipBoard) reportProgress(ctx context.Context, request *mcp.CallToolRequest, taskID string) (stop func()) {
+func (b *chipBoard) reportProgress(ctx context.Context, request *mcp.CallToolRequest, chatID, taskID string) (stop func()) {
 	token := request.Params.GetProgressToken()
 	if token == nil {
 		return func() {}
@@ -56,7 +64,7 @@ func (b *chipBoard) reportProgress(ctx context.Context, request *mcp.CallToolReq
 		for count := 1.0; ; count++ {
 			select {
 			case <-ticks:
-				_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: count, Message: b.describe(taskID)}) // a failed write ends the session
+				_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: count, Message: b.describe(chatID, taskID)}) // a failed write ends the session
 			case <-ctx.Done():
 				return
 			}

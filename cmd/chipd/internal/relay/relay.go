@@ -1,14 +1,16 @@
-// Package relay is "chipd mcp": an MCP server to an outside agent, and a plain
-// protocol client to the workspace's host.
+// Package relay serves outside agents. As "chipd mcp" it is an MCP server to an
+// agent and a plain protocol client to the workspace's host; as "chipd hook" it
+// adds a conversation's results to its next prompt.
 package relay
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -18,31 +20,32 @@ import (
 
 // Config says whom the relay serves, and from where.
 type Config struct {
-	ChatID string // "" for a new chat
-	Host   host.Host
-	Folder string // where the commands run
-	Locale string
+	ChatID   string    // "" for a chat of each conversation
+	Host     host.Host // of a chat that has none yet
+	Folder   string    // where the commands run
+	Locale   string
+	Options  wire.Options
+	MaxWait  time.Duration
+	MaxBytes int // of a result; 0 for what the client is known to take
 }
 
 type relay struct {
-	chatID string
-	host   *upstream
+	config Config
+	chats  *chats
+	limits *limits
 	agent  *agent
-	chips  *chipBoard
 }
 
-// Serve speaks MCP on the transport until the agent is gone or the context
-// ends. Tasks outlive it, and their results stay pending in the chat.
-func Serve(ctx context.Context, transport mcp.Transport, config Config) error {
-	r := &relay{chatID: cmp.Or(config.ChatID, "mcp-"+randomName())}
-	r.chips = &chipBoard{chatID: r.chatID}
-	r.host = &upstream{config: config, chatID: r.chatID, notified: r.chips.notified}
-	defer r.host.close()
-	server, err := r.newServer(ctx, config.Host.Version)
+// Serve speaks MCP on the streams until the agent is gone or the context ends.
+// Tasks outlive it, and their results stay pending in their chats.
+func Serve(ctx context.Context, in io.Reader, out io.WriteCloser, config Config) error {
+	r := &relay{config: config, chats: newChats(config), limits: newLimits(config)}
+	defer r.chats.close()
+	server, err := r.newServer(ctx)
 	if err != nil {
 		return err
 	}
-	r.agent = newAgent(transport, newMailbox(r.chatID, r.host))
+	r.agent = newAgent(&mcp.IOTransport{Reader: onlyMessages(in, out), Writer: out})
 	if _, err := server.Connect(ctx, r.agent, nil); err != nil {
 		return err
 	}
@@ -57,23 +60,26 @@ func Serve(ctx context.Context, transport mcp.Transport, config Config) error {
 	return err
 }
 
-func (r *relay) newServer(ctx context.Context, version string) (*mcp.Server, error) {
-	host, err := r.host.connect(ctx)
+func (r *relay) newServer(ctx context.Context) (*mcp.Server, error) {
+	server, err := r.chats.upstreamOf(r.config.Host).connect(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var list wire.ToolList
-	if err := host.Call(ctx, "tools/list", nil, &list); err != nil {
+	if err := server.Call(ctx, "tools/list", nil, &list); err != nil {
 		return nil, err
 	}
-	server := mcp.NewServer(&mcp.Implementation{Name: "chipd", Version: version}, &mcp.ServerOptions{
-		Instructions: "When a command that you left running finishes, its result comes as a further content block of your next result from any of these tools.",
+	offered := mcp.NewServer(&mcp.Implementation{Name: "chipd", Version: r.config.Host.Version}, &mcp.ServerOptions{
+		Instructions: fmt.Sprintf("Use execute for shell commands. No call waits longer than %v; a command runs on after that, and process_output waits again. "+
+			"When a command that you left running finishes, its result comes as a further content block of a later result from these tools, or with the user's next message.",
+			r.config.MaxWait),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	for _, tool := range list.Tools {
-		server.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: annotations[tool.Name]}, r.callTool)
+		r.limits.learnArguments(tool)
+		offered.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: annotations[tool.Name]}, r.callTool)
 	}
-	return server, nil
+	return offered, nil
 }
 
 // annotations say the worst that a tool can do: a command, and so a line typed

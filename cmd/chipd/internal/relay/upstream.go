@@ -2,22 +2,29 @@ package relay
 
 import (
 	"context"
-	"encoding/json"
 	"sync"
+	"time"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/cmd/chipd/internal/host"
 )
 
-// upstream is the connection to whichever host the workspace has.
-type upstream struct {
-	config   Config
-	chatID   string
-	notified func(method string, params json.RawMessage)
+// announceInterval is how often a chat in use is announced again, in case its note was removed.
+const announceInterval = time.Minute
 
-	mu     sync.Mutex
-	client *client.Client
-	closed bool
+// upstream is the connection to whichever host a workspace has. It is safe for concurrent use.
+type upstream struct {
+	config Config
+	chips  chipBoard
+
+	mu        sync.Mutex
+	host      host.Host // the one that answered last
+	client    *client.Client
+	announced map[string]time.Time // by chat, on this connection
+	closed    bool
 }
+
+func newUpstream(h host.Host, config Config) *upstream { return &upstream{config: config, host: h} }
 
 // connect returns the connection, and joins a new host if it has ended.
 func (u *upstream) connect(ctx context.Context) (*client.Client, error) {
@@ -34,26 +41,32 @@ func (u *upstream) connect(ctx context.Context) (*client.Client, error) {
 			return u.client, nil
 		}
 	}
-	stream, err := u.config.Host.Join(ctx)
+	link, err := u.host.Join(ctx)
 	if err != nil {
 		return nil, err
 	}
-	stream.OnFreeze(stream.Fail)
-	_ = stream.Host.Announce(u.chatID, u.config.Folder) // the host warns of an unusable state folder
-	u.client, err = client.Open(ctx, stream, client.Config{Workspace: u.config.Folder, Locale: u.config.Locale, Notified: u.notified})
+	link.OnFreeze(link.Fail)
+	u.host, u.announced = link.Host, map[string]time.Time{}
+	u.client, err = client.Open(ctx, link, client.Config{Workspace: u.config.Folder, Locale: u.config.Locale, Options: u.config.Options, Notified: u.chips.notified})
 	return u.client, err
 }
 
-// call never starts a host, so that one which a person has just stopped stays
-// stopped until the agent calls a tool again.
-func (u *upstream) call(ctx context.Context, method string, params, result any) error {
+// announce lets editors and the hook find the chat. It follows a connect.
+func (u *upstream) announce(chatID string) {
 	u.mu.Lock()
-	current := u.client
-	u.mu.Unlock()
-	if current == nil {
-		return client.ErrLost
+	defer u.mu.Unlock()
+	if time.Since(u.announced[chatID]) > announceInterval {
+		u.announced[chatID] = time.Now()
+		_ = u.host.Announce(chatID, u.config.Folder) // the host warns of an unusable state folder
 	}
-	return current.Call(ctx, method, params, result)
+}
+
+// current returns nil if there is no connection. It never starts a host, so one
+// that a person has just stopped stays so until the agent calls a tool again.
+func (u *upstream) current() *client.Client {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return u.client
 }
 
 // drop gives up the connection to a host that is stopping.

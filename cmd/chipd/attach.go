@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/attach"
+	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/internal/wire"
+)
+
+func (a *app) attachCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "attach [flags] ID",
+		Short: "Show a task's live terminal, and type into it",
+		Long: `Show a task's terminal in this one, and pass it your keys, passwords and Ctrl-C
+too. Ctrl-] leaves it running. What is shown is not masked.
+
+If stdin is no terminal, it is typed into the task, and its end leaves the task.`,
+		Args: oneTaskID,
+	}
+	find := a.workspaceFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		view := attach.NewView(os.Stdin, os.Stdout)
+		defer view.Restore()
+		return a.visitTask(cmd.Context(), find, client.Config{Notified: view.Notified}, args[0], func(task visitedTask) error {
+			return attachTo(cmd.Context(), cmd, view, task)
+		})
+	}
+	return cmd
+}
+
+func attachTo(ctx context.Context, cmd *cobra.Command, view *attach.View, task visitedTask) error {
+	if task.Status == "working" {
+		cmd.PrintErrf("Attached to %s; Ctrl-] leaves it running.\n", task.ID)
+	}
+	err := view.Show(ctx, task.server, task.ID)
+	view.Restore()
+	if err != nil {
+		return err
+	}
+	var report wire.Report
+	if err := task.server.Call(ctx, "task/output", wire.OutputParams{TaskID: task.ID}, &report); err != nil {
+		return err
+	}
+	cmd.PrintErrf("\nTask %s: %s.\n", task.ID, stateOf(report.Task))
+	return nil
+}

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/relay"
+)
+
+func (a *app) hookCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "hook",
+		Short: "Give an agent's conversation its finished results; \"chipd setup\" installs this",
+		Long: `Read a hook's event from Claude Code, Codex or Gemini CLI on stdin, and print the
+results that are pending for that conversation, in the form that adds them to the
+prompt. It prints nothing if there are none, and always exits with 0.`,
+		// The agents take the status 2, which a mistake would give, as an order to block the prompt.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		Run: func(cmd *cobra.Command, _ []string) {
+			h, err := a.hostOf("/")
+			if err == nil {
+				err = relay.Hook(cmd.Context(), h, cmd.InOrStdin(), cmd.OutOrStdout())
+			}
+			if err != nil {
+				cmd.PrintErrln("chipd hook:", err)
+			}
+		},
+	}
+	return cmd
+}

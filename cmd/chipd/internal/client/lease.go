@@ -1,0 +1,57 @@
+package client
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/chipd/chipd/internal/wire"
+)
+
+// Lease is what a chat holds for its model, kept from every other prepare until
+// Commit or Release. It is for one goroutine.
+type Lease struct {
+	wire.Prepared
+	client *Client
+	chatID string
+	end    func() // repeating it is harmless
+}
+
+// Lease prepares the chat's results within the budget. The caller must Commit or Release them.
+func (c *Client) Lease(ctx context.Context, chatID string, maxBytes int) (*Lease, error) {
+	c.turn.Lock()
+	l := &Lease{client: c, chatID: chatID, end: sync.OnceFunc(c.turn.Unlock)}
+	if err := c.Call(ctx, "attachments/prepare", wire.PrepareParams{ChatID: chatID, MaxBytes: &maxBytes}, &l.Prepared); err != nil {
+		l.end()
+		return nil, err
+	}
+	return l, nil
+}
+
+// Shorten leaves the last results pending until Message has at most maxBytes, or only one is left.
+func (l *Lease) Shorten(maxBytes int) {
+	for len(l.Message()) > maxBytes && len(l.Attachments) > 1 {
+		last := l.Attachments[len(l.Attachments)-1]
+		l.Attachments = l.Attachments[:len(l.Attachments)-1]
+		l.TaskIDs = slices.DeleteFunc(l.TaskIDs, func(id string) bool { return id == last.Task.ID })
+		l.Text = strings.TrimSuffix(strings.TrimRight(l.Text, "\n"), strings.TrimRight(last.Text, "\n"))
+	}
+}
+
+// Message returns the results and the notices as one text, which may be "".
+func (l *Lease) Message() string {
+	return strings.TrimSpace(strings.TrimRight(l.Text, "\n") + "\n\n" + strings.Join(l.Notices, "\n"))
+}
+
+// Commit says that the model has been sent the results.
+func (l *Lease) Commit(ctx context.Context) error {
+	defer l.end()
+	if len(l.TaskIDs) == 0 {
+		return nil
+	}
+	return l.client.Call(ctx, "attachments/commit", wire.ChatTasks{ChatID: l.chatID, TaskIDs: l.TaskIDs}, nil)
+}
+
+// Release offers the results again. After Commit it does nothing.
+func (l *Lease) Release(context.Context) { l.end() }

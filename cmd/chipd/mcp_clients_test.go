@@ -1,0 +1,105 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func (r mcpResult) size() (bytes int) {
+	for _, block := range r.Content {
+		bytes += len(block.Text)
+	}
+	return bytes
+}
+
+func TestMCPNoCallOutwaitsItsClient(t *testing.T) {
+	p, _ := placeWithEditor(t)
+	agent := p.agent("--max-wait", "200ms")
+
+	started := agent.answer(agent.call("execute", P{"command": "sleep 300", "timeout": "10m", "wait_for_previous": true}))
+
+	assert.True(t, started.Running)
+	assert.NotContains(t, started.Note, "wait_for_previous")
+	for _, wait := range []any{600, "600", "1 h", 1e30} {
+		assert.True(t, agent.answer(agent.call("process_output", P{"process_id": started.ID, "wait_timeout": wait})).Running)
+	}
+	assert.True(t, agent.call("process_output", P{"process_id": started.ID, "wait_timeout": "soon"}).IsError)
+}
+
+func TestMCPClientsTimeoutKillsNoBuild(t *testing.T) {
+	p, editor := placeWithEditor(t)
+	agent := p.agent()
+	id := agent.send("execute", P{"command": "echo going; " + untilReleased + "; echo $((6 * 7))00", "timeout": "1m"})
+	chip := awaitAgentChip(editor, "going")
+
+	agent.write(P{"method": "notifications/cancelled", "params": P{"requestId": id, "reason": "McpError: MCP error -32001: Request timed out"}})
+
+	assert.Contains(t, agent.awaitMail(), "was not stopped and runs on as process "+chip.TaskID)
+	p.release()
+	assert.Equal(t, "completed", editor.AwaitFinishedChip(chip.TaskID).Status)
+	assert.Contains(t, agent.awaitMail(), "4200")
+}
+
+func TestMCPReplyThatMayHaveBeenDroppedTakesNoOtherResult(t *testing.T) {
+	p, editor := placeWithEditor(t)
+	agent := p.agent("--chat", "chat")
+	slow := agent.send("execute", P{"command": "echo going; " + untilReleased, "timeout": "1m"})
+	awaitAgentChip(editor, "going") // it has taken two seconds by now
+	editor.Finish("echo $((6 * 7))00")
+
+	p.release()
+
+	assert.Equal(t, "Other results are waiting. Call process_list to get them now.", agent.result(slow).mail())
+	assert.Contains(t, agent.awaitMail(), "4200")
+}
+
+func TestMCPResultsFitTheClientsLimit(t *testing.T) {
+	for name, limit := range map[string]struct {
+		bytes int
+		flags []string
+	}{"codex-mcp-client": {9000, nil}, "any": {4096, []string{"--max-bytes", "4096"}}, "small": {1024, []string{"--max-bytes", "1024"}}} {
+		t.Run(name, func(t *testing.T) {
+			p, editor := placeWithEditor(t)
+			agent := p.namedAgent(name, append(limit.flags, "--chat", "chat")...)
+			const flood = `for i in $(seq 3000); do echo "\"$i\" \\ ü $RANDOM"; done; echo end-$((6 * 7))`
+			editor.Finish(flood + "a")
+			editor.Finish(flood + "b")
+
+			result := agent.call("execute", P{"command": flood, "timeout": "1m"})
+
+			assert.LessOrEqual(t, result.size(), limit.bytes)
+			assert.True(t, json.Valid([]byte(result.Content[0].Text)))
+			assert.Contains(t, agent.answer(result).Output, "end-42")
+			var mail string
+			for result.mail() != "" {
+				mail += result.mail()
+				result = agent.call("process_output", P{"process_id": "none"})
+				assert.LessOrEqual(t, result.size(), limit.bytes)
+			}
+			assert.Equal(t, []int{1, 1}, []int{strings.Count(mail, "end-42a"), strings.Count(mail, "end-42b")})
+		})
+	}
+}
+
+func TestMCPOutlivesLinesThatAreNoMessages(t *testing.T) {
+	p, _ := placeWithEditor(t)
+	agent := p.agent()
+
+	_, err := io.WriteString(agent.stdin, "Loading profile...\r\n\n{\"cut\":\n42\n[]\n{}\n")
+
+	require.NoError(t, err)
+	assert.Equal(t, -32700, agent.await(func(m mcpMessage) bool { return m.Error != nil }).Error.Code)
+	assert.Equal(t, "fine", agent.answer(agent.call("execute", P{"command": "echo fine"})).Output)
+}
+
+func TestMCPRunsCommandsInTheShellThatItWasGiven(t *testing.T) {
+	p, _ := placeWithEditor(t)
+	agent := p.agent("--shell", "sh")
+
+	assert.Equal(t, "sh", agent.answer(agent.call("execute", P{"command": "basename $0"})).Output)
+}
