@@ -64,6 +64,8 @@ func (l Language) workingState(s tasks.Snapshot) (icon, description string) {
 			return "input", l.say("state.waitingForSecret")
 		}
 		return "input", l.say("state.waitingForInput")
+	case tasks.WaitingForApproval:
+		return "input", l.say("state.waitingForApproval")
 	case tasks.Stopping:
 		return "spinner", l.say("state.stopping")
 	default:
@@ -77,6 +79,8 @@ func (l Language) finishedState(s tasks.Snapshot) (icon, description, badge stri
 		return "check", l.say("state.completed"), ""
 	case o.Reason == tasks.ReasonCancelled:
 		return "cancelled", l.say("state.cancelled"), ""
+	case o.Reason == tasks.ReasonTimedOut && o.NeverRan:
+		return "error", l.say("state.unanswered"), l.say("badge.timedOut")
 	case o.Reason == tasks.ReasonTimedOut:
 		return "error", l.say("state.timedOut"), l.say("badge.timedOut")
 	case o.Reason == tasks.ReasonInterrupted || o.Exit == nil:
@@ -98,6 +102,8 @@ func (l Language) tooltip(s tasks.Snapshot, state string) string {
 			lines = append(lines, l.say("chip.survivors", "pids", listPIDs(o.Survivors)))
 		}
 		output = o.LastLines[max(len(o.LastLines)-maxTooltipLines, 0):]
+	case s.Approval != nil:
+		output = []string{s.Approval.Reason}
 	case s.Prompt != nil:
 		output = []string{s.Prompt.Text}
 	default:

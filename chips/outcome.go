@@ -12,10 +12,14 @@ func Outcome(s tasks.Snapshot) string {
 	switch o := s.Outcome; {
 	case o == nil && s.Phase == tasks.WaitingForInput:
 		return "is waiting for input"
+	case o == nil && s.Phase == tasks.WaitingForApproval:
+		return "is waiting for the user's approval"
 	case o == nil && s.Phase == tasks.Stopping:
 		return "is being stopped"
 	case o == nil:
 		return "is still running"
+	case o.NeverRan:
+		return whyNeverRan(o)
 	case o.Reason == tasks.ReasonCancelled:
 		return "was cancelled"
 	case o.Reason == tasks.ReasonTimedOut:
@@ -31,8 +35,25 @@ func Outcome(s tasks.Snapshot) string {
 	}
 }
 
+func whyNeverRan(o *tasks.Outcome) string {
+	switch {
+	case o.ByModel:
+		return "was cancelled before it ran"
+	case o.Reason == tasks.ReasonCancelled:
+		return "never ran, because the user said no"
+	case o.Reason == tasks.ReasonTimedOut:
+		return "never ran, because the user did not answer in ten minutes"
+	default:
+		return "never ran, because it could not be started or its terminal server stopped"
+	}
+}
+
 // Notice tells the model, in one sentence of Markdown, that a task was
 // cancelled, so that it stops waiting.
 func Notice(s tasks.Snapshot) string {
-	return fmt.Sprintf("Task %s (%s) was cancelled, and no result will come.", taskName(s.ID), codeSpan(taskLabel(s)))
+	what := "was cancelled"
+	if s.Outcome != nil && s.Outcome.NeverRan {
+		what = whyNeverRan(s.Outcome)
+	}
+	return fmt.Sprintf("Task %s (%s) %s, and no result will come.", taskName(s.ID), codeSpan(taskLabel(s)), what)
 }

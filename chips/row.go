@@ -29,6 +29,8 @@ func (l Language) StartRow(s tasks.Snapshot, now time.Time) Row {
 	inBackground := status == tasks.Working && s.Backgrounded
 	var id string
 	switch {
+	case s.Phase == tasks.WaitingForApproval:
+		return Row{Label: l.say("row.asked", "summary", summarize(s.Command))}
 	case inBackground && intent != "":
 		id = "row.backgroundWithIntent"
 	case inBackground:
@@ -83,6 +85,9 @@ func (l Language) SignalRow(s tasks.Snapshot) Row {
 
 // InputRow words a call that typed into a task, as the task stands afterwards.
 func (l Language) InputRow(s tasks.Snapshot) Row {
+	if s.Approval != nil || s.InputDropped {
+		return l.commandRow(s, "row.askedToType")
+	}
 	return l.commandRow(s, "row.typed")
 }
 

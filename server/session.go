@@ -54,6 +54,7 @@ var handlers = map[string]handler{
 	"task/read":           decoded((*session).read),
 	"task/list":           decoded((*session).listTasks),
 	"task/cancel":         decoded((*session).cancel),
+	"task/approve":        decoded((*session).approve),
 	"task/signal":         decoded((*session).signal),
 	"task/background":     decoded((*session).background),
 	"task/input":          decoded((*session).input),

@@ -19,12 +19,13 @@ func (t *Task) stop(cause Reason) {
 	unlaunched := false
 	t.update(func(s *state) {
 		switch stage := s.stage.(type) {
-		case created:
+		case created, awaitingApproval:
 			s.finishUnlaunched(cause)
 			unlaunched = true
 		case launching:
 			if stage.stopFor == "" {
-				s.stage = launching{stopFor: cause}
+				stage.stopFor = cause
+				s.stage = stage
 			}
 		case running:
 			s.beginStop(cause)

@@ -42,6 +42,7 @@ func (t *Task) typeIn(s *state, in Input) error {
 	}
 	if stage, is := s.stage.(running); is {
 		stage.prompt = nil
+		stage.dropHeld()
 		s.stage = stage
 	}
 	return nil

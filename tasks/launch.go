@@ -22,14 +22,23 @@ func (t *Task) Launch(shell string, env []string) error {
 		command, intent := t.output.mask(spec.Command), t.output.mask(spec.Intent)
 		t.update(func(s *state) { s.command, s.intent = command, intent })
 	}
+	spec.Shell, spec.Env = shell, env
+	if err := t.launch(spec); err != nil {
+		t.update(func(s *state) { s.stage = created{&spec} })
+		t.Discard()
+		return err
+	}
+	return nil
+}
+
+// launch takes a task from launching to running. After an error it is still launching.
+func (t *Task) launch(spec Spec) error {
 	script, _ := withoutAmpersand(spec.Command)
 	startedAt := time.Now()
 	term, err := t.manager.starter.terminals.Start(pty.Command{
-		Shell: shell, Script: script, Dir: spec.Dir, Env: env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace, Sandbox: spec.Sandbox,
+		Shell: spec.Shell, Script: script, Dir: spec.Dir, Env: spec.Env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace, Sandbox: spec.Sandbox,
 	}, t.sink)
 	if err != nil {
-		t.update(func(s *state) { s.stage = created{&spec} })
-		t.Discard()
 		return fmt.Errorf("%w: %w", ErrLaunch, err)
 	}
 	r := newRunner(t, term, spec)
@@ -77,7 +86,7 @@ func (t *Task) Discard() {
 }
 
 func (s *state) finishUnlaunched(reason Reason) {
-	s.stage = finished{outcome: &Outcome{Reason: reason, EndedAt: time.Now().Round(0)}}
+	s.stage = finished{outcome: &Outcome{Reason: reason, NeverRan: true, EndedAt: time.Now().Round(0)}}
 }
 
 // endUnlaunched does for a task that has finished without a process what a

@@ -129,7 +129,7 @@ func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 
 func (r *Reading) satisfiedBy(s *state) bool {
 	becameReady := r.starts && s.snapshot.Phase == Ready
-	return s.finished() || s.snapshot.Prompt != nil || s.backgroundings != r.backgroundings || becameReady
+	return s.finished() || s.snapshot.Phase == WaitingForInput || s.backgroundings != r.backgroundings || becameReady
 }
 
 // Report returns the task and its output, in at most maxBytes. A start that did
@@ -141,7 +141,9 @@ func (r *Reading) Report(maxBytes int) Report {
 	} else {
 		r.reportNow(maxBytes)
 	}
-	r.report.Cursor = r.task.cursorPrefix() + r.end
+	if s := r.report.Task; s.PID != 0 || s.Outcome != nil { // else its launch is yet to change the prefix
+		r.report.Cursor = r.task.cursorPrefix() + r.end
+	}
 	if r.report.Task.Outcome == nil {
 		r.task.update(r.pass)
 		r.task.trimChat()

@@ -11,6 +11,7 @@ type storedPart struct {
 	listed       bool
 	custody      custody
 	backgrounded bool
+	pid          int
 	url          string
 	outcome      *Outcome
 	cause        Reason
@@ -18,7 +19,7 @@ type storedPart struct {
 }
 
 func (s *state) stored() storedPart {
-	return storedPart{s.listed(), s.custody, s.backgrounded, s.url, s.snapshot.Outcome, s.stopCause(), s.delivery.stored()}
+	return storedPart{s.listed(), s.custody, s.backgrounded, s.pid, s.url, s.snapshot.Outcome, s.stopCause(), s.delivery.stored()}
 }
 
 func (s *state) record(chatTitle string) store.Record {
@@ -61,13 +62,16 @@ func restore(entry store.Entry) state {
 func restoreEnd(entry store.Entry) finished {
 	r, o := entry.Record, entry.Record.Outcome
 	if o == nil {
-		outcome := &Outcome{Reason: cmp.Or(Reason(r.Cause), ReasonInterrupted), EndedAt: r.StartedAt}
+		outcome := &Outcome{Reason: cmp.Or(Reason(r.Cause), ReasonInterrupted), NeverRan: r.PID == 0, EndedAt: r.StartedAt}
 		if at := entry.LastWritten(); at.After(r.StartedAt) {
 			outcome.EndedAt = at
 		}
 		return finished{outcome: outcome}
 	}
-	outcome := &Outcome{Reason: Reason(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines, Sandbox: o.Sandbox}
+	outcome := &Outcome{
+		Reason: Reason(o.Reason), ByModel: o.ByModel, NeverRan: r.PID == 0, EndedAt: o.EndedAt,
+		LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines, Sandbox: o.Sandbox,
+	}
 	if o.ExitCode != nil {
 		outcome.Exit = &Exit{Code: *o.ExitCode, Signal: o.Signal}
 	}

@@ -34,7 +34,7 @@ func (s sentSignals) explain(exit *pty.Exit, endedAt time.Time, grace time.Durat
 }
 
 // Signal delivers the signal and returns. A task that catches it works on; one
-// that ends within the grace counts as cancelled.
+// that ends within the grace counts as cancelled, as does one that awaited approval.
 func (t *Task) Signal(signal Signal) error { return t.signal(signal, false) }
 
 // SignalForModel is Signal on the model's behalf; see Outcome.ByModel.
@@ -45,13 +45,23 @@ func (t *Task) signal(signal Signal, byModel bool) error {
 	if !ok {
 		return fmt.Errorf("%w: signal must be interrupt, terminate or kill, not %.40q", ErrInvalid, signal)
 	}
+	withdrawn := false
 	s := t.update(func(s *state) {
+		if _, waits := s.stage.(awaitingApproval); waits {
+			s.finishUnlaunched(ReasonCancelled)
+			s.stage.(finished).outcome.ByModel = byModel
+			withdrawn = true
+		}
 		s.changeProcess(func(p *process) {
 			if p.terminal.Exit() == nil {
 				p.signals = sentSignals{numbers: p.signals.numbers | 1<<number, lastAt: time.Now(), byModel: byModel}
 			}
 		})
 	})
+	if withdrawn {
+		t.endUnlaunched()
+		return nil
+	}
 	p, ok := s.process()
 	if !ok {
 		return errNoProcess(s, "signalled")

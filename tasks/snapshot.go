@@ -22,10 +22,11 @@ type Phase string
 
 // The phases of a working task.
 const (
-	Running         Phase = "running"
-	Ready           Phase = "ready"
-	WaitingForInput Phase = "waitingForInput"
-	Stopping        Phase = "stopping"
+	Running            Phase = "running"
+	Ready              Phase = "ready"
+	WaitingForInput    Phase = "waitingForInput"
+	WaitingForApproval Phase = "waitingForApproval"
+	Stopping           Phase = "stopping"
 )
 
 // Reason says why a task ended.
@@ -65,9 +66,12 @@ type Snapshot struct {
 	URL          string // the local address it printed, once ready
 
 	Phase    Phase   // empty once finished
-	Prompt   *Prompt // set while the phase is WaitingForInput
+	Prompt   *Prompt // set while the phase is WaitingForInput, and perhaps while an answer awaits approval
 	LastLine string  // the latest line of output, while working
 	Watching bool    // it watches files, has finished a run and is idle
+
+	Approval     *Approval // set while the phase is WaitingForApproval
+	InputDropped bool      // the input that last awaited approval was not typed
 
 	Outcome *Outcome // nil while working; set once
 
@@ -86,6 +90,7 @@ type Prompt struct {
 type Outcome struct {
 	Reason     Reason
 	ByModel    bool  // it was cancelled by the model's own signal
+	NeverRan   bool  // it ended before it had a process
 	Exit       *Exit // nil if no exit was observed, as for leftovers or after a crash
 	EndedAt    time.Time
 	LeftoverID string   // the task that took over what this one left running

@@ -44,6 +44,7 @@ type Spec struct {
 	Cols, Rows int
 	Grace      time.Duration
 	Sandbox    *sandbox.Profile // nil runs it unconfined
+	Grants     []string         // names what it has beyond the default sandbox
 }
 
 // NewID returns a random task id.
@@ -64,7 +65,7 @@ func (m *Manager) Start(spec Spec) (*Reading, error) {
 
 // Create makes a task without a process, and returns the reading that will
 // answer the request. The task can be found and cancelled at once, but is listed
-// only after that or Launch, one of which must follow. Create does not adopt the chat.
+// only after that, Launch or AskToLaunch, one of which must follow. Create does not adopt the chat.
 func (m *Manager) Create(spec Spec) (*Reading, error) {
 	if len(spec.Command) > MaxCommandBytes {
 		return nil, fmt.Errorf("%w: the command has %d bytes, and at most %d are allowed", ErrLimit, len(spec.Command), MaxCommandBytes)
@@ -103,6 +104,7 @@ type starter struct {
 func (s *starter) create(spec Spec, reply replyKind, admit func(load) error) (*Task, error) {
 	m := s.manager
 	t := &Task{manager: m, id: spec.ID, chatID: spec.ChatID, chatTitle: spec.ChatTitle, origin: spec.Origin, grace: spec.Grace}
+	t.sandboxed, t.grants = spec.Sandbox != nil, spec.Grants
 	t.folder = m.storage.newFolder(spec.ChatID)
 	t.output = newOutput(spec, t.folder, m.storage.warn)
 	first := state{

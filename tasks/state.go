@@ -30,7 +30,7 @@ type facts struct {
 // A stage is a part of a task's life, with only what is valid in it. A task
 // moves through them in this order, and may leave some out:
 //
-//	created → launching → running → stopping → finished
+//	created → awaitingApproval → launching → running → stopping → finished
 type stage interface {
 	// describe fills in what the stage shows of itself.
 	describe(*Snapshot)
@@ -41,7 +41,8 @@ type created struct{ spec *Spec }
 
 // launching is being given its process, under no lock.
 type launching struct {
-	stopFor Reason // set if it is to be stopped as soon as that is there
+	approved bool   // it has waited for that, and so is listed already
+	stopFor  Reason // set if it is to be stopped as soon as that is there
 }
 
 // process is what a task has while it is running or stopping.
@@ -57,6 +58,9 @@ type running struct {
 	prompt   *Prompt
 	ready    bool
 	watching bool
+
+	held         *heldInput
+	inputDropped bool // the input that it held last was not typed
 }
 
 // stopping has processes that are being ended.
@@ -78,7 +82,10 @@ func (f finished) describe(s *Snapshot) { s.Outcome = f.outcome }
 
 func (r running) describe(s *Snapshot) {
 	s.Prompt, s.LastLine, s.Watching = r.prompt, r.lastLine, r.watching
+	s.InputDropped = r.inputDropped
 	switch {
+	case r.held != nil:
+		s.Phase, s.Approval = WaitingForApproval, r.held.approval
 	case r.prompt != nil:
 		s.Phase = WaitingForInput
 	case r.ready:
@@ -145,9 +152,11 @@ func (s *state) changeProcess(change func(*process)) {
 // listed reports whether clients may be told of the task. One whose launch can
 // still be refused is neither listed nor stored.
 func (s *state) listed() bool {
-	switch s.stage.(type) {
-	case created, launching:
+	switch stage := s.stage.(type) {
+	case created:
 		return false
+	case launching:
+		return stage.approved
 	}
 	return s.custody != ceded
 }

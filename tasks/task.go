@@ -18,6 +18,8 @@ type Task struct {
 	folder    string
 	origin    int
 	grace     time.Duration
+	sandboxed bool
+	grants    []string
 	output    *output
 
 	faulted atomic.Bool

@@ -72,7 +72,7 @@ func shape(path string, of reflect.Type) (lines []string) {
 	}
 	for field := range of.Fields() {
 		name, option, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if option != "" {
+		if option != "" && field.Tag.Get("released") != "required" {
 			name += "?"
 		}
 		lines = append(lines, shape(path+"."+name, field.Type)...)

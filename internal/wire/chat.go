@@ -34,6 +34,7 @@ type Chip struct {
 	EndedAt     time.Time `json:"endedAt,omitzero"`
 	URL         string    `json:"url,omitzero"`
 	Prompt      *Prompt   `json:"prompt,omitzero"`
+	Approval    *Approval `json:"approval,omitzero"`
 	Watching    bool      `json:"watching,omitzero"`
 	Label       string    `json:"label"`
 	Icon        string    `json:"icon" enum:"spinner,ready,input,check,error,cancelled"`

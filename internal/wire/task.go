@@ -11,12 +11,13 @@ type Task struct {
 	Intent         string    `json:"intent,omitzero"`
 	Delivery       string    `json:"delivery" enum:"attach,wake,silent"`
 	Status         string    `json:"status" enum:"working,completed,failed,cancelled"`
-	Phase          string    `json:"phase,omitzero" enum:"running,ready,waitingForInput,stopping"`
+	Phase          string    `json:"phase,omitzero" enum:"running,ready,waitingForInput,waitingForApproval,stopping"`
 	Prompt         *Prompt   `json:"prompt,omitzero"`
+	Approval       *Approval `json:"approval,omitzero"`
 	URL            string    `json:"url,omitzero"`
 	Watching       bool      `json:"watching,omitzero"`
 	Backgrounded   bool      `json:"backgrounded"`
-	PID            int       `json:"pid"`
+	PID            int       `json:"pid,omitzero" released:"required"`
 	StartedAt      time.Time `json:"startedAt"`
 	EndedAt        time.Time `json:"endedAt,omitzero"`
 	DurationMs     *int64    `json:"durationMs,omitzero"`
@@ -32,6 +33,25 @@ type Prompt struct {
 	ID     string `json:"id"`
 	Text   string `json:"text"`
 	Secret bool   `json:"secret"`
+}
+
+// Approval is what a task waits to be allowed.
+type Approval struct {
+	ID      string   `json:"id"`
+	Command string   `json:"command"`
+	Cwd     string   `json:"cwd"`
+	Reason  string   `json:"reason"`
+	Needs   []string `json:"needs"`
+	Always  string   `json:"always,omitzero"`
+	Input   bool     `json:"input,omitzero"`
+}
+
+// ApproveParams are the params of task/approve.
+type ApproveParams struct {
+	TaskID     string `json:"taskId"`
+	ApprovalID string `json:"approvalId"`
+	Always     bool   `json:"always,omitzero"`
+	Refuse     bool   `json:"refuse,omitzero"`
 }
 
 // Report is a task with its output.

@@ -1,6 +1,7 @@
 // Package wire holds the JSON shapes of the protocol, for the server and its
 // Go clients alike. A field tagged omitzero or omitempty is optional; an enum
 // tag lists the values that a string takes, and a max tag the most bytes that it may have.
+// A released tag keeps a field required in the published types, which programs compile against.
 package wire
 
 // ProtocolVersion is the version of the protocol that these shapes belong to.
@@ -26,6 +27,7 @@ type Options struct {
 	KillGraceMs *int64             `json:"killGraceMs,omitzero"`
 	Wake        bool               `json:"wake,omitzero"`
 	Progress    bool               `json:"progress,omitzero"`
+	Guard       bool               `json:"guard,omitzero"`
 }
 
 // Capabilities are found under capabilities.experimental.chipd.
@@ -34,6 +36,7 @@ type Capabilities struct {
 	Shell           string   `json:"shell"`
 	Limits          Limits   `json:"limits"`
 	Features        []string `json:"features,omitzero"`
+	Sandbox         []string `json:"sandbox,omitzero"`
 }
 
 // Limits are the server's limits.
@@ -61,6 +64,7 @@ var Requests = []Method{
 	{"task/read", ReadParams{}, Page{}},
 	{"task/list", ListParams{}, TaskList{}},
 	{"task/cancel", TaskParams{}, Task{}},
+	{"task/approve", ApproveParams{}, Task{}},
 	{"task/signal", SignalParams{}, Task{}},
 	{"task/background", TaskParams{}, Task{}},
 	{"task/input", InputParams{}, Task{}},

@@ -10,6 +10,7 @@ export interface Requests {
   "task/read": { params: ReadParams; result: Page };
   "task/list": { params: ListParams; result: TaskList };
   "task/cancel": { params: TaskParams; result: Task };
+  "task/approve": { params: ApproveParams; result: Task };
   "task/signal": { params: SignalParams; result: Task };
   "task/background": { params: TaskParams; result: Task };
   "task/input": { params: InputParams; result: Task };
@@ -102,8 +103,9 @@ export interface Task {
   intent?: string;
   delivery: "attach" | "wake" | "silent";
   status: "working" | "completed" | "failed" | "cancelled";
-  phase?: "running" | "ready" | "waitingForInput" | "stopping";
+  phase?: "running" | "ready" | "waitingForInput" | "waitingForApproval" | "stopping";
   prompt?: Prompt;
+  approval?: Approval;
   url?: string;
   watching?: boolean;
   backgrounded: boolean;
@@ -116,6 +118,13 @@ export interface Task {
   signal?: string;
   leftoverTaskId?: string;
   survivors?: number[];
+}
+
+export interface ApproveParams {
+  taskId: string;
+  approvalId: string;
+  always?: boolean;
+  refuse?: boolean;
 }
 
 export interface SignalParams {
@@ -220,6 +229,7 @@ export interface Options {
   killGraceMs?: number;
   wake?: boolean;
   progress?: boolean;
+  guard?: boolean;
 }
 
 export interface Capabilities {
@@ -227,6 +237,7 @@ export interface Capabilities {
   shell: string;
   limits: Limits;
   features?: string[];
+  sandbox?: string[];
 }
 
 export interface Row {
@@ -245,6 +256,16 @@ export interface Prompt {
   id: string;
   text: string;
   secret: boolean;
+}
+
+export interface Approval {
+  id: string;
+  command: string;
+  cwd: string;
+  reason: string;
+  needs: string[];
+  always?: string;
+  input?: boolean;
 }
 
 export interface Attachment {
@@ -268,6 +289,7 @@ export interface Chip {
   endedAt?: string;
   url?: string;
   prompt?: Prompt;
+  approval?: Approval;
   watching?: boolean;
   label: string;
   icon: "spinner" | "ready" | "input" | "check" | "error" | "cancelled";

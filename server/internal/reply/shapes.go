@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/chipd/chipd/chips"
+	"github.com/chipd/chipd/internal/policy"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/tasks"
 )
@@ -16,6 +17,11 @@ func Task(s tasks.Snapshot) wire.Task {
 		ID: s.ID, ChatID: s.ChatID, Command: s.Command, Cwd: s.Dir, Intent: s.Intent, Delivery: string(s.Delivery),
 		Status: string(s.Status()), Phase: string(s.Phase), Prompt: (*wire.Prompt)(s.Prompt), URL: s.URL, Watching: s.Watching,
 		Backgrounded: s.Backgrounded, PID: s.PID, StartedAt: instant(s.StartedAt),
+	}
+	if a := s.Approval; a != nil {
+		task.Approval = &wire.Approval{
+			ID: a.ID, Command: a.Command, Cwd: policy.SpellOut(s.Dir), Reason: a.Reason, Needs: append([]string{}, a.Needs...), Always: a.Always, Input: a.Input,
+		}
 	}
 	if o := s.Outcome; o != nil {
 		task.EndedAt, task.DurationMs = instant(o.EndedAt), new(s.Elapsed(o.EndedAt).Milliseconds())
@@ -42,7 +48,7 @@ func Chat(chat tasks.Chat, language chips.Language) wire.Chat {
 		task, words := Task(s), language.Chip(s)
 		list.Chips[i] = wire.Chip{
 			TaskID: task.ID, Status: task.Status, Delivery: task.Delivery, StartedAt: task.StartedAt, EndedAt: task.EndedAt,
-			URL: task.URL, Prompt: task.Prompt, Watching: task.Watching, Pending: s.Pending,
+			URL: task.URL, Prompt: task.Prompt, Approval: task.Approval, Watching: task.Watching, Pending: s.Pending,
 			Label: words.Label, Icon: words.Icon, Description: words.Description, Badge: words.Badge, LastLine: words.LastLine,
 			Tooltip: words.Tooltip, AriaLabel: words.AriaLabel, Action: wire.Action{Kind: words.ActionKind, Label: words.ActionLabel},
 		}
