@@ -1,0 +1,85 @@
+package problems
+
+import (
+	"errors"
+	"path"
+	"slices"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/chipd/chipd/internal/shell"
+)
+
+// directories returns the folders that the command may have been in, the last first.
+func (f *files) directories() []string {
+	const most = 8
+	dirs := []string{f.command.Dir}
+	parsed, err := shell.Parse(f.command.Text)
+	if err != nil {
+		return dirs
+	}
+	config := &expand.Config{
+		Env:       expand.ListEnviron(f.command.Env...),
+		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", errors.ErrUnsupported },
+	}
+	for node := range syntax.Preorder(parsed) {
+		word := directoryArgument(node)
+		if word == nil || len(dirs) == most {
+			continue
+		}
+		name, err := expand.Literal(config, word)
+		// A subshell's cd is undone, so the next may start from any earlier folder.
+		from := slices.IndexFunc(dirs, func(dir string) bool { return f.isDir(join(dir, name)) })
+		if err == nil && from >= 0 {
+			dirs = slices.Insert(dirs, 0, join(dirs[from], name))
+		}
+	}
+	return dirs
+}
+
+// directoryArgument returns the folder in "cd DIR" and "make -C DIR", or nil.
+func directoryArgument(node syntax.Node) *syntax.Word {
+	call, ok := node.(*syntax.CallExpr)
+	if !ok || len(call.Args) < 2 {
+		return nil
+	}
+	if program := call.Args[0].Lit(); program == "cd" || program == "pushd" {
+		return call.Args[len(call.Args)-1]
+	}
+	for i, word := range call.Args[:len(call.Args)-1] {
+		if slices.Contains([]string{"-C", "--prefix", "--cwd", "--dir"}, word.Lit()) {
+			return call.Args[i+1]
+		}
+	}
+	return nil
+}
+
+func join(dir, name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(dir, name)
+}
+
+// hidesExitCode recognises a command that exits with 0 although its tool has
+// failed, as "tsc | head", "tsc || true" and "tsc; echo $?" do.
+func hidesExitCode(command string) bool {
+	parsed, err := shell.Parse(command)
+	if err != nil {
+		return false
+	}
+	for node := range syntax.Preorder(parsed) {
+		switch node := node.(type) {
+		case *syntax.BinaryCmd:
+			if node.Op != syntax.AndStmt {
+				return true
+			}
+		case *syntax.ParamExp:
+			if node.Param != nil && node.Param.Value == "?" {
+				return true
+			}
+		}
+	}
+	return false
+}
