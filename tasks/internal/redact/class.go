@@ -2,7 +2,7 @@ package redact
 
 import "slices"
 
-// A class is a set of ASCII characters. None holds the newline.
+// A class is a set of ASCII characters. Only separator holds the newline.
 type class uint16
 
 const (
@@ -14,32 +14,32 @@ const (
 	slash // and the plus sign
 	equals
 	space
+	tab
 	backslash
+	quote
+	separator // a comma, or the end of a line
+	flourish  // what people add to a password
 
+	blank     = space | tab
 	letter    = lower | upper
 	alnum     = letter | digit
 	base64    = alnum | slash | equals
 	base64URL = alnum | dash
 )
 
-func classOf(b byte) class {
-	switch {
-	case 'a' <= b && b <= 'z':
-		return lower
-	case 'A' <= b && b <= 'Z':
-		return upper
-	case '0' <= b && b <= '9':
-		return digit
-	default:
-		return punctuation[b]
+var classes = func() [256]class {
+	table := [256]class{
+		'-': dash, '_': dash, '.': dot, '/': slash, '+': slash, '=': equals, ' ': space, '\t': tab, '\\': backslash,
+		'"': quote, '\'': quote, '`': quote, ',': separator, '\n': separator,
+		'!': flourish, '@': flourish, '#': flourish, '$': flourish, '%': flourish, '^': flourish, '&': flourish, '*': flourish,
 	}
-}
+	for i := range 26 {
+		table['a'+i], table['A'+i], table['0'+i%10] = lower, upper, digit
+	}
+	return table
+}()
 
-var punctuation = [256]class{
-	'-': dash, '_': dash, '.': dot, '/': slash, '+': slash, '=': equals, ' ': space, '\\': backslash,
-}
-
-func (c class) has(b byte) bool { return c&classOf(b) != 0 }
+func (c class) has(b byte) bool { return c&classes[b] != 0 }
 
 // run returns how many bytes at the start of text are in the class.
 func (c class) run(text []byte) int {
@@ -49,6 +49,15 @@ func (c class) run(text []byte) int {
 		}
 	}
 	return len(text)
+}
+
+// runAtEnd returns how many bytes at the end of text are in the class.
+func (c class) runAtEnd(text []byte) int {
+	n := 0
+	for n < len(text) && c.has(text[len(text)-1-n]) {
+		n++
+	}
+	return n
 }
 
 func (c class) all(text []byte) bool { return c.run(text) == len(text) }

@@ -93,11 +93,11 @@ func (k *keyBlock) line(text []byte) finding {
 // cutEndMarker returns what stands before an END marker, if the line has one.
 func cutEndMarker(line []byte) (before []byte, found bool) {
 	for _, marker := range [...]string{"-----END ", "---- END "} {
-		if before, _, found = bytes.Cut(line, []byte(marker)); found {
-			break
+		if before, _, found := bytes.Cut(line, []byte(marker)); found {
+			return before, true
 		}
 	}
-	return before, found
+	return line, false
 }
 
 // lastBase64 finds the base64 at the end of a line, before any closing quotes.
@@ -105,13 +105,9 @@ func lastBase64(line []byte) (start, end int) {
 	if quote := bytes.LastIndexAny(line, "\"'`"); quote >= 0 && !alnum.occursIn(line[quote:]) {
 		line = line[:quote]
 	}
-	line = bytes.TrimRight(line, " \t\r\\$")
+	line = bytes.TrimRight(bytes.TrimSuffix(line, []byte(carriageReturn)), " \t\r\\$")
 	line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte(`\n`)), []byte(`\r`))
-	start = len(line)
-	for start > 0 && base64.has(line[start-1]) {
-		start--
-	}
-	return start, len(line)
+	return len(line) - base64.runAtEnd(line), len(line)
 }
 
 // continuesKey tells a further line of a key, such as the short last one, from

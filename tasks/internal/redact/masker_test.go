@@ -65,11 +65,29 @@ func TestKnownValues(t *testing.T) {
 		"several lines":      {"A_KEY=first line\r\n  second line\nend9\n}", "first line\n  second line\nend9\n} bend9", "[redacted]\n  [redacted]\n[redacted]\n} bend9"},
 		"lines in JSON":      {"A_KEY=first line\nsecond line", `"first line\nsecond line"`, `"[redacted]\n[redacted]"`},
 		"very long":          {"A_KEY=" + long + "end", "<" + long + "end>", "<[redacted]>"},
-		"user of a URL":      {"A_KEY=abcdefgh", "ftp://abcdefgh:pw@host", "ftp://[redacted]:[redacted]@host"},
+		"user of a URL":      {"A_KEY=abcdefgh", "ftp://abcdefgh:s3cret@host", "ftp://[redacted]:[redacted]@host"},
 		"with invalid bytes": {"A_KEY=abcdefgh\xe2", "abcdefgh€", "[redacted]€"},
 	} {
 		t.Run(name, func(t *testing.T) { assertMasks(t, New(strings.Split(c.env, ";")), c.want, c.text) })
 	}
+}
+
+func TestValueThatIsAWordIsLeftAlone(t *testing.T) {
+	for _, word := range strings.Fields("postgres password changeme development localhost minioadmin rabbitmq Password EXAMPLES") {
+		text := "POSTGRES_PASSWORD=" + word + "\n/usr/lib/" + word + "ql\n" + word + " is ready"
+		assertMasks(t, New([]string{"POSTGRES_PASSWORD=" + word}), text, text)
+	}
+}
+
+func TestLongPartOfAKnownValueIsMasked(t *testing.T) {
+	token := random(40)
+	m := New([]string{"A_TOKEN=" + token, "B_TOKEN=" + demoValue, "C_KEY=production-cluster-of-the-shop", "D_KEY=пароль-от-всего-на-свете"})
+	for from := range len(token) - 16 {
+		assertMasks(t, m, "<[redacted]>", "<"+token[from:from+16]+">")
+	}
+	assertMasks(t, m, "done ok[redacted] [redacted]… #[redacted]", "done ok"+demoValue[1:]+" "+demoValue[:17]+"… #ароль-от-всего-на-свете")
+	kept := "production-cluster correct-horse " + token[:minRemnant-1]
+	assertMasks(t, m, kept, kept)
 }
 
 func TestSecretInputIsMaskedFromThenOn(t *testing.T) {
@@ -115,6 +133,7 @@ func TestPeekShowsPromptsWhole(t *testing.T) {
 	for _, line := range []string{
 		"Continue? [y/N]", "user@host:~$", "ok", "Password:", ">>>", "cor", "sk-", "ASIA", "Bearer", "npm_", "Authorization:",
 		"Local: http://localhost:3000", "(http://127.0.0.1:8080)", "http://[::1]:5173", "http://localhost:3000/app", "task-runner",
+		"API key: (optional)", "Token: none", "Password for 'https://me@example.com':",
 	} {
 		assert.Equal(t, "done\n"+line, string(newDemo().Peek(nil, []byte("done\n"+line))))
 	}
@@ -129,6 +148,7 @@ func TestPeekWithholdsTheStartOfASecret(t *testing.T) {
 		"is correct-horse battery":    "is correct-horse battery",
 		"is gh" + "p_a1B2":            "is ",
 		"is eyJhbGci":                 "is ",
+		"DB_PASSWORD=x7Qk":            "DB_PASSWORD=",
 		"db://me:hunt":                "db://me:",
 		"Authorization: Bearer abc1":  "Authorization: Bearer ",
 		begin("RSA") + "\nMIIEowIB":   begin("RSA") + "\n[redacted]",
@@ -160,7 +180,7 @@ func TestFlushStartsANewStream(t *testing.T) {
 
 func TestAppendDoesNotAllocate(t *testing.T) {
 	m, dst := newDemo(), make([]byte, 0, 1024)
-	line := []byte("GET https://me:pw@example.com/ with " + demoValue + "\n")
+	line := []byte("GET https://me:s3cret@example.com/ with " + demoValue + "\n")
 
 	assert.Zero(t, testing.AllocsPerRun(100, func() { m.Append(dst, line) }))
 }

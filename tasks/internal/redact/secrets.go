@@ -26,9 +26,10 @@ type secrets struct {
 	variables []piece
 	typed     []piece // oldest first
 
-	filter filter             // passes the shapes too
-	byGram map[uint32][]piece // by their first three bytes
-	tiny   []piece            // those with fewer
+	filter   filter             // passes the shapes too
+	byGram   map[uint32][]piece // by their first three bytes
+	tiny     []piece            // those with fewer
+	remnants remnants
 }
 
 func (s *secrets) addVariable(value string) {
@@ -50,7 +51,7 @@ func (s *secrets) addTyped(input string) {
 	}
 	s.typed = slices.Delete(s.typed, 0, max(len(s.typed)-maxTyped, 0))
 
-	s.filter, s.byGram, s.tiny = builtin().filter, nil, nil
+	s.filter, s.byGram, s.tiny, s.remnants = builtin().filter, nil, nil, remnants{}
 	for _, p := range slices.Concat(s.variables, s.typed) {
 		s.index(p)
 	}
@@ -67,6 +68,7 @@ func (s *secrets) index(p piece) {
 	}
 	if g := gram(p.text); !slices.Contains(s.byGram[g], p) {
 		s.byGram[g] = append(s.byGram[g], p)
+		s.remnants.add(p.text, &s.filter)
 	}
 }
 
@@ -87,8 +89,8 @@ func cutIntoPieces(secret string) []string {
 	return pieces
 }
 
-func charStart(text string, i int) int {
-	for i < len(text) && !utf8.RuneStart(text[i]) {
+func charStart[T string | []byte](text T, i int) int {
+	for i > 0 && i < len(text) && !utf8.RuneStart(text[i]) {
 		i--
 	}
 	return i

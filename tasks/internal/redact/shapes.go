@@ -6,8 +6,9 @@ import (
 	"sync"
 )
 
-// A matcher looks at a text that starts with an anchor of n bytes. It never
-// looks past the end of the line, and its cost is linear over a stream.
+// A matcher looks at a text that starts with an anchor of n bytes, and at what is
+// before it in the same array. It never looks past the end of the line, and its
+// cost is linear over a stream.
 type matcher func(before, text []byte, n int) finding
 
 // A shape recognises a secret by its look.
@@ -42,18 +43,26 @@ var builtin = sync.OnceValue(func() *shapes {
 	s.add("AKIA ASIA", awsKeyID)
 	s.add("eyJ", jsonWebToken)
 	s.add("://", urlPassword)
-	s.add("hooks.slack.com/services/", labelled(20))
-	s.add("rization RIZATION", authorization)
-	s.add("Bearer", labelled(20))
-	s.add("t_access_key T_ACCESS_KEY SecretAccessKey _authToken x-api-key X-Api-Key X-API-Key PRIVATE-TOKEN", labelled(16))
+	s.add("@tcp(", driverPassword)
+	s.addOne("-u ", userOption)
+	s.addOne("--user ", userOption)
+	s.add("hooks.slack.com/services/ discord.com/api/webhooks/ Bearer bearer", generatedAfter)
+	s.add("value Value", valueField)
+	for part := range strings.FieldsSeq(nameAnchors) {
+		s.add(part+" "+strings.ToUpper(part[:1])+part[1:]+" "+strings.ToUpper(part), assignedSecret)
+	}
 	return s
 })
 
 func (s *shapes) add(anchors string, match matcher) {
 	for anchor := range strings.FieldsSeq(anchors) {
-		s.filter.add(anchor, knownShape)
-		s.byFirst[anchor[0]] = append(s.byFirst[anchor[0]], shape{anchor, match})
+		s.addOne(anchor, match)
 	}
+}
+
+func (s *shapes) addOne(anchor string, match matcher) {
+	s.filter.add(anchor, knownShape)
+	s.byFirst[anchor[0]] = append(s.byFirst[anchor[0]], shape{anchor, match})
 }
 
 // match returns the finding of the first shape that has one.

@@ -59,11 +59,14 @@ func TestPasswordsInURLsAreMasked(t *testing.T) {
 		"postgres://app:§@db:5432/app", "redis://:§@cache", "'https://me:§@example.com/@scope/x', me@example.com",
 		"http://a:80 amqp://u:§@b",
 	} {
-		for _, password := range []string{"x", "1234", "s3cret", "p@ss", "a#b?c", "a:b", "ab/cd+e=", "%40ü", "$ecret", "#1", random(2000)} {
+		for _, password := range []string{
+			"1234", "s3cret", "swordfish", "p@ss", "a#b?c", "ab:cd", "ab/cd+e=", "%40ü", "$ecret", "#1", random(2000),
+			"12/Xq7vB2k", "7#Xq7vB2k", "/Xq7vB2k", "Xq@7v/B2k", "Xq/7v:B2k", "a@b#c/d9",
+		} {
 			assertMasks(t, m, strings.Replace(around, "§", mask, 1), strings.Replace(around, "§", password, 1))
 		}
 	}
-	assertMasks(t, m, "smtp://me@example.com:[redacted]@mail", "smtp://me@example.com:pw@mail")
+	assertMasks(t, m, "smtp://me@example.com:[redacted]@mail", "smtp://me@example.com:s3cret@mail")
 }
 
 func TestOrdinaryTextIsLeftAlone(t *testing.T) {

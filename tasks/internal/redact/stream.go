@@ -6,19 +6,20 @@ import (
 	"unicode/utf8"
 )
 
-// Whether a secret starts at a position depends on at most lookbehind bytes
-// before it and lookahead bytes of its own line. A position is decided only
-// once those are in, which is why splitting the stream changes nothing.
+// Whether a secret is anchored at a position depends on at most lookbehind bytes
+// before it and lookahead bytes of its own line, and the secret lies within those
+// and in that line. A position is decided only once they are in, which is why
+// splitting the stream changes nothing.
 const (
-	lookbehind = 4
-	lookahead  = 16<<10 - utf8.UTFMax
+	lookbehind = 80
+	lookahead  = 16<<10 - lookbehind - utf8.UTFMax
 )
 
 // A span is a range of bytes to mask.
 type span struct{ start, end int }
 
-// A finding is a matcher's answer, relative to the text it was given. The zero
-// value says that there is no secret.
+// A finding is a matcher's answer, relative to the text it was given, so it has
+// a negative start if the secret begins before that. The zero value says that there is no secret.
 type finding struct {
 	span
 	open bool // the text ends too early to tell whether a secret begins at start
@@ -30,7 +31,8 @@ func openAt(start int) finding     { return finding{span: span{start: start}, op
 // A stream is the state of masking one text. Its offsets point into buf.
 type stream struct {
 	buf       []byte // at most three times lookahead
-	pos       int    // all before it is decided and written
+	decided   int    // no further secret is anchored before it
+	pos       int    // all before it is written
 	spans     []span // sorted and apart; one that starts before pos has its mask written
 	shapeFrom int    // the end of the latest shape, inside which no other is sought
 	key       keyBlock
@@ -43,9 +45,15 @@ func (s *stream) feed(dst, text []byte, known *secrets) []byte {
 		text = text[len(chunk):]
 		s.buf = append(s.buf, chunk...)
 
-		to := s.decidable(chunk)
-		s.find(to, known)
-		dst = s.render(dst, to)
+		if end := lastLineEnd(chunk); end > 0 {
+			end += len(s.buf) - len(chunk)
+			s.find(end, known)
+			dst = s.render(dst, end)
+		}
+		if to := len(s.buf) - lookahead; to > s.decided {
+			s.find(to, known)
+			dst = s.render(dst, max(charStart(s.buf, max(to-lookbehind, 0)), s.pos))
+		}
 		s.compact()
 	}
 	return dst
@@ -59,36 +67,32 @@ func (s *stream) flush(dst []byte, known *secrets) []byte {
 	return dst
 }
 
-// decidable returns the first position that needs more text, now that chunk
-// is at the end of buf.
-func (s *stream) decidable(chunk []byte) int {
+// lastLineEnd returns the position after the last newline, or 0.
+func lastLineEnd(text []byte) int {
 	// IndexByte is vectorised and LastIndexByte is not, which tells on endless lines.
-	if chunk[len(chunk)-1] == '\n' || bytes.IndexByte(chunk, '\n') >= 0 {
-		return len(s.buf) - len(chunk) + bytes.LastIndexByte(chunk, '\n') + 1
+	if bytes.IndexByte(text, '\n') < 0 {
+		return 0
 	}
-	to := len(s.buf) - lookahead
-	for n := 1; n < utf8.UTFMax && to > s.pos && !utf8.RuneStart(s.buf[to]); n++ {
-		to--
-	}
-	return max(to, s.pos)
+	return bytes.LastIndexByte(text, '\n') + 1
 }
 
-// find records the secrets that are anchored between pos and to. It returns
+// find records the secrets that are anchored between decided and to. It returns
 // where the first one may begin that is still open at the end of buf, else to.
 func (s *stream) find(to int, known *secrets) int {
 	certain := to
 	note := func(p int, f finding) {
 		if f.open {
 			certain = min(certain, p+f.start)
-		} else if f.end > 0 {
-			s.cover(span{p + f.start, p + f.end})
+		} else if f.start < f.end {
+			s.cover(span{p + f.start, charStart(s.buf, p+f.end)}) // a limit may have cut a character
 		}
 	}
-	for p := s.pos; p < to; p++ {
+	for p := s.decided; p < to; p++ {
 		if !s.key.open() {
-			if p = known.filter.next(s.buf, p, to); p >= to {
-				break
-			}
+			p = known.filter.next(s.buf, p, to)
+		}
+		if p >= to {
+			break
 		}
 		before, text := s.buf[max(p-lookbehind, 0):p], s.buf[p:min(p+lookahead, len(s.buf))]
 		if s.key.open() && s.buf[p-1] == '\n' {
@@ -98,13 +102,17 @@ func (s *stream) find(to int, known *secrets) int {
 		if kinds&knownValue != 0 {
 			note(p, known.match(before, text))
 		}
+		if kinds&knownRemnant != 0 {
+			note(p, known.remnants.match(before, text))
+		}
 		if kinds&knownShape != 0 && p >= s.shapeFrom {
 			f := s.matchShape(before, text)
 			s.shapeFrom = p + f.end
 			note(p, f)
 		}
 	}
-	return certain
+	s.decided = to
+	return max(certain, s.pos)
 }
 
 func (s *stream) matchShape(before, text []byte) finding {
@@ -156,6 +164,7 @@ func (s *stream) compact() {
 	}
 	s.buf = s.buf[:copy(s.buf, s.buf[n:])]
 	s.pos -= n
+	s.decided -= n
 	s.shapeFrom = max(s.shapeFrom-n, 0)
 	for i, c := range s.spans {
 		s.spans[i] = span{max(c.start-n, 0), c.end - n}

@@ -15,6 +15,7 @@ func fragments() []string {
 	return append(append(tokens(), keyLines()...),
 		"\n", "\n", "\n", " ", " ", "\t", `\n`, `"`, ".", "-", ":", "@", "/", "%3D", "é", "🚀", "a", "pw", "aaaaaaaa",
 		demoValue, demoValue, "correct-ho", "://", "https://me:", "Authorization: Bearer ", "x-api-key", "eyJ", "sk-", "ghp_",
+		"DB_PASSWORD", "=", "apiKey", "value", " = ", ": ", "'", ";", "&a=", "Summer24", "@tcp(", " -u ", "${", "}", "␍", demoValue[3:], demoValue[:17],
 		strings.Repeat("€", lookahead/3), random(lookahead-20), random(40))
 }
 
@@ -57,6 +58,7 @@ func TestResultDoesNotDependOnTheSplit(t *testing.T) {
 func FuzzAnySplit(f *testing.F) {
 	f.Add(uint64(1), strings.Join(keyLines(), "\n"))
 	f.Add(uint64(2), "https://me:pw@host Authorization: Basic "+random(12)+" "+demoValue+" sk-"+random(24))
+	f.Add(uint64(3), `{"api_key": "`+random(20)+`"} DB_PASSWORD=Summer24;a=b u:s3cret@tcp(h) curl -u a:s3cret `+demoValue[2:])
 	f.Fuzz(func(t *testing.T, seed uint64, text string) {
 		checkAnySplit(t, rand.New(rand.NewPCG(seed, 0)), strings.ToValidUTF8(text, "?"))
 	})
@@ -93,6 +95,7 @@ func BenchmarkAppend(b *testing.B) {
 		{"log in 80-byte pieces", log, 80},
 		{"numbers", "%d\n", 32 << 10},
 		{"endless line", strings.ReplaceAll(log, "\n", " "), 32 << 10},
+		{"settings", "%d level=info key=item42 token: ident, cacheKey=a1b2c3d4e5 tests passed\n", 32 << 10},
 		{"secrets", "%d " + random(30) + " ghp_" + random(36) + "\n", 32 << 10},
 		{"near misses", "%d-sk-eyJ://a:x-api-key=BEGIN ", 32 << 10},
 	} {
