@@ -82,6 +82,24 @@ func (b *broker) answer(c call) {
 	}
 }
 
+// add keeps a refusal, unless its target is known or its kind is at the limit.
+func (r *recorder) add(refusal Refusal) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	alike := 0
+	for _, earlier := range r.blocked {
+		if earlier.Target == refusal.Target {
+			return
+		}
+		if earlier.Kind == refusal.Kind {
+			alike++
+		}
+	}
+	if alike < maxRefusals {
+		r.blocked = append(r.blocked, refusal)
+	}
+}
+
 func (b *broker) unused() bool {
 	fds := []unix.PollFd{{Fd: int32(b.listener.Fd()), Events: unix.POLLIN}}
 	_, _ = unix.Poll(fds, 0) // the next receive leads here again
@@ -146,9 +164,9 @@ func (c call) absolute(folder int32, path []byte) (string, error) {
 }
 
 // pin returns a descriptor of what a path leads to, and that thing's own path.
-// It takes two calls, where resolve takes one for each part of the path.
+// It follows no link of /proc, which could lead to where paths mean something else.
 func pin(path string) (fd int, target string, err error) {
-	fd, err = unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
+	fd, err = unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_MAGICLINKS})
 	if err != nil {
 		return 0, "", err
 	}

@@ -156,6 +156,20 @@ func (p *Profile) opens(path string) bool {
 	return within(p.workspace, path) || slices.ContainsFunc(p.granted, func(grant string) bool { return within(grant, path) })
 }
 
+// protects reports whether a path of readOnly can be made so. What does not
+// exist cannot be mounted on, and "git init" must be able to make it.
+func (p *Profile) protects(path string) bool { return p.subtracts() && exists(path) }
+
+// protected returns the paths of readOnly that can be made so, without links.
+func (p *Profile) protected() (paths []string) {
+	for _, path := range p.readOnly {
+		if p.protects(path) && withinAny(resolve(path), p.writable) {
+			paths = append(paths, resolve(path))
+		}
+	}
+	return outermost(paths)
+}
+
 // subtracts reports whether a part of a writable folder can be protected.
 func (p *Profile) subtracts() bool { return p.has(layerMounts) || p.has(layerSeatbelt) }
 

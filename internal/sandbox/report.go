@@ -62,37 +62,6 @@ func newRecorder(p *Profile) *recorder {
 	return r
 }
 
-// protects reports whether a path of readOnly can be made so. What does not
-// exist cannot be mounted on, and "git init" must be able to make it.
-func (p *Profile) protects(path string) bool { return p.subtracts() && exists(path) }
-
-// protected returns the paths of readOnly that can be made so, without links.
-func (p *Profile) protected() (paths []string) {
-	for _, path := range p.readOnly {
-		if p.protects(path) && withinAny(resolve(path), p.writable) {
-			paths = append(paths, resolve(path))
-		}
-	}
-	return outermost(paths)
-}
-
-func (r *recorder) add(refusal Refusal) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	alike := 0
-	for _, earlier := range r.blocked {
-		if earlier.Target == refusal.Target {
-			return
-		}
-		if earlier.Kind == refusal.Kind {
-			alike++
-		}
-	}
-	if alike < maxRefusals {
-		r.blocked = append(r.blocked, refusal)
-	}
-}
-
 // Report returns what has happened so far. It reads files, and may be called
 // at any time, also after the command has ended.
 func (r *recorder) Report() Report {

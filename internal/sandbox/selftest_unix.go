@@ -21,7 +21,11 @@ import (
 // selfTestArgument makes the program try each attempt, and print those that succeed.
 const selfTestArgument = "--sandbox-self-test"
 
-const selfTestLimit = 20 * time.Second
+const (
+	selfTestLimit = 20 * time.Second
+	// maxTempDir leaves room for the test's socket, whose path has about 100 bytes at most.
+	maxTempDir = 70
+)
 
 // attempt is something that the self-test tries in the sandbox, from its
 // workspace and on files and sockets of its own.
@@ -77,7 +81,11 @@ func sendDatagramToSelf() error {
 
 // selfTest returns an error unless the layers allow and refuse what they must.
 func selfTest(layers []string) error {
-	root, err := os.MkdirTemp("", "chipd")
+	parent := os.TempDir()
+	if len(parent) > maxTempDir {
+		parent = "/tmp"
+	}
+	root, err := os.MkdirTemp(parent, "chipd")
 	if err != nil {
 		return err
 	}
