@@ -1,6 +1,9 @@
 package pty
 
 import (
+	"slices"
+	"time"
+
 	"github.com/chipd/chipd/pty/internal/probe"
 	"github.com/chipd/chipd/pty/internal/proc"
 	"github.com/chipd/chipd/pty/internal/supervisor"
@@ -8,46 +11,87 @@ import (
 
 // Activity is what the operating system shows of a terminal's processes.
 type Activity struct {
-	Stirred   bool // some process may have run since the last look
-	Vacant    bool // the look found nobody in the session; Occupied has the last word
-	Reading   bool // a process is blocked until the terminal has input
-	Listening bool // a process waits for it among other things
-	Keys      bool // line mode is off, so each key is delivered at once
-	Hidden    bool // echo is off in line mode, as for a password
+	Stirred bool // some process may have run since the last look
+	Busy    bool // since then they have used a tenth of a processor, or some have come or gone
+	Vacant  bool // the look found nobody in the session; Occupied has the last word
+	Dormant bool // they will do nothing until a file changes
+
+	// At most one of these four is true.
+	Reading      bool // a process is blocked until the terminal has input
+	Listening    bool // a process waits for it among other things
+	ReadingAside bool // a thread is blocked so while its program works on, as one that forwards input is
+	MayListen    bool // the system shows the same whether a process listens or not
+
+	Timeout time.Duration // after which the listener goes on by itself; 0 if never or unknown
+
+	Keys   bool // line mode is off, so each key is delivered at once
+	Hidden bool // echo is off in line mode, as for a password
 }
 
-// Observe looks at the processes. It costs next to nothing while they are
-// idle. Only one goroutine may call it, Ports and WatchesFiles.
+// Observe looks at the processes, and gives the terminal to any that the kernel
+// has stopped for using it. It costs next to nothing while they are idle. Only
+// one goroutine may call it, Ports and WatchesFiles.
 func (t *Terminal) Observe() Activity {
 	seen := Activity{Vacant: true}
-	t.custody.with(func(*supervisor.Process) { seen = t.observe() })
+	t.custody.with(func(process *supervisor.Process) {
+		seen = t.observe()
+		if seen.Stirred {
+			t.passForeground(process)
+		}
+	})
 	return seen
 }
 
 func (t *Terminal) observe() Activity {
 	stirred, modes := t.probe.Refresh(), t.device.modes()
-	keys := !modes.lines
-	// A reader that input has woken may not have had a processor yet.
+	// A reader that input has woken may not have had a processor yet, and a process outside the family can change the modes.
 	typed := t.keyboard.typed.Swap(false)
-	if t.device.isTerminal() && (stirred || typed) {
-		t.interest = t.probe.Interest(keys)
+	if stirred || typed || modes != t.modes {
+		t.found, t.modes = t.probe.Look(!modes.lines), modes
 	}
 	return Activity{
-		Stirred: stirred,
-		Vacant:  !proc.InSession(t.probe.Family(), t.session),
-		Reading: t.interest == probe.Reads,
-		// Where the system tells nothing, leaving line mode is the sign of wanting keys.
-		Listening: t.interest == probe.Listens || t.interest == probe.Unknown && keys,
-		Keys:      keys,
-		Hidden:    modes.hidesInput(),
+		Stirred:      stirred,
+		Busy:         t.probe.Busy(),
+		Vacant:       !proc.InSession(t.probe.Family(), t.session),
+		Dormant:      t.found.Dormant,
+		Reading:      t.found.Interest == probe.Reads,
+		Listening:    t.found.Interest == probe.Listens,
+		ReadingAside: t.found.Interest == probe.ReadsAside,
+		MayListen:    t.found.Interest == probe.MayListen,
+		Timeout:      t.found.Timeout,
+		Keys:         !modes.lines,
+		Hidden:       modes.hidesInput(),
+	}
+}
+
+// passForeground stands in for the job control of an interactive shell. There,
+// a program such as timeout leads the foreground group; in a script it makes a
+// new group, which the kernel stops as soon as it reads or sets the terminal.
+func (t *Terminal) passForeground(process *supervisor.Process) {
+	family := t.probe.Family()
+	stopped := slices.IndexFunc(family, func(p proc.Process) bool { return p.WantsTerminal && p.Session == t.session })
+	borrower := int(t.borrower.Load())
+	switch {
+	case stopped >= 0:
+		t.borrower.Store(int64(family[stopped].Group))
+		process.Foreground(family[stopped].Group)
+	case borrower != 0 && !slices.ContainsFunc(family, func(p proc.Process) bool { return p.Group == borrower }):
+		t.borrower.Store(0)
+		if t.device.foreground() == borrower {
+			process.Foreground(t.shell)
+		}
 	}
 }
 
 // Ports returns the TCP ports on which the processes of the last Observe listen.
 func (t *Terminal) Ports() []int { return t.probe.Ports() }
 
-// WatchesFiles reports whether a process of the last Observe is told of changes to files.
+// WatchesFiles reports whether a process of the last Observe is told of changes
+// to files. Daemons and followers of logs do not count.
 func (t *Terminal) WatchesFiles() bool { return t.probe.WatchesFiles() }
 
 // HidesInput reports whether echo is off in line mode, as for a password.
 func (t *Terminal) HidesInput() bool { return t.device.modes().hidesInput() }
+
+// TakesKeys reports whether line mode is off, so that the program itself decides what is shown of its input.
+func (t *Terminal) TakesKeys() bool { return !t.device.modes().lines }

@@ -41,21 +41,27 @@ func (t *Terminal) Signal(signal syscall.Signal) {
 	})
 }
 
-// interrupt signals the foreground itself where no terminal does: for pipes, and under gVisor.
+// interrupt also reaches what would be the foreground if the script had been
+// typed: the shell while it has lent the terminal, and its timeout commands,
+// which leave its group.
 func (t *Terminal) interrupt() {
-	if t.device.interrupt() {
-		return
-	}
 	foreground := t.device.foreground()
 	if foreground <= 0 {
 		foreground = t.shell
 	}
-	t.signalGroup(foreground, syscall.SIGINT)
-}
-
-// signalGroup goes by the family, since the id of a group that has ended may name a stranger's.
-func (t *Terminal) signalGroup(group int, signal syscall.Signal) {
-	proc.Signal(slices.DeleteFunc(proc.Family(t.session), func(p proc.Process) bool { return p.Group != group }), signal)
+	// The family is asked, since the id of a group that has ended may name a stranger's.
+	family := t.family(time.Now())
+	send := func(chosen func(proc.Process) bool) {
+		proc.Signal(slices.DeleteFunc(slices.Clone(family), func(p proc.Process) bool { return !chosen(p) }), syscall.SIGINT)
+	}
+	if foreground != t.shell && int64(foreground) == t.borrower.Load() {
+		send(func(p proc.Process) bool { return p.Group == t.shell })
+	}
+	// No terminal does it for pipes, or under gVisor.
+	if !t.device.interrupt() {
+		send(func(p proc.Process) bool { return p.Group == foreground })
+	}
+	send(func(p proc.Process) bool { return p.Name == "timeout" && p.Parent == t.shell && p.Group != foreground })
 }
 
 func exitOf(waitStatus uint32) *Exit {

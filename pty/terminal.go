@@ -6,6 +6,7 @@ package pty
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chipd/chipd/internal/sandbox"
@@ -40,9 +41,12 @@ type Terminal struct {
 	lost     bool          // set before gone closes
 	reaped   chan struct{}
 
+	borrower atomic.Int64 // the process group that was last given the foreground; 0 if none
+
 	// These belong to the caller of Observe.
-	probe    *probe.Probe
-	interest probe.Interest
+	probe *probe.Probe
+	found probe.Findings
+	modes modes // as they were for those
 }
 
 // Exit is how the shell ended.

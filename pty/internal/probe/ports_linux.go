@@ -2,10 +2,11 @@ package probe
 
 import (
 	"fmt"
+	"maps"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/chipd/chipd/pty/internal/proc"
 )
@@ -18,8 +19,24 @@ const (
 	tcpListen = "0A"
 )
 
-func listeningPorts(family []proc.Process) []int {
+// portCache spares a server whose sockets stay the same most reads of the
+// machine's table, which cost in proportion to its memory and its connections.
+type portCache struct {
+	sockets map[string]bool
+	ports   []int
+	readAt  time.Time
+}
+
+func (c *portCache) of(family []proc.Process) []int {
+	const maxAge = 5 * time.Second // a socket may begin to listen long after it was made
 	sockets := socketInodes(family)
+	if len(c.ports) == 0 || !maps.Equal(sockets, c.sockets) || time.Since(c.readAt) > maxAge {
+		*c = portCache{sockets, listeningPorts(sockets), time.Now()}
+	}
+	return c.ports
+}
+
+func listeningPorts(sockets map[string]bool) []int {
 	if len(sockets) == 0 {
 		return nil
 	}
@@ -48,10 +65,6 @@ func socketInodes(family []proc.Process) map[string]bool {
 		}
 	}
 	return inodes
-}
-
-func watchesFiles(family []proc.Process) bool {
-	return slices.Contains(descriptorTargets(family), "anon_inode:inotify")
 }
 
 func descriptorTargets(family []proc.Process) (targets []string) {

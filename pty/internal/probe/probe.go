@@ -11,17 +11,6 @@ import (
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
-// Interest is how much the processes want input from the terminal.
-type Interest int
-
-// The kinds of interest, weakest first.
-const (
-	None    Interest = iota
-	Unknown          // the system does not tell, for at least one process
-	Listens          // the terminal is among the things that one waits for
-	Reads            // one is blocked until it has input
-)
-
 // staleness is how old a shared scan of the machine's processes may be.
 const staleness = 50 * time.Millisecond
 
@@ -32,17 +21,16 @@ type FindFamily func(since time.Time) []proc.Process
 // concurrent use.
 type Probe struct {
 	leader   int
-	terminal string // the device's path
+	terminal string // the device's path; empty if there is none
 	find     FindFamily
 
 	family    []proc.Process
 	cpu       time.Duration // what the family had used at lookedAt
 	lookedAt  time.Time
+	busy      bool
 	confirmed bool // two looks in a row found the same
 
-	ports      []int
-	portsUntil time.Time // how long they stand where every look counts as a change
-	untimed    bool      // the last look had no processor times
+	ports portCache
 
 	tookKeys map[int]bool // the processes that have listened while line mode was off
 	watches  func() bool  // remembers its answer until the family stirs
@@ -59,6 +47,7 @@ func New(leader int, terminal string, find FindFamily) *Probe {
 // per process.
 func (p *Probe) Refresh() bool {
 	if cpu, ok := cpuTime(p.family); ok && p.confirmed && cpu == p.cpu {
+		p.busy, p.lookedAt = false, time.Now()
 		return false
 	}
 	since := time.Now().Add(-staleness)
@@ -68,10 +57,13 @@ func (p *Probe) Refresh() bool {
 	family := p.find(since)
 	cpu, ok := cpuTime(family)
 	// One look is not enough: a fork may fall between its scan and its clocks.
-	p.confirmed = ok && len(family) > 0 && cpu == p.cpu && slices.Equal(family, p.family)
+	same := slices.Equal(family, p.family)
+	p.confirmed = ok && len(family) > 0 && cpu == p.cpu && same
+	p.busy = !same || cpu-p.cpu > time.Since(p.lookedAt)/10
 	p.family, p.cpu, p.lookedAt = family, cpu, time.Now()
-	p.untimed = !ok
-	p.watches = sync.OnceValue(func() bool { return watchesFiles(family) })
+	p.watches = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(family, func(m proc.Process) bool { return m.Session == p.leader && !followsLog(m) && watchesFiles(m.PID) })
+	})
 	maps.DeleteFunc(p.tookKeys, func(pid int, _ bool) bool {
 		return !slices.ContainsFunc(family, func(member proc.Process) bool { return member.PID == pid })
 	})
@@ -81,30 +73,11 @@ func (p *Probe) Refresh() bool {
 // Family returns the processes that the last Refresh found.
 func (p *Probe) Family() []proc.Process { return p.family }
 
-// Interest returns the strongest interest of any process in the terminal. keys
-// says that line mode is off.
-func (p *Probe) Interest(keys bool) Interest {
-	strongest, closed := None, false
-	for _, member := range p.family {
-		interest := p.interestOf(member)
-		switch {
-		case interest != Listens:
-		case keys:
-			p.tookKeys[member.PID] = true
-		case p.tookKeys[member.PID]:
-			// It has put the terminal back, and so is done. Node's event loop
-			// keeps a descriptor registered long after it has stopped reading.
-			interest = None
-		}
-		strongest, closed = max(strongest, interest), closed || interest == Unknown
-	}
-	if closed && hasBlockedReader(p.terminal) {
-		return Reads
-	}
-	return strongest
-}
+// Busy reports whether the family used a tenth of a processor, or changed, between the last two calls of Refresh.
+func (p *Probe) Busy() bool { return p.busy }
 
-// WatchesFiles reports whether the family is told of changes to files.
+// WatchesFiles reports whether a process of the session is told of changes to files.
+// Daemons do not count: Gradle's watches them during every build.
 func (p *Probe) WatchesFiles() bool { return len(p.family) > 0 && p.watches() }
 
 // Ports returns the TCP ports that the family listens on.
@@ -112,9 +85,5 @@ func (p *Probe) Ports() []int {
 	if len(p.family) == 0 {
 		return nil
 	}
-	if began := time.Now(); !p.untimed || began.After(p.portsUntil) {
-		p.ports = listeningPorts(p.family)
-		p.portsUntil = time.Now().Add(20 * time.Since(began)) // on macOS it takes a program to ask
-	}
-	return p.ports
+	return p.ports.of(p.family)
 }

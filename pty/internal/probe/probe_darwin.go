@@ -15,14 +15,31 @@ const lsofLimit = 2 * time.Second
 // cpuTime cannot be had on macOS without cgo.
 func cpuTime([]proc.Process) (time.Duration, bool) { return 0, false }
 
-// interestOf is unknown on macOS, which shows a process's system call only to
-// a debugger. The terminal's modes decide there.
-func (*Probe) interestOf(proc.Process) Interest { return Unknown }
+// waitsOf is unknown on macOS, which shows a process's system call only to a
+// debugger. The terminal's modes decide there.
+func waitsOf(proc.Process) []wait { return nil }
 
-func hasBlockedReader(string) bool { return false }
+// HasBlockedReader cannot be asked of a macOS terminal.
+func HasBlockedReader(string) (blocked, known bool) { return false, false }
+
+func terminalPath(int) string { return "" }
 
 // watchesFiles cannot be told on macOS, where a watch is not a descriptor of its own.
-func watchesFiles([]proc.Process) bool { return false }
+func watchesFiles(int) bool { return false }
+
+// portCache keeps lsof to a twentieth of the time.
+type portCache struct {
+	ports []int
+	until time.Time
+}
+
+func (c *portCache) of(family []proc.Process) []int {
+	if began := time.Now(); began.After(c.until) {
+		c.ports = listeningPorts(family)
+		c.until = time.Now().Add(20 * time.Since(began))
+	}
+	return c.ports
+}
 
 func listeningPorts(family []proc.Process) []int {
 	pids := make([]string, len(family))

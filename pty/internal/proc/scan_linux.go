@@ -12,13 +12,14 @@ import (
 
 // The fields of /proc/PID/stat, counted from the one after the command's name.
 const (
-	statState   = 0
-	statParent  = 1
-	statGroup   = 2
-	statSession = 3
-	statThreads = 17
-	statBorn    = 19
-	statSignal  = 49 // what stopped it, since Linux 5.17, until its parent has asked
+	statState    = 0
+	statParent   = 1
+	statGroup    = 2
+	statSession  = 3
+	statTerminal = 4
+	statThreads  = 17
+	statBorn     = 19
+	statSignal   = 49 // what stopped it, since Linux 5.17, until its parent has asked
 )
 
 // ListsChildren reports whether Descendants and Occupied work; the kernel may be built without.
@@ -41,7 +42,8 @@ func lookUp(pid int) (p Process, alive bool) {
 	var buffer [1024]byte
 	stat := readFile("/proc/"+strconv.Itoa(pid)+"/stat", buffer[:0])
 	// The command's name may itself hold spaces and parentheses.
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	nameEnd := bytes.LastIndexByte(stat, ')')
+	fields := bytes.Fields(stat[nameEnd+1:])
 	if len(fields) <= statBorn {
 		return Process{}, false
 	}
@@ -54,7 +56,10 @@ func lookUp(pid int) (p Process, alive bool) {
 	if (state == 'Z' || state == 'X') && number(statThreads) <= 1 {
 		return Process{}, false
 	}
-	p = Process{PID: pid, Parent: number(statParent), Group: number(statGroup), Session: number(statSession), Stopped: state == 'T', Born: number(statBorn)}
+	p = Process{
+		PID: pid, Parent: number(statParent), Group: number(statGroup), Session: number(statSession), Terminal: number(statTerminal),
+		Name: string(stat[bytes.IndexByte(stat, '(')+1 : nameEnd]), Threads: number(statThreads), Stopped: state == 'T', Born: number(statBorn),
+	}
 	if p.Stopped && len(fields) > statSignal {
 		signal := syscall.Signal(number(statSignal))
 		p.WantsTerminal = signal == syscall.SIGTTIN || signal == syscall.SIGTTOU

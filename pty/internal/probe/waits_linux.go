@@ -6,17 +6,17 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
-// maxDescriptors bounds how much of a select or poll set is looked at.
+// maxDescriptors bounds how much of a select, poll or epoll set is looked at.
 const maxDescriptors = 1024
 
 // showsCalls is false on kernels and in sandboxes that have no such file.
@@ -31,46 +31,30 @@ type call struct {
 	args   [5]uint64
 }
 
-func (p *Probe) interestOf(member proc.Process) Interest {
-	if member.Stopped {
-		return None
+// waitsOf returns nil if the system does not show the process's calls.
+func waitsOf(process proc.Process) []wait {
+	if !showsCalls() {
+		return nil
 	}
-	isTerminal := func(fd int) bool {
-		target := descriptorTarget(member.PID, fd)
-		return target == p.terminal || target == "/dev/tty" && member.Session == p.leader
-	}
-	interest := None
-	for _, thread := range proc.NumberedEntries(fmt.Sprintf("/proc/%d/task", member.PID)) {
-		text, err := os.ReadFile(fmt.Sprintf("/proc/%d/task/%d/syscall", member.PID, thread))
-		if errors.Is(err, fs.ErrPermission) || !showsCalls() {
-			return Unknown
+	waits := []wait{}
+	for _, thread := range proc.NumberedEntries(fmt.Sprintf("/proc/%d/task", process.PID)) {
+		folder := fmt.Sprintf("/proc/%d/task/%d/", process.PID, thread)
+		text, err := os.ReadFile(folder + "syscall")
+		if errors.Is(err, fs.ErrPermission) {
+			return nil
 		}
-		c, blocked := parseCall(string(text))
-		if !blocked {
-			continue
+		w := wait{kind: working}
+		if c, blocked := parseCall(string(text)); blocked {
+			w = c.wait(process.PID)
 		}
-		switch fds := c.awaited(member.PID); {
-		case !slices.ContainsFunc(fds, isTerminal):
-		case len(fds) == 1 && c.endless():
-			return Reads
-		default:
-			interest = Listens
+		w.first = thread == process.PID
+		if w.kind == reading && !w.first {
+			name, _ := os.ReadFile(folder + "comm") // a thread that has left is in no later look
+			w.renamed = string(name) != process.Name+"\n"
 		}
+		waits = append(waits, w)
 	}
-	return interest
-}
-
-// hasBlockedReader asks the terminal itself, which works for another user's
-// process too. Readers take turns, so a read of no bytes that may not wait is
-// refused exactly while someone else is inside a read.
-func hasBlockedReader(terminal string) bool {
-	fd, err := unix.Open(terminal, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return false
-	}
-	defer unix.Close(fd)
-	_, err = unix.Read(fd, nil)
-	return errors.Is(err, unix.EAGAIN)
+	return waits
 }
 
 // parseCall reads /proc/PID/syscall, which is "running" unless the thread is blocked.
@@ -79,20 +63,56 @@ func parseCall(text string) (c call, blocked bool) {
 	return c, err == nil
 }
 
-// endless reports whether only its descriptors can end the call. An epoll set
-// never counts, since other threads add to it.
-func (c call) endless() bool {
+func (c call) wait(pid int) wait {
+	w := wait{kind: reading}
 	switch c.number {
-	case sysSelect, unix.SYS_PSELECT6:
-		return c.args[4] == 0
+	case unix.SYS_READ, unix.SYS_READV, unix.SYS_SPLICE, unix.SYS_SENDFILE:
+	case sysSelect:
+		w.timed, w.timeout = c.args[4] != 0, readDuration(pid, c.args[4], time.Microsecond)
+	case unix.SYS_PSELECT6:
+		w.timed, w.timeout = c.args[4] != 0, readDuration(pid, c.args[4], time.Nanosecond)
 	case sysPoll:
-		return int32(c.args[2]) < 0
+		w.timed, w.timeout = int32(c.args[2]) >= 0, time.Duration(max(int32(c.args[2]), 0))*time.Millisecond
 	case unix.SYS_PPOLL:
-		return c.args[2] == 0
-	case sysEpollWait, unix.SYS_EPOLL_PWAIT, unix.SYS_EPOLL_PWAIT2:
-		return false
+		w.timed, w.timeout = c.args[2] != 0, readDuration(pid, c.args[2], time.Nanosecond)
+	case sysEpollWait, unix.SYS_EPOLL_PWAIT:
+		w.kind, w.timed = looping, int32(c.args[3]) >= 0
+	case unix.SYS_EPOLL_PWAIT2:
+		w.kind, w.timed = looping, c.args[3] != 0
+	case unix.SYS_FUTEX:
+		return wait{kind: parked, timed: c.args[3] != 0}
+	case unix.SYS_RT_SIGTIMEDWAIT:
+		return wait{kind: parked}
+	default:
+		return wait{kind: working}
 	}
-	return true
+	for _, fd := range c.awaited(pid) {
+		w.sources = append(w.sources, source(descriptorTarget(pid, fd)))
+	}
+	return w
+}
+
+func source(target string) string {
+	switch {
+	case strings.HasPrefix(target, "socket:"):
+		return socket
+	case target == inotifyTarget:
+		return fileChanges
+	}
+	return target
+}
+
+// readDuration reads seconds and their fraction in the given unit; 0 if it cannot.
+func readDuration(pid int, address uint64, unit time.Duration) time.Duration {
+	const year = 365 * 24 * 60 * 60
+	var limit struct{ Seconds, Fraction int64 }
+	if address == 0 {
+		return 0
+	}
+	if _, err := binary.Decode(readMemory(pid, address, binary.Size(limit)), binary.NativeEndian, &limit); err != nil {
+		return 0
+	}
+	return time.Duration(min(limit.Seconds, year))*time.Second + time.Duration(limit.Fraction)*unit
 }
 
 // awaited returns the descriptors that the call waits to become readable.
@@ -140,7 +160,7 @@ func epollSet(pid int, epoll uint64) (fds []int) {
 	info, _ := os.ReadFile(fmt.Sprintf("/proc/%d/fdinfo/%d", pid, epoll))
 	for line := range strings.Lines(string(info)) {
 		fields := strings.Fields(line)
-		if len(fields) < 4 || fields[0] != "tfd:" {
+		if len(fields) < 4 || fields[0] != "tfd:" || len(fds) == maxDescriptors {
 			continue
 		}
 		fd, err := strconv.Atoi(fields[1])

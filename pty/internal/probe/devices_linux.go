@@ -1,0 +1,69 @@
+package probe
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/pty/internal/proc"
+)
+
+const inotifyTarget = "anon_inode:inotify"
+
+// readersTakeTurns tries HasBlockedReader's question on a terminal that nobody
+// reads. gVisor refuses every read of no bytes.
+var readersTakeTurns = sync.OnceValue(func() bool {
+	ours, theirs, err := pty.Open()
+	if err != nil {
+		return false
+	}
+	defer ours.Close()
+	defer theirs.Close()
+	return readNothing(theirs.Name()) == nil
+})
+
+// HasBlockedReader asks the terminal itself, which works for another user's
+// process too. Readers take turns, so a read of no bytes that may not wait is
+// refused exactly while someone else is inside a read.
+func HasBlockedReader(terminal string) (blocked, known bool) {
+	if !readersTakeTurns() {
+		return false, false
+	}
+	return errors.Is(readNothing(terminal), unix.EAGAIN), true
+}
+
+func readNothing(terminal string) error {
+	fd, err := unix.Open(terminal, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	_, err = unix.Read(fd, nil)
+	return err
+}
+
+// terminalPath names a pseudo-terminal by its device number.
+func terminalPath(device int) string { return fmt.Sprint("/dev/pts/", unix.Minor(uint64(device))) }
+
+// watchesFiles looks for a watch, since Node keeps its descriptor after the last one.
+func watchesFiles(pid int) bool {
+	return slices.ContainsFunc(proc.NumberedEntries(fmt.Sprintf("/proc/%d/fd", pid)), func(fd int) bool {
+		if descriptorTarget(pid, fd) != inotifyTarget {
+			return false
+		}
+		info, err := os.Open(fmt.Sprintf("/proc/%d/fdinfo/%d", pid, fd))
+		if err != nil {
+			return false
+		}
+		defer info.Close()
+		start, _ := io.ReadAll(io.LimitReader(info, 256)) // a failed read shows no watch
+		return strings.Contains(string(start), "inotify wd:")
+	})
+}
