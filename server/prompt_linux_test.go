@@ -10,9 +10,7 @@ import (
 
 func init() {
 	actors["file watcher"] = func() {
-		if _, err := unix.InotifyInit(); err != nil {
-			panic(err)
-		}
+		watchFiles()
 		listenForKey(os.Getenv("TEXT"))
 	}
 	// Its entries in /proc are closed to all but root, as those of su are.
@@ -22,6 +20,18 @@ func init() {
 		}
 		actors["asker"]()
 	}
+}
+
+// watchFiles returns a descriptor that can be read once a file in the current folder has been written.
+func watchFiles() int {
+	changes, err := unix.InotifyInit()
+	if err == nil {
+		_, err = unix.InotifyAddWatch(changes, ".", unix.IN_CLOSE_WRITE)
+	}
+	if err != nil {
+		panic(err)
+	}
+	return changes
 }
 
 func TestFileWatcherWaitsForInputOnlyAfterAQuestion(t *testing.T) {

@@ -37,14 +37,14 @@ func (a *addresses) collect(text []byte) {
 	}
 }
 
-// listenedOn returns the first URL whose port is among the ports, or "".
-func (a addresses) listenedOn(ports []int) string {
+// listenedOn returns the first whose port is among the ports, or the zero address.
+func (a addresses) listenedOn(ports []int) address {
 	for _, printed := range a {
 		if slices.Contains(ports, printed.port) {
-			return printed.url
+			return printed
 		}
 	}
-	return ""
+	return address{}
 }
 
 // localAddress reads the URL whose scheme ends before and whose rest starts with "://".

@@ -3,6 +3,7 @@ package tasks
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/chipd/chipd/pty"
@@ -19,8 +20,8 @@ const (
 )
 
 // monitor keeps a working task's phase and last line true. It decides when to
-// look; ready.go and prompt.go decide what a look means. It runs on the
-// runner's goroutine.
+// look; ready.go, prompt.go and watching.go decide what a look means. It runs
+// on the runner's goroutine.
 type monitor struct {
 	readiness
 	task     *Task
@@ -32,6 +33,13 @@ type monitor struct {
 	events     int // the output's count at the last look
 	quietSince time.Time
 	prompts    int // how many have been opened
+
+	// These two remember their answers until the next output or input.
+	lastLine func() string
+	question func() question
+
+	stirredSince time.Time // every look since has found that a process ran
+	wasTold      bool      // of changes to files, when it last began watching; else it polls
 
 	textDue bool
 	textAt  time.Time
@@ -49,16 +57,17 @@ func newMonitor(t *Task, term terminal, pattern *regexp.Regexp, leftover bool) *
 // activity receives when output or input needs attention before the next look.
 // During a flood it is nil, since a look is due soon anyway.
 func (m *monitor) activity() <-chan struct{} {
-	if m.interval == busyInterval && m.task.running().prompt == nil {
+	if stage := m.task.running(); m.interval == busyInterval && stage.prompt == nil && !stage.watching {
 		return nil
 	}
 	return m.task.output.activity
 }
 
-// wake ends the prompt if something has happened since it began.
+// wake ends the prompt or the watching if something has happened since it began.
 func (m *monitor) wake() {
 	if m.task.output.eventCount() != m.events {
 		m.endPrompt()
+		m.endWatching()
 		m.hurry()
 	}
 }
@@ -94,11 +103,16 @@ func (m *monitor) look() (seen pty.Activity) {
 func (m *monitor) lookAtBusy(screen screenState) (seen pty.Activity) {
 	m.events, m.quietSince = screen.events, time.Now()
 	m.textDue = m.textDue || screen.events > 0
+	m.lastLine = sync.OnceValue(m.task.output.lastLine)
+	m.question = sync.OnceValue(m.task.output.question)
 	m.endPrompt()
-	m.readText()
-	if m.wantsPorts() || m.leftover && m.textIsOld() {
+	m.endWatching()
+	if screen.events > 0 || m.leftover {
+		m.readText()
+	}
+	if m.wantsPortsWhileBusy() || m.leftover && m.textIsOld() {
 		seen = m.terminal.Observe()
-		m.readPorts(seen)
+		m.readPorts(seen, false)
 	}
 	return seen
 }
@@ -106,9 +120,19 @@ func (m *monitor) lookAtBusy(screen screenState) (seen pty.Activity) {
 // lookAtQuiet settles readiness first, since a server is judged differently.
 func (m *monitor) lookAtQuiet(screen screenState) pty.Activity {
 	seen := m.terminal.Observe()
-	m.readPorts(seen)
-	m.judge(seen, screen)
+	m.readPorts(seen, seen.Reading && m.task.running().prompt == nil && m.portsAt.Before(m.quietSince))
+	m.judgePrompt(seen, screen)
+	m.judgeWatching(seen, screen)
 	return seen
+}
+
+// whileUnchanged changes the stage unless output or input has overtaken the look at the screen.
+func (m *monitor) whileUnchanged(screen screenState, change func(*running)) {
+	m.task.updateRunning(func(stage *running) {
+		if m.task.output.eventCount() == screen.events {
+			change(stage)
+		}
+	})
 }
 
 func (m *monitor) schedule() {
@@ -137,11 +161,9 @@ func (m *monitor) textIsOld() bool { return time.Since(m.textAt) >= textInterval
 
 func (m *monitor) publishText() {
 	m.task.output.checkpoint()
-	line := m.lastLine()
+	line := m.task.output.lastLine()
 	m.task.updateRunning(func(stage *running) { stage.lastLine = line })
 	m.textDue, m.textAt = false, time.Now()
 }
 
-func (m *monitor) lastLine() string {
-	return strings.Join(m.task.output.view().Last(1), "")
-}
+func (o *output) lastLine() string { return strings.Join(o.view().Last(1), "") }

@@ -70,6 +70,8 @@ type Snapshot struct {
 	LastLine string  // the latest line of output, while working
 	Watching bool    // it watches files, has finished a run and is idle
 
+	PromptUnsure bool // the system cannot tell the prompt from silent work, so it should not end a model's wait
+
 	Approval     *Approval // set while the phase is WaitingForApproval
 	InputDropped bool      // the input that last awaited approval was not typed
 

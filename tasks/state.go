@@ -56,6 +56,7 @@ type process struct {
 type running struct {
 	process
 	prompt   *Prompt
+	unsure   bool // of that prompt
 	ready    bool
 	watching bool
 
@@ -83,6 +84,7 @@ func (f finished) describe(s *Snapshot) { s.Outcome = f.outcome }
 func (r running) describe(s *Snapshot) {
 	s.Prompt, s.LastLine, s.Watching = r.prompt, r.lastLine, r.watching
 	s.InputDropped = r.inputDropped
+	s.PromptUnsure = r.prompt != nil && r.unsure
 	switch {
 	case r.held != nil:
 		s.Phase, s.Approval = WaitingForApproval, r.held.approval

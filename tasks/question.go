@@ -1,0 +1,103 @@
+package tasks
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	maxPromptBytes = 1000
+	maxMenuLines   = 20 // how far above a menu's end its question is looked for
+)
+
+// pattern compiles on first use, which spares every supervisor the work.
+func pattern(expression string) func(string) bool {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+	return func(text string) bool { return compiled().MatchString(text) }
+}
+
+// Text never opens a prompt. These tell a question from a status line, once the
+// system has shown that somebody would take an answer.
+var (
+	hasQuestionMark = pattern(`\?(\s|$)`)
+	endsInChoices   = pattern(`(?i)/\w+[)\]]:?$`)
+	endsLikePrompt  = pattern(`[:>›]$|(^|\S)[$#]$|^\(\w+\)$`)
+	tellsOfProgress = pattern(`(?i)^\W*\w{3,}ing\b`)
+	isMenuHeading   = pattern(`^\s*[?◆]\s|[?:]$`)
+	isMenuOption    = pattern(`^[\s│]*[❯›>●○◯◉◻◼]\s*\S`)
+
+	namesSecret = pattern(`(?i)\b(pass ?(word|phrase|code)|secret|token|(api|access|private)[ _-]?key|pin|otp)\b|input is (masked|hidden)`)
+	// isAboutSecret matches a question that mentions a secret and wants something else.
+	isAboutSecret = pattern(`(?i)\by(es)? ?/ ?no?\b|(word|phrase|secret|token|key)('s)?[ _-](name|id|file|path|type|length|url|hint|symbol|label|expir)|\b(name|path|length) (of|for|to)\b`)
+	// awaitsField matches a line editor's question, and not a line of code at a REPL's prompt.
+	awaitsField  = pattern(`^\s*[?◆]\s|^[\pL\[][^>=$]*[:?›][\s*•●]*$`)
+	isBlankField = pattern(`:\s*[_*]{8,}`) // as pinentry draws it
+)
+
+// question is what the screen asks, if a process should turn out to want an answer.
+type question struct {
+	text       string // masked
+	menu       bool
+	fullScreen bool
+}
+
+// question returns a menu's heading, else the cursor's line, else the last line printed.
+func (o *output) question() question {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.live == nil {
+		return question{}
+	}
+	cursor, masked := o.live.screen.Cursor(), o.unsettled()
+	lines := o.log.View(masked).Last(maxMenuLines)
+	q := question{text: o.live.secrets.Text(cursor.Line), fullScreen: cursor.Alternate}
+	// Masked by itself, a line does not show that it is part of a private key.
+	if q.text == "" || !bytes.Contains(masked, []byte(q.text)) {
+		q.text = strings.Join(lines[max(len(lines)-1, 0):], "")
+	}
+	if cursor.Hidden && !cursor.Alternate {
+		for i, line := range slices.Backward(lines) {
+			if isMenuHeading(line) {
+				q.text, q.menu = line, slices.ContainsFunc(lines[i+1:], isMenuOption)
+				break
+			}
+		}
+	}
+	q.text = strings.ToValidUTF8(strings.TrimSpace(q.text[max(len(q.text)-maxPromptBytes, 0):]), "")
+	return q
+}
+
+// wantsSecret judges a program that has left line mode. That turns echo off for
+// every kind of question, so only its words can tell.
+func (q question) wantsSecret() bool {
+	if q.menu || !namesSecret(q.text) || isAboutSecret(q.text) {
+		return false
+	}
+	if q.fullScreen {
+		return isBlankField(q.text)
+	}
+	return awaitsField(q.text)
+}
+
+// wording says how much an unfinished line looks like a question.
+type wording int
+
+const (
+	statement wording = iota
+	promptLike
+	plainQuestion
+)
+
+func wordingOf(line string) wording {
+	switch {
+	case strings.Contains(line, "?") || endsInChoices(line):
+		return plainQuestion
+	case endsLikePrompt(line) && !tellsOfProgress(line):
+		return promptLike
+	default:
+		return statement
+	}
+}
