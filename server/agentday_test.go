@@ -51,10 +51,9 @@ func TestAgentsDayThroughToolCallsAlone(t *testing.T) {
 
 	asked := ed.execute("sh migrate")
 	require.Equal(t, P{"text": "Reset the database? [y/N]", "secret": false}, asked.fields["waiting_for_input"])
-	answered := ed.useTool("process_input", P{"process_id": asked.id(), "text": "y\n"})
-	rest := ed.readProcess(asked.id(), "")
-	assert.Equal(t, 1, strings.Count(answered.str("output")+rest.str("output"), "reset: y"))
-	assert.Equal(t, "exit_code=0 success=true", rest.shape())
+	answered := ed.useTool("process_input", P{"process_id": asked.id(), "text": "y\n", "wait_timeout": longWait})
+	assert.Equal(t, 1, strings.Count(answered.str("output"), "reset: y"))
+	assert.Equal(t, "exit_code=0 success=true", answered.shape())
 
 	assert.Equal(t, 1, strings.Count(ed.useTool("process_list", nil).Text, `"running":true`))
 	assert.Equal(t, "message running=false success=true", ed.signalProcess(dev.id(), "terminate").shape())

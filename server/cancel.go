@@ -47,6 +47,7 @@ func (c *session) closeChat(ctx context.Context, p wire.ChatParams) (any, error)
 	if err := c.manager.Adopt(ctx, p.ChatID); err != nil {
 		return nil, err
 	}
+	c.told.Forget(p.ChatID)
 	gone := c.manager.CloseChat(p.ChatID)
 	return &rpc.Later{
 		Wait: func(ctx context.Context) error {

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	leastBudget    = 256
-	greatestBudget = 1 << 20
+	leastBudget    = reply.LeastMaxBytes
+	greatestBudget = reply.GreatestMaxBytes
 	greatestSize   = 1000 // columns or rows
 	forever        = 100 * 365 * 24 * time.Hour
 )

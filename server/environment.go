@@ -23,6 +23,16 @@ var unattended = map[string]*string{
 	"ELECTRON_RUN_AS_NODE": nil,
 }
 
+// forTasks returns a copy that commands can start from. Without any locale,
+// programs would write each letter beyond ASCII as an escape.
+func (e environment) forTasks() environment {
+	env := e.with(unattended)
+	if env["LC_ALL"] == "" && env["LC_CTYPE"] == "" && env["LANG"] == "" {
+		env["LANG"] = utf8Locale()
+	}
+	return env
+}
+
 func parseEnvironment(entries []string) environment {
 	env := environment{}
 	for _, entry := range entries {

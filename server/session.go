@@ -11,6 +11,7 @@ import (
 
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
+	"github.com/chipd/chipd/server/internal/tools"
 	"github.com/chipd/chipd/tasks"
 )
 
@@ -22,6 +23,7 @@ type session struct {
 	conn   *rpc.Conn
 	news   *news
 	views  views
+	told   tools.Memory
 	exit   func()
 	status int
 

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -19,14 +17,16 @@ const defaultGrace = 2 * time.Second
 // settings are what one client's tasks start with, and how it is spoken to. They
 // are safe for concurrent use.
 type settings struct {
-	workspace string
-	language  chips.Language
-	shell     string             // the option; "" for the default
-	env       map[string]*string // the option
-	grace     time.Duration
-	wake      bool
-	commands  bool // it is offered workspace/executeCommand
-	progress  bool // it gets LSP progress
+	workspace   string
+	language    chips.Language
+	shell       string             // the option; "" for the default
+	env         map[string]*string // the option
+	grace       time.Duration
+	wake        bool
+	carryOver   bool
+	resultsWith string
+	commands    bool // it is offered workspace/executeCommand
+	progress    bool // it gets LSP progress
 
 	base      atomic.Pointer[environment] // the client's, until the login shell's replaces it
 	login     context.Context             // ends when base is final
@@ -37,13 +37,15 @@ type settings struct {
 func newSettings(p initializeParams, client Client, warn func(string)) (*settings, error) {
 	var check checker
 	s := &settings{
-		language: chips.ForLocale(p.Locale),
-		shell:    check.text("initializationOptions.shell", p.Options.Shell),
-		env:      check.env("initializationOptions.env", p.Options.Env),
-		grace:    check.duration("initializationOptions.killGraceMs", p.Options.KillGraceMs, defaultGrace),
-		wake:     p.Options.Wake,
-		commands: p.Options.Progress,
-		progress: p.Options.Progress && p.Capabilities.Window.WorkDoneProgress,
+		language:    chips.ForLocale(p.Locale),
+		shell:       check.text("initializationOptions.shell", p.Options.Shell),
+		env:         check.env("initializationOptions.env", p.Options.Env),
+		grace:       check.duration("initializationOptions.killGraceMs", p.Options.KillGraceMs, defaultGrace),
+		wake:        p.Options.Wake,
+		carryOver:   p.Options.CarryOver,
+		resultsWith: p.Options.ResultsWith,
+		commands:    p.Options.Progress,
+		progress:    p.Options.Progress && p.Capabilities.Window.WorkDoneProgress,
 	}
 	workspace, err := p.workspace(client.Dir)
 	if check.err != nil || err != nil {
@@ -51,7 +53,7 @@ func newSettings(p initializeParams, client Client, warn func(string)) (*setting
 	}
 	s.workspace = workspace
 	own := parseEnvironment(client.Env)
-	s.base.Store(new(own.with(unattended)))
+	s.base.Store(new(own.forTasks()))
 
 	login, loginEnded := context.WithCancel(context.Background())
 	reading, stopReading := context.WithCancel(context.Background())
@@ -72,10 +74,10 @@ func newSettings(p initializeParams, client Client, warn func(string)) (*setting
 }
 
 func (s *settings) readLogin(ctx context.Context, own environment, warn func(string)) {
-	login, err := loginEnvironment(ctx, own)
+	login, err := loginEnvironment(ctx, own, s.workspace)
 	switch {
 	case err == nil:
-		s.base.Store(new(login.with(unattended)))
+		s.base.Store(new(login.forTasks()))
 	case ctx.Err() == nil:
 		warn(fmt.Sprintf("chipd could not read the login shell's environment, and uses its own: %v", err))
 	}
@@ -95,51 +97,12 @@ func (s *settings) awaitLogin(ctx context.Context, limit time.Duration) {
 // environment returns the variables that the option env goes over.
 func (s *settings) environment() environment { return *s.base.Load() }
 
-// shellName is the option, or else the path of the default shell.
-func (s *settings) shellName() string {
-	if s.shell != "" {
-		return s.shell
-	}
-	for _, name := range []string{"bash", "sh"} {
-		if path := s.lookPath(name); path != "" {
-			return path
-		}
-	}
-	return "/bin/sh"
-}
-
-// shellPath finds the shell anew for each task, since it may come and go.
-func (s *settings) shellPath() (string, error) {
-	name := s.shellName()
-	if strings.Contains(name, "/") {
-		return s.resolve(name), nil
-	}
-	if path := s.lookPath(name); path != "" {
-		return path, nil
-	}
-	return "", fmt.Errorf("%w: the shell %.200q is not on PATH", tasks.ErrLaunch, name)
-}
-
-// lookPath searches the client's PATH, which in a shared host is not this process's.
-func (s *settings) lookPath(name string) string {
-	search := s.environment()["PATH"]
-	if own := s.env["PATH"]; own != nil {
-		search = *own + ":" + search
-	}
-	for _, dir := range filepath.SplitList(search) {
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
-			return path
-		}
-	}
-	return ""
-}
-
-// resolve takes a relative path from the workspace.
-func (s *settings) resolve(path string) string {
+// resolve takes a relative path from a directory.
+func resolve(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(s.workspace, path)
+	return filepath.Join(dir, path)
 }
 
 // mask hides the secrets of the client's environment in a text that it sent.

@@ -3,6 +3,8 @@ package server
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -43,13 +45,12 @@ func (c *session) launch(ctx context.Context, p wire.StartParams, chatTitle stri
 		Delivery:     cmp.Or(tasks.Delivery(p.Delivery), tasks.Attach),
 		Timeout:      check.duration("timeoutMs", &p.TimeoutMs, 0),
 		ReadyPattern: check.pattern("readyPattern", p.ReadyPattern),
-		Dir:          c.settings.resolve(check.text("cwd", p.Cwd)),
+		Pipes:        p.Terminal != nil && !*p.Terminal,
 		Cols:         check.number("cols", p.Cols, defaultCols, 1, greatestSize),
 		Rows:         check.number("rows", p.Rows, defaultRows, 1, greatestSize),
 		Grace:        c.settings.grace,
 	}
-	own := map[string]*string{"CHIPD_TASK_ID": &spec.ID, "PWD": &spec.Dir}
-	environment := func() []string { return c.settings.environment().with(own, c.settings.env, p.Env).list() }
+	check.text("cwd", p.Cwd)
 	check.env("env", p.Env)
 	if strings.TrimSpace(p.Command) == "" {
 		check.complain("command is blank")
@@ -60,6 +61,12 @@ func (c *session) launch(ctx context.Context, p wire.StartParams, chatTitle stri
 	if err := c.adoptIfPossible(ctx, p.ChatID); err != nil {
 		return nil, err
 	}
+	carried, err := c.carryInto(&spec, p.Cwd)
+	if err != nil {
+		return nil, err
+	}
+	own := map[string]*string{"CHIPD_TASK_ID": &spec.ID, "PWD": &spec.Dir}
+	environment := func() []string { return c.settings.environment().with(own, c.settings.env, carried, p.Env).list() }
 	loginRead := c.settings.loginRead()
 	spec.Env = environment()
 	reading, err := c.manager.Create(spec)
@@ -77,6 +84,26 @@ func (c *session) launch(ctx context.Context, p wire.StartParams, chatTitle stri
 		return nil, err
 	}
 	return reading, task.Launch(shell, spec.Env)
+}
+
+// carryInto sets where a task starts and what it leaves to its chat, and returns
+// the variables that earlier ones have left.
+func (c *session) carryInto(spec *tasks.Spec, cwd string) (map[string]*string, error) {
+	if !c.settings.carryOver {
+		spec.Dir = resolve(c.settings.workspace, cwd)
+		return nil, nil
+	}
+	carried := c.manager.Carried(spec.ChatID)
+	if _, err := os.Stat(carried.Dir); carried.Dir != "" && err != nil {
+		c.manager.ResetDir(spec.ChatID)
+		return nil, fmt.Errorf("%w: the chat's directory %s is gone, so nothing was run; the chat is back in %s", tasks.ErrLaunch, carried.Dir, c.settings.workspace)
+	}
+	spec.Dir = resolve(cmp.Or(carried.Dir, c.settings.workspace), cwd)
+	spec.Carry = tasks.CarryAll
+	if cwd != "" {
+		spec.Carry = tasks.CarryVariables
+	}
+	return carried.Env, nil
 }
 
 // adoptIfPossible is for requests that do not need the chat's stored tasks. It

@@ -8,15 +8,20 @@ import (
 	"github.com/chipd/chipd/server/internal/tools"
 )
 
-func (c *session) toolbox() tools.Box {
+// toolbox is for one request, whose context it takes.
+func (c *session) toolbox(ctx context.Context) tools.Box {
+	s := c.settings
 	return tools.Box{
-		Manager: c.manager, Language: c.settings.language, Shell: c.settings.shellName(), Wake: c.settings.wake,
-		Launch: c.launch, Mask: c.settings.mask,
+		Manager: c.manager, Memory: &c.told, Language: s.language, Workspace: s.workspace,
+		Wake: s.wake, CarryOver: s.carryOver, ResultsWith: s.resultsWith,
+		Shell:         func() string { return s.describeShell(ctx) },
+		OpensNoEditor: func() bool { return s.environment().with(s.env)["GIT_EDITOR"] == "true" },
+		Launch:        c.launch, Mask: s.mask,
 	}
 }
 
-func (c *session) listTools(context.Context, struct{}) (any, error) {
-	return wire.ToolList{Tools: c.toolbox().List()}, nil
+func (c *session) listTools(ctx context.Context, _ struct{}) (any, error) {
+	return wire.ToolList{Tools: c.toolbox(ctx).List()}, nil
 }
 
 func (c *session) callTool(ctx context.Context, p wire.CallParams) (any, error) {
@@ -32,5 +37,5 @@ func (c *session) callTool(ctx context.Context, p wire.CallParams) (any, error) 
 	if _, err := c.manager.Find(id); err == nil && p.Name == "execute" {
 		return nil, rpc.Invalid("taskId %q is in use", id)
 	}
-	return c.toolbox().Call(ctx, p)
+	return c.toolbox(ctx).Call(ctx, p)
 }

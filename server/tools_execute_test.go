@@ -45,6 +45,7 @@ func TestExecuteNamesTheSignalThatKilledTheCommand(t *testing.T) {
 
 func TestExecuteInTheBackgroundSucceedsAndShowsNoDuration(t *testing.T) {
 	ed := newEditor(t)
+	var notes []string
 	for _, arguments := range []P{
 		{"command": "sleep 600", "run_in_background": true},
 		{"command": "sleep 600 &"},
@@ -55,8 +56,10 @@ func TestExecuteInTheBackgroundSucceedsAndShowsNoDuration(t *testing.T) {
 		assert.Equal(t, "background_process_id backgrounded=true running=true success=true", answer.shape())
 		assert.Equal(t, wire.Row{Label: "Started sleep in the background"}, answer.Row)
 		assert.Equal(t, answer.Task.ID, answer.id())
-		assert.Regexp(t, "^Once it has finished, its result comes with the next message to you, so do not poll", answer.str("note"))
+		notes = append(notes, answer.str("note"))
 	}
+	assert.Regexp(t, "^Once it has finished, its result comes with the next message to you, so do not poll", notes[0])
+	assert.Equal(t, []string{"", ""}, notes[1:], "advice is given once")
 }
 
 func TestExecuteWhoseWaitRanOutIsNoSuccessAndNotBackgrounded(t *testing.T) {
@@ -98,7 +101,8 @@ func TestExecuteWaitThatEndsAtReadinessIsASuccess(t *testing.T) {
 	assert.Equal(t, "background_process_id running=true success=true", foreground.shape())
 	assert.Equal(t, "background_process_id backgrounded=true running=true success=true", background.shape())
 	assert.Equal(t, "listening", background.str("output"), "a ready pattern makes a background launch wait")
-	assert.Contains(t, background.str("note"), "It is ready")
+	assert.Contains(t, foreground.str("note"), "It is ready")
+	assert.Equal(t, "ready", background.str("status"))
 }
 
 func TestExecuteSaysWhenTheReadyPatternHasNotMatched(t *testing.T) {

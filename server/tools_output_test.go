@@ -39,8 +39,8 @@ func TestProcessOutputGivesOnlyWhatTheModelHasNotRead(t *testing.T) {
 	assert.Equal(t, "two", rest.str("output"))
 	assert.Equal(t, "exit_code=3 success=false", rest.shape())
 	assert.Equal(t, "exit 3", rest.Row.Badge)
-	assert.Empty(t, again.str("output"))
-	assert.Contains(t, again.str("note"), "no unread output")
+	assert.Equal(t, "one\ntwo", again.str("output"))
+	assert.Equal(t, "Nothing was unread, so this is its end again.", again.str("note"))
 }
 
 func TestProcessOutputConsumesAFinishedResult(t *testing.T) {
@@ -73,15 +73,16 @@ func TestOutputThatTheModelReadThroughToolsIsNotAttachedAgain(t *testing.T) {
 	assert.Contains(t, attachments[0].Text, "only what you have not read yet")
 }
 
-func TestProcessOutputDoesNotRepeatAnAttachedResult(t *testing.T) {
+func TestProcessOutputGivesTheEndOfAnAttachedResultAgainAndSaysSo(t *testing.T) {
 	ed := newEditor(t)
-	id := ed.executeInBackground("echo once")
+	id := ed.executeInBackground("seq 100")
 	ed.AwaitFinishedChip(id)
 	ed.Commit(ed.Prepare().TaskIDs...)
 
 	answer := ed.readProcess(id, "")
 
-	assert.Empty(t, answer.str("output"))
+	assert.Regexp(t, `(?s)^61\n.*\n100$`, answer.str("output"))
+	assert.Contains(t, answer.str("note"), "its end again")
 	assert.Equal(t, "exit_code=0 success=true", answer.shape())
 }
 

@@ -46,7 +46,7 @@ func (a toolAnswer) shape() string {
 		}
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool {
-		return slices.Contains([]string{"output", "command", "note"}, part) || strings.HasPrefix(part, "wall_duration_ms=")
+		return slices.Contains([]string{"status", "output", "command", "note"}, part) || strings.HasPrefix(part, "wall_duration_ms=")
 	}), " ")
 }
 
@@ -101,11 +101,11 @@ func toolSchema(t *testing.T, tool wire.Tool) *jsonschema.Schema {
 
 func TestToolSchemasDescribeEveryArgument(t *testing.T) {
 	want := map[string]struct{ required, optional []string }{
-		"execute":        {[]string{"command"}, []string{"model_intent", "workdir", "timeout", "run_in_background", "ready_pattern"}},
-		"process_output": {[]string{"process_id"}, []string{"wait_timeout", "model_intent", "until", "from_line", "pattern"}},
+		"execute":        {[]string{"command"}, []string{"model_intent", "workdir", "timeout", "run_in_background", "ready_pattern", "terminal", "max_bytes"}},
+		"process_output": {[]string{"process_id"}, []string{"wait_timeout", "model_intent", "until", "from_line", "pattern", "max_bytes"}},
 		"process_list":   {},
 		"process_signal": {[]string{"process_id", "signal"}, nil},
-		"process_input":  {[]string{"process_id"}, []string{"text", "eof"}},
+		"process_input":  {[]string{"process_id"}, []string{"text", "eof", "wait_timeout", "until", "max_bytes"}},
 	}
 	tools := newEditor(t).listTools()
 

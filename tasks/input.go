@@ -3,6 +3,7 @@ package tasks
 import (
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 // Input is what to type into a task.
@@ -10,6 +11,7 @@ type Input struct {
 	Text     string
 	EOF      bool   // end-of-file follows the text
 	Secret   bool   // mask the text from now on; implied while echo is off in line mode
+	Paste    bool   // paste several lines as one, if the program has asked for that
 	PromptID string // if set, the prompt that this answers
 }
 
@@ -29,6 +31,8 @@ func (t *Task) typeIn(s *state, in Input) error {
 	switch {
 	case !ok:
 		return errNoProcess(s, "typed into")
+	case t.piped:
+		return fmt.Errorf("%w: task %q was started without a terminal, and takes no input", ErrWrongState, t.id)
 	case in.PromptID != "" && (prompt == nil || prompt.ID != in.PromptID):
 		return fmt.Errorf("%w: the prompt %.80q has ended", ErrWrongState, in.PromptID)
 	case in.Text == "" && !in.EOF:
@@ -36,7 +40,11 @@ func (t *Task) typeIn(s *state, in Input) error {
 	}
 	// A password prompt that has only just given up has turned echo on again.
 	hidden := p.terminal.HidesInput() || prompt != nil && prompt.Secret
-	err := t.output.typed(in, hidden, func() error { return p.terminal.Type(in.Text, in.EOF) })
+	keys := in.Text
+	if in.Paste && t.output.wantsPaste() {
+		keys = pasted(keys)
+	}
+	err := t.output.typed(in, hidden, func() error { return p.terminal.Type(keys, in.EOF) })
 	if err != nil {
 		return fmt.Errorf("%w: %d more bytes would leave over %d waiting to be read by the task", ErrLimit, len(in.Text), MaxInputBytes)
 	}
@@ -46,6 +54,24 @@ func (t *Task) typeIn(s *state, in Input) error {
 		s.stage = stage
 	}
 	return nil
+}
+
+// pasted marks several lines as a paste, so that a program that indents or
+// completes as one types leaves them alone. A last Enter is pressed after it. Text
+// with other control characters is keys, and stays as it is.
+func pasted(text string) string {
+	body, entered := strings.CutSuffix(text, "\r")
+	lastLine := strings.LastIndexByte(strings.TrimRight(body, "\r"), '\r') + 1
+	if lastLine == 0 || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\r' && r != '\t' }) {
+		return text
+	}
+	if !entered {
+		return "\x1b[200~" + body + "\x1b[201~"
+	}
+	if indented := strings.IndexAny(body[lastLine:], " \t") == 0; indented && !strings.HasSuffix(body, "\r") {
+		body += "\r" // or Enter would only go on with the block
+	}
+	return "\x1b[200~" + body + "\x1b[201~\r"
 }
 
 // WantsSecret reports whether the terminal is set to take a password, even if

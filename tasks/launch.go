@@ -36,7 +36,8 @@ func (t *Task) launch(spec Spec) error {
 	script, _ := withoutAmpersand(spec.Command)
 	startedAt := time.Now()
 	term, err := t.manager.starter.terminals.Start(pty.Command{
-		Shell: spec.Shell, Script: script, Dir: spec.Dir, Env: spec.Env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace, Sandbox: spec.Sandbox,
+		Shell: spec.Shell, Script: script, Dir: spec.Dir, Env: spec.Env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace,
+		Pipes: spec.Pipes, Carry: spec.Carry != CarryNothing && !spec.Background, Sandbox: spec.Sandbox,
 	}, t.sink)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrLaunch, err)

@@ -1,11 +1,14 @@
 package tasks
 
 import (
+	"bytes"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/chipd/chipd/pty"
 	"github.com/chipd/chipd/tasks/internal/linelog"
+	"github.com/chipd/chipd/tasks/internal/plain"
 )
 
 // output is a task's text. Bytes flow one way, from the screen through masking
@@ -18,12 +21,14 @@ type output struct {
 	cols, rows int
 	live       *liveOutput   // nil once finished
 	events     int           // counts output and input
+	eventAt    time.Time     // of the last
 	next       chan struct{} // closed at the next output, if anyone waits for it
 }
 
 // liveOutput is what only a working task needs.
 type liveOutput struct {
 	screen    *pty.Screen
+	pipe      *plain.Text // takes the bytes in place of the screen, for a task without a terminal
 	secrets   secrets
 	addresses addresses
 	raw       rawStream
@@ -38,20 +43,29 @@ const screenPiece = 4 << 10
 var maskBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func newOutput(spec Spec, folder string, warn func(error)) *output {
-	return &output{
+	o := &output{
 		activity: make(chan struct{}, 1),
 		log:      linelog.New(folder, warn),
 		cols:     spec.Cols,
 		rows:     spec.Rows,
 		live:     &liveOutput{screen: pty.NewScreen(spec.Cols, spec.Rows), secrets: newSecrets(spec.Env)},
 	}
+	if spec.Pipes {
+		o.live.pipe = new(plain.Text)
+	}
+	return o
 }
 
 // write returns the answers to the queries in the bytes.
-func (o *output) write(bytes []byte) (answers []byte) {
+func (o *output) write(data []byte) (answers []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for piece := range slices.Chunk(bytes, screenPiece) {
+	for piece := range slices.Chunk(data, screenPiece) {
+		if o.live.pipe != nil {
+			o.live.raw.write(bytes.ReplaceAll(piece, []byte("\n"), []byte("\r\n"))) // as a terminal would show it
+			o.logText(o.live.pipe.Write(piece))
+			continue
+		}
 		result := o.live.screen.Write(piece)
 		o.live.raw.write(result.Raw)
 		o.logText(result.Settled)
@@ -77,6 +91,7 @@ func (o *output) logText(text []byte) {
 // noteEvent counts output or input, and wakes who waits for it. It needs o.mu.
 func (o *output) noteEvent() {
 	o.events++
+	o.eventAt = time.Now()
 	notify(o.activity)
 	if o.next != nil {
 		close(o.next)
@@ -103,7 +118,12 @@ func (o *output) view() linelog.View {
 func (o *output) viewWithOpenLine() (view linelog.View, open bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.log.View(o.unsettled()), o.live != nil && o.live.screen.Cursor().Line != ""
+	view = o.log.View(o.unsettled())
+	if o.live != nil && o.live.pipe != nil {
+		total, final := view.Lines()
+		return view, final < total
+	}
+	return view, o.live != nil && o.live.screen.Cursor().Line != ""
 }
 
 // changes returns a channel that closes at the next output.
@@ -141,6 +161,23 @@ func (o *output) eventCount() int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.events
+}
+
+func (o *output) lastEvent() time.Time {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.eventAt
+}
+
+// wantsPaste reports whether a program that edits lines has asked to be told of pasted text.
+func (o *output) wantsPaste() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.live == nil {
+		return false
+	}
+	cursor := o.live.screen.Cursor()
+	return cursor.BracketedPaste && !cursor.Alternate
 }
 
 // printedAddresses returns the local addresses in the text, in their order.
@@ -224,6 +261,9 @@ type closedLog struct {
 func (o *output) finish(n int) closedLog {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.live.pipe != nil {
+		o.logText(o.live.pipe.Finish())
+	}
 	o.logText(o.live.screen.Finish())
 	o.log.Append(o.live.secrets.Flush(nil))
 	o.live.raw.end()

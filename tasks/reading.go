@@ -1,18 +1,13 @@
 package tasks
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/chipd/chipd/tasks/internal/linelog"
 )
-
-// matchPause batches the output that a wait tries its pattern on.
-const matchPause = 10 * time.Millisecond
 
 // Query says what a Reading is to report.
 type Query struct {
@@ -31,6 +26,8 @@ type Reading struct {
 	query          Query
 	cursor         linelog.Cursor
 	backgroundings int       // the task's, when the reading began
+	rests          int       // likewise
+	readyByPattern bool      // of a start
 	starts         bool      // it answers the request that made the task
 	hold           replyKind // what it still has to do with the result
 
@@ -67,7 +64,7 @@ func (t *Task) Read(query Query) (*Reading, error) {
 		r.hold = consumingReply
 	}
 	s := t.update(func(s *state) { s.delivery.beginReply(r.hold) })
-	r.backgroundings = s.backgroundings
+	r.backgroundings, r.rests = s.backgroundings, s.knownRests()
 	return r, nil
 }
 
@@ -90,47 +87,6 @@ func (r *Reading) Task() *Task { return r.task }
 
 // ForModel marks the reading of a start as the model's; see Query.Model.
 func (r *Reading) ForModel() { r.query.Model = true }
-
-// Wait blocks until the task finishes, waits for input or is moved to the
-// background; until the query's pattern matches or a task that is being started
-// is ready; or for the limit. It fails only with the context's error.
-func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
-	r.waited = true
-	waiting, stop := context.WithTimeout(ctx, limit)
-	defer stop()
-	over := func() bool { return waiting.Err() != nil || r.satisfiedBy(r.task.state.Load()) }
-	seen := r.since()
-	var pause <-chan time.Time
-	var output <-chan struct{}
-	for {
-		s := r.task.state.Load()
-		if r.satisfiedBy(s) {
-			return nil
-		}
-		if r.query.Until != nil && output == nil && pause == nil {
-			output = r.task.output.changes()
-			view := r.task.output.view()
-			if view.Match(seen, r.query.Until, over) {
-				return nil
-			}
-			seen = view.End()
-		}
-		select {
-		case <-s.replaced:
-		case <-output:
-			output, pause = nil, time.After(matchPause)
-		case <-pause:
-			pause = nil
-		case <-waiting.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-func (r *Reading) satisfiedBy(s *state) bool {
-	becameReady := r.starts && s.snapshot.Phase == Ready
-	return s.finished() || s.snapshot.Phase == WaitingForInput || s.backgroundings != r.backgroundings || becameReady
-}
 
 // Report returns the task and its output, in at most maxBytes. A start that did
 // not wait reports the task as launched, and one that reports it working gives
@@ -160,6 +116,7 @@ func (r *Reading) reportNow(maxBytes int) {
 		since, view = r.since(), r.task.output.view()
 		if r.query.Model {
 			s.delivery.offerOutput(view.End().String())
+			s.rests.told = s.rests.count
 		}
 	})
 	digest := view.Digest(since, maxBytes)

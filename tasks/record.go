@@ -33,7 +33,7 @@ func (s *state) record(chatTitle string) store.Record {
 		o := stage.outcome
 		record.Outcome = &store.Outcome{
 			Reason: string(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors,
-			LastLines: o.LastLines, Lines: stage.lines, Sandbox: o.Sandbox,
+			LastLines: o.LastLines, Lines: stage.lines, ChatDir: stage.chatDir, Sandbox: o.Sandbox,
 		}
 		if o.Exit != nil {
 			record.Outcome.ExitCode, record.Outcome.Signal = &o.Exit.Code, o.Exit.Signal
@@ -75,5 +75,5 @@ func restoreEnd(entry store.Entry) finished {
 	if o.ExitCode != nil {
 		outcome.Exit = &Exit{Code: *o.ExitCode, Signal: o.Signal}
 	}
-	return finished{outcome: outcome, lines: max(o.Lines, len(o.LastLines))}
+	return finished{outcome: outcome, lines: max(o.Lines, len(o.LastLines)), chatDir: o.ChatDir}
 }

@@ -29,6 +29,7 @@ type registry struct {
 type chat struct {
 	title    string
 	revision int64
+	carried  Carried
 	tasks    []*Task // oldest first
 }
 
@@ -74,6 +75,7 @@ func (r *registry) addStored(t *Task) bool {
 		return false
 	}
 	r.insert(t)
+	r.chats[t.chatID].carried.restoreDir(t.state.Load().stage.(finished))
 	if t.state.Load().hasChip() {
 		r.announce(t.chatID)
 	}

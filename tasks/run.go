@@ -40,6 +40,9 @@ func (r *runner) run() {
 	defer r.task.manager.registry.live.Done()
 	r.work()
 	outcome := r.decideOutcome()
+	if outcome.Reason == ReasonExited {
+		r.carryOver()
+	}
 	mustStop := outcome.Reason != ReasonExited && outcome.Reason != ReasonSignaled
 	if !mustStop && !r.leftover && r.linger() {
 		outcome.LeftoverID = r.handOver()
@@ -147,7 +150,8 @@ func (r *runner) finish(outcome Outcome) {
 	var log closedLog
 	r.task.contain(func() { log = r.task.output.finish(tooltipLines) })
 	outcome.LastLines = log.last
-	r.task.update(func(s *state) { s.stage = finished{outcome: &outcome, lines: log.lines} })
+	chatDir := r.task.manager.Carried(r.task.chatID).Dir
+	r.task.update(func(s *state) { s.stage = finished{outcome: &outcome, lines: log.lines, chatDir: &chatDir} })
 	r.task.trimChat()
 	r.task.manager.retention.noteLogged(log.size)
 }

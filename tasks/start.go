@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +42,8 @@ type Spec struct {
 	Shell      string // a path
 	Dir        string // absolute
 	Env        []string
+	Pipes      bool // in place of a terminal, with no input
+	Carry      Carry
 	Cols, Rows int
 	Grace      time.Duration
 	Sandbox    *sandbox.Profile // nil runs it unconfined
@@ -77,7 +80,7 @@ func (m *Manager) Create(spec Spec) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reading{task: t, query: Query{Consume: true}, starts: true, hold: startReply}, nil
+	return &Reading{task: t, query: Query{Consume: true}, starts: true, readyByPattern: spec.ReadyPattern != nil, hold: startReply}, nil
 }
 
 func admit(spec Spec, current load, capacity int) error {
@@ -106,7 +109,12 @@ func (s *starter) create(spec Spec, reply replyKind, admit func(load) error) (*T
 	t := &Task{manager: m, id: spec.ID, chatID: spec.ChatID, chatTitle: spec.ChatTitle, origin: spec.Origin, grace: spec.Grace}
 	t.sandboxed, t.grants = spec.Sandbox != nil, spec.Grants
 	t.folder = m.storage.newFolder(spec.ChatID)
-	t.output = newOutput(spec, t.folder, m.storage.warn)
+	t.piped = spec.Pipes
+	forOutput := spec
+	if former := m.Carried(spec.ChatID).former; len(former) > 0 {
+		forOutput.Env = slices.Concat(former, spec.Env)
+	}
+	t.output = newOutput(forOutput, t.folder, m.storage.warn)
 	first := state{
 		facts: facts{
 			id: spec.ID, chatID: spec.ChatID, command: t.output.mask(spec.Command), dir: spec.Dir, intent: t.output.mask(spec.Intent),

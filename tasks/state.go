@@ -10,7 +10,8 @@ type state struct {
 	delivery delivery
 	custody  custody
 
-	backgroundings int       // how often its waits were ended by moving it to the background
+	backgroundings int // how often its waits were ended by moving it to the background
+	rests          rests
 	asLaunched     *Snapshot // nil until it has a process
 
 	snapshot Snapshot      // derived from all the above
@@ -73,7 +74,8 @@ type stopping struct {
 // finished has its outcome, for good.
 type finished struct {
 	outcome *Outcome
-	lines   int // of its log; zero if that is not known
+	lines   int     // of its log; zero if that is not known
+	chatDir *string // the chat's directory as the task ended; nil if that is not known
 }
 
 func (created) describe(s *Snapshot)    { s.Phase = Running }

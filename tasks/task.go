@@ -20,6 +20,7 @@ type Task struct {
 	grace     time.Duration
 	sandboxed bool
 	grants    []string
+	piped     bool // it has pipes in place of a terminal
 	output    *output
 
 	faulted atomic.Bool
@@ -47,6 +48,7 @@ func (t *Task) update(change func(*state)) *state {
 	next := *old
 	change(&next)
 	next.derive()
+	next.countRest(old)
 	if next == *old {
 		return old
 	}

@@ -22,6 +22,7 @@ type processes interface {
 	Gone() <-chan struct{}
 	Lost() bool
 	Occupied() bool
+	Carried() (dir string, env []string, ok bool)
 	Signal(syscall.Signal)
 	Stop() (survivors []int)
 	Close()

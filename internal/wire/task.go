@@ -84,6 +84,7 @@ type StartParams struct {
 	TimeoutMs    int64              `json:"timeoutMs,omitzero"`
 	Delivery     string             `json:"delivery,omitzero" enum:"attach,wake,silent"`
 	ReadyPattern string             `json:"readyPattern,omitzero"`
+	Terminal     *bool              `json:"terminal,omitzero"`
 	Cols         *int               `json:"cols,omitzero"`
 	Rows         *int               `json:"rows,omitzero"`
 	MaxBytes     *int               `json:"maxBytes,omitzero"`

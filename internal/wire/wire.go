@@ -9,7 +9,7 @@ const ProtocolVersion = 1
 
 // Features names what has been added to this version of the protocol, so that a
 // client can tell what an older server lacks.
-var Features = []string{"leases"}
+var Features = []string{"leases", "carryOver"}
 
 // The error codes that are chipd's own.
 const (
@@ -26,6 +26,8 @@ type Options struct {
 	LoginEnv    bool               `json:"loginEnv,omitzero"`
 	KillGraceMs *int64             `json:"killGraceMs,omitzero"`
 	Wake        bool               `json:"wake,omitzero"`
+	CarryOver   bool               `json:"carryOver,omitzero"`
+	ResultsWith string             `json:"resultsWith,omitzero" enum:"message,toolResult,either"`
 	Progress    bool               `json:"progress,omitzero"`
 	Guard       bool               `json:"guard,omitzero"`
 }

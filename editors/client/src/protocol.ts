@@ -45,6 +45,7 @@ export interface StartParams {
   timeoutMs?: number;
   delivery?: "attach" | "wake" | "silent";
   readyPattern?: string;
+  terminal?: boolean;
   cols?: number;
   rows?: number;
   maxBytes?: number;
@@ -228,6 +229,8 @@ export interface Options {
   loginEnv?: boolean;
   killGraceMs?: number;
   wake?: boolean;
+  carryOver?: boolean;
+  resultsWith?: "message" | "toolResult" | "either";
   progress?: boolean;
   guard?: boolean;
 }

@@ -9,10 +9,12 @@ import (
 	"github.com/chipd/chipd/tasks"
 )
 
-// The defaults of a report.
+// The defaults and limits of a report.
 const (
-	DefaultWait     = 10 * time.Second
-	DefaultMaxBytes = 16384
+	DefaultWait      = 10 * time.Second
+	DefaultMaxBytes  = 16384
+	LeastMaxBytes    = 256
+	GreatestMaxBytes = 1 << 20
 )
 
 // Reading waits up to the limit, then replies with what word makes of the report.

@@ -15,6 +15,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/server/internal/reply"
 )
 
 const longestWait = 30 * 24 * time.Hour
@@ -48,6 +49,17 @@ func (d duration) or(byDefault time.Duration) time.Duration {
 	return byDefault
 }
 
+// budget is the most output that a model asks for, in bytes. Zero is the default.
+type budget int
+
+// bytes takes a budget out of range for the nearest within it, which is what was meant.
+func (b budget) bytes() int {
+	if b <= 0 {
+		return reply.DefaultMaxBytes
+	}
+	return min(max(int(b), reply.LeastMaxBytes), reply.GreatestMaxBytes)
+}
+
 // schemaOf derives a tool's schema from the type of its arguments.
 func schemaOf[A any](b Box) []byte {
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{
@@ -60,8 +72,11 @@ func schemaOf[A any](b Box) []byte {
 		schema.Properties = map[string]*jsonschema.Schema{} // some model APIs insist on it
 	}
 	for field := range reflect.TypeFor[A]().Fields() {
+		property := schema.Properties[nameOf(field)]
+		if field.Type == reflect.TypeFor[*bool]() {
+			property.Type, property.Types = "boolean", nil // not also null, which some model APIs refuse
+		}
 		if enum, ok := field.Tag.Lookup("enum"); ok {
-			property := schema.Properties[nameOf(field)]
 			for value := range strings.SplitSeq(enum, ",") {
 				property.Enum = append(property.Enum, value)
 			}
@@ -85,7 +100,8 @@ var lookalikes = map[string]string{
 // decode reads a tool's arguments, which may still be the string of JSON that
 // some model APIs give. The remark names those that it ignored.
 func decode[A any](b Box, raw json.RawMessage) (args A, remark string, err error) {
-	if text := ""; json.Unmarshal(raw, &text) == nil {
+	var text string
+	if json.Unmarshal(raw, &text) == nil {
 		raw = []byte(strings.TrimSpace(text))
 	}
 	var names []string

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ func (c call) execute(args executeArgs) (any, error) {
 	}
 	params := wire.StartParams{
 		ChatID: c.ChatID, TaskID: c.TaskID, Command: args.Command, Intent: args.ModelIntent, Cwd: args.Workdir,
-		Background: args.RunInBackground, ReadyPattern: args.ReadyPattern,
+		Background: args.RunInBackground, ReadyPattern: args.ReadyPattern, Terminal: args.Terminal,
 	}
 	if args.WakeOnExit && c.Wake {
 		params.Delivery = string(tasks.Wake)
@@ -28,7 +29,7 @@ func (c call) execute(args executeArgs) (any, error) {
 	reading, err := c.Launch(c.ctx, params, c.ChatTitle)
 	if err != nil {
 		command := c.Mask(args.Command)
-		failure := result{Command: echo(command), Error: c.Mask(err.Error()), Note: c.remark}
+		failure := result{Command: shorten(command, echoedCommand), Cwd: c.newDir(), Error: c.Mask(err.Error()), Note: c.remark}
 		return wire.CallResult{Text: string(rpc.Marshal(failure)), IsError: true, Row: wire.Row(c.Language.LaunchFailedRow(command))}, nil
 	}
 	reading.ForModel()
@@ -38,28 +39,36 @@ func (c call) execute(args executeArgs) (any, error) {
 	if chosen && args.ReadyPattern == "" {
 		wait = 0
 	}
-	return reply.Start(reading, args.Timeout.or(wait), reply.DefaultMaxBytes, func(r tasks.Report) any {
+	awaitsPattern := args.ReadyPattern != ""
+	return reply.Start(reading, args.Timeout.or(wait), args.MaxBytes.bytes(), func(r tasks.Report) any {
 		s, res := r.Task, c.resultOf(r)
 		if res.Running {
 			res.Backgrounded = s.Backgrounded
-			res.Success = res.Success && (s.Backgrounded || s.Phase == tasks.Ready)
-			res.Note = strings.TrimSpace(whyStillRunning(s, chosen, args.ReadyPattern != "") + " " + res.Note)
+			res.Success = res.Success && (s.Backgrounded || awaitsPattern && res.Status == statusReady)
+			res.Note = whyStillRunning(res, chosen, awaitsPattern, s.Phase == tasks.Stopping)
+		}
+		if interactiveRebase.MatchString(args.Command) && !strings.Contains(args.Command, "EDITOR") && c.OpensNoEditor() {
+			res.addNote(c.once(noEditor))
 		}
 		return c.answer(res, s, c.Language.StartRow(s, time.Now()))
 	}), nil
 }
 
-func whyStillRunning(s tasks.Snapshot, chosen, awaitedReady bool) string {
+var interactiveRebase = regexp.MustCompile(`\bgit\b[^\n;&|]*\brebase\b[^\n;&|]*\s(-i|--interactive)\b`)
+
+// whyStillRunning returns the result's note, after why the wait has ended if the status does not say.
+func whyStillRunning(res result, chosen, awaitsPattern, stopping bool) string {
+	var why string
 	switch {
-	case s.Backgrounded && !chosen:
-		return movedByUser
-	case s.Phase != tasks.Running:
-		return ""
-	case awaitedReady:
-		return "The wait ran out before a line matched ready_pattern; the command was not stopped."
-	case chosen:
-		return ""
-	default:
-		return "The wait ran out; the command was not stopped."
+	case res.Backgrounded && !chosen:
+		why = movedByUser
+	case res.Status == statusReady && !chosen && !awaitsPattern:
+		return "It listens on a port and still runs, so there is no result yet. If it is meant to end, process_output waits for that."
+	case res.Status != statusRunning || stopping:
+	case awaitsPattern:
+		why = "The wait ran out before a line matched ready_pattern; the command was not stopped."
+	case !chosen:
+		why = "The wait ran out; the command was not stopped."
 	}
+	return strings.TrimSpace(why + " " + res.Note)
 }

@@ -20,6 +20,10 @@ func (c call) input(args inputArgs) (any, error) {
 	if args.Text == "" && !args.EOF {
 		return nil, errors.New(`give text, eof or both; to press Enter, the text is "\n"`)
 	}
+	until, err := reply.Pattern("until", args.Until)
+	if err != nil {
+		return nil, err
+	}
 	task, err := c.find(args.ProcessID)
 	if err != nil {
 		return nil, err
@@ -28,23 +32,28 @@ func (c call) input(args inputArgs) (any, error) {
 		return nil, errEnded(s)
 	}
 	if task.WantsSecret() {
-		return nil, errors.New("the process is asking for a secret, which only the user may type, in the editor; tell them so, and do not ask for it")
+		return nil, errors.New("the process is asking for a secret, which only the user may type; tell them so, and do not ask for it")
 	}
-	reading, err := task.Read(tasks.Query{Consume: true, Model: true})
+	reading, err := task.Read(tasks.Query{Until: until, Consume: true, Model: true})
 	if err != nil {
 		return nil, err
 	}
-	if err := task.Input(tasks.Input{Text: enterKey.Replace(args.Text), EOF: args.EOF}); err != nil {
+	if err := task.Input(tasks.Input{Text: enterKey.Replace(args.Text), EOF: args.EOF, Paste: true}); err != nil {
 		reading.Done(false)
-		if errors.Is(err, tasks.ErrWrongState) {
-			err = errEnded(task.Snapshot())
+		if s := task.Snapshot(); s.Outcome != nil {
+			err = errEnded(s)
 		}
 		return nil, err
 	}
-	return reply.Reading(reading, inputPatience, reply.DefaultMaxBytes, func(r tasks.Report) any {
+	wait := inputPatience
+	if until != nil {
+		wait = reply.DefaultWait
+	}
+	return reply.Reading(reading, args.WaitTimeout.or(wait), args.MaxBytes.bytes(), func(r tasks.Report) any {
 		res := c.resultOf(r)
+		res.Success = res.Success || res.Running
 		if res.Running && !args.EOF && strings.TrimRight(args.Text, "\r\n") == args.Text {
-			res.addNote("The text did not end in a newline, so Enter was not pressed.")
+			res.addNote(c.once("The text did not end in a newline, so Enter was not pressed."))
 		}
 		return c.answer(res, r.Task, c.Language.InputRow(r.Task))
 	}), nil

@@ -35,7 +35,7 @@ func (c call) list(struct{}) (any, error) {
 
 	processes := []process{}
 	for _, s := range slices.Concat(running, finished[:min(len(finished), listedFinished)]) {
-		p := process{s.ID, echo(s.Command), s.Dir, s.Backgrounded, s.Outcome == nil, reply.Task(s).ExitCode, s.StartedAt.Unix(), 0}
+		p := process{s.ID, shorten(s.Command, listedCommand), s.Dir, s.Backgrounded, s.Outcome == nil, reply.Task(s).ExitCode, s.StartedAt.Unix(), 0}
 		if s.Outcome != nil {
 			p.ExitedAtUnix = s.Outcome.EndedAt.Unix()
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/chipd/chipd/internal/rpc"
@@ -14,6 +15,10 @@ import (
 const (
 	pageLines    = 200
 	maxPagedLine = 4096
+
+	// How much of its end a finished process gives again.
+	repeatedLines = 40
+	repeatedBytes = 4096
 )
 
 func (c call) output(args outputArgs) (any, error) {
@@ -28,21 +33,45 @@ func (c call) output(args outputArgs) (any, error) {
 	if args.FromLine != 0 || args.Pattern != "" {
 		return c.search(task, args)
 	}
-	wasBackgrounded := task.Snapshot().Backgrounded
+	before := task.Snapshot()
 	reading, err := task.Read(tasks.Query{Until: until, Consume: true, Model: true})
 	if err != nil {
 		return nil, err
 	}
-	return reply.Reading(reading, args.WaitTimeout.or(reply.DefaultWait), reply.DefaultMaxBytes, func(r tasks.Report) any {
+	return reply.Reading(reading, args.WaitTimeout.or(reply.DefaultWait), args.MaxBytes.bytes(), func(r tasks.Report) any {
 		res := c.resultOf(r)
-		if r.Output == "" {
-			res.addNote("There is no unread output; from_line shows earlier lines.")
+		if r.Output == "" && before.Outcome != nil {
+			res.Output = endOf(task, min(args.MaxBytes.bytes(), repeatedBytes))
 		}
-		if r.Task.Backgrounded && !wasBackgrounded {
+		switch {
+		case r.Output != "":
+		case res.Output != "":
+			res.addNote("Nothing was unread, so this is its end again.")
+		case res.Running:
+			res.addNote(c.once("There is no unread output; from_line shows earlier lines."))
+		}
+		if r.Task.Backgrounded && !before.Backgrounded {
 			res.addNote(movedByUser)
 		}
 		return c.answer(res, r.Task, c.Language.OutputRow(r.Task, c.Mask(args.ModelIntent)))
 	}), nil
+}
+
+// endOf returns the last lines of a task's log that fit, and the end of the last if none does.
+func endOf(task *tasks.Task, maxBytes int) string {
+	total := task.Page(math.MaxInt, 1, nil).Total
+	var lines []string
+	for _, line := range task.Page(max(total-repeatedLines+1, 1), repeatedLines, nil).Lines {
+		lines = append(lines, line.Text)
+	}
+	text := strings.Join(lines, "\n")
+	if len(text) <= maxBytes {
+		return text
+	}
+	if _, whole, ok := strings.Cut(text[len(text)-maxBytes-1:], "\n"); ok && whole != "" {
+		return whole
+	}
+	return strings.ToValidUTF8(text[len(text)-maxBytes:], "")
 }
 
 // search looks into the log. That is no reading of the result, which stays pending.
@@ -66,7 +95,7 @@ func (c call) search(task *tasks.Task, args outputArgs) (any, error) {
 			if failure != nil {
 				return c.refusal(failure, c.Language.RefusedRow(c.Name))
 			}
-			text, next := numbered(page.Lines)
+			text, next := numbered(page.Lines, args.MaxBytes.bytes())
 			res := c.resultOf(tasks.Report{Task: s, Output: text})
 			res.ProcessID = s.ID
 			res.addNote(aboutPage(page, pattern != nil, next)...)
@@ -92,16 +121,19 @@ func aboutPage(page tasks.Page, searched bool, next int) []string {
 }
 
 // numbered lists the lines that fit a result, and the number of the first that does not.
-func numbered(lines []tasks.Line) (text string, next int) {
+func numbered(lines []tasks.Line, maxBytes int) (text string, next int) {
+	const markBytes = 64 // for a line's number and the mark of its cut
+	longest := min(maxPagedLine, maxBytes-markBytes)
 	var listed []string
 	size := 0
 	for i, line := range lines {
-		if len(line.Text) > maxPagedLine {
-			head, tail := line.Text[:maxPagedLine/2], line.Text[len(line.Text)-maxPagedLine/2:]
-			line.Text = strings.ToValidUTF8(fmt.Sprintf("%s[... %d bytes omitted ...]%s", head, len(line.Text)-maxPagedLine, tail), "")
+		if len(line.Text) > longest {
+			head, tail := line.Text[:longest/2], line.Text[len(line.Text)-longest/2:]
+			line.Text = strings.ToValidUTF8(fmt.Sprintf("%s[... %d bytes omitted ...]%s", head, len(line.Text)-len(head)-len(tail), tail), "")
 		}
 		entry := fmt.Sprintf("%d: %s", line.Number, line.Text)
-		if size += len(entry) + 1; size > reply.DefaultMaxBytes || i == pageLines {
+		size += len(entry) + 1
+		if size > maxBytes || i == pageLines {
 			next = line.Number
 			break
 		}

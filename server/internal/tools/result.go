@@ -16,6 +16,7 @@ import (
 // result is what the model gets from execute, process_output and process_input.
 type result struct {
 	Success         bool       `json:"success"`
+	Status          string     `json:"status,omitzero"`
 	Output          string     `json:"output"`
 	Command         string     `json:"command"`
 	ExitCode        *int       `json:"exit_code,omitzero"`
@@ -25,6 +26,7 @@ type result struct {
 	ProcessID       string     `json:"background_process_id,omitzero"`
 	WaitingForInput *question  `json:"waiting_for_input,omitzero"`
 	URL             string     `json:"url,omitzero"`
+	Cwd             string     `json:"cwd,omitzero"`
 	Truncated       *truncated `json:"truncated,omitzero"`
 	Note            string     `json:"note,omitzero"`
 	Error           string     `json:"error,omitzero"`
@@ -42,23 +44,60 @@ type truncated struct {
 	Strategy      string `json:"strategy"`
 }
 
-// maxEchoedCommand bounds the command in a result; the model has it already.
-const maxEchoedCommand = 4096
+// The values of a result's status.
+const (
+	statusExited          = "exited"
+	statusStopped         = "stopped"
+	statusRunning         = "running"
+	statusReady           = "ready"
+	statusWatching        = "watching"
+	statusWaitingForInput = "waiting_for_input"
+)
 
-func echo(command string) string {
-	if len(command) <= maxEchoedCommand {
+func statusOf(s tasks.Snapshot) string {
+	switch o := s.Outcome; {
+	case o != nil && (o.Reason == tasks.ReasonExited || o.Reason == tasks.ReasonSignaled):
+		return statusExited
+	case o != nil:
+		return statusStopped
+	case s.Phase == tasks.WaitingForInput:
+		return statusWaitingForInput
+	case s.Phase == tasks.Ready:
+		return statusReady
+	case s.Watching:
+		return statusWatching
+	default:
+		return statusRunning
+	}
+}
+
+// How much of a command a result repeats, in bytes. The model wrote it, so this
+// only has to tell one process from another.
+const (
+	echoedCommand = 40
+	listedCommand = 120
+)
+
+// shorten returns the start of a command's first line.
+func shorten(command string, limit int) string {
+	command = strings.TrimSpace(command)
+	line, _, _ := strings.Cut(command[:min(len(command), limit)], "\n")
+	if line == command {
 		return command
 	}
-	return strings.ToValidUTF8(command[:maxEchoedCommand], "") + "…"
+	return strings.ToValidUTF8(line, "") + "…"
 }
 
 // resultOf words a report as a check on the process.
 func (c call) resultOf(r tasks.Report) result {
 	s := r.Task
-	res := result{Output: r.Output, Command: echo(s.Command), WallDurationMs: s.Elapsed(time.Now()).Milliseconds(), ExitCode: reply.Task(s).ExitCode}
+	res := result{
+		Status: statusOf(s), Output: r.Output, Command: shorten(s.Command, echoedCommand), Cwd: c.newDir(),
+		WallDurationMs: s.Elapsed(time.Now()).Milliseconds(), ExitCode: reply.Task(s).ExitCode,
+	}
 	if s.Outcome == nil {
 		res.Success, res.Running, res.ProcessID, res.URL = s.Prompt == nil, true, s.ID, s.URL
-		res.addNote(whatNext(s, c.Wake))
+		res.addNote(c.whatNext(s))
 	} else {
 		res.Success = s.Status() == tasks.Completed
 		res.addNote(howItEnded(s)...)
@@ -69,7 +108,7 @@ func (c call) resultOf(r tasks.Report) result {
 	if r.Cut {
 		retained := min(int64(len(r.Output)), r.TotalBytes)
 		res.Truncated, res.ProcessID = &truncated{r.TotalBytes, retained, r.TotalBytes - retained, "digest"}, s.ID
-		res.addNote("The output was cut; call process_output with pattern or from_line to see the rest.")
+		res.addNote(c.once("The output was cut; call process_output with pattern or from_line to see the rest."))
 	}
 	return res
 }
@@ -79,22 +118,25 @@ func (r *result) addNote(sentences ...string) {
 	r.Note = strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
 }
 
-func whatNext(s tasks.Snapshot, wakes bool) string {
+// whatNext advises on a working process. What the status already says is explained only once.
+func (c call) whatNext(s tasks.Snapshot) string {
 	switch {
 	case s.Prompt != nil && s.Prompt.Secret:
-		return "It is waiting for a password, which the user must type in the editor. Tell them so, and do not ask for it or poll."
+		return "It is waiting for a password, which the user must type. Tell them so, and do not ask for it or poll."
 	case s.Prompt != nil:
-		return "It is waiting for input. Answer with process_input, or stop it with process_signal."
+		return c.once("It is waiting for input. Answer with process_input, or stop it with process_signal.")
 	case s.Phase == tasks.Stopping:
 		return "It is being stopped; process_output waits for its end."
 	case s.Phase == tasks.Ready:
-		return "It is ready and keeps running. Stop it with process_signal when it is no longer needed."
+		return c.once("It is ready, and still runs.")
+	case s.Watching:
+		return c.once("It has finished a run and watches for changes; only the output says whether that passed. After an edit, process_output waits for the next run.")
 	case s.Delivery == tasks.Silent:
 		return "Its result will not be sent to you; process_output gives it."
-	case s.Delivery == tasks.Wake && wakes:
-		return "You will be woken with its result when it finishes, so do not poll: do other work or end your turn."
+	case s.Delivery == tasks.Wake && c.Wake:
+		return c.once("You will be woken with its result when it finishes, so do not poll: do other work or end your turn.")
 	default:
-		return "Once it has finished, its result comes with the next message to you, so do not poll. If you cannot go on without it, call process_output with a long wait_timeout."
+		return c.once("Once it has finished, its result comes " + c.resultsCome() + ", so do not poll. If you cannot go on without it, call process_output with a long wait_timeout.")
 	}
 }
 

@@ -17,12 +17,20 @@ import (
 
 // Box is the tools as one client has them.
 type Box struct {
-	Manager  *tasks.Manager
-	Language chips.Language
-	Shell    string
-	Wake     bool
-	Launch   func(ctx context.Context, p wire.StartParams, chatTitle string) (*tasks.Reading, error)
-	Mask     func(string) string
+	Manager   *tasks.Manager
+	Memory    *Memory
+	Language  chips.Language
+	Workspace string
+
+	// The client's options.
+	Wake        bool
+	CarryOver   bool
+	ResultsWith string
+
+	Shell         func() string // for the description; it may block
+	OpensNoEditor func() bool
+	Launch        func(ctx context.Context, p wire.StartParams, chatTitle string) (*tasks.Reading, error)
+	Mask          func(string) string
 }
 
 // call is one use of a tool.

@@ -59,7 +59,8 @@ type Outcome struct {
 	LeftoverID string    `json:"leftoverId,omitzero"`
 	Survivors  []int     `json:"survivors,omitempty"`
 	LastLines  []string  `json:"lastLines,omitempty"`
-	Lines      int       `json:"lines,omitzero"` // of the log, so that lost ones show as a gap
+	ChatDir    *string   `json:"chatDir,omitzero"` // where the chat's next command starts; empty for its first directory
+	Lines      int       `json:"lines,omitzero"`   // of the log, so that lost ones show as a gap
 
 	Sandbox sandbox.Report `json:"sandbox,omitzero"`
 }
