@@ -1,0 +1,414 @@
+package tasks
+
+import (
+	"flag"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/pty"
+)
+
+var (
+	simulationRuns  = flag.Uint64("simulation.runs", 300, "how many interleavings the simulation runs")
+	simulationFirst = flag.Uint64("simulation.first", 0, "the seed of the first")
+)
+
+const simulationSteps = 40
+
+// A simulation is two windows on one chat, with fake terminals, a fake clock and
+// the real store. Its seed chooses the steps, and whether the tasks' goroutines
+// come to rest between two of them or race with the next.
+type simulation struct {
+	t        *testing.T
+	random   *rand.Rand
+	stateDir string
+	launcher fakeLauncher
+	manager  *Manager
+	launches sync.WaitGroup
+	windows  [2]simWindow
+	tasks    []*simTask
+	trace    []string
+	tally    map[string]int
+}
+
+// simWindow is a client, which may be sending a prompt.
+type simWindow struct {
+	lease    *Lease
+	mail     Mail
+	leasedAt time.Time
+}
+
+// simTask is the book on one task, across servers.
+type simTask struct {
+	id       string
+	terminal *fakeTerminal
+	window   int
+
+	task     *Task      // as created; nil after a restart
+	launched chan error // nil until it is launched
+	reading  *Reading   // the reply that is on its way
+	report   *Report    // and what that says, once it is worded
+
+	announced bool
+	outcome   *Outcome // the first that was seen
+	dismissed bool
+	delivered int
+}
+
+func TestSimulatedInterleavingsChangeNoOutcomeAndDeliverEachResultOnce(t *testing.T) {
+	tally := map[string]int{}
+	// The store flushes as it closes, which takes no time in memory.
+	root, err := os.MkdirTemp("/dev/shm", "chipd-simulation") //nolint:usetesting // as said
+	if err != nil {
+		root = t.TempDir()
+	}
+	defer os.RemoveAll(root)
+
+	for seed := *simulationFirst; seed < *simulationFirst+*simulationRuns && !t.Failed(); seed++ {
+		dir := filepath.Join(root, fmt.Sprint(seed))
+		synctest.Test(t, func(t *testing.T) {
+			s := &simulation{t: t, random: rand.New(rand.NewPCG(seed, 0)), stateDir: filepath.Join(dir, "state"), tally: tally}
+			s.run()
+			if t.Failed() {
+				t.Logf("seed %d: %s", seed, strings.Join(s.trace, ", "))
+			}
+		})
+		require.NoError(t, os.RemoveAll(dir))
+	}
+
+	t.Log(*simulationRuns, "runs:", tally)
+	assert.Positive(t, tally["delivered by lease"])
+}
+
+func (s *simulation) run() {
+	s.manager = s.newManager()
+	steps := []func(){
+		s.create, s.create, s.create, s.launch, s.launch, s.exit, s.exit, s.exit, s.cancel, s.signal, s.background, s.dismiss,
+		s.read, s.reply, s.reply, s.reply, s.reply, s.lease, s.lease, s.lease, s.commit, s.commit, s.release, s.disconnect, s.sleep, s.sleep, s.restart,
+	}
+	for range simulationSteps {
+		steps[s.random.IntN(len(steps))]()
+		if s.chance(2) {
+			synctest.Wait()
+		}
+		s.checkOutcomes()
+	}
+	s.finishUp()
+}
+
+func (s *simulation) newManager() *Manager {
+	return newManager(Config{StateDir: s.stateDir, Workspace: "/", Log: slog.Default(), StorageFailed: func(err error) { s.t.Error(err) }}, &s.launcher)
+}
+
+func (s *simulation) chance(oneIn int) bool { return s.random.IntN(oneIn) == 0 }
+
+func (s *simulation) note(step string, detail ...any) {
+	s.tally[step]++
+	s.trace = append(s.trace, strings.TrimSpace(step+" "+fmt.Sprint(detail...)))
+}
+
+// with runs the step on a task for which it makes sense, if there is one.
+func (s *simulation) with(name string, fits func(*simTask) bool, step func(*simTask)) {
+	for _, i := range s.random.Perm(len(s.tasks)) {
+		if book := s.tasks[i]; fits(book) {
+			s.note(name, book.id)
+			step(book)
+			return
+		}
+	}
+}
+
+func (b *simTask) working() bool { return b.task != nil && b.task.Snapshot().Outcome == nil }
+
+func (s *simulation) create() {
+	book := &simTask{id: fmt.Sprint("t", len(s.tasks)), window: s.random.IntN(len(s.windows))}
+	book.terminal = s.launcher.expect(book.id)
+	book.terminal.stubborn, book.terminal.unlaunchable = s.chance(4), s.chance(15)
+	if s.chance(4) {
+		book.terminal.launchTime = 30 * time.Millisecond
+	}
+	spec := Spec{ID: book.id, ChatID: "chat", Command: book.id, Delivery: Attach, Background: s.chance(2), Cols: 20, Rows: 2, Grace: 100 * time.Millisecond}
+	if s.chance(8) {
+		spec.Timeout = 200 * time.Millisecond
+	}
+	reading, err := s.manager.Create(spec)
+	require.NoError(s.t, err)
+	book.task, book.reading = reading.Task(), reading
+	s.tasks = append(s.tasks, book)
+	s.note("start", book.id)
+	if !s.chance(4) {
+		s.beginLaunch(book)
+	}
+}
+
+func (s *simulation) launch() {
+	s.with("late launch", func(b *simTask) bool { return b.task != nil && b.launched == nil }, s.beginLaunch)
+}
+
+func (s *simulation) beginLaunch(book *simTask) {
+	task, launched := book.task, make(chan error, 1)
+	book.launched = launched
+	s.launches.Go(func() {
+		launched <- task.Launch("sh", nil)
+		close(launched)
+	})
+}
+
+// awaitLaunch reports false if that has failed, which leaves no task.
+func (s *simulation) awaitLaunch(book *simTask) bool {
+	if book.launched == nil {
+		s.beginLaunch(book)
+	}
+	if <-book.launched != nil {
+		book.task, book.reading = nil, nil
+	}
+	return book.task != nil
+}
+
+func (s *simulation) exit() {
+	s.with("exit", func(b *simTask) bool { return b.task != nil && b.terminal.Occupied() }, func(book *simTask) {
+		book.terminal.print(book.id + " says\r\nso\r\nmuch\r\n")
+		book.terminal.end(pty.Exit{Code: s.random.IntN(2)}, s.chance(6))
+	})
+}
+
+func (s *simulation) cancel() {
+	s.with("cancel", func(b *simTask) bool { return b.task != nil }, func(book *simTask) { book.task.Cancel() })
+}
+
+func (s *simulation) signal() {
+	s.with("signal", (*simTask).working, func(book *simTask) { _ = book.task.Signal(Interrupt) })
+}
+
+func (s *simulation) background() {
+	s.with("background", (*simTask).working, func(book *simTask) { book.task.Background() })
+}
+
+func (s *simulation) dismiss() {
+	s.with("dismiss", func(b *simTask) bool { return b.outcome != nil }, func(book *simTask) {
+		task, err := s.manager.FindIn("chat", book.id)
+		require.NoError(s.t, err)
+		require.NoError(s.t, task.Dismiss())
+		book.dismissed = true
+	})
+}
+
+// read is the model waiting for a task that it has been told is working.
+func (s *simulation) read() {
+	synctest.Wait()
+	s.with("read", func(b *simTask) bool { return b.working() && b.reading == nil }, func(book *simTask) {
+		reading, err := book.task.Read(Query{Consume: true, Model: true})
+		require.NoError(s.t, err)
+		book.reading = reading
+	})
+}
+
+// reply words a reply, or writes one that has been worded, or fails to.
+func (s *simulation) reply() {
+	s.with("reply", func(b *simTask) bool { return b.reading != nil }, func(book *simTask) {
+		if book.report != nil {
+			s.endReply(book, !s.chance(4))
+			return
+		}
+		if !s.awaitLaunch(book) {
+			return
+		}
+		if !s.chance(3) {
+			require.NoError(s.t, book.reading.Wait(s.t.Context(), 20*time.Millisecond))
+		}
+		book.report = new(book.reading.Report(256))
+	})
+}
+
+func (s *simulation) endReply(book *simTask, written bool) {
+	if written && book.report.Task.Outcome != nil {
+		s.note("delivered by reply", book.id)
+		book.delivered++
+	}
+	book.reading.Done(written)
+	book.reading, book.report = nil, nil
+}
+
+func (s *simulation) lease() {
+	at := s.random.IntN(len(s.windows))
+	if s.windows[at].lease == nil {
+		s.note("lease", at)
+		s.takeLease(at)
+	}
+}
+
+func (s *simulation) takeLease(at int) {
+	require.NoError(s.t, s.manager.Adopt(s.t.Context(), "chat"))
+	w := &s.windows[at]
+	w.mail, w.lease = s.manager.Prepare(Claim{ChatID: "chat", Lease: true, Origin: at})
+	w.leasedAt = time.Now()
+	for _, result := range w.mail.Pending {
+		book := s.book(result.Task.ID)
+		assert.False(s.t, book.dismissed, "%s is offered after its dismissal", book.id)
+		if result.Task.Outcome.Reason == ReasonExited && !result.Partial {
+			assert.Contains(s.t, result.Digest(256), book.id+" says")
+		}
+	}
+}
+
+// book returns nil for a leftover task.
+func (s *simulation) book(id string) *simTask {
+	for _, book := range s.tasks {
+		if book.id == id {
+			return book
+		}
+	}
+	return nil
+}
+
+func (s *simulation) commit() { s.send(&s.windows[s.random.IntN(len(s.windows))]) }
+
+// send sends the window's prompt and commits it, unless its lease has run out.
+func (s *simulation) send(w *simWindow) {
+	defer func() { *w = simWindow{} }()
+	if w.lease == nil {
+		return
+	}
+	if time.Since(w.leasedAt) >= leaseLife {
+		s.note("lease ran out")
+		return
+	}
+	ids, told := w.mail.Spent, w.mail.Unheard
+	for _, result := range w.mail.Pending {
+		ids, told = append(ids, result.Task.ID), append(told, result.Task)
+	}
+	for _, task := range told {
+		if book := s.book(task.ID); book != nil {
+			s.note("delivered by lease", book.id)
+			book.delivered++
+		}
+	}
+	s.note("commit")
+	s.manager.Commit("chat", ids)
+	s.manager.Release(w.lease.ID)
+}
+
+func (s *simulation) release() {
+	if w := &s.windows[s.random.IntN(len(s.windows))]; w.lease != nil {
+		s.note("release")
+		s.manager.Release(w.lease.ID)
+		*w = simWindow{}
+	}
+}
+
+func (s *simulation) disconnect() {
+	at := s.random.IntN(len(s.windows))
+	s.note("disconnect", at)
+	s.leave(at)
+}
+
+func (s *simulation) leave(at int) {
+	for _, book := range s.tasks {
+		if book.window == at && book.reading != nil && s.awaitLaunch(book) {
+			s.endReply(book, false)
+		}
+	}
+	s.manager.ReleaseAll(at)
+	s.windows[at] = simWindow{}
+}
+
+func (s *simulation) sleep() {
+	d := []time.Duration{10 * time.Millisecond, 120 * time.Millisecond, lingerLimit, chipDelay}[s.random.IntN(4)]
+	if s.chance(300) {
+		d = leaseLife
+	}
+	s.note("sleep", d)
+	time.Sleep(d)
+}
+
+// restart ends the server in order, or goes on with a copy of its state folder
+// as a crash would leave it. Sometimes another server lists all chats first.
+func (s *simulation) restart() {
+	nextDir := s.stateDir
+	if s.chance(2) {
+		s.note("crash")
+		synctest.Wait()
+		s.checkOutcomes()
+		nextDir += "+"
+		require.NoError(s.t, os.CopyFS(nextDir, os.DirFS(s.stateDir)))
+	} else {
+		s.note("restart")
+	}
+	s.close()
+	s.stateDir = nextDir
+	if s.chance(3) {
+		onlooker := s.newManager()
+		defer onlooker.Close()
+		onlooker.Chats("")
+	}
+	s.manager = s.newManager()
+	if s.chance(2) {
+		s.manager.List("")
+	}
+	require.NoError(s.t, s.manager.Adopt(s.t.Context(), "chat"))
+}
+
+func (s *simulation) close() {
+	s.manager.Interrupt()
+	for at := range s.windows {
+		s.leave(at)
+	}
+	s.launches.Wait()
+	s.manager.Close()
+	for _, book := range s.tasks {
+		assert.True(s.t, book.terminal.tidy(), "something is left of %s", book.id)
+		book.task = nil
+	}
+}
+
+// checkOutcomes holds the listed tasks against what was seen of them before.
+func (s *simulation) checkOutcomes() {
+	listed := map[string]Snapshot{}
+	for _, task := range s.manager.List("chat") {
+		listed[task.ID] = task
+	}
+	for _, book := range s.tasks {
+		task, ok := listed[book.id]
+		assert.False(s.t, book.announced && !ok, "%s is lost", book.id)
+		if book.outcome != nil {
+			assert.Equal(s.t, summaryOf(book.outcome), summaryOf(task.Outcome), "the outcome of %s has changed", book.id)
+		}
+		book.announced, book.outcome = ok, task.Outcome
+	}
+}
+
+func summaryOf(o *Outcome) string {
+	if o == nil {
+		return "working"
+	}
+	return fmt.Sprint(o.Reason, o.Exit, o.EndedAt.UnixNano(), o.LeftoverID, o.LastLines)
+}
+
+// finishUp ends what still works, and sends a last prompt.
+func (s *simulation) finishUp() {
+	s.manager.Interrupt()
+	for at := range s.windows {
+		s.leave(at)
+	}
+	s.checkOutcomes()
+	s.takeLease(0)
+	s.send(&s.windows[0])
+	assert.Empty(s.t, s.manager.Chat("chat").Chips)
+	s.close()
+
+	for _, book := range s.tasks {
+		assert.LessOrEqual(s.t, book.delivered, 1, "%s was delivered twice", book.id)
+		assert.False(s.t, book.announced && !book.dismissed && book.delivered == 0, "%s never reached the model", book.id)
+	}
+}
