@@ -58,8 +58,10 @@ func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 
 func (r *Reading) satisfiedBy(s *state) bool {
 	switch {
-	case s.finished() || s.snapshot.Phase == WaitingForInput || s.backgroundings != r.backgroundings:
+	case s.finished() || s.backgroundings != r.backgroundings:
 		return true
+	case s.snapshot.Phase == WaitingForInput:
+		return !r.query.Model || !s.snapshot.PromptUnsure
 	case r.doubtsListener(s):
 		return r.silenceLeft(s) <= 0
 	default:
