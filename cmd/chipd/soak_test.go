@@ -44,8 +44,8 @@ func TestSoakEndsAtItsBaseline(t *testing.T) {
 	}
 	goroutines := newSoakHost(t).quit()
 	h := newSoakHost(t)
-	descriptors, plateau := h.descriptors(), 0
-	t.Logf("at the start: %d descriptors, %d goroutines, %d kB of memory", descriptors, len(goroutines), h.memory())
+	plateau := 0
+	t.Logf("at the start: %d descriptors, %d goroutines, %d kB of memory", h.descriptors(), len(goroutines), h.memory())
 
 	for done := 0; done < *soakTasks && !t.Failed(); done += soakRound {
 		h.round(uint64(done))
@@ -55,7 +55,7 @@ func TestSoakEndsAtItsBaseline(t *testing.T) {
 		}
 	}
 
-	h.awaitRest(descriptors)
+	h.awaitRest()
 	kept := editortest.Result[wire.TaskList](h.keeper.Send("task/list", P{})).Tasks
 	t.Logf("after %d tasks: %d descriptors, %d processes, %d kB of memory (%d at the plateau), %d tasks kept in %d bytes",
 		*soakTasks, h.descriptors(), len(h.processes()), h.memory(), plateau, len(kept), h.stored())
@@ -73,7 +73,7 @@ func TestSoakEndsAtItsBaseline(t *testing.T) {
 	}
 	assert.Empty(t, h.glob("workspaces/*/chats/*"), "stored after all chats were closed")
 
-	h.awaitRest(descriptors)
+	h.awaitRest()
 	left := h.quit()
 	t.Logf("with the chats closed: %d goroutines", len(left))
 	assert.ElementsMatch(t, goroutines, left, "the creators of the host's goroutines")
@@ -205,8 +205,11 @@ type soakHost struct {
 	*place
 	keeper *editortest.Process
 	pid    int
+	// firstDescriptors is how many it had before its first task.
+	firstDescriptors int
 }
 
+// newSoakHost returns a host at rest after one task, since which it keeps a spare supervisor.
 func newSoakHost(t *testing.T) *soakHost {
 	h := &soakHost{place: newPlace(t)}
 	cmd := h.chipd("serve", "--shared", "--linger", "0s")
@@ -220,6 +223,10 @@ func newSoakHost(t *testing.T) *soakHost {
 		h.keeper.CloseInput()
 		editortest.AwaitGone(t, h.pid)
 	})
+	h.firstDescriptors = h.descriptors()
+	h.keeper.Run("true")
+	h.keeper.Do("chat/close", P{"chatId": h.keeper.Chat})
+	h.awaitRest()
 	return h
 }
 
@@ -276,10 +283,13 @@ func (h *soakHost) processes() (found []string) {
 }
 
 // awaitRest polls, since no event tells that the host has let go of a client.
-func (h *soakHost) awaitRest(descriptors int) {
+func (h *soakHost) awaitRest() {
 	require.EventuallyWithT(h.t, func(t *assert.CollectT) {
-		assert.Empty(t, h.processes(), "processes")
-		assert.Equal(t, descriptors, h.descriptors(), "descriptors")
+		left := h.processes()
+		require.Len(t, left, 1, "processes, with the spare supervisor")
+		arguments, _ := os.ReadFile(left[0] + "/cmdline") // a zombie has none
+		assert.Regexp(t, "^chipd-supervisor", string(arguments))
+		assert.Equal(t, h.firstDescriptors+1, h.descriptors(), "descriptors, with the spare's")
 	}, editortest.Patience, 50*time.Millisecond)
 }
 
