@@ -49,5 +49,9 @@ the task's result. Without a host, it prints the stored log.`,
 
 func (t visitedTask) page(ctx context.Context, from, lines int) (page wire.Page, err error) {
 	err = t.server.Call(ctx, "task/read", wire.ReadParams{TaskID: t.ID, FromLine: &from, MaxLines: &lines}, &page)
+	if !t.server.Has("leases") { // the first release, which does not tell which lines are final
+		const tallScreen = 200
+		page.FinalLines = new(max(page.TotalLines-tallScreen, 0))
+	}
 	return page, err
 }

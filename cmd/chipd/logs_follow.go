@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"sync"
 	"time"
 
@@ -15,26 +13,18 @@ import (
 	"github.com/chipd/chipd/internal/wire"
 )
 
-const (
-	// followPause is the least time between two looks at the log.
-	followPause = 50 * time.Millisecond
-	maxOpenLine = 1024
-)
+// followPause is the least time between two looks at the log.
+const followPause = 50 * time.Millisecond
 
-// styling matches the escape sequences that often follow a line's end.
-var styling = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)|[ -/]*[0-~])`)
-
-// taskWatch learns from a task's raw output when to look at its log, and
-// whether the last line is unfinished. Raw bytes are never printed.
+// taskWatch learns from the server's notifications when to look at a task's log.
 type taskWatch struct {
 	stderr  io.Writer
 	changed chan struct{}
 
-	mu       sync.Mutex
-	taskID   string
-	openLine []byte // the start of what came after the last newline
-	ended    bool
-	prompt   *wire.Prompt
+	mu     sync.Mutex
+	taskID string
+	ended  bool
+	prompt *wire.Prompt
 }
 
 func newTaskWatch(stderr io.Writer) *taskWatch {
@@ -42,16 +32,12 @@ func newTaskWatch(stderr io.Writer) *taskWatch {
 }
 
 func (w *taskWatch) notified(method string, params json.RawMessage) {
-	var raw wire.RawOutput
+	var raw struct{ Ended bool }
 	var chat wire.Chat
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
 	case method == "task/didOutput" && json.Unmarshal(params, &raw) == nil:
-		if end := bytes.LastIndexByte(raw.Data, '\n'); end >= 0 {
-			w.openLine, raw.Data = nil, raw.Data[end+1:]
-		}
-		w.openLine = append(w.openLine, raw.Data[:min(len(raw.Data), maxOpenLine-len(w.openLine))]...)
 		w.ended = raw.Ended
 	case method == "chips/didChange" && json.Unmarshal(params, &chat) == nil:
 		for _, chip := range chat.Chips {
@@ -66,10 +52,10 @@ func (w *taskWatch) notified(method string, params json.RawMessage) {
 	}
 }
 
-func (w *taskWatch) state() (lineOpen, ended bool, prompt *wire.Prompt) {
+func (w *taskWatch) state() (ended bool, prompt *wire.Prompt) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return len(bytes.TrimSpace(styling.ReplaceAll(w.openLine, nil))) > 0, w.ended, w.prompt
+	return w.ended, w.prompt
 }
 
 // follow prints the log until the task ends or nobody reads any more.
@@ -77,17 +63,16 @@ func (w *taskWatch) follow(ctx context.Context, task visitedTask, printer *logPr
 	w.mu.Lock()
 	w.taskID, w.prompt = task.ID, task.Prompt
 	w.mu.Unlock()
-	var size wire.Size
-	if err := task.server.Call(ctx, "task/watch", wire.TaskParams{TaskID: task.ID}, &size); err != nil {
+	if err := task.server.Call(ctx, "task/watch", wire.TaskParams{TaskID: task.ID}, nil); err != nil {
 		return err
 	}
 	unread, announced := system.StdoutClosed(), ""
 	for {
-		lineOpen, ended, prompt := w.state()
+		ended, prompt := w.state()
 		if ended {
 			return printer.printAll()
 		}
-		waiting, err := printer.printSteady(screenState{time.Now(), size.Rows, lineOpen})
+		waiting, err := printer.printSteady(time.Now())
 		if err != nil {
 			return err
 		}

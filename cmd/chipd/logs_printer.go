@@ -2,7 +2,9 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/chipd/chipd/internal/wire"
@@ -32,58 +34,45 @@ type screenLine struct {
 	printed *string
 }
 
-// screenState is the task's terminal at one instant. The zero value is that of
-// a finished task.
-type screenState struct {
-	now      time.Time
-	rows     int
-	lineOpen bool // the last line has not been ended
-}
-
 func newLogPrinter(out *bufio.Writer, read func(from int) (wire.Page, error)) *logPrinter {
 	return &logPrinter{out: out, read: read, next: 1, screen: map[int]*screenLine{}}
 }
 
 // printAll prints the rest of the log as it is now.
 func (p *logPrinter) printAll() error {
-	_, err := p.printSteady(screenState{})
-	return err
+	_, err := p.scan(func(line wire.Line, _ wire.Page) { p.printFinal(line) })
+	return cmp.Or(err, p.out.Flush())
 }
 
-// printSteady prints, in order, the lines that have left the screen or stayed
-// the same for long enough. It reports whether others only need more time.
-func (p *logPrinter) printSteady(state screenState) (waiting bool, err error) {
-	blocked := false
-	total, err := p.scan(func(line wire.Line, total int) {
-		if line.Number <= total-state.rows {
-			p.print(line)
-			delete(p.screen, line.Number)
-			p.next = line.Number + 1
+// printSteady prints, in order, the lines that are final or have stayed the same
+// for long enough. It reports whether others only need more time.
+func (p *logPrinter) printSteady(now time.Time) (waiting bool, err error) {
+	total, err := p.scan(func(line wire.Line, page wire.Page) {
+		if page.FinalLines == nil || line.Number <= *page.FinalLines {
+			p.printFinal(line)
 			return
 		}
-		switch seen := p.observe(line, state.now); {
+		switch seen := p.observe(line, now); {
 		case seen.shown(line.Text):
-		case line.Number == total && state.lineOpen:
-		case blocked || state.now.Sub(seen.since) < seen.patience():
-			blocked = true
+		case line.Number == page.TotalLines && page.OpenLine:
+		case waiting || now.Sub(seen.since) < seen.patience():
+			waiting = true
 		default:
 			p.print(line)
 		}
 	})
-	for number := range p.screen {
-		if number > total || number < p.next {
-			delete(p.screen, number)
-		}
-	}
-	if flushErr := p.out.Flush(); err == nil {
-		err = flushErr
-	}
-	return blocked, err
+	maps.DeleteFunc(p.screen, func(number int, _ *screenLine) bool { return number > total || number < p.next })
+	return waiting, cmp.Or(err, p.out.Flush())
+}
+
+func (p *logPrinter) printFinal(line wire.Line) {
+	p.print(line)
+	p.next = line.Number + 1
 }
 
 // scan visits the lines from p.next to the log's end as it is at the first
 // page, and marks the gaps between them.
-func (p *logPrinter) scan(each func(line wire.Line, total int)) (total int, err error) {
+func (p *logPrinter) scan(each func(wire.Line, wire.Page)) (total int, err error) {
 	page, err := p.read(p.next)
 	total = page.TotalLines
 	for from := p.next; err == nil && from <= total; {
@@ -96,7 +85,7 @@ func (p *logPrinter) scan(each func(line wire.Line, total int)) (total int, err 
 			if line.Number > total {
 				return total, nil
 			}
-			each(line, total)
+			each(line, page)
 			from = line.Number + 1
 		}
 		err = p.out.Flush()

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -103,13 +104,14 @@ func TestFollowEndsQuietlyWithItsReader(t *testing.T) {
 	assert.Equal(t, "working", editor.Output(task.ID).Task.Status)
 }
 
-// pagedLog is a log by line number, read in pages of two lines.
+// pagedLog is a log by line number, read in pages of two lines. Only the first is final.
 type pagedLog map[int]string
 
 func (l pagedLog) printer(out io.Writer) *logPrinter {
 	return newLogPrinter(bufio.NewWriter(out), func(from int) (page wire.Page, _ error) {
 		for _, number := range slices.Sorted(maps.Keys(l)) {
-			if page.TotalLines = number; number >= from && len(page.Lines) < 2 {
+			page.TotalLines, page.FinalLines = number, new(1)
+			if number >= from && len(page.Lines) < 2 {
 				page.Lines = append(page.Lines, wire.Line{Number: number, Text: l[number]})
 			}
 		}
@@ -132,7 +134,7 @@ func TestFollowPrintsRedrawnLinesInOrderAtTheirFinalState(t *testing.T) {
 	after := func(pause time.Duration) string {
 		defer out.Reset()
 		now = now.Add(pause)
-		_, err := printer.printSteady(screenState{now: now, rows: 3})
+		_, err := printer.printSteady(now)
 		require.NoError(t, err)
 		return out.String()
 	}
@@ -147,4 +149,34 @@ func TestFollowPrintsRedrawnLinesInOrderAtTheirFinalState(t *testing.T) {
 	assert.Empty(t, after(steadyAfter)+after(steadyAfter))
 	require.NoError(t, printer.printAll())
 	assert.Equal(t, "changed after all\n", out.String())
+}
+
+func TestLookingAtALogTakesNoResultFromAnEditorThatStartsMeanwhile(t *testing.T) {
+	p := newHostPlace(t)
+	before := p.serve()
+	id := before.Finish("seq 200000; exit 3").TaskID
+	leaveHost(before)
+	pager := p.followLog(id)
+	pager.expect("1") // the rest does not fit the pipe
+
+	editor := p.join()
+
+	assert.True(t, editor.Chips()[0].Pending)
+	assert.Equal(t, []string{id}, editor.Prepare().TaskIDs)
+	assert.True(t, strings.HasSuffix(pager.rest(), "\n200000\n"))
+}
+
+func TestLogsHasWhatRunLeftOut(t *testing.T) {
+	p, editor := placeWithEditor(t)
+	for _, here := range []*place{p, p.at("sub")} {
+		results, said, _ := here.piped("", "run", "--max-bytes", "2048", "seq 5000")
+		require.NotContains(t, results, "\n2500\n")
+
+		named := regexp.MustCompile(`"chipd logs (\w+)"`).FindStringSubmatch(said)
+
+		require.NotNil(t, named, said)
+		log, _, _ := here.commandLine("logs", named[1])
+		assert.Equal(t, 5000, strings.Count(log, "\n"))
+	}
+	assert.Empty(t, allChats(editor))
 }

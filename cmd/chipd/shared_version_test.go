@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -97,8 +98,18 @@ func TestHostOfTheFirstReleaseIsShared(t *testing.T) {
 	p := newHostPlace(t)
 	p.imitateHost(asTheFirstRelease)
 
-	assert.Equal(t, "shared", p.join().Run("echo shared").Output)
-	assert.Contains(t, p.agent().call("execute", P{"command": "echo $((6 * 7))00"}).Content[0].Text, "4200")
+	editor := p.join()
+
+	assert.Equal(t, "shared", editor.Run("echo shared").Output)
+	editortest.AwaitNotification(editor.Editor, "window/showMessage", func(shown struct{ Message string }) bool {
+		return strings.Contains(shown.Message, "is chipd v0.1, which lacks leases")
+	})
+	_, said, status := p.commandLine("mcp")
+	assert.Contains(t, said, "lacks leases")
+	assert.Zero(t, status)
+	_, said, status = p.commandLine("start", "true")
+	assert.Contains(t, said, `after "chipd stop"`)
+	assert.Equal(t, statusError, status)
 	assert.Empty(t, p.hostLog())
 }
 

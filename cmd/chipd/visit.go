@@ -35,7 +35,7 @@ type visitedTask struct {
 // visit calls look with the workspace's host or, if none runs, with a lone
 // server that reads the store. It never starts a host.
 func (a *app) visit(ctx context.Context, find hostFinder, config client.Config, look func(*visit) error) error {
-	h, _, err := find()
+	h, folder, err := find()
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (a *app) visit(ctx context.Context, find hostFinder, config client.Config, 
 	return a.untilInterrupted(ctx, func() error {
 		v := &visit{workspace: h.Workspace}
 		defer v.close()
-		if err := v.gather(ctx, h, config); err != nil {
+		if err := v.gather(ctx, h, folder, config); err != nil {
 			return err
 		}
 		// A folder that was deleted may still have tasks; one without any is a typo.
@@ -65,7 +65,8 @@ func (a *app) visitTask(ctx context.Context, find hostFinder, config client.Conf
 	})
 }
 
-func (v *visit) gather(ctx context.Context, h host.Host, config client.Config) error {
+// gather asks the agents' hosts, the workspace's, and the store of the folder, where "chipd run" leaves its logs.
+func (v *visit) gather(ctx context.Context, h host.Host, folder string, config client.Config) error {
 	for _, neighbour := range h.Neighbours(h.Workspace) {
 		link, err := neighbour.Connect()
 		if err == nil {
@@ -76,13 +77,18 @@ func (v *visit) gather(ctx context.Context, h host.Host, config client.Config) e
 			fmt.Fprintln(os.Stderr, "chipd: some tasks are left out:", err)
 		}
 	}
-	stream, err := h.Reach()
-	if err != nil {
-		return err
+	for _, workspace := range slices.Compact([]string{h.Workspace, folder}) {
+		h.Workspace, config.Workspace = workspace, workspace
+		stream, err := h.Reach()
+		if err != nil {
+			return err
+		}
+		if err := v.add(ctx, stream, config, nil); err != nil {
+			return err
+		}
 	}
-	err = v.add(ctx, stream, config, nil)
 	slices.SortStableFunc(v.tasks, func(a, b visitedTask) int { return a.StartedAt.Compare(b.StartedAt) })
-	return err
+	return nil
 }
 
 // add takes the server's tasks in the chats; nil stands for all.

@@ -35,8 +35,9 @@ type Config struct {
 
 // Client is an initialized connection. It is safe for concurrent use.
 type Client struct {
-	conn jsonrpc2.Conn
-	turn sync.Mutex // held for a Lease
+	conn      jsonrpc2.Conn
+	features  []string
+	soleLease sync.Mutex // held for each Lease, if the server has none
 }
 
 // Open initializes the server at the other end of the stream, which it owns
@@ -55,7 +56,17 @@ func Open(ctx context.Context, stream io.ReadWriteCloser, config Config) (*Clien
 		return nil, nil
 	})
 	params := map[string]any{"rootUri": uri.File(config.Workspace), "locale": config.Locale, "capabilities": struct{}{}, "initializationOptions": config.Options}
-	err := c.Call(ctx, protocol.MethodInitialize, params, nil)
+	var result struct {
+		Capabilities struct {
+			Experimental struct{ Chipd wire.Capabilities }
+		}
+	}
+	var encoded json.RawMessage
+	err := c.Call(ctx, protocol.MethodInitialize, params, &encoded)
+	if err == nil {
+		err = json.Unmarshal(encoded, &result)
+	}
+	c.features = result.Capabilities.Experimental.Chipd.Features
 	if err == nil {
 		err = c.conn.Notify(ctx, protocol.MethodInitialized, struct{}{})
 	}
@@ -65,6 +76,9 @@ func Open(ctx context.Context, stream io.ReadWriteCloser, config Config) (*Clien
 	}
 	return c, nil
 }
+
+// Has reports whether the server has one of wire.Features.
+func (c *Client) Has(feature string) bool { return slices.Contains(c.features, feature) }
 
 // Call sends a request and decodes its result, which may be nil. If the context
 // ends first, it sends $/cancelRequest. A refusal is a *jsonrpc2.Error.

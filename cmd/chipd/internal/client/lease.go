@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/chipd/chipd/internal/wire"
 )
@@ -15,14 +14,17 @@ type Lease struct {
 	wire.Prepared
 	client *Client
 	chatID string
-	end    func() // repeating it is harmless
+	ended  bool
 }
 
-// Lease prepares the chat's results within the budget. The caller must Commit or Release them.
+// Lease prepares the chat's results within the budget. The caller must Commit or
+// Release them. On a server without leases, it blocks until this client's last one has ended.
 func (c *Client) Lease(ctx context.Context, chatID string, maxBytes int) (*Lease, error) {
-	c.turn.Lock()
-	l := &Lease{client: c, chatID: chatID, end: sync.OnceFunc(c.turn.Unlock)}
-	if err := c.Call(ctx, "attachments/prepare", wire.PrepareParams{ChatID: chatID, MaxBytes: &maxBytes}, &l.Prepared); err != nil {
+	if !c.Has("leases") {
+		c.soleLease.Lock()
+	}
+	l := &Lease{client: c, chatID: chatID}
+	if err := c.Call(ctx, "attachments/prepare", wire.PrepareParams{ChatID: chatID, MaxBytes: &maxBytes, Lease: true}, &l.Prepared); err != nil {
 		l.end()
 		return nil, err
 	}
@@ -47,11 +49,23 @@ func (l *Lease) Message() string {
 // Commit says that the model has been sent the results.
 func (l *Lease) Commit(ctx context.Context) error {
 	defer l.end()
-	if len(l.TaskIDs) == 0 {
-		return nil
-	}
-	return l.client.Call(ctx, "attachments/commit", wire.ChatTasks{ChatID: l.chatID, TaskIDs: l.TaskIDs}, nil)
+	return l.client.Call(ctx, "attachments/commit", wire.CommitParams{ChatID: l.chatID, TaskIDs: l.TaskIDs, LeaseID: l.LeaseID}, nil)
 }
 
 // Release offers the results again. After Commit it does nothing.
-func (l *Lease) Release(context.Context) { l.end() }
+func (l *Lease) Release(ctx context.Context) {
+	if l.ended {
+		return
+	}
+	defer l.end()
+	if l.LeaseID != "" {
+		_ = l.client.Call(ctx, "attachments/release", wire.ReleaseParams{LeaseID: l.LeaseID}, nil) // it also ends with the connection
+	}
+}
+
+func (l *Lease) end() {
+	l.ended = true
+	if !l.client.Has("leases") {
+		l.client.soleLease.Unlock()
+	}
+}

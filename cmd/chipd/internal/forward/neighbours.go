@@ -141,6 +141,11 @@ func (ns *neighbours) join(found host.Neighbour) *neighbour {
 	if err != nil {
 		return nil
 	}
+	initialize := rpc.Marshal(ns.initialize)
+	if link.Require(vitalFeatures(initialize)...) != nil {
+		link.Close()
+		return nil
+	}
 	ns.joins++
 	n := newNeighbour(link, ns.editor, ns.joins)
 	key := found.Host.Key()
@@ -155,7 +160,7 @@ func (ns *neighbours) join(found host.Neighbour) *neighbour {
 		ns.mu.Unlock()
 		n.withdraw()
 	}()
-	n.ask("initialize", rpc.Marshal(ns.initialize))
+	n.ask("initialize", initialize)
 	return n
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/internal/wire"
 )
 
 // object is a JSON object whose fields pass through as they are, known to this version or not.
@@ -67,6 +68,9 @@ func (r *router) readEditor(in io.Reader) {
 func (r *router) divert(request jsonrpc2.RequestMessage) bool {
 	switch request.Method() {
 	case protocol.MethodInitialize:
+		if r.refuseUnguarded(request) {
+			return true
+		}
 		r.awaitReply(request)
 	case protocol.MethodShutdown:
 		r.neighbours.close()
@@ -85,6 +89,25 @@ func (r *router) divert(request jsonrpc2.RequestMessage) bool {
 	return false
 }
 
+// refuseUnguarded reports whether the editor asks for the guard of a host that would ignore that.
+func (r *router) refuseUnguarded(initialize jsonrpc2.RequestMessage) bool {
+	err := r.home.Require(vitalFeatures(initialize.Params())...)
+	if call, ok := initialize.(*jsonrpc2.Call); ok && err != nil {
+		r.editor.post(rpc.ErrorFrame(call.ID(), jsonrpc2.NewError(jsonrpc2.InternalError, err.Error())))
+	}
+	return err != nil
+}
+
+// vitalFeatures returns those that an editor asks for, and without which it had better not start.
+func vitalFeatures(initialize []byte) []string {
+	var params struct{ InitializationOptions struct{ Guard bool } }
+	_ = json.Unmarshal(initialize, &params) // the host says what is wrong
+	if params.InitializationOptions.Guard {
+		return []string{"guard"}
+	}
+	return nil
+}
+
 func (r *router) awaitReply(request jsonrpc2.RequestMessage) {
 	if call, ok := request.(*jsonrpc2.Call); ok {
 		r.mu.Lock()
@@ -101,8 +124,12 @@ func (r *router) fromHome(ctx context.Context, body []byte) error {
 	case call == nil || reply.Err() != nil:
 		return r.editor.send(body)
 	case call.Method() == protocol.MethodInitialize:
-		defer r.neighbours.start(ctx, call.Params())
-		return r.editor.send(body)
+		err := r.editor.send(body)
+		if lack := r.home.Require(wire.Features...); lack != nil {
+			r.editor.warn(lack.Error())
+		}
+		r.neighbours.start(ctx, call.Params())
+		return err
 	}
 	return r.editor.send(jsonrpc2.AppendResponse(nil, call.ID(), r.neighbours.addToList(call.Method(), reply.Result()), nil))
 }

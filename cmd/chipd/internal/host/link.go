@@ -7,9 +7,13 @@ import (
 	"io"
 	"net"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/chipd/chipd/internal/wire"
 )
 
 const (
@@ -111,6 +115,17 @@ func (h Host) frozen() bool {
 	}
 	_, err = io.Copy(io.Discard, conn)
 	return errors.Is(err, os.ErrDeadlineExceeded)
+}
+
+// Require fails, and says what to restart, if the host lacks any of these that are among wire.Features.
+func (l *Link) Require(features ...string) error {
+	lacking := slices.DeleteFunc(slices.Clone(wire.Features), func(feature string) bool {
+		return !slices.Contains(features, feature) || slices.Contains(l.welcome.Features, feature)
+	})
+	if len(lacking) == 0 {
+		return nil
+	}
+	return l.errOtherVersion("lacks " + strings.Join(lacking, ", "))
 }
 
 func (l *Link) errOtherVersion(problem string) error {

@@ -106,7 +106,7 @@ func (s *hosting) answer(ctx context.Context, conn net.Conn) {
 	if !ok {
 		return
 	}
-	reply := welcome{Version: s.Version, Protocol: wire.ProtocolVersion}
+	reply := welcome{Version: s.Version, Protocol: wire.ProtocolVersion, Features: wire.Features}
 	if greeting.Stop {
 		s.clients.stop()
 		_ = writeLine(conn, reply) // it stops either way

@@ -93,7 +93,7 @@ func leaseWithin(ctx context.Context, server *client.Client, chatID string, room
 func (m *mailbox) commitEarlier(ctx context.Context, server *client.Client) bool {
 	m.committing.Lock()
 	defer m.committing.Unlock()
-	if len(m.uncommitted) > 0 && server.Call(ctx, "attachments/commit", wire.ChatTasks{ChatID: m.chatID, TaskIDs: m.uncommitted}, nil) != nil {
+	if len(m.uncommitted) > 0 && server.Call(ctx, "attachments/commit", wire.CommitParams{ChatID: m.chatID, TaskIDs: m.uncommitted}, nil) != nil {
 		return false
 	}
 	m.uncommitted = nil

@@ -2,11 +2,18 @@ package relay
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/internal/wire"
 )
 
 // announceInterval is how often a chat in use is announced again, in case its note was removed.
@@ -45,10 +52,24 @@ func (u *upstream) connect(ctx context.Context) (*client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := link.Require(optionNames(u.config.Options)...); err != nil {
+		link.Close()
+		return nil, err
+	}
+	if err := link.Require("leases"); err != nil {
+		fmt.Fprintln(os.Stderr, "chipd: a result may come twice, since", err)
+	}
 	link.OnFreeze(link.Fail)
 	u.host, u.announced = link.Host, map[string]time.Time{}
 	u.client, err = client.Open(ctx, link, client.Config{Workspace: u.config.Folder, Locale: u.config.Locale, Options: u.config.Options, Notified: u.chips.notified})
 	return u.client, err
+}
+
+// optionNames lists the options that are set. A feature has the name of its option.
+func optionNames(options wire.Options) []string {
+	var set map[string]json.RawMessage
+	_ = json.Unmarshal(rpc.Marshal(options), &set) // it is an object
+	return slices.Collect(maps.Keys(set))
 }
 
 // announce lets editors and the hook find the chat. It follows a connect.

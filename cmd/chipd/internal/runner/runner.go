@@ -9,10 +9,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -42,12 +40,13 @@ type Config struct {
 
 type run struct {
 	Config
-	client  *client.Client
-	chatID  string
-	started []string
-	chips   []wire.Chip
-	display *display
-	answers *answers
+	client   *client.Client
+	chatID   string
+	started  []string
+	chips    []wire.Chip
+	display  *display
+	answers  *answers
+	keepLogs bool // the results have left something out
 
 	changed chan wire.Chat // holds the latest only
 }
@@ -62,10 +61,10 @@ func Run(ctx context.Context, config Config) (status int, err error) {
 		return 0, err
 	}
 	defer r.client.Close()
-	defer func() { err = cmp.Or(err, r.client.Call(steady, "chat/close", wire.ChatParams{ChatID: r.chatID}, nil)) }()
+	defer func() { err = cmp.Or(err, r.closeChat(steady)) }()
 
 	// An empty chat's prepare checks the budget before anything has run.
-	if _, err := r.prepare(steady); err != nil {
+	if err := r.client.Call(steady, "attachments/prepare", wire.PrepareParams{ChatID: r.chatID, MaxBytes: &r.MaxBytes}, nil); err != nil {
 		return 0, fmt.Errorf("--max-bytes: %w", err)
 	}
 	if err := r.start(steady); err != nil {
@@ -188,29 +187,4 @@ func (r *run) answer(ctx context.Context, l line) error {
 		return nil
 	}
 	return err
-}
-
-func (r *run) prepare(ctx context.Context) (prepared wire.Prepared, err error) {
-	err = r.client.Call(ctx, "attachments/prepare", wire.PrepareParams{ChatID: r.chatID, MaxBytes: &r.MaxBytes}, &prepared)
-	return prepared, err
-}
-
-// report prepares, sends and commits, where stdout stands for the model.
-func (r *run) report(ctx context.Context) error {
-	prepared, err := r.prepare(ctx)
-	if err != nil {
-		return err
-	}
-	for _, paragraph := range append([]string{prepared.Text}, prepared.Notices...) {
-		if paragraph == "" {
-			continue
-		}
-		if _, err := io.WriteString(os.Stdout, strings.TrimRight(paragraph, "\n")+"\n"); err != nil {
-			return err
-		}
-	}
-	if left := len(r.chips) - len(prepared.TaskIDs); left > 0 {
-		fmt.Fprintf(os.Stderr, "chipd: %d results did not fit in %d bytes; raise --max-bytes\n", left, r.MaxBytes)
-	}
-	return r.client.Call(ctx, "attachments/commit", wire.ChatTasks{ChatID: r.chatID, TaskIDs: prepared.TaskIDs}, nil)
 }
