@@ -83,6 +83,9 @@ func opening(r Result, commandSize int, now time.Time) string {
 		fmt.Fprintf(&b, " These processes could not be killed: %s.", listPIDs(o.Survivors))
 	}
 	fmt.Fprintf(&b, "\n\nCommand:\n%s\n\nDirectory:\n%s\n\n", fencedStart(s.Command, commandSize), fencedStart(s.Dir, commandSize/2))
+	if o := s.Outcome; o != nil {
+		b.WriteString(aboutSandbox(s.Status(), o.Sandbox, commandSize))
+	}
 	b.WriteString("Output")
 	if s.Outcome == nil {
 		b.WriteString(" so far")

@@ -80,12 +80,15 @@ func (l Language) ListRow() Row {
 
 // SignalRow words a call that signalled a task, as the task stands afterwards.
 func (l Language) SignalRow(s tasks.Snapshot) Row {
+	if s.Approval != nil || s.Dropped != nil {
+		return l.commandRow(s, "row.askedToSignal")
+	}
 	return l.commandRow(s, "row.signalled")
 }
 
 // InputRow words a call that typed into a task, as the task stands afterwards.
 func (l Language) InputRow(s tasks.Snapshot) Row {
-	if s.Approval != nil || s.InputDropped {
+	if s.Approval != nil || s.Dropped != nil {
 		return l.commandRow(s, "row.askedToType")
 	}
 	return l.commandRow(s, "row.typed")

@@ -86,6 +86,7 @@ func (c *session) greeting() any {
 		ProtocolVersion: wire.ProtocolVersion,
 		Shell:           c.settings.shellName(),
 		Features:        wire.Features,
+		Sandbox:         c.settings.layers,
 		Limits: wire.Limits{
 			FrameBytes: rpc.MaxFrame, CommandBytes: tasks.MaxCommandBytes, InputBytes: tasks.MaxInputBytes,
 			WorkingTasks: tasks.MaxWorking, ChipsPerChat: tasks.MaxChips, MaxBytes: greatestBudget, UnreadReplyBytes: rpc.MaxUnread,

@@ -21,6 +21,8 @@ type Config struct {
 	// Shared makes tasks outlive the clients that started them. Without it the
 	// server is for one client, and its tasks end with that connection.
 	Shared bool
+	// Private lists folders that the guard keeps from commands, besides StateDir and the rules.
+	Private []string
 }
 
 // Client is the process at the other end of a connection.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/chipd/chipd/chips"
+	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/tasks"
 )
 
@@ -24,6 +25,8 @@ type settings struct {
 	grace       time.Duration
 	wake        bool
 	carryOver   bool
+	guard       bool
+	layers      []string // of the sandbox; nil only without the guard
 	resultsWith string
 	commands    bool // it is offered workspace/executeCommand
 	progress    bool // it gets LSP progress
@@ -43,6 +46,7 @@ func newSettings(p initializeParams, client Client, warn func(string)) (*setting
 		grace:       check.duration("initializationOptions.killGraceMs", p.Options.KillGraceMs, defaultGrace),
 		wake:        p.Options.Wake,
 		carryOver:   p.Options.CarryOver,
+		guard:       p.Options.Guard,
 		resultsWith: p.Options.ResultsWith,
 		commands:    p.Options.Progress,
 		progress:    p.Options.Progress && p.Capabilities.Window.WorkDoneProgress,
@@ -52,6 +56,9 @@ func newSettings(p initializeParams, client Client, warn func(string)) (*setting
 		return nil, cmp.Or(check.err, err)
 	}
 	s.workspace = workspace
+	if s.guard {
+		s.layers = append([]string{}, sandbox.Layers()...)
+	}
 	own := parseEnvironment(client.Env)
 	s.base.Store(new(own.forTasks()))
 

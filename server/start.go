@@ -10,6 +10,7 @@ import (
 
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
+	"github.com/chipd/chipd/server/internal/tools"
 	"github.com/chipd/chipd/tasks"
 )
 
@@ -22,7 +23,7 @@ func (c *session) start(ctx context.Context, p wire.StartParams) (any, error) {
 	if check.err != nil {
 		return nil, check.err
 	}
-	reading, err := c.launch(ctx, p, "")
+	reading, err := c.launch(ctx, p, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -36,10 +37,11 @@ func (c *session) start(ctx context.Context, p wire.StartParams) (any, error) {
 
 // launch starts a task with this client's settings. It blocks until the task has a
 // process, or has been cancelled while the login shell was still being read.
-func (c *session) launch(ctx context.Context, p wire.StartParams, chatTitle string) (*tasks.Reading, error) {
+// use is nil for a person's command. Under the guard, a model's may be left waiting for approval.
+func (c *session) launch(ctx context.Context, p wire.StartParams, use *tools.Use) (*tasks.Reading, error) {
 	var check checker
 	spec := tasks.Spec{
-		ID: cmp.Or(check.taskID(p.TaskID), tasks.NewID()), ChatID: p.ChatID, ChatTitle: chatTitle, Origin: c.origin,
+		ID: cmp.Or(check.taskID(p.TaskID), tasks.NewID()), ChatID: p.ChatID, Origin: c.origin,
 		Command: check.text("command", p.Command), Intent: p.Intent, Background: p.Background,
 		Unawaited:    p.WaitMs != nil && *p.WaitMs == 0,
 		Delivery:     cmp.Or(tasks.Delivery(p.Delivery), tasks.Attach),
@@ -49,6 +51,9 @@ func (c *session) launch(ctx context.Context, p wire.StartParams, chatTitle stri
 		Cols:         check.number("cols", p.Cols, defaultCols, 1, greatestSize),
 		Rows:         check.number("rows", p.Rows, defaultRows, 1, greatestSize),
 		Grace:        c.settings.grace,
+	}
+	if use != nil {
+		spec.ByModel, spec.ChatTitle = true, use.ChatTitle
 	}
 	check.text("cwd", p.Cwd)
 	check.env("env", p.Env)
@@ -78,13 +83,18 @@ func (c *session) launch(ctx context.Context, p wire.StartParams, chatTitle stri
 		c.awaitLoginFor(ctx, task)
 		spec.Env = environment()
 	}
-	shell, err := c.settings.shellPath()
+	spec.Shell, err = c.settings.shellPath()
 	if err != nil {
 		task.Discard()
 		return nil, err
 	}
-	return reading, task.Launch(shell, spec.Env)
+	if c.guards(&spec) {
+		return reading, c.newGuard().launch(task, spec, use.Needs, carried)
+	}
+	return reading, task.Launch(spec.Shell, spec.Env)
 }
+
+func (c *session) guards(spec *tasks.Spec) bool { return c.settings.guard && spec.ByModel }
 
 // carryInto sets where a task starts and what it leaves to its chat, and returns
 // the variables that earlier ones have left.
@@ -102,6 +112,9 @@ func (c *session) carryInto(spec *tasks.Spec, cwd string) (map[string]*string, e
 	spec.Carry = tasks.CarryAll
 	if cwd != "" {
 		spec.Carry = tasks.CarryVariables
+	}
+	if !c.guards(spec) {
+		return carried.Unconfined, nil
 	}
 	return carried.Env, nil
 }

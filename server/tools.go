@@ -13,7 +13,7 @@ func (c *session) toolbox(ctx context.Context) tools.Box {
 	s := c.settings
 	return tools.Box{
 		Manager: c.manager, Memory: &c.told, Language: s.language, Workspace: s.workspace,
-		Wake: s.wake, CarryOver: s.carryOver, ResultsWith: s.resultsWith,
+		Wake: s.wake, CarryOver: s.carryOver, Guard: s.guard, Sandbox: len(s.layers) > 0, ResultsWith: s.resultsWith,
 		Shell:         func() string { return s.describeShell(ctx) },
 		OpensNoEditor: func() bool { return s.environment().with(s.env)["GIT_EDITOR"] == "true" },
 		Launch:        c.launch, Mask: s.mask,
@@ -28,13 +28,17 @@ func (c *session) callTool(ctx context.Context, p wire.CallParams) (any, error) 
 	// The id is the editor's choice, so a bad one is not the model's to correct.
 	var check checker
 	id := check.taskID(p.TaskID)
+	check.duration("approvalWaitMs", p.ApprovalWaitMs, 0)
+	if p.Resume && p.Name == "execute" && id == "" {
+		check.complain("resume needs the taskId")
+	}
 	if check.err != nil {
 		return nil, check.err
 	}
 	if err := c.adoptIfPossible(ctx, p.ChatID); err != nil {
 		return nil, err
 	}
-	if _, err := c.manager.Find(id); err == nil && p.Name == "execute" {
+	if _, err := c.manager.Find(id); err == nil && p.Name == "execute" && !p.Resume {
 		return nil, rpc.Invalid("taskId %q is in use", id)
 	}
 	return c.toolbox(ctx).Call(ctx, p)

@@ -1,9 +1,9 @@
 package tasks
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 )
@@ -23,6 +23,7 @@ type Approval struct {
 	Needs   []string
 	Always  string // words what Remember would store
 	Input   bool   // set by the task, if the question is about typing
+	Signal  Signal // likewise, if it is about a signal
 
 	// Remember, if not nil, stores the answer "always". It may block.
 	Remember func() error
@@ -36,25 +37,30 @@ type awaitingApproval struct {
 
 func (a awaitingApproval) describe(s *Snapshot) { s.Phase, s.Approval = WaitingForApproval, a.approval }
 
-// heldInput is text that is typed only if a person says yes.
-type heldInput struct {
-	input    Input
+// held is what is done to a running task only if a person says yes.
+type held struct {
 	approval *Approval
+	input    Input // unless the approval is for a signal
+}
+
+// Dropped is a question about a running task that has closed without effect.
+type Dropped struct {
+	*Approval
+	Refused bool // else it lapsed
 }
 
 // AskToLaunch takes the place of Launch. The task is listed with a chip, and
 // waits for Approve, a cancel, or ten minutes. After an error there is no such
 // task, and its reading needs no Done.
-func (t *Task) AskToLaunch(shell string, approval Approval) error {
+func (t *Task) AskToLaunch(shell string, env []string, approval Approval) error {
 	if err := t.open(&approval); err != nil {
 		t.Discard()
 		return err
 	}
+	t.complete(shell, env)
 	t.update(func(s *state) {
 		if stage, is := s.stage.(created); is {
-			spec := *stage.spec
-			spec.Shell = shell
-			s.stage = awaitingApproval{&spec, &approval}
+			s.stage = awaitingApproval{stage.spec, &approval}
 			s.delivery.showChip()
 		}
 	})
@@ -62,23 +68,36 @@ func (t *Task) AskToLaunch(shell string, approval Approval) error {
 	return nil
 }
 
-// AskToType holds the input back until Approve. It replaces input that was held
+// AskToType holds the input back until Approve. It replaces what was held
 // before, and is not typed if anyone types first, or the prompt that it answers ends.
-func (t *Task) AskToType(in Input, approval Approval) (err error) {
+func (t *Task) AskToType(in Input, approval Approval) error {
+	if t.piped {
+		return t.errPiped()
+	}
 	approval.Input = true
-	if err := t.open(&approval); err != nil {
+	if prompt := t.Snapshot().Prompt; prompt != nil {
+		in.PromptID = prompt.ID
+	}
+	return t.hold(held{&approval, in}, "typed into")
+}
+
+// AskToSignal holds the model's signal back until Approve. It replaces what was held before.
+func (t *Task) AskToSignal(signal Signal, approval Approval) error {
+	approval.Signal = signal
+	return t.hold(held{approval: &approval}, "signalled")
+}
+
+func (t *Task) hold(h held, verb string) (err error) {
+	if err := t.open(h.approval); err != nil {
 		return err
 	}
 	t.update(func(s *state) {
 		stage, is := s.stage.(running)
 		if !is {
-			err = errNoProcess(s, "typed into")
+			err = errNoProcess(s, verb)
 			return
 		}
-		if stage.prompt != nil {
-			in.PromptID = stage.prompt.ID
-		}
-		stage.held, stage.inputDropped = &heldInput{in, &approval}, false
+		stage.held, stage.dropped = &h, nil
 		s.stage = stage
 		s.delivery.showChip()
 	})
@@ -102,7 +121,7 @@ func (t *Task) open(approval *Approval) error {
 	return nil
 }
 
-// Approve launches the task or types the held input, and blocks as Launch does.
+// Approve launches the task or does what was held back, and blocks as Launch does.
 // With always, it first stores that answer, and changes nothing if it cannot.
 // Only the first answer counts; any other is ErrWrongState.
 func (t *Task) Approve(approvalID string, always bool) error {
@@ -114,7 +133,7 @@ func (t *Task) Approve(approvalID string, always bool) error {
 	if err != nil {
 		return err
 	}
-	var spec *Spec
+	then := func() {} // what may not be done under the lock
 	t.update(func(s *state) {
 		err = s.checkAsks(approvalID)
 		if err != nil {
@@ -122,26 +141,34 @@ func (t *Task) Approve(approvalID string, always bool) error {
 		}
 		switch stage := s.stage.(type) {
 		case awaitingApproval:
-			spec, s.stage = stage.spec, launching{approved: true}
+			s.stage = launching{approved: true}
+			then = func() { t.launchApproved(*stage.spec) }
 		case running:
-			err = t.typeHeld(s, stage)
+			h := stage.held
+			stage.held = nil
+			s.stage = stage
+			if signal := h.approval.Signal; signal != "" {
+				then = func() { err = t.SignalForModel(signal) }
+			} else {
+				err = t.typeHeld(s, h)
+			}
 		}
 	})
-	if spec != nil {
-		t.launchApproved(*spec)
-	}
+	then()
 	return err
 }
 
-// typeHeld needs t.changing.
-func (t *Task) typeHeld(s *state, stage running) error {
+// typeHeld needs t.changing, and a running task.
+func (t *Task) typeHeld(s *state, h *held) error {
+	stage := s.stage.(running)
 	err := fmt.Errorf("%w: task %q now asks for a secret", ErrWrongState, t.id)
 	if !stage.terminal.HidesInput() {
-		err = t.typeIn(s, stage.held.input)
+		err = t.typeIn(s, h.input)
 	}
-	stage = s.stage.(running)
-	stage.held, stage.inputDropped = nil, err != nil
-	s.stage = stage
+	if err != nil {
+		stage.dropped = &Dropped{Approval: h.approval}
+		s.stage = stage
+	}
 	return err
 }
 
@@ -154,8 +181,8 @@ func (t *Task) launchApproved(spec Spec) {
 	}
 }
 
-// Refuse cancels a task that waits to be launched, or drops the input that a
-// running one holds. A stale id is ErrWrongState.
+// Refuse cancels a task that waits to be launched, or drops what a running
+// one holds. A stale id is ErrWrongState.
 func (t *Task) Refuse(approvalID string) error { return t.decline(approvalID, ReasonCancelled) }
 
 func (t *Task) decline(approvalID string, reason Reason) (err error) {
@@ -170,7 +197,7 @@ func (t *Task) decline(approvalID string, reason Reason) (err error) {
 			s.finishUnlaunched(reason)
 			unlaunched = true
 		case running:
-			stage.dropHeld()
+			stage.dropHeld(reason == ReasonCancelled)
 			s.stage = stage
 		}
 	})
@@ -180,10 +207,19 @@ func (t *Task) decline(approvalID string, reason Reason) (err error) {
 	return err
 }
 
-func (r *running) dropHeld() {
+func (r *running) dropHeld(refused bool) {
 	if r.held != nil {
-		r.held, r.inputDropped = nil, true
+		r.held, r.dropped = nil, &Dropped{r.held.approval, refused}
 	}
+}
+
+// AwaitAnswer blocks until the task has no open question, and has been launched
+// if that was the question. It reports false if the context ends first.
+func (t *Task) AwaitAnswer(ctx context.Context) bool {
+	return t.await(ctx.Done(), func(s *state) bool {
+		_, launches := s.stage.(launching)
+		return s.snapshot.Approval == nil && !launches
+	})
 }
 
 func (s *state) checkAsks(approvalID string) error {
@@ -191,9 +227,4 @@ func (s *state) checkAsks(approvalID string) error {
 		return fmt.Errorf("%w: task %q does not wait for the approval %.80q; it was answered, or has lapsed", ErrWrongState, s.id, approvalID)
 	}
 	return nil
-}
-
-// Confinement tells whether the task runs in a sandbox, and what it was granted beyond that.
-func (t *Task) Confinement() (sandboxed bool, grants []string) {
-	return t.sandboxed, slices.Clone(t.grants)
 }

@@ -31,6 +31,9 @@ const (
 type Carried struct {
 	Dir string             // empty for the chat's first
 	Env map[string]*string // to go over the client's variables; nil unsets
+	// Unconfined is Env without what sandboxed commands have left, since a
+	// variable can make any command run their code.
+	Unconfined map[string]*string
 
 	former []string // entries that Env once had
 	dirAt  time.Time
@@ -60,6 +63,11 @@ func (r *runner) carryOver() {
 			c.Dir = dir
 		}
 		c.setVariables(changes)
+		if r.spec.Sandbox == nil {
+			unconfined := Carried{Env: c.Unconfined}
+			unconfined.setVariables(changes)
+			c.Unconfined = unconfined.Env
+		}
 	})
 }
 

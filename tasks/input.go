@@ -32,7 +32,7 @@ func (t *Task) typeIn(s *state, in Input) error {
 	case !ok:
 		return errNoProcess(s, "typed into")
 	case t.piped:
-		return fmt.Errorf("%w: task %q was started without a terminal, and takes no input", ErrWrongState, t.id)
+		return t.errPiped()
 	case in.PromptID != "" && (prompt == nil || prompt.ID != in.PromptID):
 		return fmt.Errorf("%w: the prompt %.80q has ended", ErrWrongState, in.PromptID)
 	case in.Text == "" && !in.EOF:
@@ -50,10 +50,14 @@ func (t *Task) typeIn(s *state, in Input) error {
 	}
 	if stage, is := s.stage.(running); is {
 		stage.prompt = nil
-		stage.dropHeld()
+		stage.dropHeld(false)
 		s.stage = stage
 	}
 	return nil
+}
+
+func (t *Task) errPiped() error {
+	return fmt.Errorf("%w: task %q was started without a terminal, and takes no input", ErrWrongState, t.id)
 }
 
 // pasted marks several lines as a paste, so that a program that indents or

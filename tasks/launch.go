@@ -13,22 +13,40 @@ import (
 // executing. A task that has been cancelled or launched meanwhile is left as it
 // is. After an error there is no such task, and its reading needs no Done.
 func (t *Task) Launch(shell string, env []string) error {
+	t.complete(shell, env)
 	spec, ok := t.beginLaunch()
 	if !ok {
 		return nil
 	}
-	if !slices.Equal(env, spec.Env) {
-		t.output.setEnvironment(env)
-		command, intent := t.output.mask(spec.Command), t.output.mask(spec.Intent)
-		t.update(func(s *state) { s.command, s.intent = command, intent })
-	}
-	spec.Shell, spec.Env = shell, env
 	if err := t.launch(spec); err != nil {
 		t.update(func(s *state) { s.stage = created{&spec} })
 		t.Discard()
 		return err
 	}
 	return nil
+}
+
+// complete gives a created task its shell and variables, whose secrets it masks from then on.
+func (t *Task) complete(shell string, env []string) {
+	stage, is := t.state.Load().stage.(created)
+	if is && !slices.Equal(env, stage.spec.Env) {
+		command, intent, ok := t.output.setEnvironment(env, stage.spec)
+		if ok {
+			t.update(func(s *state) { s.command, s.intent = command, intent })
+		}
+	}
+	t.changeSpec(func(spec *Spec) { spec.Shell, spec.Env = shell, env })
+}
+
+// changeSpec does nothing unless the task is in the stage created.
+func (t *Task) changeSpec(change func(*Spec)) {
+	t.update(func(s *state) {
+		if stage, is := s.stage.(created); is {
+			spec := *stage.spec
+			change(&spec)
+			s.stage = created{&spec}
+		}
+	})
 }
 
 // launch takes a task from launching to running. After an error it is still launching.
@@ -66,7 +84,7 @@ func (t *Task) endLaunch(r *runner, startedAt time.Time) {
 	t.update(func(s *state) {
 		stopFor := s.stage.(launching).stopFor
 		s.pid, s.startedAt = r.terminal.PID(), startedAt.Round(0)
-		s.stage = running{process: process{terminal: r.terminal}, ready: r.inheritedReady}
+		s.stage = running{process: process{terminal: r.terminal, spec: &r.spec}, ready: r.inheritedReady}
 		s.derive()
 		s.asLaunched = new(s.snapshot)
 		if stopFor != "" {

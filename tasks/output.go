@@ -216,11 +216,16 @@ func (o *output) typed(in Input, hidden bool, enqueue func() error) error {
 	return nil
 }
 
-// setEnvironment replaces the secrets that are masked, before any output.
-func (o *output) setEnvironment(env []string) {
+// setEnvironment replaces the secrets, before there is any output, and masks the
+// spec's texts anew. It reports false if the output has finished.
+func (o *output) setEnvironment(env []string, spec *Spec) (command, intent string, ok bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.live == nil {
+		return "", "", false
+	}
 	o.live.secrets = newSecrets(env)
+	return o.live.secrets.Text(spec.Command), o.live.secrets.Text(spec.Intent), true
 }
 
 // mask may be called only before finish.

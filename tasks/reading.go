@@ -27,6 +27,7 @@ type Reading struct {
 	cursor         linelog.Cursor
 	backgroundings int       // the task's, when the reading began
 	rests          int       // likewise
+	dropped        *Dropped  // likewise
 	readyByPattern bool      // of a start
 	starts         bool      // it answers the request that made the task
 	hold           replyKind // what it still has to do with the result
@@ -64,8 +65,18 @@ func (t *Task) Read(query Query) (*Reading, error) {
 		r.hold = consumingReply
 	}
 	s := t.update(func(s *state) { s.delivery.beginReply(r.hold) })
-	r.backgroundings, r.rests = s.backgroundings, s.knownRests()
+	r.backgroundings, r.rests, r.dropped = s.backgroundings, s.knownRests(), s.snapshot.Dropped
 	return r, nil
+}
+
+// ResumeStart begins a reading like the one from Create, for a start that was
+// answered while the task waited for approval.
+func (t *Task) ResumeStart(readyByPattern bool) (*Reading, error) {
+	if err := t.own(); err != nil {
+		return nil, err
+	}
+	s := t.update(func(s *state) { s.delivery.beginReply(startReply) })
+	return &Reading{task: t, query: Query{Consume: true}, backgroundings: s.backgroundings, starts: true, readyByPattern: readyByPattern, hold: startReply}, nil
 }
 
 // cursorPrefix ties a cursor to its task. Another's would skip unread lines.

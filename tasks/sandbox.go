@@ -1,6 +1,10 @@
 package tasks
 
-import "github.com/chipd/chipd/internal/sandbox"
+import (
+	"slices"
+
+	"github.com/chipd/chipd/internal/sandbox"
+)
 
 // SandboxReport returns what the task has met in its sandbox so far, masked.
 // While it works, that reads a few files; later it is the outcome's.
@@ -32,4 +36,18 @@ func (o *output) maskReport(report sandbox.Report) (masked sandbox.Report, ok bo
 		masked.Changed = append(masked.Changed, mask(path))
 	}
 	return masked, true
+}
+
+// Confine gives a task that is yet to be launched its Spec's Sandbox and Grants.
+func (t *Task) Confine(profile *sandbox.Profile, grants []string) {
+	t.changeSpec(func(spec *Spec) { spec.Sandbox, spec.Grants = profile, grants })
+}
+
+// Confinement tells whether the task's processes run in a sandbox, and what they were granted beyond that.
+func (t *Task) Confinement() (sandboxed bool, grants []string) {
+	p, ok := t.state.Load().process()
+	if !ok {
+		return false, nil
+	}
+	return p.spec.Sandbox != nil, slices.Clone(p.spec.Grants)
 }

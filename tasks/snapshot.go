@@ -72,8 +72,8 @@ type Snapshot struct {
 
 	PromptUnsure bool // the system cannot tell the prompt from silent work, so it should not end a model's wait
 
-	Approval     *Approval // set while the phase is WaitingForApproval
-	InputDropped bool      // the input that last awaited approval was not typed
+	Approval *Approval // set while the phase is WaitingForApproval
+	Dropped  *Dropped  // set if the text or signal that last awaited approval was not sent
 
 	Outcome *Outcome // nil while working; set once
 

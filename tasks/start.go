@@ -29,7 +29,8 @@ type Spec struct {
 	ID        string
 	ChatID    string
 	ChatTitle string
-	Origin    int // the client that asks; see ClaimWakes
+	Origin    int  // the client that asks; see ClaimWakes
+	ByModel   bool // a tool call asks, not a person
 
 	Command      string
 	Intent       string
@@ -107,7 +108,7 @@ type starter struct {
 func (s *starter) create(spec Spec, reply replyKind, admit func(load) error) (*Task, error) {
 	m := s.manager
 	t := &Task{manager: m, id: spec.ID, chatID: spec.ChatID, chatTitle: spec.ChatTitle, origin: spec.Origin, grace: spec.Grace}
-	t.sandboxed, t.grants = spec.Sandbox != nil, spec.Grants
+	t.byModel = spec.ByModel
 	t.folder = m.storage.newFolder(spec.ChatID)
 	t.piped = spec.Pipes
 	forOutput := spec

@@ -49,6 +49,7 @@ type launching struct {
 // process is what a task has while it is running or stopping.
 type process struct {
 	terminal terminal
+	spec     *Spec
 	signals  sentSignals
 	lastLine string
 }
@@ -61,8 +62,8 @@ type running struct {
 	ready    bool
 	watching bool
 
-	held         *heldInput
-	inputDropped bool // the input that it held last was not typed
+	held    *held
+	dropped *Dropped // set if what it held last was not done
 }
 
 // stopping has processes that are being ended.
@@ -85,8 +86,8 @@ func (f finished) describe(s *Snapshot) { s.Outcome = f.outcome }
 
 func (r running) describe(s *Snapshot) {
 	s.Prompt, s.LastLine, s.Watching = r.prompt, r.lastLine, r.watching
-	s.InputDropped = r.inputDropped
 	s.PromptUnsure = r.prompt != nil && r.unsure
+	s.Dropped = r.dropped
 	switch {
 	case r.held != nil:
 		s.Phase, s.Approval = WaitingForApproval, r.held.approval

@@ -18,8 +18,7 @@ type Task struct {
 	folder    string
 	origin    int
 	grace     time.Duration
-	sandboxed bool
-	grants    []string
+	byModel   bool
 	piped     bool // it has pipes in place of a terminal
 	output    *output
 
@@ -31,6 +30,9 @@ type Task struct {
 
 // Snapshot returns the task as it is now.
 func (t *Task) Snapshot() Snapshot { return t.state.Load().snapshot }
+
+// ByModel reports whether the model started the task, which is known only until a restart.
+func (t *Task) ByModel() bool { return t.byModel }
 
 // setFirstState must come before the task is known to any other goroutine.
 func (t *Task) setFirstState(first state) {

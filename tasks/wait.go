@@ -14,10 +14,10 @@ const (
 	listenerPatience = 10 * time.Second
 )
 
-// Wait blocks until the task finishes, waits for input or is moved to the
-// background; until the query's pattern matches; or for the limit. The wait of a
-// start, and any of the model's, also ends when the task becomes ready or
-// watching. It fails only with the context's error.
+// Wait blocks until the task finishes, waits for input, is moved to the background
+// or drops what it held for approval; until the query's pattern matches; or for the
+// limit. The wait of a start, and any of the model's, also ends when the task
+// becomes ready or watching. It fails only with the context's error.
 func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 	r.waited = true
 	waiting, stop := context.WithTimeout(ctx, limit)
@@ -62,6 +62,8 @@ func (r *Reading) satisfiedBy(s *state) bool {
 		return true
 	case s.snapshot.Phase == WaitingForInput:
 		return !r.query.Model || !s.snapshot.PromptUnsure
+	case s.snapshot.Dropped != nil && s.snapshot.Dropped != r.dropped:
+		return true
 	case r.doubtsListener(s):
 		return r.silenceLeft(s) <= 0
 	default:

@@ -23,7 +23,7 @@ Codex and Gemini CLI, "chipd setup" registers this.
 
 The commands run in this folder, in the workspace's host, which this starts if
 need be. So they show as chips in an editor that uses "chipd serve --shared".
-They run with your rights, and without asking.`,
+Without --guard they run with your rights, and without asking.`,
 		Args: cobra.NoArgs,
 	}
 	flags := cmd.Flags()
@@ -32,6 +32,7 @@ They run with your rights, and without asking.`,
 	flags.IntVar(&config.MaxBytes, "max-bytes", 0, "the budget of a result, with all that rides along (default what the client is known to take)")
 	flags.StringVar(&config.Options.Shell, "shell", "", "the `path` or name of the shell that runs the commands (default bash, else sh)")
 	flags.BoolVar(&config.Options.LoginEnv, "login-env", false, "take the commands' environment from your login shell")
+	flags.BoolVar(&config.Options.Guard, "guard", false, "run the commands in a sandbox, and ask for what your rules do not allow")
 	a.lingerFlag(cmd)
 	find := a.workspaceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {

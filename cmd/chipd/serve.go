@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/forward"
+	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/server"
 )
 
@@ -31,7 +32,7 @@ The server runs whatever its client sends, with your rights.`,
 			a.status, err = forward.Serve(cmd.Context(), h, os.Stdin, os.Stdout)
 			return err
 		}
-		s := server.New(server.Config{Version: h.Version, StateDir: h.StateDir, Log: slog.New(slog.NewTextHandler(os.Stderr, nil))})
+		s := server.New(server.Config{Version: h.Version, StateDir: h.StateDir, Private: host.Folders(), Log: slog.New(slog.NewTextHandler(os.Stderr, nil))})
 		defer s.Close()
 		a.status = s.Serve(cmd.Context(), os.Stdin, os.Stdout, server.Client{Dir: h.Workspace, Env: os.Environ()})
 		return nil

@@ -26,6 +26,8 @@ type Task struct {
 	Signal         string    `json:"signal,omitzero"`
 	LeftoverTaskID string    `json:"leftoverTaskId,omitzero"`
 	Survivors      []int     `json:"survivors,omitempty"`
+	Blocked        []Blocked `json:"blocked,omitempty"`
+	Changed        []string  `json:"changed,omitempty"`
 }
 
 // Prompt is the question that a task waits on.
@@ -44,6 +46,13 @@ type Approval struct {
 	Needs   []string `json:"needs"`
 	Always  string   `json:"always,omitzero"`
 	Input   bool     `json:"input,omitzero"`
+	Signal  string   `json:"signal,omitzero" enum:"interrupt,terminate,kill"`
+}
+
+// Blocked is something that the sandbox refused.
+type Blocked struct {
+	Kind   string `json:"kind" enum:"write,network"`
+	Target string `json:"target"`
 }
 
 // ApproveParams are the params of task/approve.

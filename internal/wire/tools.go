@@ -21,6 +21,9 @@ type CallParams struct {
 	Arguments json.RawMessage `json:"arguments,omitzero"`
 	TaskID    *string         `json:"taskId,omitzero"`
 	ChatTitle string          `json:"chatTitle,omitzero" max:"4096"`
+
+	ApprovalWaitMs *int64 `json:"approvalWaitMs,omitzero"`
+	Resume         bool   `json:"resume,omitzero"`
 }
 
 // CallResult is the result of tools/call.

@@ -9,7 +9,7 @@ const ProtocolVersion = 1
 
 // Features names what has been added to this version of the protocol, so that a
 // client can tell what an older server lacks.
-var Features = []string{"leases", "carryOver"}
+var Features = []string{"leases", "carryOver", "guard"}
 
 // The error codes that are chipd's own.
 const (

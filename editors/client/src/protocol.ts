@@ -119,6 +119,8 @@ export interface Task {
   signal?: string;
   leftoverTaskId?: string;
   survivors?: number[];
+  blocked?: Blocked[];
+  changed?: string[];
 }
 
 export interface ApproveParams {
@@ -195,6 +197,8 @@ export interface CallParams {
   arguments?: object;
   taskId?: string;
   chatTitle?: string;
+  approvalWaitMs?: number;
+  resume?: boolean;
 }
 
 export interface CallResult {
@@ -269,6 +273,12 @@ export interface Approval {
   needs: string[];
   always?: string;
   input?: boolean;
+  signal?: "interrupt" | "terminate" | "kill";
+}
+
+export interface Blocked {
+  kind: "write" | "network";
+  target: string;
 }
 
 export interface Attachment {

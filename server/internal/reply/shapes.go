@@ -7,6 +7,7 @@ import (
 
 	"github.com/chipd/chipd/chips"
 	"github.com/chipd/chipd/internal/policy"
+	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/tasks"
 )
@@ -20,17 +21,27 @@ func Task(s tasks.Snapshot) wire.Task {
 	}
 	if a := s.Approval; a != nil {
 		task.Approval = &wire.Approval{
-			ID: a.ID, Command: a.Command, Cwd: policy.SpellOut(s.Dir), Reason: a.Reason, Needs: append([]string{}, a.Needs...), Always: a.Always, Input: a.Input,
+			ID: a.ID, Command: a.Command, Cwd: policy.SpellOut(s.Dir), Reason: a.Reason, Needs: append([]string{}, a.Needs...), Always: a.Always,
+			Input: a.Input, Signal: string(a.Signal),
 		}
 	}
 	if o := s.Outcome; o != nil {
 		task.EndedAt, task.DurationMs = instant(o.EndedAt), new(s.Elapsed(o.EndedAt).Milliseconds())
 		task.Reason, task.LeftoverTaskID, task.Survivors = string(o.Reason), o.LeftoverID, o.Survivors
+		task.Blocked, task.Changed = Blocked(o.Sandbox), o.Sandbox.Changed
 		if o.Exit != nil {
 			task.ExitCode, task.Signal = &o.Exit.Code, o.Exit.Signal
 		}
 	}
 	return task
+}
+
+// Blocked returns the wire shape of what a sandbox refused.
+func Blocked(report sandbox.Report) (blocked []wire.Blocked) {
+	for _, refusal := range report.Blocked {
+		blocked = append(blocked, wire.Blocked{Kind: refusal.Kind, Target: refusal.Target})
+	}
+	return blocked
 }
 
 // instant keeps the milliseconds, which every client's date parser takes.

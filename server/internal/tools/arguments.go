@@ -63,7 +63,10 @@ func (b budget) bytes() int {
 // schemaOf derives a tool's schema from the type of its arguments.
 func schemaOf[A any](b Box) []byte {
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{
-		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[duration](): {Type: "string"}},
+		TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+			reflect.TypeFor[duration](): {Type: "string"},
+			reflect.TypeFor[needs]():    {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
+		},
 	})
 	if err != nil {
 		panic(err)
@@ -130,4 +133,6 @@ func decode[A any](b Box, raw json.RawMessage) (args A, remark string, err error
 }
 
 // withholds reports whether the argument needs an option that the client did not set.
-func (b Box) withholds(name string) bool { return name == "wake_on_exit" && !b.Wake }
+func (b Box) withholds(name string) bool {
+	return name == "wake_on_exit" && !b.Wake || name == "needs" && !b.Guard
+}

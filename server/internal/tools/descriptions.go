@@ -27,8 +27,19 @@ The call waits until the command exits, asks a question (answer with process_inp
 
 You need not poll or sleep: when a process that you left running finishes, its result comes %s. %s
 
-Long output is cut to its start, failures and end, and process_output searches the rest, so do not pipe through head or tail. Secrets show as [redacted]; never write that into a file.%s`,
-		b.Shell(), carrying, b.resultsCome(), turn, editor)
+Long output is cut to its start, failures and end, and process_output searches the rest, so do not pipe through head or tail. Secrets show as [redacted]; never write that into a file.%s%s`,
+		b.Shell(), carrying, b.resultsCome(), turn, editor, b.aboutGuard())
+}
+
+func (b Box) aboutGuard() string {
+	switch {
+	case b.Sandbox:
+		return "\n\nIt runs in a sandbox that can write only to the workspace, $TMPDIR (not /tmp) and build caches, and reach only localhost. Name more in needs, which asks the user; installs ask by themselves."
+	case b.Guard:
+		return "\n\nMost commands wait for the user's approval; plain ones that only read do not."
+	default:
+		return ""
+	}
 }
 
 const noEditor = "Git opens no editor: rebase -i and commit take their text unchanged, unless you set GIT_SEQUENCE_EDITOR or GIT_EDITOR to a sed command or to vi."
@@ -67,6 +78,7 @@ type executeArgs struct {
 	ReadyPattern    string   `json:"ready_pattern,omitzero" jsonschema:"RE2. Wait until a line matches, such as \"Listening on\"."`
 	Terminal        *bool    `json:"terminal,omitzero" jsonschema:"false gives it pipes and no input, for lines exactly as written."`
 	MaxBytes        budget   `json:"max_bytes,omitzero" jsonschema:"The most output. Default: 16384."`
+	Needs           needs    `json:"needs,omitzero" jsonschema:"Beyond the sandbox: \"network\", \"write:PATH\" or, as a last resort, \"unsandboxed\"."`
 	WakeOnExit      bool     `json:"wake_on_exit,omitzero" jsonschema:"Get a new turn as soon as it finishes."`
 }
 

@@ -19,14 +19,7 @@ func (c call) execute(args executeArgs) (any, error) {
 	if _, err := reply.Pattern("ready_pattern", args.ReadyPattern); err != nil {
 		return nil, err
 	}
-	params := wire.StartParams{
-		ChatID: c.ChatID, TaskID: c.TaskID, Command: args.Command, Intent: args.ModelIntent, Cwd: args.Workdir,
-		Background: args.RunInBackground, ReadyPattern: args.ReadyPattern, Terminal: args.Terminal,
-	}
-	if args.WakeOnExit && c.Wake {
-		params.Delivery = string(tasks.Wake)
-	}
-	reading, err := c.Launch(c.ctx, params, c.ChatTitle)
+	reading, err := c.start(args)
 	if err != nil {
 		command := c.Mask(args.Command)
 		failure := result{Command: shorten(command, echoedCommand), Cwd: c.newDir(), Error: c.Mask(err.Error()), Note: c.remark}
@@ -40,8 +33,11 @@ func (c call) execute(args executeArgs) (any, error) {
 		wait = 0
 	}
 	awaitsPattern := args.ReadyPattern != ""
-	return reply.Start(reading, args.Timeout.or(wait), args.MaxBytes.bytes(), func(r tasks.Report) any {
+	later := reply.Start(reading, args.Timeout.or(wait), args.MaxBytes.bytes(), func(r tasks.Report) any {
 		s, res := r.Task, c.resultOf(r)
+		if s.Approval != nil {
+			return c.answer(res, s, c.Language.StartRow(s, time.Now()))
+		}
 		if res.Running {
 			res.Backgrounded = s.Backgrounded
 			res.Success = res.Success && (s.Backgrounded || awaitsPattern && res.Status == statusReady)
@@ -51,7 +47,26 @@ func (c call) execute(args executeArgs) (any, error) {
 			res.addNote(c.once(noEditor))
 		}
 		return c.answer(res, s, c.Language.StartRow(s, time.Now()))
-	}), nil
+	})
+	return c.afterAnswer(reading.Task(), later), nil
+}
+
+func (c call) start(args executeArgs) (*tasks.Reading, error) {
+	if c.Resume {
+		task, err := c.find(*c.TaskID)
+		if err != nil {
+			return nil, err
+		}
+		return task.ResumeStart(args.ReadyPattern != "")
+	}
+	params := wire.StartParams{
+		ChatID: c.ChatID, TaskID: c.TaskID, Command: args.Command, Intent: args.ModelIntent, Cwd: args.Workdir,
+		Background: args.RunInBackground, ReadyPattern: args.ReadyPattern, Terminal: args.Terminal,
+	}
+	if args.WakeOnExit && c.Wake {
+		params.Delivery = string(tasks.Wake)
+	}
+	return c.Launch(c.ctx, params, &Use{c.ChatTitle, args.Needs})
 }
 
 var interactiveRebase = regexp.MustCompile(`\bgit\b[^\n;&|]*\brebase\b[^\n;&|]*\s(-i|--interactive)\b`)

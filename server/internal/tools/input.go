@@ -28,33 +28,54 @@ func (c call) input(args inputArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s := task.Snapshot(); s.Outcome != nil {
+	if s := task.Snapshot(); s.Outcome != nil && !c.Resume {
 		return nil, errEnded(s)
-	}
-	if task.WantsSecret() {
-		return nil, errors.New("the process is asking for a secret, which only the user may type; tell them so, and do not ask for it")
 	}
 	reading, err := task.Read(tasks.Query{Until: until, Consume: true, Model: true})
 	if err != nil {
 		return nil, err
 	}
-	if err := task.Input(tasks.Input{Text: enterKey.Replace(args.Text), EOF: args.EOF, Paste: true}); err != nil {
+	if err := c.send(task, args); err != nil {
 		reading.Done(false)
-		if s := task.Snapshot(); s.Outcome != nil {
-			err = errEnded(s)
-		}
 		return nil, err
 	}
 	wait := inputPatience
 	if until != nil {
 		wait = reply.DefaultWait
 	}
-	return reply.Reading(reading, args.WaitTimeout.or(wait), args.MaxBytes.bytes(), func(r tasks.Report) any {
+	later := reply.Reading(reading, args.WaitTimeout.or(wait), args.MaxBytes.bytes(), func(r tasks.Report) any {
 		res := c.resultOf(r)
-		res.Success = res.Success || res.Running
-		if res.Running && !args.EOF && strings.TrimRight(args.Text, "\r\n") == args.Text {
+		typed := r.Task.Approval == nil && r.Task.Dropped == nil
+		res.Success = typed && (res.Success || res.Running)
+		if typed && res.Running && !args.EOF && strings.TrimRight(args.Text, "\r\n") == args.Text {
 			res.addNote(c.once("The text did not end in a newline, so Enter was not pressed."))
 		}
 		return c.answer(res, r.Task, c.Language.InputRow(r.Task))
-	}), nil
+	})
+	report := later.Result
+	later.Result = func() any {
+		if s := task.Snapshot(); s.Approval != nil { // and its output stays unread
+			return c.answer(c.awaitingApproval(s), s, c.Language.InputRow(s))
+		}
+		return report()
+	}
+	if args.WaitTimeout.given {
+		return c.afterAnswer(task, later), nil
+	}
+	return c.afterAnswerAlways(task, later), nil
+}
+
+// send types the text, or has it held for approval.
+func (c call) send(task *tasks.Task, args inputArgs) error {
+	if c.Resume {
+		return nil
+	}
+	if task.WantsSecret() {
+		return errors.New("the process is asking for a secret, which only the user may type; tell them so, and do not ask for it")
+	}
+	err := c.typeOrAsk(task, tasks.Input{Text: enterKey.Replace(args.Text), EOF: args.EOF, Paste: true}, args.Text)
+	if s := task.Snapshot(); err != nil && s.Outcome != nil {
+		return errEnded(s)
+	}
+	return err
 }

@@ -38,7 +38,7 @@ func (c call) output(args outputArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return reply.Reading(reading, args.WaitTimeout.or(reply.DefaultWait), args.MaxBytes.bytes(), func(r tasks.Report) any {
+	later := reply.Reading(reading, args.WaitTimeout.or(reply.DefaultWait), args.MaxBytes.bytes(), func(r tasks.Report) any {
 		res := c.resultOf(r)
 		if r.Output == "" && before.Outcome != nil {
 			res.Output = endOf(task, min(args.MaxBytes.bytes(), repeatedBytes))
@@ -47,14 +47,15 @@ func (c call) output(args outputArgs) (any, error) {
 		case r.Output != "":
 		case res.Output != "":
 			res.addNote("Nothing was unread, so this is its end again.")
-		case res.Running:
+		case res.Running && r.Task.Approval == nil:
 			res.addNote(c.once("There is no unread output; from_line shows earlier lines."))
 		}
 		if r.Task.Backgrounded && !before.Backgrounded {
 			res.addNote(movedByUser)
 		}
 		return c.answer(res, r.Task, c.Language.OutputRow(r.Task, c.Mask(args.ModelIntent)))
-	}), nil
+	})
+	return c.afterAnswer(task, later), nil
 }
 
 // endOf returns the last lines of a task's log that fit, and the end of the last if none does.

@@ -15,21 +15,22 @@ import (
 
 // result is what the model gets from execute, process_output and process_input.
 type result struct {
-	Success         bool       `json:"success"`
-	Status          string     `json:"status,omitzero"`
-	Output          string     `json:"output"`
-	Command         string     `json:"command"`
-	ExitCode        *int       `json:"exit_code,omitzero"`
-	WallDurationMs  int64      `json:"wall_duration_ms"`
-	Running         bool       `json:"running,omitzero"`
-	Backgrounded    bool       `json:"backgrounded,omitzero"`
-	ProcessID       string     `json:"background_process_id,omitzero"`
-	WaitingForInput *question  `json:"waiting_for_input,omitzero"`
-	URL             string     `json:"url,omitzero"`
-	Cwd             string     `json:"cwd,omitzero"`
-	Truncated       *truncated `json:"truncated,omitzero"`
-	Note            string     `json:"note,omitzero"`
-	Error           string     `json:"error,omitzero"`
+	Success         bool           `json:"success"`
+	Status          string         `json:"status,omitzero"`
+	Output          string         `json:"output"`
+	Command         string         `json:"command"`
+	ExitCode        *int           `json:"exit_code,omitzero"`
+	WallDurationMs  int64          `json:"wall_duration_ms"`
+	Running         bool           `json:"running,omitzero"`
+	Backgrounded    bool           `json:"backgrounded,omitzero"`
+	ProcessID       string         `json:"background_process_id,omitzero"`
+	WaitingForInput *question      `json:"waiting_for_input,omitzero"`
+	URL             string         `json:"url,omitzero"`
+	Cwd             string         `json:"cwd,omitzero"`
+	Blocked         []wire.Blocked `json:"blocked,omitempty"`
+	Truncated       *truncated     `json:"truncated,omitzero"`
+	Note            string         `json:"note,omitzero"`
+	Error           string         `json:"error,omitzero"`
 }
 
 type question struct {
@@ -46,12 +47,13 @@ type truncated struct {
 
 // The values of a result's status.
 const (
-	statusExited          = "exited"
-	statusStopped         = "stopped"
-	statusRunning         = "running"
-	statusReady           = "ready"
-	statusWatching        = "watching"
-	statusWaitingForInput = "waiting_for_input"
+	statusExited             = "exited"
+	statusStopped            = "stopped"
+	statusRunning            = "running"
+	statusReady              = "ready"
+	statusWatching           = "watching"
+	statusWaitingForInput    = "waiting_for_input"
+	statusWaitingForApproval = "waiting_for_approval"
 )
 
 func statusOf(s tasks.Snapshot) string {
@@ -60,6 +62,8 @@ func statusOf(s tasks.Snapshot) string {
 		return statusExited
 	case o != nil:
 		return statusStopped
+	case s.Approval != nil:
+		return statusWaitingForApproval
 	case s.Phase == tasks.WaitingForInput:
 		return statusWaitingForInput
 	case s.Phase == tasks.Ready:
@@ -91,17 +95,21 @@ func shorten(command string, limit int) string {
 // resultOf words a report as a check on the process.
 func (c call) resultOf(r tasks.Report) result {
 	s := r.Task
+	if s.Approval != nil && r.Output == "" {
+		return c.awaitingApproval(s)
+	}
 	res := result{
 		Status: statusOf(s), Output: r.Output, Command: shorten(s.Command, echoedCommand), Cwd: c.newDir(),
 		WallDurationMs: s.Elapsed(time.Now()).Milliseconds(), ExitCode: reply.Task(s).ExitCode,
 	}
 	if s.Outcome == nil {
 		res.Success, res.Running, res.ProcessID, res.URL = s.Prompt == nil, true, s.ID, s.URL
-		res.addNote(c.whatNext(s))
+		res.addNote(c.newlyDropped(s), c.whatNext(s))
 	} else {
 		res.Success = s.Status() == tasks.Completed
 		res.addNote(howItEnded(s)...)
 	}
+	c.addSandbox(&res, s)
 	if s.Prompt != nil {
 		res.WaitingForInput = &question{s.Prompt.Text, s.Prompt.Secret}
 	}
@@ -121,6 +129,8 @@ func (r *result) addNote(sentences ...string) {
 // whatNext advises on a working process. What the status already says is explained only once.
 func (c call) whatNext(s tasks.Snapshot) string {
 	switch {
+	case s.Approval != nil:
+		return c.awaitingApproval(s).Note
 	case s.Prompt != nil && s.Prompt.Secret:
 		return "It is waiting for a password, which the user must type. Tell them so, and do not ask for it or poll."
 	case s.Prompt != nil:
@@ -144,6 +154,8 @@ func (c call) whatNext(s tasks.Snapshot) string {
 func howItEnded(s tasks.Snapshot) (sentences []string) {
 	o := s.Outcome
 	switch {
+	case o.NeverRan && o.Reason == tasks.ReasonCancelled && !o.ByModel:
+		sentences = append(sentences, "The user said no, so it never ran. Do not run it again unless asked to.")
 	case o.ByModel:
 		sentences = append(sentences, "It ended after your signal.")
 	case o.Reason == tasks.ReasonCancelled:

@@ -16,6 +16,7 @@ const leastPatience = 250 * time.Millisecond
 
 type signalResult struct {
 	Success bool   `json:"success"`
+	Status  string `json:"status,omitzero"`
 	Running bool   `json:"running"`
 	Message string `json:"message"`
 	Error   string `json:"error,omitzero"` // as in every refusal
@@ -26,7 +27,7 @@ func (c call) signal(args signalArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s := task.Snapshot(); s.Outcome != nil {
+	if s := task.Snapshot(); s.Outcome != nil && !c.Resume {
 		return c.tooLate(s), nil
 	}
 	// The reading marks an end that this call reports as heard, so that no notice repeats it.
@@ -34,22 +35,40 @@ func (c call) signal(args signalArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if task.SignalForModel(tasks.Signal(args.Signal)) != nil {
-		reading.Done(false)
-		return c.tooLate(task.Snapshot()), nil
+	if !c.Resume {
+		err = c.signalOrAsk(task, tasks.Signal(args.Signal))
 	}
-	return &rpc.Later{
-		Wait: func(ctx context.Context) error { return awaitEffect(ctx, task) },
+	if err != nil {
+		reading.Done(false)
+		if s := task.Snapshot(); s.Outcome != nil {
+			return c.tooLate(s), nil
+		}
+		return nil, err
+	}
+	asked := c.Guard && !task.ByModel()
+	return c.afterAnswerAlways(task, &rpc.Later{
+		Wait: func(ctx context.Context) error {
+			if asked && task.Snapshot().Dropped != nil {
+				return nil
+			}
+			return awaitEffect(ctx, task)
+		},
 		Result: func() any {
 			s := task.Snapshot()
 			if s.Status() == tasks.Cancelled {
 				reading.Report(reply.DefaultMaxBytes)
 			}
 			res := signalResult{Success: true, Running: s.Outcome == nil, Message: effectOf(args.Signal, s)}
+			switch {
+			case asked && s.Approval != nil:
+				res.Success, res.Status, res.Message = false, statusWaitingForApproval, c.awaitingApproval(s).Note
+			case asked && s.Dropped != nil:
+				res.Success, res.Message = false, whyNotSent(s.Dropped)
+			}
 			return answerWith(res, s, c.Language.SignalRow(s))
 		},
 		Done: reading.Done,
-	}, nil
+	}), nil
 }
 
 // tooLate refuses a signal for a task that has finished.

@@ -25,12 +25,20 @@ type Box struct {
 	// The client's options.
 	Wake        bool
 	CarryOver   bool
+	Guard       bool
+	Sandbox     bool // the guard has one
 	ResultsWith string
 
 	Shell         func() string // for the description; it may block
 	OpensNoEditor func() bool
-	Launch        func(ctx context.Context, p wire.StartParams, chatTitle string) (*tasks.Reading, error)
+	Launch        func(ctx context.Context, p wire.StartParams, use *Use) (*tasks.Reading, error)
 	Mask          func(string) string
+}
+
+// Use is what execute adds to the params of a start.
+type Use struct {
+	ChatTitle string
+	Needs     []string
 }
 
 // call is one use of a tool.

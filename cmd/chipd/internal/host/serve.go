@@ -44,7 +44,7 @@ func (h Host) Serve(ctx context.Context) error {
 	defer stop()
 	log := slog.New(slog.NewTextHandler(&boundedLog{path: h.LogPath()}, nil))
 	s := &hosting{Host: h, log: log, done: make(chan struct{})}
-	s.server = server.New(server.Config{Version: h.Version, StateDir: h.StateDir, Log: log, Shared: true})
+	s.server = server.New(server.Config{Version: h.Version, StateDir: h.StateDir, Private: Folders(), Log: log, Shared: true})
 	s.clients = newClients(h.Linger, stop, s.stillWorking)
 	log.Info("the host has started", "version", h.Version, "workspace", h.Workspace, "pid", os.Getpid())
 

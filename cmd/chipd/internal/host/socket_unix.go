@@ -24,6 +24,9 @@ func socketDir() string {
 	return cmp.Or(os.Getenv(socketDirVariable), fmt.Sprintf("/tmp/chipd-%d", os.Geteuid()))
 }
 
+// Folders lists where hosts can be reached, which no sandboxed command may do.
+func Folders() []string { return []string{socketDir()} }
+
 func (h Host) socketPath() string { return filepath.Join(socketDir(), h.Key()+".sock") }
 func (h Host) lockPath() string   { return filepath.Join(socketDir(), h.Key()+".lock") }
 

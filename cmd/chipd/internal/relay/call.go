@@ -35,13 +35,30 @@ func (r *relay) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mc
 	call.mailbox.Store(chat)
 	params := wire.CallParams{ChatID: chat.chatID, Name: request.Params.Name, Arguments: request.Params.Arguments, ChatTitle: titleOf(request.ClientInfo())}
 	call.taskID = processOf(params.Arguments)
+	asked, answer, repeated := answerIn(request)
 	if params.Name == "execute" {
-		call.taskID = "t" + randomName()
+		call.taskID = cmp.Or(asked.taskID, "t"+randomName())
 		params.TaskID = &call.taskID
 	}
 	defer chat.host.chips.reportProgress(ctx, request, chat.chatID, call.taskID)()
 
+	switch {
+	case repeated:
+		asked.pass(ctx, chat, answer)
+		params.Resume = true
+	case r.elicits(request):
+		params.ApprovalWaitMs = new(int64(0))
+	}
 	result, err := r.forward(call, chat, params, budget)
+	if task := result.Task; params.ApprovalWaitMs != nil && task != nil && task.Approval != nil {
+		if takesRoundTrips(request) {
+			call.mailbox.Store(nil) // a question can carry no results
+			return roundTrip(*task), nil
+		}
+		go elicit(request.Session, chat, *task)
+		params.ApprovalWaitMs, params.Resume = nil, true
+		result, err = r.forward(call, chat, params, budget)
+	}
 	if err != nil {
 		result = wire.CallResult{Text: string(rpc.Marshal(map[string]any{"success": false, "error": err.Error()})), IsError: true}
 	}

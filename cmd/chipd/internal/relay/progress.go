@@ -17,6 +17,19 @@ const progressInterval = time.Second
 // chipBoard holds the latest chips of a host's chats. It is safe for concurrent use.
 type chipBoard struct {
 	latest sync.Map // of []wire.Chip, by chat; only those that have any
+
+	mu      sync.Mutex
+	changed chan struct{} // nil while nobody waits
+}
+
+// changes returns a channel that is closed at the next change of any chat.
+func (b *chipBoard) changes() <-chan struct{} {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.changed == nil {
+		b.changed = make(chan struct{})
+	}
+	return b.changed
 }
 
 func (b *chipBoard) notified(method string, params json.RawMessage) {
@@ -27,6 +40,12 @@ func (b *chipBoard) notified(method string, params json.RawMessage) {
 		b.latest.Delete(chat.ChatID)
 	default:
 		b.latest.Store(chat.ChatID, chat.Chips)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.changed != nil {
+		close(b.changed)
+		b.changed = nil
 	}
 }
 

@@ -1,0 +1,38 @@
+package client
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/chipd/chipd/internal/policy"
+	"github.com/chipd/chipd/internal/wire"
+)
+
+// Question words a task's approval as plain text. Each line of what the model
+// or a command wrote is indented, so none can pass for ours.
+func Question(task wire.Task) string {
+	a := task.Approval
+	var lines []string
+	switch {
+	case a.Input:
+		lines = []string{"Type this", indented(a.Command), "into this command?", indented(policy.SpellOut(task.Command))}
+		if task.Prompt != nil {
+			lines = append(lines, "It asks:", indented(policy.SpellOut(task.Prompt.Text)))
+		}
+	case a.Signal != "":
+		lines = []string{fmt.Sprintf("Send %s to this command?", a.Signal), indented(a.Command)}
+	default:
+		lines = []string{"Run this in " + oneLine(a.Cwd) + "?", indented(a.Command)}
+	}
+	lines = append(lines, oneLine(strings.TrimSuffix(a.Reason, "."))+".")
+	if len(a.Needs) > 0 {
+		lines = append(lines, "Beyond the sandbox: "+oneLine(strings.Join(a.Needs, ", ")))
+	}
+	if a.Always != "" {
+		lines = append(lines, `"Always": `+oneLine(a.Always)+".")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func indented(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") }
+func oneLine(text string) string  { return strings.ReplaceAll(text, "\n", "⟨U+000A⟩") }
