@@ -41,6 +41,61 @@ tests["a prompt that overlaps another does not repeat it"] = function()
   t.equal("", (t.begin_prompt()))
 end
 
+tests["a prompt that overlaps another gets what has finished since"] = function()
+  finish_one()
+  t.begin_prompt()
+  t.await_chip("error", t.run("echo late=$((1 + 1)); false"))
+  local context = t.begin_prompt()
+  t.contains(context, "late=2")
+  t.equal(nil, context:find("answer=42"))
+end
+
+tests["another Neovim on the chat gets a result only if this one's send fails"] = function()
+  local function take_elsewhere()
+    local script = "lua io.write(require('chipd').take_attachments({ timeoutMs = 60000 }))"
+    local command =
+      { vim.v.progpath, "--clean", "--headless", "--cmd", "set rtp^=" .. t.plugin_dir, "-c", script, "+q" }
+    return t.call(function(callback)
+      vim.system(command, {}, callback)
+    end).stdout
+  end
+  finish_one()
+  local _, done = t.begin_prompt()
+  t.equal("", take_elsewhere())
+  done(false)
+  t.request("chips/list", {}) -- its reply follows the release
+  t.contains(take_elsewhere(), "answer=42")
+end
+
+tests["the manual's snippet attaches the result of :Chipd run"] = function()
+  vim.cmd("Chipd run false")
+  t.await_chip("error")
+  local context, _, answered = t.call(function(callback)
+    t.run_example("neovim.md", "with_attachments", { prompt = "Why?", my_chat = { send = callback } })
+  end)
+  t.contains(context, "false")
+  answered(nil)
+  t.await_no_chips()
+end
+
+tests["take_attachments returns a result at once, and only once"] = function()
+  finish_one()
+  t.contains(require("chipd").take_attachments({ timeoutMs = 60000 }), "answer=42")
+  t.equal("", require("chipd").take_attachments({ timeoutMs = 60000 }))
+  t.await_no_chips()
+end
+
+tests["take_attachments leaves a result that comes too late for the next prompt"] = function()
+  finish_one()
+  require("chipd").setup({ cmd = { "sh", "-c", t.gate .. "; exec chipd serve --shared" } })
+  t.equal("", require("chipd").take_attachments({ timeoutMs = 10 }))
+  t.await_message("did not answer in time")
+  t.open_gate()
+  t.await("the late answer to be given back", function()
+    return require("chipd").take_attachments({ timeoutMs = 60000 }):find("answer=42")
+  end)
+end
+
 tests["a task that finishes during a send waits for the next"] = function()
   finish_one()
   local _, done = t.begin_prompt()

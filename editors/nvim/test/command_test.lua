@@ -121,6 +121,7 @@ tests["mistakes get a message that names the cause"] = function()
     ["walk"] = 'unknown subcommand "walk"',
     ["run"] = "run needs a command",
     ["cancel"] = "no task is working",
+    ["problems"] = "there are no problems",
     ["list"] = "there are no chips",
     ["dismiss nonesuch"] = "nonesuch",
     ["answer nobody"] = '"nobody" is not waiting',
@@ -150,6 +151,7 @@ tests["the help file has every subcommand, function and option"] = function()
   for name in pairs(require("chipd")) do
     t.contains(tags, "chipd." .. name .. "()\t")
   end
+  require("chipd").setup({ workspace = ".", init_options = {}, on_wake = print })
   for name in pairs(require("chipd.config").options) do
     t.contains(tags, "chipd-option-" .. name .. "\t")
   end

@@ -164,6 +164,18 @@ function M.begin_prompt(params)
   end)
 end
 
+---Runs the Lua example of a page in docs that has the given words.
+---@param page string
+---@param words string
+---@param globals? table what the example takes for granted
+function M.run_example(page, words, globals)
+  local examples = vim.fn.readblob(M.plugin_dir .. "/../../docs/" .. page):gmatch("```lua\n(.-)```")
+  local example = vim.iter(examples):find(function(code)
+    return code:find(words, 1, true)
+  end)
+  setfenv(assert(loadstring(example)), setmetatable(globals or {}, { __index = _G }))()
+end
+
 ---Kills the host that this test's Neovim started. Its log, in the tests' own state folder, has the pid.
 function M.crash_host()
   local started = ("workspace=%s pid=(%%d+)"):format(vim.pesc(vim.fn.getcwd()))

@@ -14,7 +14,7 @@ local function connect()
       table.insert(steps, event.data.params)
     end,
   })
-  assert(loadstring(vim.fn.readblob(t.plugin_dir .. "/../../docs/lsp.md"):match("```lua\n(.-)```")))()
+  t.run_example("lsp.md", "vim.lsp")
   return t.await("the client", function()
     return vim.lsp.get_clients({ name = "chipd" })[1]
   end)

@@ -46,4 +46,12 @@ tests["prompts and failures are the last to be left out"] = function()
   t.equal("", shown("{'chat': 'other'}"))
 end
 
+tests["a failure stays in view among many working tasks"] = function()
+  t.await_chip("error", t.run("false"))
+  for _ = 1, 4 do
+    t.run("sleep 600")
+  end
+  t.contains(shown(), "✗ false (exit 1)")
+end
+
 return tests

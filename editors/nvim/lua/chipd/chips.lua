@@ -19,6 +19,11 @@ local M = {}
 ---@field lastLine? string
 ---@field url? string
 ---@field prompt? {id: string, text: string, secret: boolean}
+---@field approval? chipd.Approval
+---@field problems? {errors: integer, warnings: integer}
+---@field watching? boolean
+---@field lastRun? "passed"|"failed"
+---@field delivery "attach"|"wake"|"silent"
 ---@field startedAt string
 ---@field pending boolean
 ---@field action {kind: "cancel"|"dismiss", label: string}
@@ -34,7 +39,7 @@ local M = {}
 ---@type table<string, chipd.Chat>
 local chats = {}
 local listed = false
----@type table<string, string> by task, the last icon that was news or the prompt answered since; it outlasts a crash
+---@type table<string, string> by task, the last state that was news or the prompt answered since; it outlasts a crash
 local states = {}
 
 ---Returns the chips of a chat or of all: chat by chat, oldest first.
@@ -61,8 +66,8 @@ end
 ---@param chip chipd.Chip
 local function announce(chip)
   if config.options.notify and vim.b.chipd_task ~= chip.taskId then
-    local state = chip.prompt and chip.description .. " (:Chipd answer)" or chip.description
-    message.news(chip.label, state, chip.status == "failed" and vim.log.levels.WARN or vim.log.levels.INFO)
+    local state = chip.icon == "input" and chip.description .. " (:Chipd answer)" or chip.description
+    message.news(chip.label, state, M.icon(chip) == "error" and vim.log.levels.WARN or vim.log.levels.INFO)
   end
 end
 
@@ -75,18 +80,42 @@ function M.answered(task_id, prompt_id)
   end
 end
 
+---Returns what tells a chip's states apart, or nothing if it is in none that is news after the old one.
+---@param chip chipd.Chip
+---@param old string?
+---@return string?
+local function state_of(chip, old)
+  if chip.approval then
+    return chip.approval.id
+  elseif chip.prompt then
+    return chip.prompt.id ~= old and "input" or nil
+  elseif chip.lastRun and chip.status == "working" then
+    return chip.lastRun
+  end
+  local rebuilding = chip.icon == "ready" and (old == "passed" or old == "failed")
+  return chip.icon ~= "spinner" and not rebuilding and chip.icon or nil
+end
+
 ---@param quiet_if_new boolean for chips that were there before this editor
 local function announce_changes(quiet_if_new)
   local before = states
   states = {}
   for _, chip in ipairs(M.list()) do
-    local old, new = before[chip.taskId], chip.icon
-    local same = new == old or new == "spinner" or chip.prompt and chip.prompt.id == old
-    states[chip.taskId] = same and old or new
-    if not same and (old or not quiet_if_new) then
+    local old = before[chip.taskId]
+    local new = state_of(chip, old)
+    states[chip.taskId] = new or old or "spinner"
+    if new and new ~= old and (old or not quiet_if_new) then
       announce(chip)
     end
   end
+end
+
+---Returns the name of the icon to show. A watcher's is that of its last run.
+---@param chip chipd.Chip
+---@return chipd.Icon
+function M.icon(chip)
+  local by_run = { passed = "check", failed = "error" }
+  return chip.icon == "ready" and by_run[chip.lastRun] or chip.icon
 end
 
 local function changed()

@@ -1,10 +1,12 @@
 ---The :Chipd command.
 local answer = require("chipd.answer")
+local approval = require("chipd.approval")
 local chipd = require("chipd")
 local chips = require("chipd.chips")
 local config = require("chipd.config")
 local connection = require("chipd.connection")
 local message = require("chipd.message")
+local problems = require("chipd.problems")
 
 local M = {}
 
@@ -37,29 +39,38 @@ local verbs = {
     act = chipd.dismiss,
   },
   answer = {
-    none = "no task is waiting for input",
+    none = "no task is waiting for input or approval",
     fits = function(chip)
-      return chip.prompt ~= nil
+      return (chip.approval or chip.prompt) ~= nil
     end,
     act = function(task_id)
       local chip = chips.find(task_id)
-      if chip and chip.prompt then
+      if chip and chip.approval then
+        approval(chip)
+      elseif chip and chip.prompt then
         answer(chip)
       else
-        message.warn(("the task %q is not waiting for input"):format(task_id))
+        message.warn(("the task %q is not waiting for an answer"):format(task_id))
       end
     end,
   },
+  problems = {
+    none = "there are no problems",
+    fits = function(chip)
+      return chip.problems ~= nil
+    end,
+    act = problems.list,
+  },
 }
 
-local names = { "answer", "cancel", "dismiss", "list", "open", "restart", "run" }
+local names = { "answer", "cancel", "dismiss", "list", "open", "problems", "restart", "run" }
 
 ---@param chip chipd.Chip
 ---@return string
 local function describe(chip)
   local chat = chip.chatId == config.options.chat and "" or ("[%s] "):format(chip.chatTitle or chip.chatId)
   local detail = chip.url or chip.lastLine
-  local text = ("%s %s%s"):format(config.options.icons[chip.icon], chat, chip.ariaLabel)
+  local text = ("%s %s%s"):format(config.options.icons[chips.icon(chip)], chat, chip.ariaLabel)
   return vim.fn.strtrans(detail and text .. " · " .. detail or text)
 end
 
@@ -77,7 +88,10 @@ end
 ---@param chip chipd.Chip
 local function offer_actions(chip)
   local actions = { { kind = "open", label = "Open" }, chip.action }
-  if chip.prompt then
+  if verbs.problems.fits(chip) then
+    table.insert(actions, 1, { kind = "problems", label = "Problems" })
+  end
+  if verbs.answer.fits(chip) then
     table.insert(actions, 1, { kind = "answer", label = "Answer" })
   end
   vim.cmd.redraw()
@@ -144,6 +158,8 @@ function M.execute(arguments, bang)
     message.warn(connection.restart())
   elseif name == "list" or vim.trim(arguments) == "" then
     chips.when_listed(list)
+  elseif name == "problems" and rest == "" and not vim.b.chipd_task then
+    chips.when_listed(problems.list_all)
   elseif verbs[name] then
     local task_id = rest ~= "" and vim.trim(rest) or name ~= "open" and vim.b.chipd_task or nil
     chips.when_listed(function()

@@ -7,12 +7,15 @@ local M = {}
 ---@field chat? string the chat of commands and prompts that name none
 ---@field init_options? table the server's initializationOptions
 ---@field notify? boolean whether to say when a task finishes, is ready or asks
+---@field on_wake? chipd.OnWake starts a turn for a result that an agent waits for
+---@field max_wakes? integer how many such turns may follow one prompt
 ---@field icons? table<chipd.Icon, string>
 
 local defaults = {
   cmd = { "chipd", "serve", "--shared" },
   chat = "default",
   notify = true,
+  max_wakes = 3,
   icons = { spinner = "◌", ready = "●", input = "?", check = "✓", error = "✗", cancelled = "⊘" },
 }
 
@@ -22,6 +25,8 @@ local types = {
   chat = "string",
   init_options = "table",
   notify = "boolean",
+  on_wake = "callable",
+  max_wakes = "number",
   icons = "table",
 }
 
@@ -38,6 +43,11 @@ function M.set(options)
     vim.validate(name, value, types[name])
   end
   M.options = vim.tbl_deep_extend("force", defaults, options)
+end
+
+---@return table
+function M.init_options()
+  return vim.tbl_extend("force", { diagnostics = true, wake = M.options.on_wake ~= nil }, M.options.init_options or {})
 end
 
 ---@return string

@@ -10,7 +10,7 @@ local max_waiting = 1024
 local max_crashes, crash_window_s = 5, 180
 
 ---@alias chipd.Callback fun(problem: string?, result: any)
----@alias chipd.Event "connected"|"lost"|"chips/didChange"|"task/didOutput"
+---@alias chipd.Event "connected"|"lost"|"chips/didChange"|"task/didOutput"|"chat/wake"
 
 ---@class chipd.Request
 ---@field method string
@@ -92,6 +92,28 @@ local function restart_after_crash()
   end
 end
 
+---Returns what the server says of itself at initialize.
+---@param client vim.lsp.Client
+---@return {protocolVersion?: integer, shell: string, features: string[], sandbox?: string[]}
+function M.capabilities(client)
+  local own = vim.tbl_get(client.server_capabilities, "experimental", "chipd")
+  return vim.tbl_extend("keep", own or {}, { features = {} })
+end
+
+---@param client vim.lsp.Client
+---@return string? problem why this server will not do
+local function mismatch(client)
+  local server = M.capabilities(client)
+  if server.protocolVersion ~= M.protocol_version then
+    return ("the server speaks protocol version %s, and this plugin %d"):format(
+      server.protocolVersion,
+      M.protocol_version
+    )
+  elseif config.init_options().guard and not vim.list_contains(server.features, "guard") then
+    return "the server is too old for the guard; upgrade chipd, and end its host with `chipd stop`"
+  end
+end
+
 ---@param own chipd.Link
 ---@param client vim.lsp.Client
 local function initialized(own, client)
@@ -100,10 +122,10 @@ local function initialized(own, client)
     client:stop()
     return message.warn(M.start())
   end
-  local version = vim.tbl_get(client.server_capabilities, "experimental", "chipd", "protocolVersion")
-  if version ~= M.protocol_version then
+  local problem = mismatch(client)
+  if problem then
     client:stop()
-    return drop(("the server speaks protocol version %s, and this plugin %d"):format(version, M.protocol_version))
+    return drop(problem)
   end
   local waiting = own.waiting
   own.client, own.waiting = client, {}
@@ -168,8 +190,8 @@ local function client_config(own)
       return spawn(own, dispatchers)
     end,
     root_dir = workspace,
-    init_options = config.options.init_options,
-    handlers = { ["chips/didChange"] = relay, ["task/didOutput"] = relay },
+    init_options = config.init_options(),
+    handlers = { ["chips/didChange"] = relay, ["task/didOutput"] = relay, ["chat/wake"] = relay },
     before_init = function(params)
       params.locale = vim.v.lang
     end,

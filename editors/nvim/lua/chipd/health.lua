@@ -29,8 +29,17 @@ function M.check()
   end
   vim.health.ok(("connected to chipd %s (%s)"):format(client.server_info.version, vim.fn.exepath(cmd[1])))
   vim.health.info("workspace: " .. client.root_dir)
-  vim.health.info("shell: " .. vim.tbl_get(client.server_capabilities, "experimental", "chipd", "shell"))
+  local server = require("chipd.connection").capabilities(client)
+  vim.health.info("shell: " .. server.shell)
   vim.health.info("log: " .. vim.lsp.log.get_filename())
+  if server.sandbox and #server.sandbox == 0 then
+    vim.health.warn("there is no sandbox, so most of a model's commands ask", "`chipd doctor` says why")
+  elseif server.sandbox then
+    vim.health.ok("sandbox: " .. table.concat(server.sandbox, ", "))
+  end
+  if not vim.list_contains(server.features, "leases") then
+    vim.health.warn("this server is old: prompts that overlap can both get a result", "Upgrade, then run `chipd stop`")
+  end
   if not vim.list_contains(cmd, "--shared") then
     vim.health.warn("cmd lacks --shared: tasks end with Neovim, and the chips of other clients do not show")
   end

@@ -4,6 +4,8 @@ local chips = require("chipd.chips")
 local config = require("chipd.config")
 local connection = require("chipd.connection")
 local message = require("chipd.message")
+local wake = require("chipd.wake")
+require("chipd.problems") -- it follows the connection from its start
 
 local M = {}
 
@@ -57,13 +59,38 @@ function M.statusline(options)
   return require("chipd.statusline").render(options or {})
 end
 
+---Notes a prompt, and returns its params with their defaults.
+---@param params? chipd.PromptParams
+---@return chipd.PromptParams
+local function begin_prompt(params)
+  local whole = vim.tbl_extend("force", { chatId = config.options.chat }, params or {})
+  if not whole.unasked then
+    wake.prompted(whole.chatId)
+  end
+  return whole
+end
+
 ---Calls send once with the text that goes beside the next prompt. send must call
 ---done(true) once the model has the prompt, which commits the results, or else done(false).
 ---@param send chipd.Send
----@param params? {chatId?: string, maxBytes?: integer, taskIds?: string[]}
+---@param params? chipd.PromptParams
 function M.with_attachments(send, params)
   vim.validate("send", send, "callable")
-  attachments.send(vim.tbl_extend("force", { chatId = config.options.chat }, params or {}), send)
+  attachments.send(begin_prompt(params), send)
+end
+
+---Returns the text that goes beside the next prompt, and commits it: the caller must keep it, even if the send fails.
+---It blocks for the server's answer.
+---@param params? chipd.PromptParams
+---@return string
+function M.take_attachments(params)
+  return attachments.take(begin_prompt(params))
+end
+
+---Says that a chat's turn has ended, so that a result which came meanwhile wakes it now.
+---@param chat_id? string
+function M.idle(chat_id)
+  wake.idle(chat_id or assert(config.options.chat))
 end
 
 M.request = connection.request

@@ -38,17 +38,36 @@ local function seconds_since(time)
 end
 
 ---@param chip chipd.Chip
----@return string?
-local function detail(chip)
-  if chip.icon ~= "spinner" then
-    return chip.badge
-  end
+---@return string
+local function elapsed(chip)
   local seconds = seconds_since(chip.startedAt)
   local minutes = math.floor(seconds / 60)
   if minutes < 60 then
     return ("%d:%02d"):format(minutes, seconds % 60)
   end
   return ("%d:%02d:%02d"):format(math.floor(minutes / 60), minutes % 60, seconds % 60)
+end
+
+---@param chip chipd.Chip
+---@return string details as in "exit 1, E2 W1", or ""
+local function details(chip)
+  local parts, counts = {}, {}
+  if chip.icon == "spinner" then
+    table.insert(parts, elapsed(chip))
+  elseif chip.status == "working" and (chip.watching or chip.lastRun) then
+    table.insert(parts, "watching")
+  elseif chip.badge then
+    table.insert(parts, chip.badge)
+  end
+  for letter, count in vim.spairs(chip.problems and { E = chip.problems.errors, W = chip.problems.warnings } or {}) do
+    if count > 0 then
+      table.insert(counts, letter .. count)
+    end
+  end
+  if #counts > 0 then
+    table.insert(parts, table.concat(counts, " "))
+  end
+  return table.concat(parts, ", ")
 end
 
 ---@param text string
@@ -61,22 +80,27 @@ end
 ---@param options chipd.StatuslineOptions
 ---@return string
 local function render_chip(chip, options)
-  local icon = escape(config.options.icons[chip.icon])
+  local name = chips.icon(chip)
+  local icon = escape(config.options.icons[name])
   if options.highlight ~= false then
-    icon = ("%%#%s#%s%%*"):format(highlights[chip.icon][1], icon)
+    icon = ("%%#%s#%s%%*"):format(highlights[name][1], icon)
   end
-  local label, extra = message.shorten(chip.label, options.width or 20), detail(chip)
-  return icon .. " " .. escape(extra and ("%s (%s)"):format(label, extra) or label)
+  local label, extra = message.shorten(chip.label, options.width or 20), details(chip)
+  return icon .. " " .. escape(extra ~= "" and ("%s (%s)"):format(label, extra) or label)
 end
 
----Picks the chips that most need a look: those that ask, then those that work, then failures, then the latest.
+---How much a chip needs a look: most if it asks, then if it has failed, then if it works, then the later it began.
+---@param chip chipd.Chip
+---@return string
+local function urgency(chip)
+  local by_icon = { input = 3, error = 2 }
+  return (by_icon[chips.icon(chip)] or chip.status == "working" and 1 or 0) .. chip.startedAt
+end
+
 ---@param all chipd.Chip[]
 ---@param max integer
----@return chipd.Chip[] shown in their first order
+---@return chipd.Chip[] shown the most urgent, in their first order
 local function choose(all, max)
-  local function urgency(chip)
-    return (chip.prompt and 3 or chip.status == "working" and 2 or chip.status == "failed" and 1 or 0) .. chip.startedAt
-  end
   local ranked = vim.list_slice(all)
   table.sort(ranked, function(a, b)
     return urgency(a) > urgency(b)
