@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/relay"
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
 
 func (a *app) hookCommand() *cobra.Command {
@@ -15,15 +16,20 @@ results that are pending for that conversation, in the form that adds them to th
 prompt. It prints nothing if there are none, and always exits with 0.`,
 		// The agents take the status 2, which a mistake would give, as an order to block the prompt.
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		Run: func(cmd *cobra.Command, _ []string) {
-			h, err := a.hostOf("/")
-			if err == nil {
-				err = relay.Hook(cmd.Context(), h, cmd.InOrStdin(), cmd.OutOrStdout())
-			}
-			if err != nil {
-				cmd.PrintErrln("chipd hook:", err)
-			}
-		},
+	}
+	viaShell := cmd.Flags().Bool("via-shell", false, "a shell stands between the agent and this process")
+	cmd.Run = func(cmd *cobra.Command, _ []string) {
+		agent := system.Ancestor(1)
+		if *viaShell {
+			agent = system.Ancestor(2)
+		}
+		h, err := a.hostOf("/")
+		if err == nil {
+			err = relay.Hook(cmd.Context(), h, agent, cmd.InOrStdin(), cmd.OutOrStdout())
+		}
+		if err != nil {
+			cmd.PrintErrln("chipd hook:", err)
+		}
 	}
 	return cmd
 }

@@ -53,7 +53,7 @@ func (a *app) root() *cobra.Command {
 	})
 	root.AddCommand(a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.hostCommand())
 	root.AddCommand(a.runCommand(), a.startCommand(), a.listCommand(), a.logsCommand(), a.attachCommand(), a.cancelCommand(), a.stopCommand())
-	root.AddCommand(a.approveCommand(), policyCommand())
+	root.AddCommand(a.setupCommand(), a.doctorCommand(), a.approveCommand(), policyCommand())
 	for _, cmd := range append(root.Commands(), root) {
 		cmd.Version = currentVersion()
 	}

@@ -33,6 +33,8 @@ Without --guard they run with your rights, and without asking.`,
 	flags.StringVar(&config.Options.Shell, "shell", "", "the `path` or name of the shell that runs the commands (default bash, else sh)")
 	flags.BoolVar(&config.Options.LoginEnv, "login-env", false, "take the commands' environment from your login shell")
 	flags.BoolVar(&config.Options.Guard, "guard", false, "run the commands in a sandbox, and ask for what your rules do not allow")
+	flags.BoolVar(&config.Options.CarryOver, "carry-over", false, "keep a command's last directory and exported variables for the chat's later ones")
+	withHook := flags.Bool("with-hook", false, `tell the model that results also come with a prompt, as "chipd hook" is installed`)
 	a.lingerFlag(cmd)
 	find := a.workspaceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
@@ -41,6 +43,10 @@ Without --guard they run with your rights, and without asking.`,
 		}
 		if flags.Changed("max-bytes") && (config.MaxBytes < relay.LeastMaxBytes || config.MaxBytes > relay.GreatestMaxBytes) {
 			return fmt.Errorf("--max-bytes must be from %d to %d, not %d", relay.LeastMaxBytes, relay.GreatestMaxBytes, config.MaxBytes)
+		}
+		config.Options.ResultsWith = "toolResult"
+		if *withHook {
+			config.Options.ResultsWith = "either"
 		}
 		config.Host, config.Folder, err = find()
 		if err != nil {

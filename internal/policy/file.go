@@ -106,15 +106,8 @@ func (f *installerField) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// DenyRule returns the text of a rule that can be appended to a rule file.
-func DenyRule(command, reason string) (string, error) {
-	words, err := script.Words(command)
-	if err != nil {
-		return "", err
-	}
-	text, err := toml.Marshal(ruleSet{Rules: []rule{{Command: commandField{words}, Decision: decisionField{Deny}, Reason: reason}}})
-	return string(text), err
-}
+// CheckRuleCommand fails for a command that a rule cannot have.
+func CheckRuleCommand(command string) error { return new(commandField).UnmarshalText([]byte(command)) }
 
 // load reads all rule files. With an error, it returns the rules of the others.
 func (p Policy) load() (all ruleSet, err error) {

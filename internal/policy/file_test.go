@@ -80,10 +80,8 @@ func TestRepositoryCanOnlyRestrict(t *testing.T) {
 }
 
 func TestDenyHoldsBesideABrokenFile(t *testing.T) {
-	rule, err := DenyRule("git push", `Say "no"`)
-	require.NoError(t, err)
 	p := newPlace(t, true, "")
-	p.write(p.WorkspaceFile(), rule)
+	p.write(p.WorkspaceFile(), `rule = [{command = "git push", decision = "deny", reason = 'Say "no"'}]`)
 	require.NoError(t, os.MkdirAll(p.Workspace+"/.chipd/policy.toml", 0o700))
 
 	p.expect(Ask, "ls")

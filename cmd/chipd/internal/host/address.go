@@ -100,15 +100,15 @@ func (h Host) Nearest() Host {
 // covers reports whether work in the folder counts as work in the workspace. The
 // home folder and those above it hold unrelated projects, and cover only themselves.
 func covers(workspace, folder string) bool {
-	workspace, folder = server.Canonical(workspace), server.Canonical(folder)
 	home, err := os.UserHomeDir()
-	if err == nil && contains(workspace, server.Canonical(home)) {
-		return workspace == folder
+	if err == nil && Contains(workspace, home) {
+		return server.Canonical(workspace) == server.Canonical(folder)
 	}
-	return contains(workspace, folder)
+	return Contains(workspace, folder)
 }
 
-func contains(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
+// Contains reports whether the path is the folder or lies below it, however each is spelled.
+func Contains(folder, path string) bool {
+	relative, err := filepath.Rel(server.Canonical(folder), server.Canonical(path))
 	return err == nil && filepath.IsLocal(relative)
 }

@@ -2,12 +2,13 @@
 package notes
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
 
 const (
@@ -24,17 +25,8 @@ func (f Folder) Write(name, text string) error {
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(string(f), ".draft")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(text)
-	if err := errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
 	defer f.prune()
-	return os.Rename(draft.Name(), filepath.Join(string(f), name))
+	return system.ReplaceFile(filepath.Join(string(f), name), []byte(text), 0o600)
 }
 
 // Read returns "" if there is no such note.

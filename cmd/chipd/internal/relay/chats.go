@@ -25,7 +25,7 @@ func chatOfSession(sessionID string) string {
 }
 
 // sessionNotes hold each running agent's current conversation, under the name of
-// the agent's process. Its hook writes them and its relay reads them; both are its children.
+// the agent's process. Its hook writes them and its relay reads them.
 func sessionNotes(h host.Host) notes.Folder {
 	return notes.Folder(filepath.Join(h.StateDir, "agents", "sessions"))
 }
@@ -43,7 +43,7 @@ type chats struct {
 
 func newChats(config Config) *chats {
 	return &chats{
-		config: config, parent: system.Parent(), fallback: "mcp-" + randomName(),
+		config: config, parent: system.Ancestor(1), fallback: "mcp-" + randomName(),
 		mailboxes: map[string]*mailbox{}, upstreams: map[string]*upstream{},
 	}
 }

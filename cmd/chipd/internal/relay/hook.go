@@ -10,7 +10,6 @@ import (
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
-	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/internal/rpc"
 )
 
@@ -38,6 +37,7 @@ type hookEvent struct {
 
 // hookMail is a conversation's results, on their way to its next prompt.
 type hookMail struct {
+	agent string // the name of its process
 	event hookEvent
 	lease *client.Lease // nil if there are none
 }
@@ -45,8 +45,8 @@ type hookMail struct {
 // Hook reads an agent's event and, at a prompt, prints that conversation's
 // results. It returns within seconds whatever happens, and then the caller
 // must exit, which ends what is stuck and leaves unprinted results pending.
-func Hook(ctx context.Context, h host.Host, in io.Reader, out io.Writer) error {
-	var mail hookMail
+func Hook(ctx context.Context, h host.Host, agentProcess string, in io.Reader, out io.Writer) error {
+	mail := hookMail{agent: agentProcess}
 	fetched := make(chan error, 1)
 	go func() { fetched <- mail.fetch(ctx, h, in) }()
 	select {
@@ -75,7 +75,7 @@ func (m *hookMail) fetch(ctx context.Context, h host.Host, in io.Reader) error {
 	}
 	var err error
 	if m.event.Name == SessionStart || m.event.Name == BeforeAgent {
-		err = sessionNotes(h).Write(system.Parent(), m.event.SessionID)
+		err = sessionNotes(h).Write(m.agent, m.event.SessionID)
 	}
 	if m.event.Name != UserPromptSubmit && m.event.Name != BeforeAgent {
 		return err

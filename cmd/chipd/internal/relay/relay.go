@@ -70,9 +70,7 @@ func (r *relay) newServer(ctx context.Context) (*mcp.Server, error) {
 		return nil, err
 	}
 	offered := mcp.NewServer(&mcp.Implementation{Name: "chipd", Version: r.config.Host.Version}, &mcp.ServerOptions{
-		Instructions: fmt.Sprintf("Use execute for shell commands. No call waits longer than %v; a command runs on after that, and process_output waits again. "+
-			"When a command that you left running finishes, its result comes as a further content block of a later result from these tools, or with the user's next message.",
-			r.config.MaxWait),
+		Instructions: fmt.Sprintf("Use execute for shell commands. No call waits longer than %v; a command runs on after that, and process_output waits again.", r.config.MaxWait),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	for _, tool := range list.Tools {

@@ -4,8 +4,10 @@
 package system
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 )
 
 // process is what is known of a live process.
@@ -17,14 +19,32 @@ type process struct {
 // name differs from that of any other process that has had, or will have, the id.
 func (p process) name() string { return fmt.Sprintf("%d-%d", p.pid, p.born) }
 
-// Parent names the process that started this one, alike for all its children.
-// It is "" if that cannot be found out.
-func Parent() string {
-	parent, err := lookUp(os.Getppid())
-	if err != nil {
-		return ""
+// Ancestor names the process so many generations above this one, alike for all
+// who ask. It is "" if that cannot be found out.
+func Ancestor(generations int) string {
+	ancestor := process{parent: os.Getppid()}
+	for range generations {
+		var err error
+		ancestor, err = lookUp(ancestor.parent)
+		if err != nil {
+			return ""
+		}
 	}
-	return parent.name()
+	return ancestor.name()
+}
+
+// ReplaceFile writes a file, whose readers see either all of the old content or all of the new.
+func ReplaceFile(path string, data []byte, mode os.FileMode) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), ".draft")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(data)
+	if err := errors.Join(err, draft.Chmod(mode), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
 }
 
 // SameFile reports whether both paths exist and lead to one file or folder.

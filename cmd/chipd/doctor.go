@@ -1,0 +1,211 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/cmd/chipd/internal/setup"
+	"github.com/chipd/chipd/internal/policy"
+	"github.com/chipd/chipd/internal/sandbox"
+	"github.com/chipd/chipd/internal/wire"
+)
+
+// trialWaitMs is how long a trial command may take.
+const trialWaitMs = 10_000
+
+// The grades of a finding. Only a failure changes the exit status.
+const (
+	gradeOK      = "ok"
+	gradeNote    = "note"
+	gradeFailure = "FAIL"
+)
+
+// doctor prints each finding as it is made.
+type doctor struct {
+	out    io.Writer
+	failed bool
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Say what works here, and what to do about the rest",
+		Long:  "Try the terminal, the folders, the host, the sandbox, the rules and the agents' settings. It exits with 1 if one fails.",
+		Args:  cobra.NoArgs,
+	}
+	find := a.workspaceFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		h, folder, err := find()
+		if err != nil {
+			return err
+		}
+		if err := requireFolder(folder); err != nil {
+			return err
+		}
+		d := &doctor{out: cmd.OutOrStdout()}
+		d.say(gradeOK, "chipd", h.Version)
+		d.check("commands", d.tryCommands(cmd.Context(), folder))
+		d.check("state", d.tryStateDir(h.StateDir))
+		d.check("host", d.tryHost(h))
+		d.checkGuard(folder)
+		for _, agent := range setup.Agents {
+			d.check(agent.Title, d.checkAgent(a, agent, folder))
+		}
+		if d.failed {
+			a.status = 1
+		}
+		return nil
+	}
+	return cmd
+}
+
+func (d *doctor) say(grade, subject, finding string) {
+	d.failed = d.failed || grade == gradeFailure
+	fmt.Fprintf(d.out, "%-5s %-12s %s\n", grade, subject, printable(finding))
+}
+
+func (d *doctor) check(subject string, err error) {
+	if err != nil {
+		d.say(gradeFailure, subject, err.Error())
+	}
+}
+
+// tryCommands uses a server and a state folder of its own.
+func (d *doctor) tryCommands(ctx context.Context, folder string) error {
+	stateDir, err := os.MkdirTemp("", "chipd-doctor")
+	if err != nil {
+		return fmt.Errorf("%w; set TMPDIR to a folder that you can write", err)
+	}
+	defer os.RemoveAll(stateDir)
+	stream, err := client.Spawn(stateDir, os.Stderr)
+	if err != nil {
+		return err
+	}
+	server, err := client.Open(ctx, stream, client.Config{Workspace: folder})
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	run := func(command string) (report wire.Report, err error) {
+		err = server.Call(ctx, "task/start", wire.StartParams{ChatID: "doctor", Command: command, WaitMs: new(int64(trialWaitMs))}, &report)
+		return report, err
+	}
+	report, err := run("echo hello")
+	if err != nil {
+		return err
+	}
+	if report.Output != "hello" {
+		return fmt.Errorf("\"echo hello\" is %s, and printed %.200q; check the shell and what BASH_ENV names", stateOf(report.Task), report.Output)
+	}
+	d.say(gradeOK, "commands", "run in a terminal")
+	report, err = run("printf 'Name? '; read name")
+	if err == nil && report.Task.Prompt != nil {
+		d.say(gradeOK, "questions", "are recognised")
+	} else {
+		d.say(gradeNote, "questions", `may not be recognised on this system; answer them with "chipd attach"`)
+	}
+	return nil
+}
+
+func (d *doctor) tryStateDir(stateDir string) error {
+	trial, err := "", os.MkdirAll(stateDir, 0o700)
+	if err == nil {
+		trial, err = os.MkdirTemp(stateDir, ".doctor")
+	}
+	if err != nil {
+		return fmt.Errorf("%w; set %s to a folder that you can write", err, stateDirVariable)
+	}
+	d.say(gradeOK, "state", "is kept in "+stateDir)
+	return os.Remove(trial)
+}
+
+func (d *doctor) tryHost(h host.Host) error {
+	link, err := h.Connect()
+	if errors.Is(err, host.ErrNoHost) {
+		d.say(gradeOK, "host", "none runs for "+h.Workspace+"; the first editor or agent starts it")
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer link.Close()
+	if err := link.Require(wire.Features...); err != nil {
+		return err
+	}
+	d.say(gradeOK, "host", "runs for "+h.Workspace+", and logs to "+link.Host.LogPath())
+	return nil
+}
+
+func (d *doctor) checkGuard(folder string) {
+	if layers := sandbox.Layers(); len(layers) > 0 {
+		d.say(gradeOK, "sandbox", strings.Join(layers, ", "))
+	} else {
+		d.say(gradeNote, "sandbox", "there is none here, so the guard asks for each command that no rule allows; add rules to "+policy.For(folder, os.Getenv, false).UserFile())
+	}
+	// No rule asks for this command, but a file that cannot be parsed does.
+	switch harmless, err := explain("pwd", folder, nil); {
+	case err != nil:
+		d.check("rules", err)
+	case harmless.Decision != policy.Allow:
+		d.say(gradeFailure, "rules", harmless.Reason)
+	default:
+		d.say(gradeOK, "rules", "can be read")
+	}
+}
+
+// checkAgent looks at the project's settings and, if chipd is not in them, at the user's.
+func (d *doctor) checkAgent(a *app, agent setup.Agent, folder string) error {
+	for _, user := range []bool{false, true} {
+		s, err := a.setupOf(agent, user)
+		if err != nil {
+			return err
+		}
+		s.Project = folder
+		status, err := s.Status()
+		if err != nil {
+			return err
+		}
+		if status.Command != "" || len(status.Missing) > 0 {
+			return d.checkSetup(s, status)
+		}
+	}
+	if _, err := exec.LookPath(agent.Name); err != nil {
+		d.say(gradeNote, agent.Title, "is not on PATH, and not set up")
+		return nil
+	}
+	d.say(gradeNote, agent.Title, fmt.Sprintf(`is not set up; run "chipd setup %s"`, agent.Name))
+	return nil
+}
+
+func (d *doctor) checkSetup(s setup.Setup, status setup.Status) error {
+	again := "chipd setup " + s.Agent.Name
+	if s.User {
+		again += " --user"
+	}
+	if len(status.Missing) > 0 {
+		return fmt.Errorf("%s has lost %s; run %q", status.Missing[0].Path, status.Missing[0].Made[0].Path, again)
+	}
+	if _, err := exec.LookPath(status.Command); err != nil {
+		return fmt.Errorf("%s starts %s, which is not there; run %q", status.Path, status.Command, again)
+	}
+	if !status.Recorded {
+		d.say(gradeNote, s.Agent.Title, fmt.Sprintf("has an entry for chipd in %s that setup did not make here; %q completes it", status.Path, again))
+		return nil
+	}
+	for _, step := range status.Steps {
+		d.say(gradeFailure, s.Agent.Title, step)
+	}
+	if len(status.Steps) == 0 {
+		d.say(gradeOK, s.Agent.Title, "is set up for "+scopeOf(s))
+	}
+	return nil
+}

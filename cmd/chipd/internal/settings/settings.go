@@ -1,0 +1,210 @@
+// Package settings edits JSON and TOML files that people write by hand. Outside
+// of what an edit is about, every byte stays as it is.
+package settings
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// syntax makes edits to valid text. Each method returns the new text, and leaves it to the caller to check it.
+type syntax interface {
+	decode(text string) (map[string]any, error)
+	// set makes the tables above the path that are missing.
+	set(text string, path []string, value any) string
+	remove(text string, path []string) string
+	// add and removeItem are for a list that exists, and holds the items.
+	add(text string, path []string, items []any, item any) string
+	removeItem(text string, path []string, items []any, index int) string
+}
+
+// Document is a settings file in memory. A path names a value by its keys, joined with dots.
+type Document struct {
+	syntax syntax
+	mark   string // the byte order mark, if the file has one
+	text   string
+	values map[string]any
+}
+
+// Parse reads TOML if the name ends so, and else JSON with comments. An empty
+// file has no settings. An error gives the line.
+func Parse(name string, data []byte) (*Document, error) {
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return nil, errors.New("it is not UTF-8 text")
+	}
+	d := &Document{syntax: jsonSyntax{}}
+	if filepath.Ext(name) == ".toml" {
+		d.syntax = tomlSyntax{}
+	}
+	text, marked := strings.CutPrefix(string(data), byteOrderMark)
+	if marked {
+		d.mark = byteOrderMark
+	}
+	return d, d.replace(text)
+}
+
+func (d *Document) replace(text string) error {
+	values, err := d.syntax.decode(text)
+	if err == nil {
+		d.text, d.values = text, values
+	}
+	return err
+}
+
+// Bytes returns the file's content.
+func (d *Document) Bytes() []byte { return []byte(d.mark + d.text) }
+
+// Blank reports whether the document has neither settings nor comments.
+func (d *Document) Blank() bool { return strings.Trim(d.text, "{} \t\r\n") == "" }
+
+// Root returns all settings, which the caller must not change.
+func (d *Document) Root() map[string]any { return d.values }
+
+// Get returns nil if there is no such value.
+func (d *Document) Get(path string) any { return d.get(keysOf(path)) }
+
+// Items returns nil unless the value is a list.
+func (d *Document) Items(path string) []any {
+	items, _ := d.Get(path).([]any)
+	return items
+}
+
+// Table returns nil unless the value is a table.
+func (d *Document) Table(path string) map[string]any {
+	table, _ := d.Get(path).(map[string]any)
+	return table
+}
+
+func (d *Document) get(path []string) any {
+	var value any = d.values
+	for _, key := range path {
+		table, _ := value.(map[string]any)
+		value = table[key]
+	}
+	return value
+}
+
+// Edit sets a value, or adds an item to a list. It can be stored as JSON.
+type Edit struct {
+	Path  string `json:"path"`
+	Value any    `json:"value"`
+	Item  bool   `json:"item,omitzero"`
+}
+
+// Set returns the edit that gives the path this value.
+func Set(path string, value any) Edit { return Edit{Path: path, Value: value} }
+
+// Add returns the edit that makes the value an item of the list.
+func Add(path string, item any) Edit { return Edit{Path: path, Value: item, Item: true} }
+
+// Equal holds also after one of them was stored.
+func (e Edit) Equal(other Edit) bool { return equal(e, other) }
+
+// Has reports whether the edit would change nothing.
+func (d *Document) Has(e Edit) bool {
+	if e.Item {
+		return d.indexOf(e) >= 0
+	}
+	return equal(d.Get(e.Path), e.Value)
+}
+
+func (d *Document) indexOf(e Edit) int {
+	return slices.IndexFunc(d.Items(e.Path), func(item any) bool { return equal(item, e.Value) })
+}
+
+// Apply fails if a value of another kind is in the way.
+func (d *Document) Apply(e Edit) error {
+	path := keysOf(e.Path)
+	for i := range path {
+		above := d.get(path[:i])
+		if _, isTable := above.(map[string]any); above != nil && !isTable {
+			return fmt.Errorf("%s must hold further settings, not %.60s", strings.Join(path[:i], "."), Encode(above))
+		}
+	}
+	var text string
+	items, isList := d.Get(e.Path).([]any)
+	switch {
+	case d.Has(e):
+		return nil
+	case !e.Item:
+		text = d.syntax.set(d.text, path, e.Value)
+	case isList:
+		text = d.syntax.add(d.text, path, items, e.Value)
+	case d.Get(e.Path) == nil:
+		text = d.syntax.set(d.text, path, []any{e.Value})
+	default:
+		return fmt.Errorf("%s must be a list, not %.60s", e.Path, Encode(d.Get(e.Path)))
+	}
+	if d.replace(text) != nil || !d.Has(e) {
+		return fmt.Errorf("%s is written in a way that chipd cannot edit", e.Path)
+	}
+	return nil
+}
+
+// Revert takes back an edit that was made to the original, unless its value has been changed since.
+func (d *Document) Revert(e Edit, original *Document) error {
+	switch {
+	case !d.Has(e) || original.Has(e):
+		return nil
+	case !e.Item:
+		return d.Restore(e.Path, original)
+	}
+	path := keysOf(e.Path)
+	if err := d.replace(d.syntax.removeItem(d.text, path, d.Items(e.Path), d.indexOf(e))); err != nil {
+		return err
+	}
+	return d.prune(path, original)
+}
+
+// Restore gives the path the value that it has in the original, or none.
+func (d *Document) Restore(path string, original *Document) error {
+	if value := original.Get(path); value != nil {
+		return d.Apply(Set(path, value))
+	}
+	if d.Get(path) == nil {
+		return nil
+	}
+	if err := d.replace(d.syntax.remove(d.text, keysOf(path))); err != nil {
+		return err
+	}
+	return d.prune(keysOf(path), original)
+}
+
+// prune removes the empty lists and tables along the path that the original does not have.
+func (d *Document) prune(path []string, original *Document) error {
+	for ; len(path) > 0; path = path[:len(path)-1] {
+		value := d.get(path)
+		empty := equal(value, []any{}) || equal(value, map[string]any{})
+		if !empty || original.get(path) != nil {
+			continue
+		}
+		if err := d.replace(d.syntax.remove(d.text, path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func keysOf(path string) []string { return strings.Split(path, ".") }
+
+func equal(a, b any) bool { return Encode(a) == Encode(b) }
+
+// Encode returns a value as one line of JSON.
+func Encode(value any) string { return encodeIndented(value, "", "") }
+
+func encodeIndented(value any, indent, step string) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(indent, step)
+	_ = encoder.Encode(value) // only TOML's nan and inf fail, and no edit has them
+	return strings.TrimSuffix(text.String(), "\n")
+}

@@ -1,0 +1,108 @@
+package setup
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/cmd/chipd/internal/relay"
+	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
+)
+
+var codex = Agent{Name: "codex", Title: "Codex", wishes: codexWishes, limits: codexLimits, steps: codexSteps}
+
+// usualVariables are often set later than setup, by a shell's activate script or a new login.
+var usualVariables = strings.Fields(`CHIPD_SOCKET_DIR CHIPD_STATE_DIR XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR XDG_STATE_HOME
+	SSH_AUTH_SOCK GNUPGHOME DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS DOCKER_HOST KUBECONFIG AWS_PROFILE
+	VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV PYTHONPATH NVM_DIR NODE_OPTIONS GOFLAGS GOPATH CARGO_HOME RUSTUP_HOME JAVA_HOME
+	HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE`)
+
+// unpassedVariable matches what may be a credential, and what belongs to one shell or command.
+var unpassedVariable = regexp.MustCompile(`(?i)key|secret|token|passw|credential|^(_|PWD|OLDPWD|SHLVL|CHIPD_TASK_ID|CODEX_.*|CLAUDE.*)$|\W`)
+
+func codexFile(s Setup, name string) string {
+	return filepath.Join(s.folder(".codex", os.Getenv("CODEX_HOME")), name)
+}
+
+func codexWishes(s Setup) []wish {
+	const entry = "mcp_servers.chipd"
+	config := wish{path: codexFile(s, "config.toml"), entry: entry, edits: append(s.server(entry),
+		settings.Set(entry+".default_tools_approval_mode", "approve"),
+		settings.Set(entry+".omit_tools_from", []string{"deferred", "code_mode"}), // else the model has to search for the tools
+	)}
+	for _, name := range codexVariables(s) {
+		config.edits = append(config.edits, settings.Add(entry+".env_vars", name))
+	}
+	if !s.KeepShell {
+		config.edits = append(config.edits, settings.Set("features.shell_tool", false))
+	}
+	return []wish{config, {path: codexFile(s, "hooks.json"), edits: []settings.Edit{s.hook(relay.UserPromptSubmit, hookSeconds)}}}
+}
+
+// codexVariables names what a server gets of Codex's environment, for which there is no
+// wildcard. A user who filters the variables of Codex's shell gets the usual ones only.
+func codexVariables(s Setup) []string {
+	names := slices.Clone(usualVariables)
+	for _, scope := range []Setup{s, s.inScope(true)} {
+		if peek(codexFile(scope, "config.toml")).Get("shell_environment_policy") != nil {
+			return names
+		}
+	}
+	for _, entry := range slices.Sorted(slices.Values(os.Environ())) {
+		name, _, _ := strings.Cut(entry, "=")
+		if name != "" && !unpassedVariable.MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func codexLimits(s Setup, l *limits) {
+	for _, path := range filesIn(codexFile(s, "rules"), ".rules") {
+		carryCodexRules(l, path)
+	}
+	for _, path := range []string{codexFile(s, "config.toml"), codexFile(s, "hooks.json")} {
+		l.loseHooks(l.read(path), "PreToolUse", "Bash", path)
+	}
+	path := codexFile(s, "config.toml")
+	config := peek(path)
+	if config.Get("sandbox_mode") == "read-only" {
+		l.lose(origin(`sandbox_mode = "read-only"`, path), "chipd's sandbox lets commands write in the workspace")
+	}
+	if config.Get("approval_policy") == "untrusted" {
+		l.loseWholeShell(origin(`approval_policy = "untrusted"`, path))
+	}
+}
+
+func codexSteps(s Setup) (steps []string) {
+	config := peek(codexFile(s.inScope(true), "config.toml"))
+	if !s.User && !codexTrusts(config, s.Project) {
+		steps = append(steps, "Start codex here and trust the folder; until then it ignores .codex.")
+	}
+	hookTrusted := slices.ContainsFunc(slices.Collect(maps.Keys(config.Table("hooks.state"))), func(key string) bool {
+		path, _, found := strings.Cut(key, ":user_prompt_submit:")
+		return found && system.SameFile(path, codexFile(s, "hooks.json"))
+	})
+	if !hookTrusted {
+		steps = append(steps, "In Codex, type /hooks and trust chipd's hook; until then no result comes with a prompt.")
+	}
+	if config.Get("features.hooks") == false {
+		steps = append(steps, "Remove hooks = false from [features] in "+codexFile(s.inScope(true), "config.toml")+".")
+	}
+	return steps
+}
+
+func codexTrusts(config *settings.Document, project string) bool {
+	for folder, value := range config.Table("projects") {
+		entry, _ := value.(map[string]any)
+		if entry["trust_level"] == "trusted" && host.Contains(folder, project) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,167 @@
+package setup
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/server"
+)
+
+// files are those that one setup has edited, or is about to.
+type files struct {
+	recordPath string
+	list       []*file
+}
+
+func digest(data []byte) string { return fmt.Sprintf("%.12x", sha256.Sum256(data)) }
+
+func (s Setup) recordPath() string {
+	scope := server.Canonical(s.Project)
+	if s.User {
+		scope = s.Agent.wishes(s)[0].path
+	}
+	return filepath.Join(s.StateDir, "setups", s.Agent.Name+"-"+digest([]byte(scope))+".json")
+}
+
+func (s Setup) records() (records []fileRecord, err error) {
+	data, exists, err := readFile(s.recordPath())
+	if err != nil || !exists {
+		return nil, err
+	}
+	if err := json.Unmarshal(data, &records); err != nil {
+		return nil, fmt.Errorf("the record of an earlier setup is damaged; remove %s: %w", s.recordPath(), err)
+	}
+	return records, nil
+}
+
+// made reports whether setup, in either scope, has made the edit.
+func (s Setup) made(path string, edit settings.Edit) bool {
+	user, _ := s.inScope(true).records() // then it counts as the user's own
+	project, _ := s.inScope(false).records()
+	return slices.ContainsFunc(append(user, project...), func(r fileRecord) bool {
+		return system.SameFile(r.Path, path) && slices.ContainsFunc(r.Edits, edit.Equal)
+	})
+}
+
+func (s Setup) openFiles() (*files, error) {
+	records, err := s.records()
+	if err != nil {
+		return nil, err
+	}
+	all := &files{recordPath: s.recordPath()}
+	for _, record := range records {
+		if err := all.open(record); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func (all *files) open(record fileRecord) error {
+	f, err := openFile(record)
+	if err == nil {
+		all.list = append(all.list, f)
+	}
+	return err
+}
+
+// fulfil leaves in the files the wishes, and no other edit of setup's.
+func (all *files) fulfil(wishes []wish) error {
+	edits := map[string][]settings.Edit{}
+	for _, w := range wishes {
+		edits[w.path] = append(edits[w.path], w.edits...)
+		if len(w.edits) == 0 || slices.ContainsFunc(all.list, func(f *file) bool { return f.Path == w.path }) {
+			continue
+		}
+		if err := all.open(fileRecord{Path: w.path, Entry: w.entry}); err != nil {
+			return err
+		}
+	}
+	for _, f := range all.list {
+		if err := f.fulfil(edits[f.Path]); err != nil {
+			return err
+		}
+		if _, _, err := f.target(); err != nil && f.changed() {
+			return err
+		}
+	}
+	return nil
+}
+
+func (all *files) undo() error {
+	if err := all.fulfil(nil); err != nil {
+		return err
+	}
+	for _, f := range all.list {
+		if err := f.dropEntry(); err != nil {
+			return fmt.Errorf("%s: %w", f.Path, err)
+		}
+	}
+	return nil
+}
+
+func (all *files) changes() (changes []Change) {
+	for _, f := range all.list {
+		if f.changed() {
+			_, exists := f.content()
+			change := f.change
+			change.Created, change.Deleted = !f.exists, !exists
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+// write stores the record before it edits and removes it after it has undone,
+// so that undo works wherever it fails.
+func (all *files) write() error {
+	var records []fileRecord
+	for _, f := range all.list {
+		if len(f.Edits) > 0 {
+			records = append(records, f.record())
+		}
+	}
+	if len(records) > 0 {
+		if err := all.store(records); err != nil {
+			return err
+		}
+	}
+	for _, f := range all.list {
+		if !f.changed() {
+			continue
+		}
+		if err := f.write(); err != nil {
+			return fmt.Errorf("%s cannot be written, and --undo takes back what was done so far: %w", f.Path, err)
+		}
+	}
+	for _, f := range slices.Backward(all.list) {
+		removeIfEmpty(f.Folders...)
+	}
+	if len(records) > 0 {
+		return nil
+	}
+	defer removeIfEmpty(filepath.Dir(all.recordPath))
+	return os.RemoveAll(all.recordPath)
+}
+
+func (all *files) store(records []fileRecord) error {
+	if err := os.MkdirAll(filepath.Dir(all.recordPath), 0o700); err != nil {
+		return err
+	}
+	return system.ReplaceFile(all.recordPath, rpc.Marshal(records), 0o600)
+}
+
+func removeIfEmpty(folders ...string) {
+	for _, folder := range folders {
+		if info, err := os.Lstat(folder); err == nil && info.IsDir() {
+			_ = os.Remove(folder) // it fails for one that is in use
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package setup
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/cmd/chipd/internal/relay"
+	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+	"github.com/chipd/chipd/internal/policy"
+)
+
+var gemini = Agent{Name: "gemini", Title: "Gemini CLI", wishes: geminiWishes, limits: geminiLimits, steps: geminiSteps}
+
+const geminiShell = "run_shell_command"
+
+// geminiWithholds are variables that Gemini CLI takes for secrets by their names, though they hold none.
+var geminiWithholds = []string{"SSH_AUTH_SOCK", "XAUTHORITY", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL"}
+
+// geminiDecisions has no entry for "allow".
+var geminiDecisions = map[string]policy.Decision{"deny": policy.Deny, "ask_user": policy.Ask}
+
+func geminiFile(s Setup, name ...string) string {
+	s.Home = cmp.Or(os.Getenv("GEMINI_CLI_HOME"), s.Home)
+	return filepath.Join(s.folder(".gemini", ""), filepath.Join(name...))
+}
+
+func geminiWishes(s Setup) []wish {
+	const entry, passed = "mcpServers.chipd", "security.environmentVariableRedaction.allowed"
+	own := wish{path: geminiFile(s, "settings.json"), entry: entry, edits: append(s.server(entry),
+		settings.Set(entry+".trust", true),
+		s.hook(relay.BeforeAgent, hookSeconds*1000),
+	)}
+	names := geminiWithholds
+	if !s.User { // a project's list replaces the user's
+		names = slices.Concat(textsOf(peek(geminiFile(s.inScope(true), "settings.json")).Get(passed)), names)
+	}
+	for _, name := range names {
+		own.edits = append(own.edits, settings.Add(passed, name))
+	}
+	switch {
+	case s.KeepShell:
+	case s.User:
+		noShell := settings.Add("rule", map[string]any{"toolName": geminiShell, "decision": "deny", "priority": 999})
+		return []wish{own, {path: geminiFile(s, "policies", "chipd.toml"), edits: []settings.Edit{noShell}}}
+	default: // this is deprecated, but a project's policies have no effect
+		own.edits = append(own.edits, settings.Add("tools.exclude", geminiShell))
+	}
+	return []wish{own}
+}
+
+func geminiLimits(s Setup, l *limits) {
+	path := geminiFile(s, "settings.json")
+	document := l.read(path)
+	l.loseHooks(document, "BeforeTool", geminiShell, path)
+	for _, list := range []struct {
+		path     string
+		decision policy.Decision
+	}{{"tools.exclude", policy.Deny}, {"excludeTools", policy.Deny}, {"tools.confirmationRequired", policy.Ask}} {
+		for _, written := range textsOf(document.Get(list.path)) {
+			tool, prefix, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(written), ")"), "(")
+			switch {
+			case tool != geminiShell && tool != "ShellTool" || s.made(path, settings.Add(list.path, written)):
+			case prefix == "":
+				l.loseWholeShell(origin(written, path))
+			default:
+				l.carry(prefix, list.decision, origin(written, path))
+			}
+		}
+	}
+	if core := textsOf(document.Get("tools.core")); core != nil && !slices.Contains(core, geminiShell) {
+		l.loseWholeShell(origin("tools.core", path))
+	}
+	for _, path := range filesIn(geminiFile(s, "policies"), ".toml") {
+		for _, item := range l.read(path).Items("rule") {
+			if rule, ok := item.(map[string]any); ok && !s.made(path, settings.Add("rule", rule)) {
+				carryGeminiRule(l, rule, origin(settings.Encode(rule), path))
+			}
+		}
+	}
+}
+
+func carryGeminiRule(l *limits, rule map[string]any, origin string) {
+	written, _ := rule["decision"].(string)
+	decision := geminiDecisions[written]
+	forShell := slices.Contains(textsOf(rule["toolName"]), geminiShell) || rule["commandPrefix"] != nil || rule["commandRegex"] != nil
+	switch {
+	case decision == "" || !forShell:
+	case rule["commandRegex"] != nil || rule["argsPattern"] != nil:
+		l.lose(origin, "chipd's rules have no regular expressions")
+	case rule["commandPrefix"] == nil:
+		l.loseWholeShell(origin)
+	default:
+		for _, prefix := range textsOf(rule["commandPrefix"]) {
+			l.carry(prefix, decision, origin)
+		}
+	}
+}
+
+func geminiSteps(s Setup) (steps []string) {
+	user := s.inScope(true)
+	if peek(geminiFile(user, "settings.json")).Get("security.folderTrust.enabled") != false && !geminiTrusts(user) {
+		steps = append(steps, "Start gemini here and trust the folder; it starts no MCP server in one that it does not trust.")
+	}
+	for _, path := range slices.Compact([]string{geminiFile(user, "settings.json"), geminiFile(s, "settings.json")}) {
+		document := peek(path)
+		if document.Get("hooksConfig.enabled") == false {
+			steps = append(steps, "Turn hooksConfig.enabled on in "+path+", or no result comes with a prompt.")
+		}
+		if len(document.Items("mcp.allowed")) > 0 && !document.Has(settings.Add("mcp.allowed", "chipd")) {
+			steps = append(steps, "Add chipd to mcp.allowed in "+path+".")
+		}
+	}
+	return steps
+}
+
+func geminiTrusts(user Setup) bool {
+	for folder, trust := range peek(geminiFile(user, "trustedFolders.json")).Root() {
+		if trust == "TRUST_PARENT" {
+			folder = filepath.Dir(folder)
+		}
+		if trust != "DO_NOT_TRUST" && host.Contains(folder, user.Project) {
+			return true
+		}
+	}
+	return false
+}

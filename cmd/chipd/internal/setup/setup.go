@@ -1,0 +1,216 @@
+// Package setup makes Claude Code, Codex and Gemini CLI run their commands
+// through chipd. It edits their settings, and records how to take that back.
+package setup
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+)
+
+// hookSeconds is how long an agent waits for the hook, which gives up sooner.
+const hookSeconds = 20
+
+// Agent is what differs between the agents.
+type Agent struct {
+	Name  string // of its program
+	Title string
+
+	// wishes starts with the file that has the server's entry.
+	wishes func(Setup) []wish
+	// limits reads what the user has forbidden the agent's shell, in the scope alone.
+	limits func(Setup, *limits)
+	// steps says what the user has yet to do.
+	steps func(Setup) []string
+}
+
+// Agents are those that can be set up.
+var Agents = []Agent{claude, codex, gemini}
+
+// Setup is one agent in one scope. The agent's folders are found in this process's environment.
+type Setup struct {
+	Agent     Agent
+	User      bool // the scope is all projects
+	KeepShell bool
+
+	Project  string
+	Home     string
+	StateDir string
+	Program  string   // chipd's path
+	Flags    []string // for each call of it
+}
+
+// wish is what one file should hold.
+type wish struct {
+	path  string
+	edits []settings.Edit
+	entry string // the server's, if it is in this file
+}
+
+// Report is what a person is told.
+type Report struct {
+	Changes    []Change
+	NotCarried []string // limits on the agent's shell that do not hold for chipd
+	Steps      []string
+}
+
+// Change is what happens to one file.
+type Change struct {
+	Path             string
+	Created, Deleted bool
+	Made, TakenBack  []settings.Edit
+}
+
+// Apply sets the agent up, or only reports. If any file cannot be edited, none is written.
+func (s Setup) Apply(dryRun bool) (report Report, err error) {
+	limits := s.readLimits()
+	files, err := s.openFiles()
+	if err != nil {
+		return report, err
+	}
+	err = files.fulfil(append([]wish{s.rulesFor(limits)}, s.Agent.wishes(s)...))
+	if err != nil {
+		return report, err
+	}
+	if !dryRun {
+		err = files.write()
+	}
+	return Report{Changes: files.changes(), NotCarried: limits.lost, Steps: s.Agent.steps(s)}, err
+}
+
+// Undo takes back what Apply has recorded for the scope, or only reports.
+func (s Setup) Undo(dryRun bool) (report Report, err error) {
+	files, err := s.openFiles()
+	if err != nil {
+		return report, err
+	}
+	if err := files.undo(); err != nil {
+		return report, err
+	}
+	if !dryRun {
+		err = files.write()
+	}
+	return Report{Changes: files.changes()}, err
+}
+
+// Status is how an agent's settings stand in a scope.
+type Status struct {
+	Path     string // of the file for the server's entry
+	Command  string // that the entry runs; "" if there is none
+	Recorded bool   // Apply has been at work
+	Missing  []Change
+	Steps    []string
+}
+
+// Status counts as missing only what Apply has made, and is gone.
+func (s Setup) Status() (status Status, err error) {
+	server := s.Agent.wishes(s)[0]
+	document, err := readDocument(server.path)
+	if err != nil {
+		return status, err
+	}
+	status.Path, status.Steps = server.path, s.Agent.steps(s)
+	status.Command, _ = document.Get(server.entry + ".command").(string)
+	files, err := s.openFiles()
+	if err != nil {
+		return status, err
+	}
+	status.Recorded = len(files.list) > 0
+	for _, f := range files.list {
+		gone := slices.DeleteFunc(slices.Clone(f.Edits), func(e settings.Edit) bool {
+			return f.document.Has(e) || !e.Item && f.document.Get(e.Path) != nil
+		})
+		if len(gone) > 0 {
+			status.Missing = append(status.Missing, Change{Path: f.Path, Made: gone})
+		}
+	}
+	return status, nil
+}
+
+func (s Setup) inScope(user bool) Setup {
+	s.User = user
+	return s
+}
+
+// folder returns the agent's folder in the scope. The user's can be moved.
+func (s Setup) folder(name, moved string) string {
+	if s.User {
+		return cmp.Or(moved, filepath.Join(s.Home, name))
+	}
+	return filepath.Join(s.Project, name)
+}
+
+// server returns the edits that make the entry start chipd.
+func (s Setup) server(entry string) []settings.Edit {
+	args := slices.Concat([]string{"mcp", "--guard", "--carry-over", "--with-hook"}, s.Flags)
+	return []settings.Edit{settings.Set(entry+".command", s.Program), settings.Set(entry+".args", args)}
+}
+
+// hook returns the edit that runs "chipd hook" at the event. The shell's status is
+// 0 even if chipd is gone or crashes, for which an agent would block the prompt.
+func (s Setup) hook(event string, timeout int) settings.Edit {
+	words := slices.Concat([]string{filepath.ToSlash(s.Program), "hook", "--via-shell"}, s.Flags)
+	for i, word := range words {
+		words[i], _ = syntax.Quote(word, syntax.LangPOSIX) // it fails only for control characters
+	}
+	handler := map[string]any{"type": "command", "command": strings.Join(words, " ") + "; exit 0", "timeout": timeout}
+	return settings.Add("hooks."+event, map[string]any{"hooks": []any{handler}})
+}
+
+// readDocument takes a missing file for an empty one.
+func readDocument(path string) (*settings.Document, error) {
+	data, _, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, data)
+}
+
+func parse(path string, data []byte) (*settings.Document, error) {
+	document, err := settings.Parse(path, data)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
+	}
+	return document, nil
+}
+
+// peek takes a file that cannot be read for an empty one.
+func peek(path string) *settings.Document {
+	document, err := readDocument(path)
+	if err != nil {
+		document, _ = settings.Parse(path, nil) // nothing is always valid
+	}
+	return document
+}
+
+// filesIn lists the folder's files that have the extension.
+func filesIn(folder, extension string) (paths []string) {
+	entries, _ := os.ReadDir(folder) // a missing folder has none
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == extension {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return paths
+}
+
+// textsOf returns the strings of a list, or the one string.
+func textsOf(value any) (texts []string) {
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	for _, item := range items {
+		if text, ok := item.(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}

@@ -1,0 +1,237 @@
+package setup
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/policy"
+)
+
+// scratch is a folder with a home and a project, by paths relative to it.
+type scratch struct {
+	*testing.T
+	Setup
+	root string
+}
+
+func newScratch(t *testing.T, agent Agent, files map[string]string) *scratch {
+	root := t.TempDir()
+	s := &scratch{t, Setup{Agent: agent, Project: root + "/project", Home: root + "/home", StateDir: t.TempDir(), Program: "/opt/my tools/chipd"}, root}
+	t.Setenv("HOME", s.Home)
+	for _, name := range []string{"XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"} {
+		t.Setenv(name, "")
+	}
+	s.write("home/.profile", "")
+	s.write("project/README", "")
+	for path, text := range files {
+		s.write(path, text)
+	}
+	return s
+}
+
+func (s *scratch) write(path, text string) {
+	path = filepath.Join(s.root, path)
+	require.NoError(s, os.MkdirAll(filepath.Dir(path), 0o755))
+	require.NoError(s, os.WriteFile(path, []byte(text), 0o644))
+}
+
+// tree maps each file to its text, and each folder to "".
+func (s *scratch) tree() map[string]string {
+	tree := map[string]string{}
+	require.NoError(s, fs.WalkDir(os.DirFS(s.root), ".", func(path string, _ fs.DirEntry, err error) error {
+		data, _ := os.ReadFile(filepath.Join(s.root, path))
+		tree[path] = string(data)
+		return err
+	}))
+	return tree
+}
+
+func (s *scratch) apply() Report {
+	report, err := s.Apply(false)
+	require.NoError(s, err)
+	return report
+}
+
+func (s *scratch) undo() {
+	_, err := s.Undo(false)
+	require.NoError(s, err)
+}
+
+func (s *scratch) decide(command string) policy.Decision {
+	return policy.For(s.Project, os.Getenv, true).Check(policy.Request{Command: command, Dir: s.Project, Shell: "bash"}).Decision
+}
+
+var handWritten = map[string]string{
+	"home/.claude.json":                   `{"numStartups": 12345678901234567890, "mcpServers": {}}`,
+	"home/.claude/settings.json":          "\uFEFF{\r\n    \"permissions\": {\"deny\": [\"Bash(git push:*)\"]}\r\n}",
+	"project/.mcp.json":                   `{"mcpServers": {"chipd": {"command": "chipd", "args": ["mcp"], "env": {"A": "1"}}}}`,
+	"project/.claude/settings.local.json": "",
+	"home/.codex/config.toml":             "# mine\n[features]\nshell_tool = true # on\n[mcp_servers.other]\ncommand = \"x\"",
+	"home/.codex/rules/default.rules":     `prefix_rule(["git", "push"], "forbidden")`,
+	"project/.codex/config.toml":          "mcp_servers = { other = { command = 'x' } }\r\n",
+	"home/.gemini/settings.json":          "// mine\n{\n\t\"tools\": {\"exclude\": [\"run_shell_command(git push)\"]} /* why */\n}\n",
+	"home/.config/chipd/policy.toml":      "# my rules\n[[rule]]\ncommand = \"reboot\"\ndecision = \"deny\"\n",
+}
+
+func TestSetupCanBeRepeatedAndUndone(t *testing.T) {
+	for _, agent := range Agents {
+		for _, user := range []bool{false, true} {
+			for _, files := range []map[string]string{nil, handWritten} {
+				s := newScratch(t, agent, files)
+				s.User = user
+				before := s.tree()
+
+				planned, err := s.Apply(true)
+				require.NoError(t, err)
+				assert.Equal(t, before, s.tree(), "after a dry run")
+				assert.Equal(t, planned.Changes, s.apply().Changes)
+				after := s.tree()
+				again := s.apply()
+				assert.Empty(t, again.Changes)
+				assert.Empty(t, again.NotCarried)
+				assert.Equal(t, after, s.tree())
+				assert.Equal(t, files != nil, s.decide("git push") == policy.Deny)
+				status, err := s.Status()
+				require.NoError(t, err)
+				assert.Equal(t, s.Program, status.Command)
+
+				s.undo()
+				assert.Equal(t, before, s.tree())
+			}
+		}
+	}
+}
+
+func TestSetupWithOtherFlagsReplacesTheEarlierOne(t *testing.T) {
+	s := newScratch(t, claude, handWritten)
+	before := s.tree()
+	s.apply()
+
+	s.KeepShell, s.Program = true, "/bin/chipd"
+	s.apply()
+
+	text := s.tree()["project/.claude/settings.local.json"]
+	assert.NotContains(t, text, "Bash")
+	assert.NotContains(t, text, "my tools")
+	assert.Equal(t, 2, strings.Count(text, "/bin/chipd hook"))
+	s.undo()
+	assert.Equal(t, before, s.tree())
+}
+
+func TestUndoKeepsWhatOthersChangedSince(t *testing.T) {
+	const path, since = "home/.codex/config.toml", "\n[projects.a]\ntrust_level = \"trusted\"\n"
+	s := newScratch(t, codex, handWritten)
+	s.User = true
+	s.apply()
+	s.write(path, s.tree()[path]+"\n[mcp_servers.chipd.env]\nA = \"1\"\n"+since)
+	s.apply()
+
+	s.undo()
+
+	assert.Equal(t, handWritten[path]+"\n"+since, s.tree()[path])
+}
+
+func TestAgentsThatShareARuleFileAreUndoneInAnyOrder(t *testing.T) {
+	s := newScratch(t, claude, handWritten)
+	before := s.tree()
+	for _, s.Agent = range Agents {
+		s.apply()
+	}
+	for _, s.Agent = range Agents {
+		assert.Equal(t, policy.Deny, s.decide("git push"))
+		s.undo()
+	}
+	assert.Equal(t, before, s.tree())
+}
+
+func TestNoFileIsWrittenIfOneCannotBeParsed(t *testing.T) {
+	s := newScratch(t, claude, map[string]string{"project/.claude/settings.local.json": "{\n\"permissions\": {\n\"deny\": [\"a\" \"b\"]}}"})
+	before := s.tree()
+
+	_, err := s.Apply(false)
+
+	require.ErrorContains(t, err, "settings.local.json cannot be read: line 3")
+	assert.Equal(t, before, s.tree())
+}
+
+func TestLinkAndModeOfAFileStay(t *testing.T) {
+	s := newScratch(t, claude, map[string]string{"home/dotfiles/mcp.json": "{}"})
+	require.NoError(t, os.Symlink(s.Home+"/dotfiles/mcp.json", s.Project+"/.mcp.json"))
+	before, err := os.Stat(s.Project + "/.mcp.json")
+	require.NoError(t, err)
+
+	s.apply()
+
+	assert.Contains(t, s.tree()["home/dotfiles/mcp.json"], "chipd")
+	after, err := os.Stat(s.Project + "/.mcp.json")
+	require.NoError(t, err)
+	assert.Equal(t, before.Mode(), after.Mode())
+}
+
+func TestLimitsAreCarriedOverOrNamed(t *testing.T) {
+	files := map[string]string{
+		"home/.claude/settings.json":    `{"permissions": {"deny": ["Bash(git push *)", "Bash(curl * | sh)", "Edit"], "allow": ["Bash(make:*)"]}}`,
+		"project/.claude/settings.json": `{"permissions": {"deny": ["Bash(git pull*)"], "ask": ["Bash(npm publish)"]}}`,
+		"home/.codex/rules/a.rules": `
+# prefix_rule(pattern = ["make"], decision = "forbidden")
+prefix_rule(pattern = ["make"])
+prefix_rule(
+    pattern = ['git', ["push", "pull"]],
+    decision = "forbidden",
+)
+[prefix_rule(pattern = [tool], decision = "forbidden") for tool in ["curl"]]`,
+		"project/.codex/rules/b.rules":  `prefix_rule(decision = "prompt", pattern = ["npm", "publish"])`,
+		"project/.gemini/settings.json": `{"tools": {"confirmationRequired": ["run_shell_command(npm publish)"]}}`,
+		"home/.gemini/policies/a.toml": `rule = [
+{toolName = "run_shell_command", commandPrefix = ["git push", "git pull"], decision = "deny"},
+{toolName = "run_shell_command", commandPrefix = "make", decision = "allow"},
+{toolName = ["run_shell_command"], commandRegex = "curl.*sh", decision = "deny"}]`,
+	}
+	for agent, lost := range map[*Agent][]string{&claude: {"Bash(curl * | sh)", "Bash(git pull*)"}, &codex: {"line 8 in"}, &gemini: {"curl.*sh"}} {
+		s := newScratch(t, *agent, files)
+
+		report := s.apply()
+
+		assert.Equal(t, policy.Deny, s.decide("cd . && git push origin"))
+		assert.Equal(t, policy.Deny, s.decide("git pull"))
+		assert.Equal(t, policy.Ask, s.decide("npm publish"))
+		assert.Equal(t, policy.Allow, s.decide("make"))
+		require.Len(t, report.NotCarried, len(lost))
+		for i, want := range lost {
+			assert.Contains(t, report.NotCarried[i], want)
+		}
+		s.User = true
+		assert.Contains(t, strings.Join(s.apply().NotCarried, "\n"), "without --user")
+	}
+}
+
+func TestCodexGetsTheUsersVariablesButNoCredentials(t *testing.T) {
+	s := newScratch(t, codex, nil)
+	t.Setenv("MY_SDK_ROOT", "/opt/sdk")
+	t.Setenv("MY_API_KEY", "dummy")
+
+	s.apply()
+
+	text := s.tree()["project/.codex/config.toml"]
+	assert.Contains(t, text, "MY_SDK_ROOT")
+	assert.NotContains(t, text, "MY_API_KEY")
+}
+
+func TestStatusNamesWhatIsGone(t *testing.T) {
+	s := newScratch(t, claude, nil)
+	s.apply()
+	s.write("project/.claude/settings.local.json", "// nothing\n{\"a\": 1}")
+
+	status, err := s.Status()
+
+	require.NoError(t, err)
+	require.Len(t, status.Missing, 1)
+	assert.Equal(t, "hooks.SessionStart", status.Missing[0].Made[0].Path)
+	assert.Contains(t, status.Steps[0], "comments")
+}

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+	"github.com/chipd/chipd/cmd/chipd/internal/setup"
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
+)
+
+func (a *app) setupCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "setup [flags] claude|codex|gemini",
+		Short: "Make Claude Code, Codex or Gemini CLI run its commands through chipd",
+		Long: `Edit the agent's settings for the project in this folder: register "chipd mcp" with
+the guard and carrying over, install "chipd hook", turn the agent's own shell off,
+and leave asking for approval to chipd. Commands that you have denied the agent
+become rules of the guard. The rest of each file stays as it is.`,
+	}
+	flags := cmd.Flags()
+	user := flags.Bool("user", false, "for all your projects")
+	keepShell := flags.Bool("keep-shell", false, "leave the agent its own shell too")
+	dryRun := flags.Bool("dry-run", false, "say what would change, and change nothing")
+	undo := flags.Bool("undo", false, "take back what setup has changed")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		i := slices.IndexFunc(setup.Agents, func(agent setup.Agent) bool { return strings.EqualFold(agent.Name, strings.Join(args, " ")) })
+		if i < 0 {
+			return fmt.Errorf("name one agent, claude, codex or gemini, not %q", args)
+		}
+		s, err := a.setupOf(setup.Agents[i], *user)
+		if err != nil {
+			return err
+		}
+		s.KeepShell = *keepShell
+		if !s.User && system.SameFile(s.Project, s.Home) {
+			return errors.New("this is your home folder; run setup in a project, or with --user for all of them")
+		}
+		if *undo {
+			return undoSetup(cmd.OutOrStdout(), s, *dryRun)
+		}
+		return applySetup(cmd.OutOrStdout(), s, *dryRun)
+	}
+	return cmd
+}
+
+func (a *app) setupOf(agent setup.Agent, user bool) (setup.Setup, error) {
+	project, projectErr := os.Getwd()
+	home, homeErr := os.UserHomeDir()
+	stateDir, stateErr := a.stateDir()
+	program, programErr := ownPath()
+	s := setup.Setup{Agent: agent, User: user, Project: project, Home: home, StateDir: stateDir, Program: program}
+	if a.stateDirFlag != "" {
+		s.Flags = []string{"--state-dir", stateDir}
+	}
+	return s, errors.Join(projectErr, homeErr, stateErr, programErr)
+}
+
+// ownPath prefers the path on PATH, which is often a link that outlasts an upgrade.
+func ownPath() (string, error) {
+	path, err := os.Executable()
+	if onPath, lookErr := exec.LookPath("chipd"); lookErr == nil && system.SameFile(onPath, path) {
+		return onPath, nil
+	}
+	return path, err
+}
+
+func scopeOf(s setup.Setup) string {
+	if s.User {
+		return "all your projects"
+	}
+	return printable(s.Project)
+}
+
+func applySetup(out io.Writer, s setup.Setup, dryRun bool) error {
+	if strings.Contains(s.Program, "go-build") && filepath.Base(s.Program) == "chipd" {
+		return errors.New(`"go run" deletes its program, which the agent must find later; use "go install ./cmd/chipd"`)
+	}
+	report, err := s.Apply(dryRun)
+	if err != nil {
+		return err
+	}
+	heading := "Set up %s for %s.\n"
+	switch {
+	case len(report.Changes) == 0:
+		heading = "%s is set up for %s already.\n"
+	case dryRun:
+		heading = "This would set up %s for %s. Nothing was changed.\n"
+	}
+	steps := report.Steps
+	if len(report.Changes) > 0 {
+		steps = append(steps, "Restart "+s.Agent.Title+" if it is running.")
+	}
+	if len(report.Changes) > 0 && !s.User {
+		steps = append(steps, "Keep these settings out of commits: they name chipd's path on this machine.")
+	}
+	if s.User {
+		steps = append(steps, "Run setup without --user in each project that denies commands of its own.")
+	}
+	_, err = fmt.Fprint(out, fmt.Sprintf(heading, s.Agent.Title, scopeOf(s)), describeChanges(report.Changes),
+		section("Could not carry over:", report.NotCarried), section("Left for you:", steps))
+	return err
+}
+
+func undoSetup(out io.Writer, s setup.Setup, dryRun bool) error {
+	report, err := s.Undo(dryRun)
+	if err != nil {
+		return err
+	}
+	heading := "Undid the setup of %s for %s.\n"
+	switch {
+	case len(report.Changes) == 0:
+		heading = "There is no setup of %s for %s to undo.\n"
+	case dryRun:
+		heading = "This would undo the setup of %s for %s. Nothing was changed.\n"
+	}
+	var steps []string
+	if status, _ := s.Status(); status.Command != "" && len(report.Changes) == 0 { // it is only advice
+		steps = []string{status.Path + " has an entry for chipd of which setup has no record; remove it by hand."}
+	}
+	_, err = fmt.Fprint(out, fmt.Sprintf(heading, s.Agent.Title, scopeOf(s)), describeChanges(report.Changes), section("Left for you:", steps))
+	return err
+}
+
+func describeChanges(changes []setup.Change) (text string) {
+	for _, change := range changes {
+		lines := append(describeEdits("- ", change.TakenBack), describeEdits("+ ", change.Made)...)
+		switch {
+		case change.Deleted:
+			text += "\n" + printable(change.Path) + " (deleted)\n"
+		case change.Created:
+			text += section(change.Path+" (new)", lines)
+		default:
+			text += section(change.Path, lines)
+		}
+	}
+	return text
+}
+
+// describeEdits gives a line for each edit, but one for the words that are added to the same list.
+func describeEdits(sign string, edits []settings.Edit) (lines []string) {
+	for i, edit := range edits {
+		_, isWord := edit.Value.(string)
+		if isWord && edit.Item && i > 0 && edits[i-1].Path == edit.Path {
+			lines[len(lines)-1] += ", " + settings.Encode(edit.Value)
+			continue
+		}
+		lines = append(lines, sign+edit.Path+": "+settings.Encode(edit.Value))
+	}
+	return lines
+}
+
+// section is "" without lines.
+func section(heading string, lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	text := "\n" + printable(heading) + "\n"
+	for _, line := range lines {
+		text += "  " + printable(line) + "\n"
+	}
+	return text
+}
