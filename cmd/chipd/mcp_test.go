@@ -31,8 +31,10 @@ func awaitAgentChip(editor *editortest.Process, lastLine string) (match wire.Chi
 }
 
 func TestMCPOffersTheHostsToolsWithAnnotations(t *testing.T) {
-	p, editor := placeWithEditor(t)
-	agent := p.agent()
+	p := newHostPlace(t)
+	editor := p.forwarder()
+	editor.Initialize(P{"initializationOptions": P{"resultsWith": "either", "carryOver": true}})
+	agent := p.agent("--with-hook", "--carry-over")
 
 	var list mcp.ListToolsResult
 	require.NoError(t, json.Unmarshal(agent.reply(agent.request("tools/list", P{})).Result, &list))
