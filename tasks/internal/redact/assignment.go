@@ -18,22 +18,28 @@ const (
 type assignment struct {
 	name       []byte
 	startsLine bool // the name does
+	endsPath   bool // likewise, as in "registry/auth:tag"
 
 	operator  []byte // all between the name and the value
 	quote     byte   // that opens the value, or 0
 	hasScheme bool   // a word such as "Bearer" came before the value
 
-	value    []byte
-	endsLine bool // at most a comment follows the value
+	value     []byte
+	endsLine  bool // at most a comment follows the value
+	isElement bool // it stands between tags
 }
 
 // assignedSecret matches the value of a secret-looking name, in which the anchor lies.
 func assignedSecret(before, text []byte, _ int) finding {
 	nameEnd := nameChar.run(text[:min(len(text), maxName)])
 	nameStart := len(before) - nameChar.runAtEnd(before)
+	if bytes.HasSuffix(before[:nameStart], []byte("${")) {
+		return finding{} // the variable is read, perhaps with a default
+	}
 	a := assignment{
 		name:       before[nameStart : len(before)+nameEnd],
 		startsLine: nameStart == 0 || before[nameStart-1] == '\n',
+		endsPath:   nameStart > 1 && before[nameStart-1] == '/' && nameChar.has(before[nameStart-2]),
 	}
 	return a.find(text, nameEnd)
 }
@@ -56,7 +62,7 @@ func valueField(before, text []byte, n int) finding {
 // find reads the rest of the assignment from text[from:], and returns its value if that is a secret.
 func (a *assignment) find(text []byte, from int) finding {
 	start := from + a.readOperator(text[from:])
-	if start == from {
+	if start == from || a.endsPath && bytes.IndexByte(a.operator, '=') < 0 {
 		return finding{}
 	}
 	a.readValue(text[start:min(start+maxJudged, len(text))])
@@ -101,6 +107,7 @@ func (a *assignment) readValue(text []byte) {
 		a.value = trimClosers(text[:fieldLen(text)])
 	}
 	rest := text[len(a.value):]
+	a.isElement = string(a.operator) == ">" && hasPrefix(rest, "</")
 	rest = rest[blank.run(rest):]
 	a.endsLine = len(rest) == 0 || rest[0] == '\n' || rest[0] == '#' || hasPrefix(rest, carriageReturn)
 }

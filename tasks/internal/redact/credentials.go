@@ -47,15 +47,21 @@ func driverPassword(before, _ []byte, _ int) finding {
 // isPassword tells a password beside its user from what examples and source have there.
 func isPassword(user, password []byte) bool {
 	password = password[:min(len(password), maxJudged)]
-	switch {
-	case len(password) == 0 || isTemplate(password) || isPattern(password) || bytes.HasSuffix(user, password):
+	if len(password) == 0 || bytes.HasSuffix(user, password) || isStandIn(password) {
 		return false
-	case isGenerated(password, minValue):
-		return !isStandIn(password)
-	case digit.occursIn(password):
-		return !mentions(password, placeholders)
-	default:
-		return len(password) >= minPrefix && !mentions(password, placeholders) && !mentions(password, secretWords) &&
-			!bytes.HasSuffix(password, []byte("password"))
 	}
+	areVariables := hasPrefix(user, "$") && password[0] == '$'
+	isConcatenated := quote.has(password[0]) && isBetweenStrings(bytes.Trim(password, quotes))
+	if areVariables || isConcatenated || isTemplate(password) || isPattern(password) {
+		return false
+	}
+	// In "key_1234" the number belongs to a name; in "secret123" it is a person's choice.
+	name := password
+	if n := digit.runAtEnd(password); bytes.HasSuffix(password[:len(password)-n], []byte("_")) {
+		name = password[:len(password)-n]
+	}
+	if !(letter | dash | dot).all(name) || isGenerated(password, minValue) {
+		return true
+	}
+	return len(password) >= minPrefix && !mentions(name, secretWords) && !bytes.HasSuffix(name, []byte("password"))
 }

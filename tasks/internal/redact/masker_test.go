@@ -81,12 +81,13 @@ func TestValueThatIsAWordIsLeftAlone(t *testing.T) {
 
 func TestLongPartOfAKnownValueIsMasked(t *testing.T) {
 	token := random(40)
-	m := New([]string{"A_TOKEN=" + token, "B_TOKEN=" + demoValue, "C_KEY=production-cluster-of-the-shop", "D_KEY=пароль-от-всего-на-свете"})
+	m := New([]string{"A_TOKEN=" + token, "B_TOKEN=" + demoValue, "C_KEY=production-cluster-of-the-shop", "E_KEY=test-password", "F_KEY=hunter2024", "D_KEY=пароль-от-всего-на-свете"})
 	for from := range len(token) - 16 {
 		assertMasks(t, m, "<[redacted]>", "<"+token[from:from+16]+">")
 	}
 	assertMasks(t, m, "done ok[redacted] [redacted]… #[redacted]", "done ok"+demoValue[1:]+" "+demoValue[:17]+"… #ароль-от-всего-на-свете")
-	kept := "production-cluster correct-horse " + token[:minRemnant-1]
+	assertMasks(t, m, "X[redacted]", "Xunter2024")
+	kept := "production-cluster correct-horse reset-password " + token[:minRemnant-1]
 	assertMasks(t, m, kept, kept)
 }
 

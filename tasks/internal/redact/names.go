@@ -126,11 +126,16 @@ func describesSecret(parts []string) bool {
 	return slices.Contains(harmlessLastParts, last)
 }
 
+var fileExtensions = wordSet("json yaml yml toml txt pem key pub crt der pfx jks gpg asc png jpg pdf csv zip")
+
 // isPath tells the path of a key file from a secret. Base64 can start with a
 // slash too, but has capitals and no dot.
 func isPath(value []byte) bool {
 	if !(base64URL | dot | slash).all(bytes.TrimPrefix(value, []byte("~"))) {
 		return false
+	}
+	if has(fileExtensions, value[bytes.LastIndexByte(value, '.')+1:]) && dot.occursIn(value) {
+		return true
 	}
 	if hasPrefix(value, "/") {
 		return bytes.Count(value, []byte("/")) > 1 && (dot.occursIn(value) || !upper.occursIn(value))

@@ -3,7 +3,8 @@ package redact
 import "unicode/utf8"
 
 const (
-	minRemnant = 10 // bytes
+	minRemnant = 8  // bytes
+	minWords   = 14 // bytes of a remnant that reads as words, unlike "t-password"
 	anchorLen  = 4
 	// anchorStep is such that a whole anchor lies in any minRemnant bytes of a secret.
 	anchorStep = minRemnant - anchorLen + 1
@@ -77,7 +78,8 @@ func (a anchor) remnant(before, text []byte) span {
 		return span{}
 	}
 	part := before[len(before)+from-a.at : len(before)+to-a.at] // text follows before in its array
-	if len(part)*4 >= len(a.secret)*3 && !isWord(part) || isRandom(part) {
+	isMost := len(part)*4 >= len(a.secret)*3
+	if isMost && (len(part) >= minWords || digit.occursIn(part)) || isRandom(part) {
 		return span{from - a.at, to - a.at}
 	}
 	return span{}

@@ -62,6 +62,7 @@ func TestPasswordsInURLsAreMasked(t *testing.T) {
 		for _, password := range []string{
 			"1234", "s3cret", "swordfish", "p@ss", "a#b?c", "ab:cd", "ab/cd+e=", "%40ü", "$ecret", "#1", random(2000),
 			"12/Xq7vB2k", "7#Xq7vB2k", "/Xq7vB2k", "Xq@7v/B2k", "Xq/7v:B2k", "a@b#c/d9",
+			"pass/word", "pass#word", "p@ss/w0rd", "12/ab", "Test1234!", "my-s3cret-pw",
 		} {
 			assertMasks(t, m, strings.Replace(around, "§", mask, 1), strings.Replace(around, "§", password, 1))
 		}
@@ -87,6 +88,7 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		"Bearer authentication_is_not_configured BearerTokenAuthenticationFilter2 secret_access_key = settings.aws_secret",
 		"-----BEGIN CERTIFICATE-----\n" + random(64) + "\n-----END CERTIFICATE-----",
 		"-----BEGIN PUBLIC KEY-----\n" + random(64) + "\nBEGIN TRANSACTION;",
+		"a uri like dotenv://:key_1234@dotenvx.com/vault, or uri.replace(/(proxyPassword=)([^&]+)/gi, x)",
 		"", "\n\n", "e", "://", "://:", "\xff\x80\x00",
 	} {
 		assertMasks(t, m, text, text)

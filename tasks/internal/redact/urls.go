@@ -55,9 +55,15 @@ func startsWithHost(text []byte) bool {
 	if hasPrefix(after, ":") {
 		return len(host) > 0 && len(after) > 1 && startsWithPort(after[1:])
 	}
+	if len(after) == 0 || strings.IndexByte(afterPort, after[0]) < 0 {
+		return false
+	}
+	if string(host) == "localhost" || len(host) > minPrefix && dot.occursIn(host) {
+		return true
+	}
+	// A bare name is more likely the middle of "p@ss/word", unless something explains the later @.
 	odd, all := oddPairs(host)
-	isName := all > 0 && odd == 0 || len(host) > minPrefix && dot.occursIn(host)
-	return isName && len(after) > 0 && strings.IndexByte(afterPort, after[0]) >= 0
+	return all > 0 && odd == 0 && (after[len(after)-1] == '/' || bytes.ContainsAny(after, "=,;'"))
 }
 
 // afterPort are the characters that may follow a URL's host or port.
@@ -77,8 +83,16 @@ func isAddress(user, password []byte) bool {
 		return false
 	}
 	isHost := string(user) == "localhost" || dot.occursIn(user) && !bytes.Contains(user, []byte("@")) || bytes.Contains(user, []byte("git@"))
-	isPath := bytes.Contains(password, []byte("/")) && (isHost || password[len(password)-1] == '/' && !isRandom(password))
-	return isPath || startsWithPort(password) && (isHost || !isGenerated(password, minValue) || !upper.occursIn(password))
+	isMixed := isGenerated(password, minValue) && upper.occursIn(password)
+	if startsWithPort(password) {
+		port := password[:digit.run(password)]
+		isUsual := len(port) == 0 || len(port) > 3 || string(port) == "80" || string(port) == "443"
+		if isHost || isUsual && !isMixed {
+			return true
+		}
+	}
+	endsInSlash := password[len(password)-1] == '/'
+	return (endsInSlash || isHost && bytes.Contains(password, []byte("/"))) && !isMixed
 }
 
 // urlRun returns how many bytes at the start of text can be in one URL and are not in stop.

@@ -26,14 +26,8 @@ func pairsOf(followers string) (pairs [26][26]bool) {
 	return pairs
 }
 
-// Words that mark a value as a stand-in for a secret.
-var (
-	placeholders = wordSet(`your my example sample dummy fake mock test testing demo dev placeholder change changeme
-		changeit replace insert todo here some invalid wrong foo bar baz redacted hidden`)
-	secretWords = wordSet(`password passwd passphrase pass pwd pw secret token key apikey auth credentials user username`)
-	// Names of services are their own default passwords, and some do not read as English.
-	serviceNames = wordSet(`rabbitmq influxdb keycloak clickhouse cockroachdb localstack nextcloud mosquitto`)
-)
+// serviceNames are their services' default passwords, and do not read as English.
+var serviceNames = wordSet(`rabbitmq influxdb keycloak clickhouse cockroachdb localstack nextcloud mosquitto`)
 
 func wordSet(words string) map[string]bool {
 	set := map[string]bool{}
@@ -91,6 +85,28 @@ func isRandom(text []byte) bool {
 	return odd >= minOddity && odd*3 >= all && wordBytes(text)*2 < len(text)
 }
 
+// isGenerated reports whether a value is one random word of printable ASCII.
+func isGenerated(value []byte, minLen int) bool {
+	isUnusual := func(c rune) bool { return c <= ' ' || c > '~' }
+	return len(value) >= minLen && !bytes.ContainsFunc(value, isUnusual) && alnum.occursIn(value) && isRandom(value)
+}
+
+// isChosen reports whether a value has what people add to a word to make a
+// password: "hunter2" or "p@ssword", but not "sha256", "String!" or "args.pw2".
+func isChosen(value []byte) bool {
+	if alnum.run(value) == 0 || !(alnum | dash | flourish).all(value) {
+		return false
+	}
+	body := value[:len(value)-flourish.runAtEnd(value)]
+	isConstant := !lower.occursIn(value) && dash.occursIn(value)
+	return (digit | flourish).occursIn(body) && letter.occursIn(value) && !isConstant && !mentions(value, programWords)
+}
+
+// isPhrase reports whether a value is several words, such as "correct-horse-staple".
+func isPhrase(value []byte) bool {
+	return ((letter | dash).all(value) || (lower | space).all(value)) && !isWord(value) && !mentions(value, secretWords)
+}
+
 // wordBytes counts the letters in the words of text that are too long to be chance.
 func wordBytes(text []byte) (n int) {
 	for word, rest := nextWord(text); len(word) > 0; word, rest = nextWord(rest) {
@@ -131,41 +147,4 @@ func isUsualPair(text []byte, i int) bool {
 	default:
 		return usualPairs[(a|0x20)-'a'][(b|0x20)-'a']
 	}
-}
-
-// isTemplate reports whether a value stands for another: "${NAME:-dev}", "{name}",
-// "<name>", "%s", "$NAME", "****" and the like.
-func isTemplate(value []byte) bool {
-	for _, filler := range [...]string{"xxxx", "XXXX", "***", "...", "…"} {
-		if bytes.Contains(value, []byte(filler)) {
-			return true
-		}
-	}
-	return isVariable(value) || hasSlot(value) || hasPrefix(value, "$(") || hasPrefix(value, "${")
-}
-
-func isVariable(value []byte) bool {
-	if len(value) < 2 || strings.IndexByte("$%@", value[0]) < 0 {
-		return false
-	}
-	name := bytes.TrimSuffix(value[1:], value[:1])
-	isVerb := value[0] == '%' && len(name) <= 2
-	return isVerb || (upper | digit | dash).all(name) || (alnum|dash|dot).all(name) && mentions(name, secretWords)
-}
-
-// hasSlot reports whether a value has brackets that a program fills in or calls.
-// Those in a random password seldom close around a word.
-func hasSlot(value []byte) bool {
-	for i, b := range value {
-		kind := strings.IndexByte("{(<[", b)
-		if kind < 0 {
-			continue
-		}
-		inside, _, closed := bytes.Cut(value[i+1:], []byte{"})>]"[kind]})
-		isWhole := i <= 1 && len(inside) >= len(value)-4 || closed && (i > 0 && value[i-1] == '$' || len(inside) <= 1)
-		if closed && wordBytes(inside)*2 > len(inside) || isWhole && !isRandom(value) {
-			return true
-		}
-	}
-	return false
 }
