@@ -25,24 +25,39 @@ type Launch struct {
 	Sys *syscall.SysProcAttr
 }
 
+// tempVariables lead programs to the profile's temporary folder. Zsh puts its
+// here-documents at TMPPREFIX, whatever TMPDIR says.
+func (p *Profile) tempVariables() []string {
+	return []string{"TMPDIR=" + p.temp, "TMPPREFIX=" + p.temp + "/zsh"}
+}
+
 // withTemp returns the environment with the profile's temporary folder.
 func (p *Profile) withTemp(env []string) []string {
-	return append(slices.DeleteFunc(slices.Clone(env), setsTemp), tempPrefix+p.temp)
+	env = slices.Clone(env)
+	for _, entry := range p.tempVariables() {
+		env = append(slices.DeleteFunc(env, setsSameAs(entry)), entry)
+	}
+	return env
 }
 
 // RestoreTemp returns the environment that a command ended with, as it would be
-// had the sandbox not changed TMPDIR in the original one.
+// had the sandbox not changed the temporary folder in the original one.
 func (p *Profile) RestoreTemp(env, original []string) []string {
-	if !slices.Contains(env, tempPrefix+p.temp) {
-		return env
+	env = slices.Clone(env)
+	for _, entry := range p.tempVariables() {
+		if !slices.Contains(env, entry) {
+			continue
+		}
+		env = slices.DeleteFunc(env, setsSameAs(entry))
+		if i := slices.IndexFunc(original, setsSameAs(entry)); i >= 0 {
+			env = append(env, original[i])
+		}
 	}
-	restored := slices.DeleteFunc(slices.Clone(env), setsTemp)
-	if i := slices.IndexFunc(original, setsTemp); i >= 0 {
-		restored = append(restored, original[i])
-	}
-	return restored
+	return env
 }
 
-const tempPrefix = "TMPDIR="
-
-func setsTemp(entry string) bool { return strings.HasPrefix(entry, tempPrefix) }
+// setsSameAs returns a test for entries of an environment that set the same variable.
+func setsSameAs(entry string) func(string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return func(other string) bool { return strings.HasPrefix(other, name+"=") }
+}

@@ -10,33 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestEachLayerSetPassesItsSelfTest(t *testing.T) {
-	withEachLayerSet(t, func(m *machine) {
-		assert.NoError(m, selfTest(m.layers))
-	})
-}
-
-func TestLayersCanBeTurnedOff(t *testing.T) {
-	skipWithoutKernelSupport(t, true)
-	for off, layers := range map[string][]string{
-		"":                {"landlock", "seccomp", "mounts"},
-		"mounts":          {"landlock", "seccomp"},
-		"seccomp":         {"landlock", "mounts"},
-		"Mounts, seccomp": {"landlock"},
-		"landlock":        nil,
-		"all":             nil,
-	} {
-		t.Setenv(offVariable, off)
-		assert.Equal(t, layers, Layers(), off)
-	}
-}
-
-func TestSelfTestFailsWhenALayerDoesNotDoItsJob(t *testing.T) {
-	skipWithoutKernelSupport(t, false)
-	// Linux applies nothing for this layer, of which the self-test expects read-only settings.
-	assert.ErrorContains(t, selfTest([]string{layerLandlock, layerSeatbelt}), "writing settings")
-}
-
 func TestOrdinaryWritesAreAllowed(t *testing.T) {
 	withEachLayerSet(t, func(m *machine) {
 		m.put(m.home+"/.npm/index", m.root+"/bin/cargo")
@@ -48,6 +21,21 @@ func TestOrdinaryWritesAreAllowed(t *testing.T) {
 
 		assert.NoDirExists(m, m.home+"/go", "no cache is made for a tool that is not installed")
 	})
+}
+
+func TestShellsCanWriteTheirHereDocuments(t *testing.T) {
+	for _, shell := range []string{"bash", "zsh"} {
+		t.Run(shell, func(t *testing.T) {
+			path, err := exec.LookPath(shell)
+			if err != nil {
+				t.Skip(shell + " is missing")
+			}
+			withEachLayerSet(t, func(m *machine) {
+				// It is too long for the pipe that bash would use.
+				assert.Equal(m, "99999\n", m.allows(path+" -c 'tail -n 1 <<END\n$(seq 99999)\nEND'"))
+			})
+		})
+	}
 }
 
 func TestWritesElsewhereAreRefusedAndNamed(t *testing.T) {

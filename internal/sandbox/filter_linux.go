@@ -164,7 +164,11 @@ func (o order) applyFilter() (listener int, err error) {
 		// A signal must not restart a call that the broker has begun to make.
 		flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
 	}
-	code := compile(o.rules())
+	return installFilter(o.rules(), flags)
+}
+
+func installFilter(rules []rule, flags uintptr) (listener int, err error) {
+	code := compile(rules)
 	program := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
 	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
 	if errno != 0 {

@@ -7,12 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
-	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
@@ -24,6 +25,8 @@ const (
 	// outsideHost is no loopback address, but in that namespace it is on lo.
 	outsideHost = "192.0.2.1"
 	nobody      = 65534
+	// noLoopback is the exit code of a rerun whose network namespace is of no use, as on Ubuntu.
+	noLoopback = 77
 )
 
 func TestMain(m *testing.M) {
@@ -40,7 +43,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(isolatedVariable) == "new" {
 		if err := setUpLoopback(); err != nil {
 			fmt.Println("the network namespace is of no use:", err)
-			os.Unsetenv(isolatedVariable)
+			os.Exit(noLoopback)
 		}
 	}
 	m.Run()
@@ -53,8 +56,8 @@ func rerunIsolated() {
 	cmd.SysProcAttr = namespaces()
 	cmd.SysProcAttr.Cloneflags |= unix.CLONE_NEWNET
 	cmd.SysProcAttr.AmbientCaps = []uintptr{unix.CAP_NET_ADMIN}
-	if cmd.Start() == nil {
-		_ = cmd.Wait()
+	_ = cmd.Run() // the state tells
+	if cmd.ProcessState != nil && cmd.ProcessState.ExitCode() != noLoopback {
 		os.Exit(cmd.ProcessState.ExitCode())
 	}
 }
@@ -82,7 +85,7 @@ func TestAllHoldsForAnUnprivilegedUser(t *testing.T) {
 	if os.Chown(dir, nobody, nobody) != nil {
 		t.Skip("there is no other user")
 	}
-	cmd := exec.Command(dir + "/test")
+	cmd := exec.Command(dir+"/test", "-test.v")
 	cmd.Dir, cmd.Env = dir, []string{"PATH=/usr/bin:/bin", "HOME=" + dir, "TMPDIR=" + dir}
 	if os.Getenv(isolatedVariable) != "" {
 		cmd.Env = append(cmd.Env, isolatedVariable+"=inherited")
@@ -92,6 +95,11 @@ func TestAllHoldsForAnUnprivilegedUser(t *testing.T) {
 	output, err := cmd.CombinedOutput()
 
 	require.NoError(t, err, "%s", output)
+	for _, skipped := range regexp.MustCompile(`--- SKIP: (\S+)`).FindAllSubmatch(output, -1) {
+		if name := string(skipped[1]); name != t.Name() {
+			t.Run(name, func(t *testing.T) { t.Skip("it was skipped for the unprivileged user") })
+		}
+	}
 }
 
 // machine is a scratch home folder with a workspace, and some set of layers.
@@ -107,30 +115,16 @@ type machine struct {
 func withEachLayerSet(t *testing.T, test func(m *machine)) {
 	for _, layers := range candidates {
 		t.Run(strings.Join(layers, "+"), func(t *testing.T) {
-			m := newMachine(t, layers)
-			skipWithoutKernelSupport(t, m.hasMounts)
-			test(m)
+			skipWithoutKernelSupport(t, layers...)
+			test(newMachine(t, layers))
 		})
-	}
-}
-
-// skipWithoutKernelSupport does not go by the self-test, or a fault would skip the tests.
-func skipWithoutKernelSupport(t *testing.T, mounts bool) {
-	if abi, _ := ll.LandlockGetABIVersion(); abi < 6 {
-		t.Skip("Landlock ABI 6 is missing")
-	}
-	if err := Diagnose(); err != nil && strings.Contains(err.Error(), "seccomp: device or resource busy") {
-		t.Skip("these tests run below another seccomp listener")
-	}
-	if mounts && exec.Command("unshare", "--map-root-user", "--mount", "true").Run() != nil {
-		t.Skip("mount namespaces are missing")
 	}
 }
 
 func newMachine(t *testing.T, layers []string) *machine {
 	root := shortTempDir(t)
 	m := &machine{T: t, layers: layers, root: root, home: root + "/home", private: root + "/home/.local/state/chipd"}
-	m.hasBroker, m.hasMounts = strings.Contains(fmt.Sprint(layers), layerSeccomp), strings.Contains(fmt.Sprint(layers), layerMounts)
+	m.hasBroker, m.hasMounts = slices.Contains(layers, layerSeccomp), slices.Contains(layers, layerMounts)
 	m.Request = Request{Workspace: m.home + "/project", Env: []string{"HOME=" + m.home}, Private: []string{m.private}}
 	m.put(m.Workspace+"/README", m.private+"/record")
 	t.Setenv("TMPDIR", root)

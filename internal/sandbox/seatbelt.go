@@ -8,11 +8,13 @@ import (
 
 // seatbeltBase starts from nothing, since a Mach service or an Apple event
 // would otherwise run a program outside. In Seatbelt the last matching rule wins.
+// The system's mktemp ignores TMPDIR, and makes "tmp.*" in the user's own folder.
 const seatbeltBase = `(version 1)
 (deny default)
 (allow process-exec process-fork file-read* sysctl-read ipc-posix-sem ipc-posix-shm pseudo-tty user-preference-read)
 (allow signal process-info* (target same-sandbox))
 (allow file-write-data file-ioctl (regex #"^/dev/(null|zero|tty|ttys[0-9]+|ptmx|dtracehelper|fd/[0-9]+)$"))
+(allow file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/T/tmp\."))
 (allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo" "com.apple.system.opendirectoryd.membership" "com.apple.bsd.dirhelper" "com.apple.FSEvents" "com.apple.system.notification_center" "com.apple.logd"))
 (allow system-socket)

@@ -1,9 +1,11 @@
 package sandbox
 
 import (
+	"fmt"
 	"net"
 	"net/netip"
 	"os"
+	"runtime"
 	"strconv"
 	"unsafe"
 
@@ -55,6 +57,14 @@ var tries = map[string]func(argument string) error{
 			return err
 		}
 		_, err = server.Accept()
+		return err
+	},
+	"on":     execOnPoorSystem,
+	"layers": func(string) error { _, err := fmt.Println(Layers()); return err },
+	"seccomp-listener": func(string) error {
+		runtime.LockOSThread()
+		_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) // the next call fails without it
+		_, err := installFilter(nil, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
 		return err
 	},
 	"interfaces": func(string) error { _, err := net.InterfaceAddrs(); return err },
