@@ -37,6 +37,8 @@ var sections = []section{
 	{"latency", (*bench).latency},
 	{"scaling", (*bench).scaling},
 	{"endless", (*bench).endless},
+	{"guard", (*bench).guardCost},
+	{"workday", (*bench).workday},
 	{"digest", (*bench).digestQuality},
 }
 

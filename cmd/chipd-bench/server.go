@@ -26,16 +26,20 @@ type params = map[string]any
 
 // server is a running "chipd serve", with this program as its editor.
 type server struct {
-	ctx  context.Context
-	cmd  *exec.Cmd
-	conn jsonrpc2.Conn
+	ctx    context.Context
+	cmd    *exec.Cmd
+	conn   jsonrpc2.Conn
+	layers []string // of the sandbox, under the guard
 
 	finishes sync.Map // by task id, a channel for the time at which its finished chip arrives
 }
 
 func (b *bench) newStateDir() string { return must(os.MkdirTemp(b.dir, "state")) }
 
-func (b *bench) serve(stateDir string) *server {
+func (b *bench) serve(stateDir string) *server { return b.serveIn(b.dir, stateDir, params{}) }
+
+func (b *bench) serveIn(workspace, stateDir string, options params) *server {
+	options["shell"] = b.shell
 	s := &server{ctx: b.ctx, cmd: exec.Command(b.chipd, "serve", "--state-dir", stateDir)}
 	s.cmd.Stderr = os.Stderr
 	s.cmd.Env = append(s.cmd.Environ(), "BENCH_TOKEN="+secret, "BENCH_PASSWORD=also-"+secret[:12], "BENCH_API_KEY=0123456789abcdef")
@@ -46,7 +50,15 @@ func (b *bench) serve(stateDir string) *server {
 	check(s.cmd.Start())
 	s.conn = jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(stdio))
 	s.conn.Go(context.Background(), s.notified)
-	s.call("initialize", params{"rootUri": "file://" + b.dir, "initializationOptions": wire.Options{Shell: b.shell}}, nil)
+	var initialized struct {
+		Capabilities struct {
+			Experimental struct {
+				Chipd wire.Capabilities `json:"chipd"`
+			} `json:"experimental"`
+		} `json:"capabilities"`
+	}
+	s.call("initialize", params{"rootUri": "file://" + workspace, "initializationOptions": options}, &initialized)
+	s.layers = initialized.Capabilities.Experimental.Chipd.Sandbox
 	check(s.conn.Notify(b.ctx, "initialized", params{}))
 	return s
 }
