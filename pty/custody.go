@@ -55,3 +55,16 @@ func (c *custody) dismiss() {
 		process.Dismiss()
 	}
 }
+
+// spares is where a terminal gets its supervisor, and may leave it.
+type spares interface {
+	// take returns nil if none waits.
+	take() *supervisor.Process
+	// offer reports whether it has taken over an idle supervisor, which has served for the given time.
+	offer(process *supervisor.Process, served time.Duration) bool
+}
+
+type noSpares struct{}
+
+func (noSpares) take() *supervisor.Process                     { return nil }
+func (noSpares) offer(*supervisor.Process, time.Duration) bool { return false }

@@ -19,16 +19,6 @@ type device struct {
 	path string // of the command's end; empty for a pipe
 }
 
-// modes are the settings of a terminal that chipd goes by.
-type modes struct {
-	lines bool // the kernel edits a line, and delivers it whole
-	echo  bool
-	eof   byte // the key
-}
-
-// hidesInput is how a program asks for a password.
-func (m modes) hidesInput() bool { return m.lines && !m.echo }
-
 // checkDir is needed because a failed exec does not say whether the directory
 // or the shell was missing.
 func checkDir(dir string) error { return unix.Access(dir+"/.", unix.X_OK) }
@@ -89,6 +79,9 @@ func (d device) isTerminal() bool { return d.path != "" }
 
 func (d device) close() { d.file.Close() }
 
+// flush has nothing to wait for: what a process has written can be read at once.
+func (device) flush() {}
+
 // control runs f with the descriptor, unless that is closed.
 func (d device) control(f func(fd int)) {
 	if conn, err := d.file.SyscallConn(); err == nil {
@@ -101,7 +94,7 @@ func (d device) modes() modes {
 	m := modes{lines: true, echo: true}
 	d.control(func(fd int) {
 		if settings, err := unix.IoctlGetTermios(fd, getTermios); err == nil {
-			m = modes{settings.Lflag&unix.ICANON != 0, settings.Lflag&unix.ECHO != 0, settings.Cc[unix.VEOF]}
+			m = modes{lines: settings.Lflag&unix.ICANON != 0, echo: settings.Lflag&unix.ECHO != 0, eof: settings.Cc[unix.VEOF]}
 		}
 	})
 	return m

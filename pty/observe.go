@@ -1,7 +1,6 @@
 package pty
 
 import (
-	"slices"
 	"time"
 
 	"github.com/chipd/chipd/pty/internal/probe"
@@ -47,7 +46,7 @@ func (t *Terminal) observe() Activity {
 	// A reader that input has woken may not have had a processor yet, and a process outside the family can change the modes.
 	typed := t.keyboard.typed.Swap(false)
 	if stirred || typed || modes != t.modes {
-		t.found, t.modes = t.probe.Look(!modes.lines), modes
+		t.found, t.modes = t.probe.Look(!modes.lines && !modes.emulated), modes
 	}
 	return Activity{
 		Stirred:      stirred,
@@ -61,25 +60,6 @@ func (t *Terminal) observe() Activity {
 		Timeout:      t.found.Timeout,
 		Keys:         !modes.lines,
 		Hidden:       modes.hidesInput(),
-	}
-}
-
-// passForeground stands in for the job control of an interactive shell. There,
-// a program such as timeout leads the foreground group; in a script it makes a
-// new group, which the kernel stops as soon as it reads or sets the terminal.
-func (t *Terminal) passForeground(process *supervisor.Process) {
-	family := t.probe.Family()
-	stopped := slices.IndexFunc(family, func(p proc.Process) bool { return p.WantsTerminal && p.Session == t.session })
-	borrower := int(t.borrower.Load())
-	switch {
-	case stopped >= 0:
-		t.borrower.Store(int64(family[stopped].Group))
-		process.Foreground(family[stopped].Group)
-	case borrower != 0 && !slices.ContainsFunc(family, func(p proc.Process) bool { return p.Group == borrower }):
-		t.borrower.Store(0)
-		if t.device.foreground() == borrower {
-			process.Foreground(t.shell)
-		}
 	}
 }
 

@@ -92,6 +92,7 @@ func (t *Terminal) follow(process *supervisor.Process) {
 			}
 			return
 		case event.Kind == supervisor.Empty:
+			t.device.flush()
 			close(t.gone)
 			return
 		case event.Kind == supervisor.ExitedAlone:
@@ -99,6 +100,7 @@ func (t *Terminal) follow(process *supervisor.Process) {
 				t.custody.handBack() // before anyone learns of the exit, and starts the next command
 			}
 			t.exit = exitOf(event.Value)
+			t.device.flush()
 			close(t.gone)
 			close(t.exited)
 			return

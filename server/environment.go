@@ -37,17 +37,20 @@ func parseEnvironment(entries []string) environment {
 	env := environment{}
 	for _, entry := range entries {
 		if name, value, ok := strings.Cut(entry, "="); ok && name != "" {
-			env[name] = value
+			env[env.spelling(name)] = value
 		}
 	}
 	return env
 }
+
+func (e environment) get(name string) string { return e[e.spelling(name)] }
 
 // with returns a copy with the layers over it, in which nil unsets.
 func (e environment) with(layers ...map[string]*string) environment {
 	env := maps.Clone(e)
 	for _, layer := range layers {
 		for name, value := range layer {
+			name = env.spelling(name)
 			if value == nil {
 				delete(env, name)
 			} else {

@@ -3,13 +3,12 @@ package server
 import (
 	"context"
 	"encoding/json"
-	"path/filepath"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/tasks"
@@ -36,18 +35,14 @@ func (p initializeParams) workspace(fallback string) (string, error) {
 	if len(p.WorkspaceFolders) > 0 {
 		name, location = "workspaceFolders[0].uri", p.WorkspaceFolders[0].URI
 	}
-	switch {
-	case location == "":
+	if location == "" {
 		return fallback, nil
-	case filepath.IsAbs(location):
-		return filepath.Clean(location), nil
 	}
-	// The path alone: for a remote workspace, the host in the URI is this machine.
-	parsed, err := uri.ParseStrict(location)
-	if err != nil || !filepath.IsAbs(parsed.Path()) {
+	path, ok := paths.FromURI(location)
+	if !ok {
 		return "", rpc.Invalid("%s must be the URI of a folder, not %.200q", name, location)
 	}
-	return filepath.Clean(parsed.Path()), nil
+	return path, nil
 }
 
 // greetingPatience is how long initialize waits for the login shell, which may

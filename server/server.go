@@ -7,9 +7,9 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"path/filepath"
 	"sync"
 
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/tasks"
 )
 
@@ -82,12 +82,7 @@ func (s *Server) open(workspace string) *tasks.Manager {
 
 // Canonical returns the one name under which a workspace is stored and shared,
 // however its path is spelled.
-func Canonical(workspace string) string {
-	if resolved, err := filepath.EvalSymlinks(workspace); err == nil {
-		return resolved
-	}
-	return filepath.Clean(workspace)
-}
+func Canonical(workspace string) string { return paths.Canonical(workspace) }
 
 // storageFailed tells the log and every client, present and future, once.
 func (s *Server) storageFailed(err error) {

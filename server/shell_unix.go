@@ -12,8 +12,6 @@ import (
 	"runtime"
 	"strings"
 	"time"
-
-	"github.com/chipd/chipd/tasks"
 )
 
 const versionLimit = 2 * time.Second
@@ -41,31 +39,7 @@ func (s *settings) shellName() string {
 	return "/bin/sh"
 }
 
-// shellPath finds the shell anew for each task, since it may come and go.
-func (s *settings) shellPath() (string, error) {
-	name := s.shellName()
-	if strings.Contains(name, "/") {
-		return resolve(s.workspace, name), nil
-	}
-	if path := s.lookPath(name); path != "" {
-		return path, nil
-	}
-	return "", fmt.Errorf("%w: the shell %.200q is not on PATH", tasks.ErrLaunch, name)
-}
-
-// lookPath searches the client's PATH, which in a shared host is not this process's.
-func (s *settings) lookPath(name string) string {
-	search := s.environment()["PATH"]
-	if own := s.env["PATH"]; own != nil {
-		search = *own + ":" + search
-	}
-	for _, dir := range filepath.SplitList(search) {
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
-			return path
-		}
-	}
-	return ""
-}
+func (s *settings) lookShell(name string) string { return s.lookPath(name) }
 
 // describeShell names the shell for a model, with its version where the dialect
 // depends on that. It waits for the login shell, and runs this one to ask.
@@ -87,3 +61,6 @@ func (s *settings) describeShell(ctx context.Context) string {
 	}
 	return fmt.Sprintf("a non-interactive %s %s (%[1]s -c)", name, version)
 }
+
+// spelling returns the name under which the variable is, or would be.
+func (environment) spelling(name string) string { return name }

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command chipd-bench measures the chipd binary over stdio, beside the limit of
 // the terminal itself, node-pty with @xterm/headless, and tmux. It prints a
 // Markdown table. It needs Linux, and about 500 MB in the temporary folder.

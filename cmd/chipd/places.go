@@ -26,12 +26,18 @@ func (a *app) stateDir() (string, error) {
 	if xdg := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(xdg) {
 		return filepath.Join(xdg, "chipd"), nil
 	}
+	if local := os.Getenv("LocalAppData"); runtime.GOOS == "windows" && filepath.IsAbs(local) {
+		return filepath.Join(local, "chipd"), nil
+	}
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return "", fmt.Errorf("%w; set --state-dir or %s", err, stateDirVariable)
 	}
-	if runtime.GOOS == "darwin" {
+	switch runtime.GOOS {
+	case "darwin":
 		return filepath.Join(home, "Library", "Application Support", "chipd"), nil
+	case "windows":
+		return filepath.Join(home, "AppData", "Local", "chipd"), nil
 	}
 	return filepath.Join(home, ".local", "state", "chipd"), nil
 }

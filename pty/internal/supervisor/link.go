@@ -8,6 +8,7 @@ package supervisor
 
 import (
 	"encoding/binary"
+	"errors"
 	"io"
 	"syscall"
 	"time"
@@ -23,6 +24,11 @@ const (
 	statusOtherVersion = 3
 )
 
+// ErrUnusable says that a supervisor took no order, so nothing has run.
+var ErrUnusable = errors.New("cannot start a supervisor")
+
+var errOtherVersion = errors.New("the program was replaced by another version; restart it")
+
 // Order tells the supervisor what to run. It travels over the link, so that the
 // command's environment has no effect on the supervisor. No string in it may
 // hold a NUL.
@@ -34,6 +40,8 @@ type Order struct {
 	Grace time.Duration
 	Pipes bool // the output file is no terminal, and the input is empty
 
+	CommandLine string // Windows takes this in place of Args
+
 	// These are for a sandbox's launcher.
 	Sys      *syscall.SysProcAttr // the namespaces to start it in
 	PassLast bool                 // the last file becomes its descriptor 3, and is not kept open
@@ -44,6 +52,7 @@ type request struct {
 	Run        *Order // comes with the output file, and any others to keep open
 	Foreground int    // give this process group the terminal
 	Release    bool   // leave without ending anything
+	Interrupt  bool   // raise Ctrl-C on the console; Windows only
 }
 
 // Kind says what an Event reports.
@@ -59,6 +68,7 @@ const (
 	ExitedAlone                 // likewise, but nothing remains
 	Reaped                      // some other process ended
 	Empty                       // no process remains
+	InputMode                   // the value is the console's new one; Windows only
 )
 
 // Event is one report of the supervisor.

@@ -14,9 +14,6 @@ import (
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
-// ErrUnusable says that a supervisor took no order, so nothing has run.
-var ErrUnusable = errors.New("cannot start a supervisor")
-
 // Process is the server's handle on a supervisor. It holds one descriptor and
 // no thread. Whoever has it must call Dismiss, or Run with an error.
 type Process struct {
@@ -75,7 +72,7 @@ func (p *Process) Run(order Order, files ...*os.File) (shell int, err error) {
 	p.Wake()
 	if err := p.offer(order, files); err != nil {
 		if status := p.dismiss(); status.Exited() && status.ExitStatus() == statusOtherVersion {
-			err = errors.New("the program was replaced by another version; restart it")
+			err = errOtherVersion
 		}
 		return 0, fmt.Errorf("%w: %w", ErrUnusable, err)
 	}

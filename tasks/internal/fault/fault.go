@@ -10,7 +10,7 @@ import (
 // process is out of descriptors, and nil for any other.
 func IfTransient(err error) error {
 	errno, ok := errors.AsType[syscall.Errno](err)
-	if ok && (errno.Temporary() || errno == syscall.ENOMEM) {
+	if ok && (errno.Temporary() || isShortage(errno)) {
 		return err
 	}
 	return nil

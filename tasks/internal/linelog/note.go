@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/chipd/chipd/tasks/internal/digest"
+	"github.com/chipd/chipd/tasks/internal/fault"
 )
 
 // The notes that a log may have beside its segments.
@@ -42,7 +43,7 @@ func (n note) write(dir, name string) (size int64, err error) {
 	}
 	temp := filepath.Join(dir, tempName)
 	if err = os.WriteFile(temp, data, 0o600); err == nil {
-		err = os.Rename(temp, filepath.Join(dir, name))
+		err = fault.WhileInUse(func() error { return os.Rename(temp, filepath.Join(dir, name)) })
 	}
 	if err != nil {
 		_ = os.Remove(temp)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/chipd/chipd/tasks/internal/digest"
+	"github.com/chipd/chipd/tasks/internal/fault"
 )
 
 const (
@@ -75,7 +76,7 @@ func (s *store) write(batch segment, lines []byte) error {
 	}
 	for s.held(false)+batch.size > diskBytes {
 		oldest := slices.IndexFunc(s.segments, func(seg segment) bool { return seg.offset >= diskStartBytes })
-		if err := os.Remove(s.segments[oldest].path(s.dir)); err != nil {
+		if err := remove(s.segments[oldest].path(s.dir)); err != nil {
 			return err
 		}
 		s.segments = slices.Delete(s.segments, oldest, oldest+1)
@@ -143,7 +144,7 @@ func (s *store) saveLive(text []byte, cut int64) {
 
 func (s *store) removeLive() {
 	if s.liveSize > 0 {
-		s.check(os.Remove(filepath.Join(s.dir, liveName)))
+		s.check(remove(filepath.Join(s.dir, liveName)))
 		s.liveSize = 0
 	}
 }
@@ -188,3 +189,5 @@ func (s *store) check(err error) {
 	_ = s.closeFile()
 	s.warn(fmt.Errorf("cannot store a task's output, so only part of it is kept, in memory: %w", err))
 }
+
+func remove(path string) error { return fault.WhileInUse(func() error { return os.Remove(path) }) }

@@ -101,7 +101,7 @@ func flushFiles(folder string, withLog bool) error {
 }
 
 func flush(path string) error {
-	f, err := os.Open(path)
+	f, err := os.OpenFile(path, flushAccess, 0)
 	if err != nil {
 		return err
 	}

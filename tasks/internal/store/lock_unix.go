@@ -9,6 +9,9 @@ import (
 	"syscall"
 )
 
+// flushAccess is what a file must be opened with to be flushed.
+const flushAccess = os.O_RDONLY
+
 // tryLock opens a file or folder and locks it until it is closed. It never
 // waits: the error is ErrLocked if another holds the lock.
 func tryLock(path string) (*os.File, error) { return flock(path, syscall.LOCK_EX) }

@@ -2,7 +2,13 @@
 
 package store
 
-import "os"
+import (
+	"os"
+
+	"github.com/chipd/chipd/tasks/internal/fault"
+)
 
 // replace moves a file over another in one step.
-func replace(from, to string) error { return os.Rename(from, to) }
+func replace(from, to string) error {
+	return fault.WhileInUse(func() error { return os.Rename(from, to) })
+}

@@ -107,7 +107,8 @@ func makeFolder(folder string) error {
 // Disown deletes the folder's record, so that no server finds the task again,
 // and leaves its log to be read until Remove.
 func Disown(folder string) error {
-	if err := os.Remove(filepath.Join(folder, recordName)); !errors.Is(err, fs.ErrNotExist) {
+	err := fault.WhileInUse(func() error { return os.Remove(filepath.Join(folder, recordName)) })
+	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -4,15 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
-	"go.lsp.dev/uri"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/rpc"
 )
 
@@ -47,15 +46,13 @@ func newNeighbours(home host.Host, editor *editor) *neighbours {
 // folder is LSP's WorkspaceFolder.
 type folder struct{ URI string }
 
-func pathsOf(folders []folder) (paths []string) {
+func pathsOf(folders []folder) (found []string) {
 	for _, f := range folders {
-		if filepath.IsAbs(f.URI) {
-			paths = append(paths, filepath.Clean(f.URI))
-		} else if parsed, err := uri.ParseStrict(f.URI); err == nil {
-			paths = append(paths, filepath.Clean(parsed.Path()))
+		if path, ok := paths.FromURI(f.URI); ok {
+			found = append(found, path)
 		}
 	}
-	return paths
+	return found
 }
 
 // start takes the params with which the home host was initialized, and looks

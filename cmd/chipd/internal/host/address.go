@@ -31,7 +31,7 @@ type Host struct {
 
 // Key is the same for every spelling of a host's folders.
 func (h Host) Key() string {
-	parts := []string{resolved(h.StateDir), server.Canonical(h.Workspace)}
+	parts := append(scope(), resolved(h.StateDir), server.Canonical(h.Workspace))
 	if h.Task != "" {
 		parts = append(parts, h.Task)
 	}
@@ -46,8 +46,8 @@ func digest(text string) string {
 
 // resolved follows the links in a path whose last parts may not exist yet.
 func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
+	if _, err := os.Stat(path); err == nil {
+		return server.Canonical(path)
 	}
 	if parent := filepath.Dir(path); parent != path {
 		return filepath.Join(resolved(parent), filepath.Base(path))

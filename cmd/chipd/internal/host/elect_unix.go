@@ -70,7 +70,7 @@ func (h Host) inheritAddress() (*address, error) {
 	if err != nil {
 		return nil, fmt.Errorf("\"chipd host\" is started by \"chipd serve --shared\", not by hand: %w", err)
 	}
-	return &address{host: h, lock: lock, listener: listener}, nil
+	return &address{pidFile: pidFile{path: h.pidPath()}, host: h, lock: lock, listener: listener}, nil
 }
 
 func inherited(fd int) *os.File {

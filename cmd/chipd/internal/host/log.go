@@ -27,6 +27,11 @@ func (l *boundedLog) Write(p []byte) (int, error) {
 }
 
 func (l *boundedLog) reopen(full bool) error {
+	if l.file != nil { // Windows renames no open file
+		l.file.Close()
+		l.file = nil
+		_ = debug.SetCrashOutput(nil, debug.CrashOptions{}) // closes its copy, and cannot fail
+	}
 	if full {
 		if err := os.Rename(l.path, l.path+".old"); err != nil {
 			return err
@@ -38,9 +43,6 @@ func (l *boundedLog) reopen(full bool) error {
 	file, err := os.OpenFile(l.path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
-	}
-	if l.file != nil {
-		l.file.Close()
 	}
 	l.file = file
 	return debug.SetCrashOutput(file, debug.CrashOptions{})

@@ -20,6 +20,9 @@ const socketDirVariable = "CHIPD_SOCKET_DIR"
 // maxSocketDir leaves room for a socket's name in the 103 bytes that macOS allows its path.
 const maxSocketDir = 77
 
+// scope adds nothing to a key, since each user has a folder of sockets.
+func scope() []string { return nil }
+
 func socketDir() string {
 	return cmp.Or(os.Getenv(socketDirVariable), fmt.Sprintf("/tmp/chipd-%d", os.Geteuid()))
 }

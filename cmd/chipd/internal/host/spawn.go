@@ -11,14 +11,17 @@ import (
 
 // hostVariables are all that a host gets of its first client's environment,
 // besides chipd's own. Any other client's task could read the rest with "ps".
-var hostVariables = []string{"HOME", "PATH", "TMPDIR", "GOCOVERDIR", "GODEBUG", "GOGC", "GOMAXPROCS", "GOMEMLIMIT", "GORACE", "GOTRACEBACK"}
+var hostVariables = []string{
+	"HOME", "PATH", "TMPDIR", "USERPROFILE", "SYSTEMROOT", "PATHEXT", "TEMP", "TMP",
+	"GOCOVERDIR", "GODEBUG", "GOGC", "GOMAXPROCS", "GOMEMLIMIT", "GORACE", "GOTRACEBACK",
+}
 
 func isPrivate(entry string) bool {
 	name, _, _ := strings.Cut(entry, "=")
 	if strings.HasPrefix(name, "CHIPD_") {
 		return name == "CHIPD_TASK_ID"
 	}
-	return !slices.Contains(hostVariables, name)
+	return !slices.Contains(hostVariables, strings.ToUpper(name))
 }
 
 // command returns the command line of the host, with further flags.

@@ -53,3 +53,14 @@ func SameFile(a, b string) bool {
 	second, secondErr := os.Stat(b)
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
+
+// IsLocked reports whether anyone holds the exclusive lock of the file at the path.
+func IsLocked(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	shared, err := tryShare(file)
+	return err == nil && !shared
+}

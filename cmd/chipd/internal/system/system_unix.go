@@ -17,16 +17,7 @@ import (
 // lock lasts until every copy of the descriptor is closed.
 func TryLock(file *os.File) (locked bool, err error) { return flock(file, syscall.LOCK_EX) }
 
-// IsLocked reports whether anyone holds the exclusive lock of the file at the path.
-func IsLocked(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	shared, err := flock(file, syscall.LOCK_SH)
-	return err == nil && !shared
-}
+func tryShare(file *os.File) (locked bool, err error) { return flock(file, syscall.LOCK_SH) }
 
 func flock(file *os.File, kind int) (locked bool, err error) {
 	err = syscall.Flock(int(file.Fd()), kind|syscall.LOCK_NB)

@@ -1,6 +1,4 @@
-//go:build unix
-
-// Package dialect knows how to hand a script to a POSIX shell, and how to have
+// Package dialect knows how to hand a script to each kind of shell, and how to have
 // that shell report its last directory and variables.
 package dialect
 
@@ -38,13 +36,18 @@ type Script struct {
 func (s Script) Invocation(report string) (args, env []string) {
 	// A command that was typed is in no process's arguments.
 	indirect := s.IsPOSIX() && readsProcesses().MatchString(s.Text)
-	if report == "" {
-		if indirect || len(s.Text) > maxArgument {
-			s = s.throughVariables()
-		}
-		return []string{filepath.Base(s.Shell), "-c", s.Text}, s.Env
+	switch {
+	case report != "":
+		s = s.reporting(writeReport(report), indirect)
+	case indirect || len(s.Text) > maxArgument:
+		s = s.throughVariables()
 	}
+	return []string{filepath.Base(s.Shell), "-c", s.Text}, s.Env
+}
 
+// reporting returns a script that also runs the report as it exits. If indirect
+// is true, its text is in variables.
+func (s Script) reporting(report string, indirect bool) Script {
 	// A syntax error would quote what shares its line, and a last backslash would take in what follows.
 	file, err := shell.Parse(s.Text)
 	indirect = indirect || err != nil || strings.HasSuffix(s.Text, `\`)
@@ -55,31 +58,40 @@ func (s Script) Invocation(report string) (args, env []string) {
 	if indirect || len(s.Text) > maxArgument {
 		s, separator = s.throughVariables(), "; "
 	}
-	text := setUpReport(report) + s.Text
+	s.Text = setUpReport(report) + s.Text
 	if err != nil || mayHideTrap(file) {
-		text += separator + callReport
+		s.Text += separator + callReport
 	}
-	return []string{filepath.Base(s.Shell), "-c", text}, s.Env
+	return s
 }
 
 // IsPOSIX reports whether the shell has the name of one that is known to take POSIX syntax.
-func (s Script) IsPOSIX() bool { return posixShell().MatchString(filepath.Base(s.Shell)) }
+func (s Script) IsPOSIX() bool { return posixShell().MatchString(shell.Name(s.Shell)) }
 
 // throughVariables moves the text to the environment, and returns a short script
 // that runs it from there. $0, $@, line numbers and standard input are the same
 // either way, but errors mention eval and the shell forks for its last command.
 func (s Script) throughVariables() Script {
-	var names []string
-	env := slices.Clone(s.Env)
+	names, env := s.inVariables()
+	return Script{s.Shell, `eval "unset ` + strings.Join(names, " ") + `; $` + strings.Join(names, "$") + `"`, env}
+}
+
+// inVariables returns the environment with the text in new variables that any system takes, and their names.
+func (s Script) inVariables() (names, env []string) {
+	env = slices.Clone(s.Env)
+	taken := 0 // by a script within this one
+	for slices.ContainsFunc(env, func(entry string) bool { return nameOf(entry) == fmt.Sprint("CHIPD_", taken) }) {
+		taken++
+	}
 	for rest := s.Text; rest != ""; {
-		n := min(len(rest), maxArgument)
-		for n < len(rest) && n > maxArgument-utf8.UTFMax && !utf8.RuneStart(rest[n]) {
+		n := min(len(rest), maxVariable)
+		for n < len(rest) && n > maxVariable-utf8.UTFMax && !utf8.RuneStart(rest[n]) {
 			n--
 		}
-		name := fmt.Sprint("CHIPD_", len(names))
+		name := fmt.Sprint("CHIPD_", taken+len(names))
 		names = append(names, name)
 		env = append(env, name+"="+rest[:n])
 		rest = rest[n:]
 	}
-	return Script{s.Shell, `eval "unset ` + strings.Join(names, " ") + `; $` + strings.Join(names, "$") + `"`, env}
+	return names, env
 }

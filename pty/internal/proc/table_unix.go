@@ -1,5 +1,5 @@
-// Package proc asks the operating system about the processes of one terminal
-// session, and ends them.
+//go:build unix
+
 package proc
 
 import (
@@ -7,21 +7,6 @@ import (
 	"sync"
 	"time"
 )
-
-// Process is a live process.
-type Process struct {
-	PID      int
-	Parent   int
-	Group    int
-	Session  int
-	Terminal int // the device that controls it; 0 if none
-	Name     string
-	Threads  int // 0 if unknown
-	Stopped  bool
-	// WantsTerminal says that it was stopped for using the terminal from the background.
-	WantsTerminal bool
-	Born          int // in the system's own unit; it tells a process from a later one with its id
-}
 
 // table is the machine's processes by parent. It is never changed once made.
 type table map[int][]Process
@@ -58,11 +43,6 @@ func Family(leader int) []Process {
 // FamilySince is Family as it was at some moment after the given time.
 func FamilySince(leader int, since time.Time) []Process {
 	return tableSince(since).family(leader)
-}
-
-// InSession reports whether any of the processes is a member of the session.
-func InSession(processes []Process, session int) bool {
-	return slices.ContainsFunc(processes, func(p Process) bool { return p.Session == session })
 }
 
 // SessionLives scans the machine for a member of the leader's session, of which

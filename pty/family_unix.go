@@ -1,6 +1,9 @@
+//go:build unix
+
 package pty
 
 import (
+	"slices"
 	"time"
 
 	"github.com/chipd/chipd/pty/internal/proc"
@@ -34,3 +37,22 @@ func (t *Terminal) family(since time.Time) []proc.Process {
 
 // hasTree reports whether all the processes are found below the supervisor, without a scan of the machine.
 func (t *Terminal) hasTree() bool { return t.adopted && !t.Lost() && proc.ListsChildren() }
+
+// passForeground stands in for the job control of an interactive shell. There,
+// a program such as timeout leads the foreground group; in a script it makes a
+// new group, which the kernel stops as soon as it reads or sets the terminal.
+func (t *Terminal) passForeground(process *supervisor.Process) {
+	family := t.probe.Family()
+	stopped := slices.IndexFunc(family, func(p proc.Process) bool { return p.WantsTerminal && p.Session == t.session })
+	borrower := int(t.borrower.Load())
+	switch {
+	case stopped >= 0:
+		t.borrower.Store(int64(family[stopped].Group))
+		process.Foreground(family[stopped].Group)
+	case borrower != 0 && !slices.ContainsFunc(family, func(p proc.Process) bool { return p.Group == borrower }):
+		t.borrower.Store(0)
+		if t.device.foreground() == borrower {
+			process.Foreground(t.shell)
+		}
+	}
+}

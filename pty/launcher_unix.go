@@ -1,3 +1,5 @@
+//go:build unix
+
 package pty
 
 import (
@@ -11,19 +13,6 @@ import (
 // next one. Beyond it, starting a spare is hidden behind the command. It is
 // short because sudo and its like remember a password by the session.
 const quickLimit = 20 * time.Millisecond
-
-// spares is where a terminal gets its supervisor, and may leave it.
-type spares interface {
-	// take returns nil if none waits.
-	take() *supervisor.Process
-	// offer reports whether it has taken over an idle supervisor, which has served for the given time.
-	offer(process *supervisor.Process, served time.Duration) bool
-}
-
-type noSpares struct{}
-
-func (noSpares) take() *supervisor.Process                     { return nil }
-func (noSpares) offer(*supervisor.Process, time.Duration) bool { return false }
 
 // Launcher starts commands without waiting for a supervisor to come up. From
 // its first Start on it keeps one spare, which costs a process and a descriptor,

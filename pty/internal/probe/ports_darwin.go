@@ -12,21 +12,6 @@ import (
 
 const lsofLimit = 2 * time.Second
 
-// cpuTime cannot be had on macOS without cgo.
-func cpuTime([]proc.Process) (time.Duration, bool) { return 0, false }
-
-// waitsOf is unknown on macOS, which shows a process's system call only to a
-// debugger. The terminal's modes decide there.
-func waitsOf(proc.Process) []wait { return nil }
-
-// HasBlockedReader cannot be asked of a macOS terminal.
-func HasBlockedReader(string) (blocked, known bool) { return false, false }
-
-func terminalPath(int) string { return "" }
-
-// watchesFiles cannot be told on macOS, where a watch is not a descriptor of its own.
-func watchesFiles(int) bool { return false }
-
 // portCache keeps lsof to a twentieth of the time.
 type portCache struct {
 	ports []int

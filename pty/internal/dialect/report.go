@@ -1,5 +1,3 @@
-//go:build unix
-
 package dialect
 
 import (
@@ -20,17 +18,20 @@ var stateBuiltins = strings.Fields(`cd chdir pushd popd export readonly declare 
 	readarray mapfile getopts printf source . eval command builtin alias trap`)
 
 // setUpReport returns what goes before a script, on its first line so that its
-// lines keep their numbers. The report comes from an EXIT trap. It is written to
-// a path, which unlike a descriptor no child inherits.
+// lines keep their numbers. The report is run by an EXIT trap.
+func setUpReport(report string) string {
+	return `__chipd_report() { set -- $?; ` + report + `; return $1; }; trap '` + callReport + `' EXIT; `
+}
+
+// writeReport returns a command that writes a report to a path, which unlike a
+// descriptor no child inherits.
 //
 // A report is the directory, the name of a format, the variables in that format
 // and a dot, each ended by a NUL. bash lists its variables without a fork;
 // the other shells each quote them in their own way, so env does it for them.
-func setUpReport(path string) string {
-	return `__chipd_report() { set -- $?; { pwd; ` +
-		`if [ -n "${BASH_VERSINFO-}" ]; then printf '\0declare\0'; declare -px; printf '\0'; ` +
-		`else printf '\0env\0'; /usr/bin/env -0; fi && printf '.\0'; } >` + path + `; return $1; }; ` +
-		`trap '` + callReport + `' EXIT; `
+func writeReport(path string) string {
+	return `{ pwd; if [ -n "${BASH_VERSINFO-}" ]; then printf '\0declare\0'; declare -px; printf '\0'; ` +
+		`else printf '\0env\0'; /usr/bin/env -0; fi && printf '.\0'; } >` + path
 }
 
 // withReportInTraps has the script's own EXIT traps, which replace ours, report first.

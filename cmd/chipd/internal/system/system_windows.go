@@ -1,0 +1,92 @@
+package system
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// Self returns a command that runs this program's file, which an upgrade may have replaced.
+func Self(args ...string) (*exec.Cmd, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return exec.Command(path, args...), nil
+}
+
+// EnclosingTasks names the innermost task whose cancel would end this process.
+// It goes by the task's variable, since Windows forgets a parent that has ended.
+func EnclosingTasks() []string {
+	if id := os.Getenv("CHIPD_TASK_ID"); id != "" {
+		return []string{id}
+	}
+	return nil
+}
+
+// lookUp leaves out the parent.
+func lookUp(pid int) (process, error) {
+	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	if err != nil {
+		return process{}, err
+	}
+	defer windows.Close(handle)
+	var born, unused windows.Filetime
+	err = windows.GetProcessTimes(handle, &born, &unused, &unused, &unused)
+	return process{pid: pid, born: born.Nanoseconds()}, err
+}
+
+// TryLock takes the file's exclusive lock if it is free, and never waits. The
+// lock lasts until the file is closed.
+func TryLock(file *os.File) (locked bool, err error) {
+	return lock(file, windows.LOCKFILE_EXCLUSIVE_LOCK)
+}
+
+// lock takes a byte far beyond the file's end, since nobody else can read what is locked.
+func lock(file *os.File, kind uint32) (locked bool, err error) {
+	err = windows.LockFileEx(windows.Handle(file.Fd()), kind|windows.LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &windows.Overlapped{OffsetHigh: 1})
+	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func tryShare(file *os.File) (locked bool, err error) { return lock(file, 0) }
+
+// Detach keeps the keys and the closing of this process's console from the command.
+func Detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | leaveJob()}
+}
+
+// leaveJob takes a child out of a job that would end it with this process, where the job permits that.
+func leaveJob() (flag uint32) {
+	limits := new(windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION)
+	err := queryOwnJob(uintptr(unsafe.Pointer(limits)), uint32(unsafe.Sizeof(*limits)))
+	if err != nil || limits.BasicLimitInformation.LimitFlags&windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK == 0 {
+		return 0
+	}
+	return windows.CREATE_BREAKAWAY_FROM_JOB
+}
+
+// queryOwnJob keeps the limits from moving, which x/sys does not see to.
+//
+//go:uintptrescapes
+func queryOwnJob(limits uintptr, size uint32) error {
+	return windows.QueryInformationJobObject(0, windows.JobObjectExtendedLimitInformation, limits, size, nil)
+}
+
+// UntilToldToEnd returns a context that ends on Ctrl-C, or when the console or the session closes.
+func UntilToldToEnd() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+}
+
+// IsBrokenPipe reports whether a write failed because its reader has gone.
+func IsBrokenPipe(err error) bool {
+	return errors.Is(err, windows.ERROR_BROKEN_PIPE) || errors.Is(err, windows.ERROR_NO_DATA)
+}

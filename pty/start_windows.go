@@ -1,0 +1,99 @@
+package pty
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sys/windows"
+
+	"github.com/chipd/chipd/pty/internal/dialect"
+	"github.com/chipd/chipd/pty/internal/probe"
+	"github.com/chipd/chipd/pty/internal/proc"
+	"github.com/chipd/chipd/pty/internal/supervisor"
+)
+
+// Launcher starts commands. On Windows it keeps no spare supervisor, since each
+// is born on its command's console.
+type Launcher struct{}
+
+// NewLauncher returns a launcher.
+func NewLauncher() *Launcher { return &Launcher{} }
+
+// Start is like the function Start.
+func (*Launcher) Start(c Command, sink Sink) (*Terminal, error) { return Start(c, sink) }
+
+// Close has nothing to end.
+func (*Launcher) Close() {}
+
+func start(c Command, sink Sink, spares spares) (*Terminal, error) {
+	if c.Sandbox != nil {
+		return nil, errors.New("there is no sandbox on Windows")
+	}
+	if err := checkDir(c.Dir); err != nil {
+		return nil, fmt.Errorf("cannot enter the directory %s: %w", c.Dir, err)
+	}
+	script := dialect.Script{Shell: c.Shell, Text: c.Script, Env: c.Env}
+	order, carrier, err := orderFor(c, script)
+	if err != nil {
+		return nil, fmt.Errorf("cannot run the shell %s: %w", c.Shell, err)
+	}
+	device, process, shell, err := run(c, order)
+	if err != nil {
+		carrier.close()
+		return nil, err
+	}
+	device.inputMode, device.emulated = process.InputMode, script.IsPOSIX()
+
+	t := newTerminal(c, device, shell, process, spares)
+	t.carrier = carrier
+	name := "CONIN$"
+	if c.Pipes {
+		name = ""
+	}
+	t.probe = probe.New(t.session, name, func(time.Time) (family []proc.Process) {
+		for _, pid := range process.Job.Members() {
+			family = append(family, proc.Process{PID: pid, Session: process.PID})
+		}
+		return family
+	})
+	t.begin(process, sink)
+	return t, nil
+}
+
+// orderFor also returns a carrier if the command asks for one.
+func orderFor(c Command, script dialect.Script) (order supervisor.Order, carrier *carrier, err error) {
+	var reporter *dialect.Reporter
+	if c.Carry {
+		carrier, reporter, err = newCarrier(c.Dir, c.Env)
+		if err != nil {
+			return order, nil, err
+		}
+	}
+	line, env, reports, err := script.NativeLine(reporter)
+	if err == nil && reports {
+		err = carrier.listen()
+	}
+	return supervisor.Order{Path: c.Shell, CommandLine: `"` + c.Shell + `" ` + line, Dir: c.Dir, Env: env}, carrier, err
+}
+
+func run(c Command, order supervisor.Order) (device, *supervisor.Process, int, error) {
+	ours, pipe, err := openDevice(c)
+	if err != nil {
+		return device{}, nil, 0, fmt.Errorf("cannot open a terminal: %w", err)
+	}
+	if pipe != 0 {
+		defer windows.Close(pipe)
+	}
+	process, err := supervisor.Spawn(ours.handle, pipe)
+	if err != nil {
+		ours.abandon()
+		return device{}, nil, 0, err
+	}
+	shell, err := process.Run(order)
+	if err != nil {
+		ours.abandon()
+		return device{}, nil, 0, fmt.Errorf("cannot run the shell %s: %w", order.Path, err)
+	}
+	return ours, process, shell, nil
+}

@@ -1,0 +1,4 @@
+package tasks
+
+// workingCapacity is not bound by handles, of which a process may have millions.
+func workingCapacity() int { return MaxWorking }
