@@ -35,6 +35,7 @@ func (l Language) Chip(s tasks.Snapshot) Chip {
 	c := Chip{Label: taskLabel(s), ActionKind: "dismiss"}
 	if s.Outcome == nil {
 		c.Icon, c.Description = l.workingState(s)
+		c.Description = l.withRun(c.Description, s)
 		c.LastLine = oneLine(s.LastLine, maxLastLine)
 		c.ActionKind = "cancel"
 	} else {
@@ -68,9 +69,28 @@ func (l Language) workingState(s tasks.Snapshot) (icon, description string) {
 		return "input", l.say("state.waitingForApproval")
 	case tasks.Stopping:
 		return "spinner", l.say("state.stopping")
-	default:
-		return "spinner", l.say("state.running")
 	}
+	if s.Watching {
+		return "ready", l.say("state.watching")
+	}
+	return "spinner", l.say("state.running")
+}
+
+// withRun adds to a working task's state its errors, or else how its last run went.
+func (l Language) withRun(state string, s tasks.Snapshot) string {
+	switch errors, _ := s.Problems.Count(); {
+	case errors == 1:
+		return l.say("chip.runError", "state", state)
+	case errors == tasks.MaxProblems:
+		return l.say("chip.runErrors", "state", state, "count", strconv.Itoa(errors)+"+")
+	case errors > 1:
+		return l.say("chip.runErrors", "state", state, "count", strconv.Itoa(errors))
+	case s.LastRun == tasks.RunFailed:
+		return l.say("chip.runFailed", "state", state)
+	case s.LastRun == tasks.RunPassed:
+		return l.say("chip.runPassed", "state", state)
+	}
+	return state
 }
 
 func (l Language) finishedState(s tasks.Snapshot) (icon, description, badge string) {

@@ -31,7 +31,7 @@ func (c *session) prepare(ctx context.Context, p wire.PrepareParams) (any, error
 		Work: func(ctx context.Context) (err error) {
 			prepared, err = wordMail(ctx, mail, maxBytes)
 			if lease != nil {
-				lease.Narrow(prepared.TaskIDs)
+				lease.Narrow(preparedIDs(prepared))
 				prepared.LeaseID = lease.ID
 			}
 			return withCode(err)
@@ -44,6 +44,15 @@ func (c *session) prepare(ctx context.Context, p wire.PrepareParams) (any, error
 		},
 	}
 	return later, nil
+}
+
+// preparedIDs also has the working tasks, which are not among those to commit.
+func preparedIDs(prepared wire.Prepared) []string {
+	ids := slices.Clone(prepared.TaskIDs)
+	for _, a := range prepared.Attachments {
+		ids = append(ids, a.Task.ID)
+	}
+	return ids
 }
 
 // claim names the chat's mail, or just the tasks that were asked for.
@@ -70,7 +79,7 @@ func (c *session) claim(ctx context.Context, p wire.PrepareParams) (tasks.Claim,
 func wordMail(ctx context.Context, mail tasks.Mail, maxBytes int) (wire.Prepared, error) {
 	results := make([]chips.Result, len(mail.Pending))
 	for i, r := range mail.Pending {
-		results[i] = chips.Result{Task: r.Task, Partial: r.Partial, Digest: func(maxBytes int) string {
+		results[i] = chips.Result{Task: r.Task, Partial: r.Partial, Alert: r.Alert, Digest: func(maxBytes int) string {
 			if ctx.Err() != nil {
 				return ""
 			}
@@ -109,6 +118,7 @@ func (c *session) commit(ctx context.Context, p wire.CommitParams) (any, error) 
 	if p.TaskIDs == nil {
 		p.TaskIDs = c.manager.Leased(p.ChatID, p.LeaseID)
 	}
+	c.manager.CommitAlerts(p.ChatID, p.LeaseID)
 	c.manager.Commit(p.ChatID, p.TaskIDs)
 	c.manager.Release(p.LeaseID)
 	return nil, nil

@@ -17,13 +17,17 @@ import (
 type news struct {
 	session  *session
 	progress progress
+	sent     diagnostics // only fetch uses it
 
 	mu        sync.Mutex
 	begun     bool // the reply to initialize is out
 	changed   map[string]struct{}
 	reviewAll bool // every chat is to be looked at for wakes and progress
 	noWakes   bool
+	problems  bool     // they have changed, and the client wants them
 	warnings  []string // at most one of each kind
+
+	unsubscribe func() // from problems; nil if it has not subscribed
 }
 
 func (n *news) note(change func()) {
@@ -33,10 +37,29 @@ func (n *news) note(change func()) {
 	n.session.conn.NoteNews()
 }
 
-func (n *news) begin()              { n.note(func() { n.begun, n.reviewAll = true, true }) }
 func (n *news) review()             { n.note(func() { n.reviewAll = true }) }
+func (n *news) problemsChanged()    { n.note(func() { n.problems = true }) }
 func (n *news) stopWaking()         { n.note(func() { n.noWakes = true }) }
 func (n *news) warn(message string) { n.note(func() { n.warnings = append(n.warnings, message) }) }
+
+// begin lets the news flow, with the problems that stand if the client wants them.
+func (n *news) begin() {
+	if c := n.session; c.settings.diagnostics {
+		unsubscribe := c.manager.SubscribeToProblems(n.problemsChanged)
+		n.note(func() { n.problems, n.unsubscribe = true, unsubscribe })
+	}
+	n.note(func() { n.begun, n.reviewAll = true, true })
+}
+
+// end comes after the connection has closed.
+func (n *news) end() {
+	n.mu.Lock()
+	unsubscribe := n.unsubscribe
+	n.mu.Unlock()
+	if unsubscribe != nil {
+		unsubscribe()
+	}
+}
 
 func (n *news) chatChanged(chatID string) {
 	n.note(func() {
@@ -55,7 +78,8 @@ func (n *news) fetch() (frames [][]byte) {
 		return nil
 	}
 	changed, reviewAll, warnings, noWakes := slices.Sorted(maps.Keys(n.changed)), n.reviewAll, n.warnings, n.noWakes
-	n.changed, n.reviewAll, n.warnings = nil, false, nil
+	problems := n.problems
+	n.changed, n.reviewAll, n.warnings, n.problems = nil, false, nil, false
 	n.mu.Unlock()
 
 	c := n.session
@@ -64,6 +88,11 @@ func (n *news) fetch() (frames [][]byte) {
 	}
 	for _, chatID := range changed {
 		frames = append(frames, rpc.Notification("chips/didChange", n.chat(chatID)))
+	}
+	if problems {
+		open := groupByFile(c.manager.OpenProblems())
+		frames = append(frames, n.sent.framesTo(open)...)
+		n.sent = open
 	}
 	if reviewAll {
 		changed = c.manager.ChatIDs()

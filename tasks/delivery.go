@@ -147,6 +147,18 @@ func (d *delivery) commit(end func() string) {
 	d.removeChip()
 }
 
+// takesAlerts reports whether errors of the working task may go with a prompt.
+// They do not while a reply is about to show them.
+func (d *delivery) takesAlerts() bool { return d.mode != Silent && !d.awaitsReply() && d.offered == "" }
+
+// commitAlert says that a prompt has gone out with the output between the two
+// cursors. It does nothing if a reply has taken the model further meanwhile.
+func (d *delivery) commitAlert(from, to string) {
+	if d.read == from {
+		d.read = to
+	}
+}
+
 // modelCursor returns how far the model has read, or is about to have.
 func (d *delivery) modelCursor() linelog.Cursor {
 	cursor, _ := linelog.ParseCursor(cmp.Or(d.offered, d.read)) // a damaged one reads from the start

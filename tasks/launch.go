@@ -65,6 +65,7 @@ func (t *Task) launch(spec Spec) error {
 		r.deadline = startedAt.Add(spec.Timeout)
 	}
 	t.endLaunch(r, startedAt)
+	t.manager.registry.closeRepeatedProblems(t)
 	return nil
 }
 
@@ -84,7 +85,7 @@ func (t *Task) endLaunch(r *runner, startedAt time.Time) {
 	t.update(func(s *state) {
 		stopFor := s.stage.(launching).stopFor
 		s.pid, s.startedAt = r.terminal.PID(), startedAt.Round(0)
-		s.stage = running{process: process{terminal: r.terminal, spec: &r.spec}, ready: r.inheritedReady}
+		s.stage = running{process: process{terminal: r.terminal, spec: &r.spec, problems: r.problems}, ready: r.inheritedReady}
 		s.derive()
 		s.asLaunched = new(s.snapshot)
 		if stopFor != "" {

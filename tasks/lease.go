@@ -27,7 +27,10 @@ type Lease struct {
 	mailroom *mailroom
 	origin   int
 	expiry   *time.Timer
-	tasks    []*Task // guarded by the mailroom's lock
+
+	// These are guarded by the mailroom's lock.
+	tasks  []*Task
+	alerts map[*Task]alert // for those that it took while they worked
 }
 
 // mailroom hands a chat's results to prompts, and to only one at a time if they
@@ -40,14 +43,20 @@ type mailroom struct {
 }
 
 // Prepare returns what no lease holds of the claim, with a new lease for it if
-// one was asked for. It reads no log, and does not adopt the chat.
+// one was asked for. It reads only the newest output of working tasks, and does
+// not adopt the chat.
 func (m *Manager) Prepare(claim Claim) (Mail, *Lease) {
+	if claim.Lease {
+		for _, t := range m.registry.tasksOf(claim.ChatID) {
+			t.updateProblems()
+		}
+	}
 	r := m.mailroom
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var lease *Lease
 	if claim.Lease {
-		lease = &Lease{ID: "l" + rand.Text(), mailroom: r, origin: claim.Origin}
+		lease = &Lease{ID: "l" + rand.Text(), mailroom: r, origin: claim.Origin, alerts: map[*Task]alert{}}
 		defer r.keep(lease)
 	}
 	if claim.Tasks == nil {
@@ -104,6 +113,7 @@ func (l *Lease) narrow(ids []string) {
 			return false
 		}
 		t.update(func(s *state) { s.delivery.endLease(l) })
+		delete(l.alerts, t)
 		return true
 	})
 	if len(l.tasks) == 0 && l.expiry != nil {
@@ -112,13 +122,13 @@ func (l *Lease) narrow(ids []string) {
 	}
 }
 
-// Leased returns the ids of the chat's tasks that the lease holds; none once it has ended.
+// Leased returns the ids of the chat's tasks whose results the lease holds; none once it has ended.
 func (m *Manager) Leased(chatID, leaseID string) (ids []string) {
 	m.mailroom.mu.Lock()
 	defer m.mailroom.mu.Unlock()
 	if lease, ok := m.mailroom.leases[leaseID]; ok {
 		for _, t := range lease.tasks {
-			if t.chatID == chatID {
+			if _, isAlert := lease.alerts[t]; t.chatID == chatID && !isAlert {
 				ids = append(ids, t.id)
 			}
 		}

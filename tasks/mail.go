@@ -11,13 +11,19 @@ import (
 type Result struct {
 	Task    Snapshot
 	Partial bool // the model has read earlier output, which is left out
+	Alert   bool // the task still works, and its latest run has errors that the model has not read
 
 	view  linelog.View
 	since linelog.Cursor
 }
 
 // Digest returns the output in at most maxBytes. It reads the log.
-func (r Result) Digest(maxBytes int) string { return r.view.Digest(r.since, maxBytes).Text }
+func (r Result) Digest(maxBytes int) string {
+	if r.Alert {
+		maxBytes = min(maxBytes, maxAlertBytes)
+	}
+	return digestOf(r.Task, r.view, r.since, maxBytes).Text
+}
 
 // Err says that a digest had gaps because the log cannot be read just now. Such
 // a result should wait for the next prompt.
@@ -28,7 +34,7 @@ func (t *Task) Result() Result { return Result{Task: t.Snapshot(), view: t.outpu
 
 // Mail is what a chat holds for the model's next turn.
 type Mail struct {
-	Pending []Result   // in the order they finished
+	Pending []Result   // under a lease the alerts, and then the results in the order they finished
 	Unheard []Snapshot // cancelled chips that the model has not heard of
 	Spent   []string   // finished chips with nothing to attach, the unheard among them
 }
@@ -43,7 +49,11 @@ func (m *Manager) Mail(chatID string) Mail {
 // It reads no log.
 func (r *mailroom) collect(chatID string, lease *Lease) (mail Mail) {
 	due := func(s *state) bool { return s.custody == owned && (s.delivery.pending() || s.delivery.clearable()) }
+	var alerts []Result
 	for _, t := range r.registry.tasksOf(chatID) {
+		if result, ok := t.takeAlert(lease); ok {
+			alerts = append(alerts, result)
+		}
 		s, ok := t.take(lease, due)
 		switch {
 		case !ok:
@@ -58,6 +68,7 @@ func (r *mailroom) collect(chatID string, lease *Lease) (mail Mail) {
 		}
 	}
 	slices.SortStableFunc(mail.Pending, func(a, b Result) int { return a.Task.Outcome.EndedAt.Compare(b.Task.Outcome.EndedAt) })
+	mail.Pending = append(alerts, mail.Pending...)
 	return mail
 }
 
@@ -78,8 +89,8 @@ func (t *Task) commit() {
 	t.update(func(s *state) { s.delivery.commit(end) })
 }
 
-// Dismiss removes a finished task's chip; its result is then never attached.
-// Repeating it is harmless.
+// Dismiss removes a finished task's chip and closes its problems; its result is
+// then never attached. Repeating it is harmless.
 func (t *Task) Dismiss() error {
 	if !t.state.Load().finished() {
 		return fmt.Errorf("%w: task %q is still working; cancel it first", ErrWrongState, t.id)
@@ -87,7 +98,10 @@ func (t *Task) Dismiss() error {
 	if err := t.own(); err != nil {
 		return err
 	}
-	t.update(func(s *state) { s.delivery.removeChip() })
+	t.update(func(s *state) {
+		s.delivery.removeChip()
+		s.problemsClosed = true
+	})
 	t.trimChat()
 	return nil
 }

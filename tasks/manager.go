@@ -86,5 +86,5 @@ func (m *Manager) Busy() bool { return m.registry.busy() }
 // returned function is called. changed runs under the manager's lock: it must
 // only take note, and fetch the chips later.
 func (m *Manager) Subscribe(changed func(chatID string)) (unsubscribe func()) {
-	return m.registry.subscribe(changed)
+	return m.registry.subscribe(subscriber{chipsChanged: changed})
 }

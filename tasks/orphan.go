@@ -44,8 +44,9 @@ func (index taskIndex) refresh(m *Manager, orphan store.Entry) *Task {
 	}
 	delete(index, orphan.Folder)
 	t.update(func(s *state) {
-		// Only the delivery can have changed in another server's hands.
+		// Only these can have changed in another server's hands.
 		s.delivery.reload(stored.delivery)
+		s.problemsClosed = s.problemsClosed || stored.problemsClosed
 		s.custody = borrowed
 	})
 	return t

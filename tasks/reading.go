@@ -130,9 +130,18 @@ func (r *Reading) reportNow(maxBytes int) {
 			s.rests.told = s.rests.count
 		}
 	})
-	digest := view.Digest(since, maxBytes)
+	digest := digestOf(s.snapshot, view, since, maxBytes)
 	r.report = &Report{Task: s.snapshot, Output: digest.Text, OmittedLines: digest.OmittedLines, Cut: digest.Cut, TotalBytes: digest.TotalBytes}
 	r.end, r.whole = view.End().String(), view.Err() == nil
+}
+
+// digestOf looks for failures in a task's output unless it has plainly succeeded,
+// since what "cat" prints is of more use in one piece.
+func digestOf(s Snapshot, view linelog.View, since linelog.Cursor, maxBytes int) linelog.Digest {
+	if errors, _ := s.Problems.Count(); s.Status() == Completed && s.Outcome.Exit != nil && errors == 0 {
+		return view.Ends(since, maxBytes)
+	}
+	return view.Digest(since, maxBytes)
 }
 
 // Done ends the reading. written says that the report reached the client.

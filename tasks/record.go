@@ -16,10 +16,12 @@ type storedPart struct {
 	outcome      *Outcome
 	cause        Reason
 	delivery     storedDelivery
+	problems     Problems
+	open         Problems
 }
 
 func (s *state) stored() storedPart {
-	return storedPart{s.listed(), s.custody, s.backgrounded, s.pid, s.url, s.snapshot.Outcome, s.stopCause(), s.delivery.stored()}
+	return storedPart{s.listed(), s.custody, s.backgrounded, s.pid, s.url, s.snapshot.Outcome, s.stopCause(), s.delivery.stored(), s.problems, s.openProblems()}
 }
 
 func (s *state) record(chatTitle string) store.Record {
@@ -28,6 +30,7 @@ func (s *state) record(chatTitle string) store.Record {
 		ID: s.id, ChatID: s.chatID, ChatTitle: chatTitle, Command: s.command, Dir: s.dir, Intent: s.intent,
 		Delivery: string(s.delivery.mode), Backgrounded: s.backgrounded, PID: s.pid, StartedAt: s.startedAt, URL: s.url,
 		Cause: string(s.stopCause()), Chip: string(d.chip), Delivered: d.heard, Woken: d.woken, ModelCursor: d.read,
+		Problems: s.problems.stored(), ProblemsClosed: s.problemsClosed,
 	}
 	if stage, is := s.stage.(finished); is {
 		o := stage.outcome
@@ -53,6 +56,7 @@ func restore(entry store.Entry) state {
 		stage:    restoreEnd(entry),
 		delivery: restoreDelivery(Delivery(r.Delivery), storedDelivery{chipState(r.Chip), r.Delivered, r.Woken, r.ModelCursor}),
 		custody:  borrowed,
+		problems: restoreProblems(r.Problems), problemsClosed: r.ProblemsClosed,
 	}
 	s.derive()
 	return s

@@ -147,6 +147,7 @@ func (r *recovery) catchUp(ctx context.Context, chatID, peers string) (err error
 	}
 	if err == nil {
 		r.followed[chatID] = peers
+		r.manager.registry.closeRepeatedProblems(r.manager.registry.all()...)
 	}
 	return err
 }

@@ -21,8 +21,14 @@ type registry struct {
 	chats       map[string]*chat
 	working     int
 	revision    int64
-	subscribers map[*func(chatID string)]struct{}
+	subscribers map[*subscriber]struct{}
 	closed      bool // to new tasks
+}
+
+// A subscriber has one of the two, which run under the registry's lock.
+type subscriber struct {
+	chipsChanged    func(chatID string)
+	problemsChanged func()
 }
 
 // chat is guarded by the registry's lock.
@@ -34,7 +40,7 @@ type chat struct {
 }
 
 func newRegistry() *registry {
-	return &registry{tasks: map[string]*Task{}, chats: map[string]*chat{}, subscribers: map[*func(string)]struct{}{}}
+	return &registry{tasks: map[string]*Task{}, chats: map[string]*chat{}, subscribers: map[*subscriber]struct{}{}}
 }
 
 // load is what a new task is admitted by.
@@ -106,11 +112,13 @@ func (r *registry) insert(t *Task) {
 	at, _ := slices.BinarySearchFunc(c.tasks, t, func(a, b *Task) int { return byStart(a.Snapshot(), b.Snapshot()) })
 	c.tasks = slices.Insert(c.tasks, at, t)
 	r.tasks[t.id] = t
+	r.announceProblemsOf(t)
 }
 
 // unlink needs r.mu.
 func (r *registry) unlink(t *Task) {
 	delete(r.tasks, t.id)
+	r.announceProblemsOf(t)
 	c := r.chats[t.chatID]
 	c.tasks = slices.DeleteFunc(c.tasks, func(other *Task) bool { return other == t })
 }
@@ -143,6 +151,7 @@ func (r *registry) removeChat(chatID string) []*Task {
 	delete(r.chats, chatID)
 	for _, t := range c.tasks {
 		delete(r.tasks, t.id)
+		r.announceProblemsOf(t)
 	}
 	return c.tasks
 }
@@ -160,25 +169,46 @@ func (r *registry) publish(t *Task, old, next *state) {
 	if r.tasks[t.id] == t && (chipChanged || wakeFellDue) {
 		r.announce(t.chatID)
 	}
+	if old.openProblems() != next.openProblems() {
+		r.announceProblems()
+	}
 }
 
 // announce needs r.mu, and a chat that exists.
 func (r *registry) announce(chatID string) {
 	r.revision++
 	r.chats[chatID].revision = r.revision
-	for changed := range r.subscribers {
-		(*changed)(chatID)
+	for s := range r.subscribers {
+		if s.chipsChanged != nil {
+			s.chipsChanged(chatID)
+		}
 	}
 }
 
-func (r *registry) subscribe(changed func(chatID string)) (unsubscribe func()) {
+// announceProblems needs r.mu.
+func (r *registry) announceProblems() {
+	for s := range r.subscribers {
+		if s.problemsChanged != nil {
+			s.problemsChanged()
+		}
+	}
+}
+
+// announceProblemsOf is for a task that has come or gone. It needs r.mu.
+func (r *registry) announceProblemsOf(t *Task) {
+	if t.state.Load().hasOpenProblems() {
+		r.announceProblems()
+	}
+}
+
+func (r *registry) subscribe(s subscriber) (unsubscribe func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.subscribers[&changed] = struct{}{}
+	r.subscribers[&s] = struct{}{}
 	return func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		delete(r.subscribers, &changed)
+		delete(r.subscribers, &s)
 	}
 }
 

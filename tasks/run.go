@@ -25,6 +25,7 @@ type runner struct {
 	terminal terminal
 	spec     Spec
 	monitor  *monitor
+	problems *problemFinder
 	deadline time.Time // zero if there is none
 
 	leftover       bool // it has no shell, only what another task left running
@@ -33,11 +34,15 @@ type runner struct {
 
 func newRunner(t *Task, term terminal, spec Spec) *runner {
 	_, leftover := term.(leftoverTerminal)
-	return &runner{task: t, terminal: term, spec: spec, leftover: leftover, monitor: newMonitor(t, term, spec.ReadyPattern, leftover)}
+	return &runner{
+		task: t, terminal: term, spec: spec, leftover: leftover,
+		monitor: newMonitor(t, term, spec.ReadyPattern, leftover), problems: newProblemFinder(t, spec),
+	}
 }
 
 func (r *runner) run() {
 	defer r.task.manager.registry.live.Done()
+	r.problems.follow()
 	r.work()
 	outcome := r.decideOutcome()
 	if outcome.Reason == ReasonExited {
@@ -150,8 +155,13 @@ func (r *runner) finish(outcome Outcome) {
 	var log closedLog
 	r.task.contain(func() { log = r.task.output.finish(tooltipLines) })
 	outcome.LastLines = log.last
+	var found []Problem
+	r.task.contain(func() { found = r.problems.finish(&outcome) })
 	chatDir := r.task.manager.Carried(r.task.chatID).Dir
-	r.task.update(func(s *state) { s.stage = finished{outcome: &outcome, lines: log.lines, chatDir: &chatDir} })
+	r.task.update(func(s *state) {
+		s.stage = finished{outcome: &outcome, lines: log.lines, chatDir: &chatDir}
+		s.setProblems(found)
+	})
 	r.task.trimChat()
 	r.task.manager.retention.noteLogged(log.size)
 }

@@ -72,6 +72,9 @@ type Snapshot struct {
 
 	PromptUnsure bool // the system cannot tell the prompt from silent work, so it should not end a model's wait
 
+	Problems Problems  // for a watcher or a server, those of its latest run
+	LastRun  RunResult // empty unless it works and has finished a run
+
 	Approval *Approval // set while the phase is WaitingForApproval
 	Dropped  *Dropped  // set if the text or signal that last awaited approval was not sent
 

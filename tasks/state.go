@@ -14,6 +14,11 @@ type state struct {
 	rests          rests
 	asLaunched     *Snapshot // nil until it has a process
 
+	problems       Problems
+	problemsClosed bool // an editor is no longer to show them in their files
+	run            latestRun
+	idleLines      int // of its log, when it last became watching
+
 	snapshot Snapshot      // derived from all the above
 	replaced chan struct{} // closed when the next state is published
 }
@@ -50,6 +55,7 @@ type launching struct {
 type process struct {
 	terminal terminal
 	spec     *Spec
+	problems *problemFinder
 	signals  sentSignals
 	lastLine string
 }
@@ -114,9 +120,12 @@ const (
 func (s *state) derive() {
 	s.snapshot = Snapshot{
 		ID: s.id, ChatID: s.chatID, Command: s.command, Dir: s.dir, Intent: s.intent, Delivery: s.delivery.mode,
-		Backgrounded: s.backgrounded, PID: s.pid, StartedAt: s.startedAt, URL: s.url,
+		Backgrounded: s.backgrounded, PID: s.pid, StartedAt: s.startedAt, URL: s.url, Problems: s.problems,
 	}
 	s.stage.describe(&s.snapshot)
+	if s.snapshot.Watching || s.run.ended && !s.finished() {
+		s.snapshot.LastRun = s.run.result
+	}
 	s.delivery.status = s.snapshot.Status()
 	s.snapshot.Pending, s.snapshot.Delivered = s.delivery.pending(), s.delivery.heard
 }

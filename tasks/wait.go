@@ -3,6 +3,8 @@ package tasks
 import (
 	"context"
 	"time"
+
+	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
 const (
@@ -12,6 +14,9 @@ const (
 	// listened on a port in silence to be taken for a server. A test that starts
 	// a server of its own looks the same at first.
 	listenerPatience = 10 * time.Second
+	// rerunPatience is how long a watcher may take to notice a file that was saved
+	// just before the wait for its next run.
+	rerunPatience = time.Second
 )
 
 // Wait blocks until the task finishes, waits for input, is moved to the background
@@ -23,7 +28,8 @@ func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 	waiting, stop := context.WithTimeout(ctx, limit)
 	defer stop()
 	over := func() bool { return waiting.Err() != nil || r.satisfiedBy(r.task.state.Load()) }
-	seen := r.since()
+	defer r.task.updateProblems()
+	seen := r.skipEarlierRuns(waiting)
 	var pause <-chan time.Time
 	var output <-chan struct{}
 	for {
@@ -54,6 +60,45 @@ func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 			return ctx.Err()
 		}
 	}
+}
+
+// skipEarlierRuns returns the cursor after which the pattern is tried: for a
+// watcher, no sooner than its latest run. If a run that is over would end the
+// wait at once, the next first gets a moment to start.
+func (r *Reading) skipEarlierRuns(ctx context.Context) linelog.Cursor {
+	since := r.since()
+	if r.starts {
+		return since
+	}
+	r.task.updateProblems()
+	s := r.task.state.Load()
+	// A server that is up may log "Reloading" with no such meaning.
+	if s.run.watched || s.rests.count > 0 && s.snapshot.Phase != Ready {
+		since = since.Skip(s.run.first)
+	}
+	givenUp := func() bool { return ctx.Err() != nil }
+	if !s.betweenRuns() || !r.satisfiedBy(s) && (r.query.Until == nil || !r.task.output.view().Match(since, r.query.Until, givenUp)) {
+		return since
+	}
+	patience, stop := context.WithTimeout(ctx, rerunPatience)
+	defer stop()
+	r.task.await(patience.Done(), func(next *state) bool { return next.run.first != s.run.first || next.finished() })
+	r.task.updateProblems()
+	if first := r.task.state.Load().run.first; first != s.run.first {
+		since, r.rests = since.Skip(first), s.rests.count
+	}
+	return since
+}
+
+// betweenRuns reports whether a saved file may be about to start the task's next run.
+func (s *state) betweenRuns() bool {
+	switch s.snapshot.Phase {
+	case Running:
+		return s.run.ended || s.snapshot.Watching
+	case Ready:
+		return s.run.ended || s.snapshot.Watching || s.run.first > 1
+	}
+	return false
 }
 
 func (r *Reading) satisfiedBy(s *state) bool {

@@ -26,6 +26,7 @@ func (m *monitor) judgeWatching(seen pty.Activity, screen screenState) {
 		m.endWatching()
 	case !stage.watching && stage.prompt == nil && m.port == 0 && !m.portsDue && m.watches(seen, screen):
 		m.wasTold = m.terminal.WatchesFiles()
+		m.task.markIdle(screen.events)
 		m.whileUnchanged(screen, func(stage *running) { stage.watching = true })
 	}
 }

@@ -45,6 +45,9 @@ type Chip struct {
 	AriaLabel   string    `json:"ariaLabel"`
 	Action      Action    `json:"action"`
 	Pending     bool      `json:"pending"`
+
+	Problems ProblemCounts `json:"problems,omitzero"`
+	LastRun  string        `json:"lastRun,omitzero" enum:"passed,failed"`
 }
 
 // Action is a chip's button.

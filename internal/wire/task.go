@@ -16,6 +16,8 @@ type Task struct {
 	Approval       *Approval `json:"approval,omitzero"`
 	URL            string    `json:"url,omitzero"`
 	Watching       bool      `json:"watching,omitzero"`
+	LastRun        string    `json:"lastRun,omitzero" enum:"passed,failed"`
+	Problems       []Problem `json:"problems,omitempty"`
 	Backgrounded   bool      `json:"backgrounded"`
 	PID            int       `json:"pid,omitzero" released:"required"`
 	StartedAt      time.Time `json:"startedAt"`

@@ -9,7 +9,7 @@ const ProtocolVersion = 1
 
 // Features names what has been added to this version of the protocol, so that a
 // client can tell what an older server lacks.
-var Features = []string{"leases", "carryOver", "guard"}
+var Features = []string{"leases", "carryOver", "guard", "problems"}
 
 // The error codes that are chipd's own.
 const (
@@ -30,6 +30,7 @@ type Options struct {
 	ResultsWith string             `json:"resultsWith,omitzero" enum:"message,toolResult,either"`
 	Progress    bool               `json:"progress,omitzero"`
 	Guard       bool               `json:"guard,omitzero"`
+	Diagnostics bool               `json:"diagnostics,omitzero"`
 }
 
 // Capabilities are found under capabilities.experimental.chipd.
@@ -83,9 +84,10 @@ var Requests = []Method{
 	{"tools/call", CallParams{}, CallResult{}},
 }
 
-// Notifications lists chipd's own notifications, all from server to client.
+// Notifications lists the notifications that a plugin handles, all from server to client.
 var Notifications = []Method{
 	{Name: "chips/didChange", Params: Chat{}},
 	{Name: "chat/wake", Params: ChatTasks{}},
 	{Name: "task/didOutput", Params: RawOutput{}},
+	{Name: "textDocument/publishDiagnostics", Params: FileDiagnostics{}},
 }

@@ -31,6 +31,7 @@ export interface Notifications {
   "chips/didChange": Chat;
   "chat/wake": ChatTasks;
   "task/didOutput": RawOutput;
+  "textDocument/publishDiagnostics": FileDiagnostics;
 }
 
 export interface StartParams {
@@ -109,6 +110,8 @@ export interface Task {
   approval?: Approval;
   url?: string;
   watching?: boolean;
+  lastRun?: "passed" | "failed";
+  problems?: Problem[];
   backgrounded: boolean;
   pid: number;
   startedAt: string;
@@ -227,6 +230,11 @@ export interface RawOutput {
   ended?: boolean;
 }
 
+export interface FileDiagnostics {
+  uri: string;
+  diagnostics: Diagnostic[];
+}
+
 export interface Options {
   shell?: string;
   env?: Record<string, string | null>;
@@ -237,6 +245,7 @@ export interface Options {
   resultsWith?: "message" | "toolResult" | "either";
   progress?: boolean;
   guard?: boolean;
+  diagnostics?: boolean;
 }
 
 export interface Capabilities {
@@ -276,6 +285,14 @@ export interface Approval {
   signal?: "interrupt" | "terminate" | "kill";
 }
 
+export interface Problem {
+  path: string;
+  line: number;
+  column?: number;
+  severity: "error" | "warning";
+  message: string;
+}
+
 export interface Blocked {
   kind: "write" | "network";
   target: string;
@@ -313,6 +330,15 @@ export interface Chip {
   ariaLabel: string;
   action: Action;
   pending: boolean;
+  problems?: ProblemCounts;
+  lastRun?: "passed" | "failed";
+}
+
+export interface Diagnostic {
+  range: Range;
+  severity: number;
+  source: string;
+  message: string;
 }
 
 export interface Limits {
@@ -328,4 +354,19 @@ export interface Limits {
 export interface Action {
   kind: "cancel" | "dismiss";
   label: string;
+}
+
+export interface ProblemCounts {
+  errors: number;
+  warnings: number;
+}
+
+export interface Range {
+  start: Position;
+  end: Position;
+}
+
+export interface Position {
+  line: number;
+  character: number;
 }

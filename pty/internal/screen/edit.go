@@ -128,6 +128,7 @@ func (s *Screen) eraseInDisplay(which int) {
 func (s *Screen) clear() {
 	if !s.alternate() {
 		s.text.addGrid(&s.main)
+		s.cleared = len(s.text.out)
 	}
 	s.grid.blank(0, s.rows)
 }

@@ -31,6 +31,7 @@ type Screen struct {
 	state
 	text transcript // what has left the main grid
 
+	cleared      int // see Result
 	patternCells int // filled by alignment patterns so far
 
 	pending  []byte // an incomplete sequence or character, under maxString bytes
@@ -61,6 +62,9 @@ type Result struct {
 	// the write, and alignment patterns, it has at most cols+rows+4 bytes for each
 	// byte of input.
 	Settled []byte
+	// Cleared is how many bytes of Settled there were when the main screen was
+	// last cleared. It is 0 if this write cleared no text.
+	Cleared int
 	// Replies holds the answers to queries, to be typed into the terminal.
 	// Answers that would take it past 16 KiB are dropped.
 	Replies []byte
@@ -101,7 +105,7 @@ func (s *Screen) Write(p []byte) Result {
 		p = s.joined
 	}
 	raw := s.parse(p)
-	return Result{Settled: s.text.out, Replies: s.replies, Raw: raw}
+	return Result{Settled: s.text.out, Cleared: s.cleared, Replies: s.replies, Raw: raw}
 }
 
 // Live appends the text that is still on the screen to dst: the main screen's,
@@ -178,6 +182,7 @@ func (s *Screen) flushPending() {
 
 // recycle empties the buffers that the previous call handed out.
 func (s *Screen) recycle() {
+	s.cleared = 0
 	for _, b := range [...]*[]byte{&s.text.out, &s.joined, &s.raw, &s.replies} {
 		*b = (*b)[:0]
 		if cap(*b) > maxKeptBuffer {

@@ -17,7 +17,10 @@ func Task(s tasks.Snapshot) wire.Task {
 	task := wire.Task{
 		ID: s.ID, ChatID: s.ChatID, Command: s.Command, Cwd: s.Dir, Intent: s.Intent, Delivery: string(s.Delivery),
 		Status: string(s.Status()), Phase: string(s.Phase), Prompt: (*wire.Prompt)(s.Prompt), URL: s.URL, Watching: s.Watching,
-		Backgrounded: s.Backgrounded, PID: s.PID, StartedAt: instant(s.StartedAt),
+		Backgrounded: s.Backgrounded, PID: s.PID, StartedAt: instant(s.StartedAt), LastRun: string(s.LastRun),
+	}
+	for _, p := range s.Problems.List() {
+		task.Problems = append(task.Problems, wire.Problem(p))
 	}
 	if a := s.Approval; a != nil {
 		task.Approval = &wire.Approval{
@@ -62,7 +65,10 @@ func Chat(chat tasks.Chat, language chips.Language) wire.Chat {
 			URL: task.URL, Prompt: task.Prompt, Approval: task.Approval, Watching: task.Watching, Pending: s.Pending,
 			Label: words.Label, Icon: words.Icon, Description: words.Description, Badge: words.Badge, LastLine: words.LastLine,
 			Tooltip: words.Tooltip, AriaLabel: words.AriaLabel, Action: wire.Action{Kind: words.ActionKind, Label: words.ActionLabel},
+			LastRun: task.LastRun,
 		}
+		counts := &list.Chips[i].Problems
+		counts.Errors, counts.Warnings = s.Problems.Count()
 	}
 	return list
 }

@@ -8,6 +8,7 @@ package digest
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -114,6 +115,7 @@ type Excerpt struct {
 	whole        string
 	complete     bool // whole is the entire text
 	ends         func() []line
+	all          func() []line // the ends, and the failures between them
 	ranked       func() *ranking
 }
 
@@ -123,14 +125,26 @@ func (c *Collector) Excerpt(failures func() []Chunk) *Excerpt {
 	e := &Excerpt{first: c.lines.First, last: c.lines.Last, skipped: c.skipped, skippedBytes: c.skippedBytes, complete: !c.broken && c.next > c.lines.Last}
 	e.whole = strings.TrimSuffix(string(c.whole), "\n")
 	e.ends = sync.OnceValue(func() []line { return e.split(slices.Concat(c.head, c.tail)) })
-	e.ranked = sync.OnceValue(func() *ranking {
+	e.all = func() []line {
 		chunks := slices.Concat(c.head, c.tail, c.index.Snapshot()())
 		if failures != nil {
 			chunks = append(chunks, failures()...)
 		}
-		return rank(e.split(chunks))
-	})
+		return e.split(chunks)
+	}
+	e.ranked = sync.OnceValue(func() *ranking { return rank(e.all()) })
 	return e
+}
+
+// Lines yields all that the excerpt holds, in order and with their numbers. It ranks nothing.
+func (e *Excerpt) Lines() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for _, l := range e.all() {
+			if !yield(l.number, l.text) {
+				return
+			}
+		}
+	}
 }
 
 // SkippedBytes returns the size of the skipped lines.

@@ -73,6 +73,20 @@ func (v View) End() Cursor {
 // AtStart reports whether the reader has had no line.
 func (c Cursor) AtStart() bool { return c.last() == 0 }
 
+// Has reports whether the reader has had the line, as it is now.
+func (c Cursor) Has(line Line) bool {
+	return line.Number <= c.lines || c.has(line.Number, []byte(line.Text))
+}
+
+// Skip returns the cursor of a reader who has also had all lines before the one
+// with the number. Digests after it count those lines' bytes all the same.
+func (c Cursor) Skip(number int) Cursor {
+	if skipped := number - 1 - c.lines; skipped > 0 {
+		c.lines, c.hashes = number-1, c.hashes[min(len(c.hashes), skipped*hashBytes):]
+	}
+	return c
+}
+
 // last returns the number of the last line that the reader may have.
 func (c Cursor) last() int { return c.lines + len(c.hashes)/hashBytes }
 

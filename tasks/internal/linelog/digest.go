@@ -2,6 +2,7 @@ package linelog
 
 import (
 	"bytes"
+	"iter"
 	"sync"
 
 	"github.com/chipd/chipd/tasks/internal/digest"
@@ -31,13 +32,28 @@ type memo struct {
 // maxBytes (128 to 1 MiB). Text that fits comes whole, without a final "\n".
 // Further calls on one View with the same cursor reuse most of the work.
 func (v View) Digest(since Cursor, maxBytes int) Digest {
+	return v.fit(since, maxBytes, (*digest.Excerpt).Digest)
+}
+
+// Ends is like Digest for a command that has succeeded, and leaves out only the middle.
+func (v View) Ends(since Cursor, maxBytes int) Digest {
+	return v.fit(since, maxBytes, (*digest.Excerpt).Ends)
+}
+
+// Notable yields what digests are made from: 384 KiB at each end, and the
+// failures between them with the lines around them.
+func (v View) Notable() iter.Seq2[int, string] {
+	return v.state().excerpt(Cursor{}, digest.Reach(0, 0)).Lines()
+}
+
+func (v View) fit(since Cursor, maxBytes int, choose func(*digest.Excerpt, int) digest.Result) Digest {
 	s, m := v.state(), v.memo
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if reach := digest.Reach(maxBytes, s.bytes-since.bytes); m.reach != reach || m.since != since {
 		m.since, m.reach, m.excerpt = since, reach, s.excerpt(since, reach)
 	}
-	result := m.excerpt.Digest(maxBytes)
+	result := choose(m.excerpt, maxBytes)
 	total := max(0, s.bytes-since.bytes-m.excerpt.SkippedBytes()-1)
 	return Digest{result.Text, result.OmittedLines, total, result.Cut || total > int64(len(result.Text))}
 }

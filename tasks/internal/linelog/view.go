@@ -2,8 +2,10 @@ package linelog
 
 import (
 	"bytes"
+	"iter"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/chipd/chipd/tasks/internal/digest"
@@ -87,6 +89,32 @@ func (v View) Match(since Cursor, pattern *regexp.Regexp, abort func() bool) boo
 		}
 	}
 	return false
+}
+
+// Tail yields the lines from number from on that start in the last maxBytes of what is stored.
+func (v View) Tail(from, maxBytes int) iter.Seq2[int, string] {
+	s := v.state()
+	start, excess := len(s.segments), -maxBytes
+	for ; start > 0 && excess < 0; start-- {
+		excess += int(s.segments[start-1].size)
+	}
+	return func(yield func(int, string) bool) {
+		for first, lines := range s.scan(s.segments[start:], from) {
+			if seg := s.segments[start]; first <= seg.last() {
+				// The lines before from are part of the excess.
+				if skip := min(len(lines), excess-(int(seg.size)-len(lines))); skip > 0 {
+					skip += bytes.IndexByte(lines[skip-1:], '\n')
+					first, lines = first+bytes.Count(lines[:skip], newline), lines[skip:]
+				}
+			}
+			for line := range strings.Lines(string(lines)) {
+				if !yield(first, line[:len(line)-1]) {
+					return
+				}
+				first++
+			}
+		}
+	}
 }
 
 // Last returns the last n non-blank lines, at most 32, oldest first. Each loses

@@ -177,7 +177,7 @@ func FuzzFind(f *testing.F) {
 	f.Fuzz(func(t *testing.T, output, command string, state uint8) {
 		found := find(files, command, problems.State(state%3), output)
 
-		assert.LessOrEqual(t, problems.LatestRun(numbered(output)), len(numbered(output)))
+		assert.LessOrEqual(t, problems.LatestRun(numbered(output)).First, len(numbered(output)))
 		assert.True(t, slices.IsSortedFunc(found, func(a, b problems.Problem) int { return strings.Compare(string(a.Severity), string(b.Severity)) }))
 		for _, p := range found {
 			assert.Contains(t, files, p.Path[1:])

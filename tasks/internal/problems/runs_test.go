@@ -29,7 +29,7 @@ func TestEachRunOfARealWatcherReplacesTheLast(t *testing.T) {
 		for i, run := range strings.Split(string(recorded), "@@@ saved\n") {
 			text += run
 			lines := numbered(text)
-			lines = lines[max(0, problems.LatestRun(lines)-1):]
+			lines = lines[max(0, problems.LatestRun(lines).First-1):]
 			got[i] = strings.Join(positions(problems.Find(files, problems.Command{Dir: dir}, lines)), "; ")
 		}
 		assert.Equal(t, want, got, tool)
@@ -46,6 +46,6 @@ func TestLatestRun(t *testing.T) {
 		"a\nerror: restarting the pool failed":                                           0,
 		"a\n  ✓ keeps the cart of a user after restarting":                               0,
 	} {
-		assert.Equal(t, want, problems.LatestRun(numbered(text)), text)
+		assert.Equal(t, want, problems.LatestRun(numbered(text)).First, text)
 	}
 }

@@ -47,6 +47,18 @@ type Record struct {
 	Delivered    bool      `json:"delivered,omitzero"`
 	Woken        bool      `json:"woken,omitzero"`
 	ModelCursor  string    `json:"modelCursor,omitzero"`
+
+	Problems       []Problem `json:"problems,omitempty"`
+	ProblemsClosed bool      `json:"problemsClosed,omitzero"` // they were dismissed, or the command has run again
+}
+
+// Problem is an error or a warning that a stored task's output places in a file.
+type Problem struct {
+	Path     string `json:"path"`
+	Line     int    `json:"line"`
+	Column   int    `json:"column,omitzero"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
 }
 
 // Outcome is how a stored task ended.

@@ -1,0 +1,202 @@
+package server_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/editortest"
+	"github.com/chipd/chipd/internal/wire"
+)
+
+const (
+	runStarts = "File change detected. Starting incremental compilation...\n"
+	runPasses = "Found 0 errors. Watching for file changes.\n"
+)
+
+func runFails(message string) string {
+	return "a.ts:1:7 - error TS1: " + message + "\nFound 1 error. Watching for file changes.\n"
+}
+
+// A scriptedWatcher prints what the test tells it to.
+type scriptedWatcher struct {
+	ed     *editor
+	id     string
+	prints int
+}
+
+func startWatcher(ed *editor, more ...P) *scriptedWatcher {
+	ed.write("a.ts", "")
+	const script = `n=0; until [ -e end ]; do if [ -e go$n ]; then cat text$n; n=$((n+1)); else sleep 0.02; fi; done; echo goodbye; exit 3`
+	return &scriptedWatcher{ed: ed, id: ed.StartInBackground(script, more...).ID}
+}
+
+// print does not wait for the text to arrive.
+func (w *scriptedWatcher) print(text string) {
+	w.ed.write(fmt.Sprint("text", w.prints), text)
+	w.ed.write(fmt.Sprint("go", w.prints), "")
+	w.prints++
+}
+
+// show returns once the text has arrived and has been searched.
+func (w *scriptedWatcher) show(text string) wire.Task {
+	mark := fmt.Sprintf("^mark %d$", w.prints)
+	w.print(text + strings.Trim(mark, "^$") + "\n")
+	return w.ed.AwaitOutput(w.id, mark).Task
+}
+
+// prompt sends a prompt as an editor does, and returns what went with it.
+func (ed *editor) prompt() wire.Prepared {
+	prepared := ed.Prepare(P{"lease": true})
+	ed.Do("attachments/commit", P{"chatId": ed.Chat, "leaseId": prepared.LeaseID, "taskIds": prepared.TaskIDs})
+	return prepared
+}
+
+func TestEachRunReplacesTheProblemsOfTheLast(t *testing.T) {
+	ed := newEditor(t, withDiagnostics)
+	w := startWatcher(ed)
+
+	w.print(runFails("one"))
+	chip := ed.AwaitChip(w.id, func(chip wire.Chip) bool { return chip.LastRun == "failed" })
+	assert.Equal(t, wire.ProblemCounts{Errors: 1}, chip.Problems)
+	assert.Contains(t, chip.Description, ", 1 error")
+
+	w.show(runStarts + runFails("two"))
+	assert.Equal(t, map[string][]string{"a.ts": {"TS1: two"}}, ed.diagnostics())
+
+	w.print(runStarts + runPasses)
+	chip = ed.AwaitChip(w.id, func(chip wire.Chip) bool { return chip.LastRun == "passed" })
+	assert.Zero(t, chip.Problems)
+	assert.Contains(t, chip.Description, ", last run passed")
+	assert.Empty(t, ed.diagnostics())
+	assert.Empty(t, ed.Cancel(w.id).Problems)
+}
+
+func TestServersErrorStaysAmidRoutineOutput(t *testing.T) {
+	ed := newEditor(t)
+	w := startWatcher(ed)
+	w.show("a.ts:1:7: error: one\n" + strings.Repeat("GET /cart 200\n", 500))
+
+	w.show(strings.Repeat("GET /cart 200\n", 500))
+	task := w.show(strings.Repeat("GET /cart 200\n", 30_000))
+
+	assert.Len(t, task.Problems, 1)
+	attachments := ed.prompt().Attachments
+	require.Len(t, attachments, 1)
+	assert.Contains(t, attachments[0].Output, "error: one")
+	assert.LessOrEqual(t, len(attachments[0].Output), 8<<10)
+}
+
+func TestWatchersErrorsGoWithOnePromptAndItsEndWithAnother(t *testing.T) {
+	ed := newEditor(t)
+	w := startWatcher(ed)
+	w.show(runFails("one") + runStarts + runFails("two"))
+	assert.Empty(t, ed.Prepare().Attachments, "without a lease")
+
+	prepared := ed.prompt()
+	assert.Contains(t, prepared.Text, "TS1: two")
+	assert.NotContains(t, prepared.Text, "TS1: one")
+	assert.Empty(t, prepared.TaskIDs)
+	assert.Empty(t, ed.prompt().Attachments)
+	assert.Len(t, ed.Chips(), 1)
+
+	w.show(runStarts + runFails("three"))
+	assert.Contains(t, ed.prompt().Text, "TS1: three")
+
+	ed.write("end", "")
+	ed.AwaitFinishedChip(w.id)
+	prepared = ed.prompt()
+	require.Len(t, prepared.Attachments, 1)
+	assert.Equal(t, "goodbye", prepared.Attachments[0].Output)
+	assert.Empty(t, ed.Chips())
+}
+
+func TestErrorsThatAreFixedOrReadOrSilentGoWithNoPrompt(t *testing.T) {
+	ed := newEditor(t)
+	w := startWatcher(ed)
+	w.show(runFails("one") + runStarts + runPasses)
+	assert.Empty(t, ed.prompt().Attachments, "fixed")
+
+	w.show(runStarts + runFails("two"))
+	ed.Do("tools/call", P{"chatId": ed.Chat, "name": "process_output", "arguments": P{"process_id": w.id}})
+	assert.Empty(t, ed.prompt().Attachments, "read")
+
+	silent := ed.StartInBackground("echo 'a.ts:1:7: error: one'; sleep 60", P{"delivery": "silent"})
+	require.Len(t, ed.AwaitOutput(silent.ID, "one").Task.Problems, 1)
+	assert.Empty(t, ed.prompt().Attachments, "silent")
+}
+
+func TestFailedRunWithoutAPlaceGoesWithAPrompt(t *testing.T) {
+	ed := newEditor(t)
+	w := startWatcher(ed)
+
+	assert.Equal(t, "failed", w.show("Error: listen EADDRINUSE\nFailed running 'app.js'\n").LastRun)
+
+	assert.Contains(t, ed.prompt().Text, "EADDRINUSE")
+}
+
+func TestLeasedErrorsAreOfferedAgainOnlyAfterARelease(t *testing.T) {
+	ed := newEditor(t)
+	startWatcher(ed).show(runFails("one"))
+
+	first := ed.Prepare(P{"lease": true})
+	assert.Empty(t, ed.prompt().Attachments)
+	ed.Do("attachments/release", P{"leaseId": first.LeaseID})
+
+	assert.Contains(t, ed.prompt().Text, "TS1: one")
+}
+
+func TestWatcherThatEndsBeforeTheCommitStillHasItsEndDelivered(t *testing.T) {
+	ed := newEditor(t)
+	w := startWatcher(ed)
+	w.show(runFails("one"))
+	prepared := ed.Prepare(P{"lease": true})
+	ed.write("end", "")
+	ed.AwaitFinishedChip(w.id)
+
+	ed.Do("attachments/commit", P{"chatId": ed.Chat, "leaseId": prepared.LeaseID})
+
+	attachments := ed.prompt().Attachments
+	require.Len(t, attachments, 1)
+	assert.Equal(t, "goodbye", attachments[0].Output)
+}
+
+func TestWaitForTheNextRunDoesNotMatchTheOneBefore(t *testing.T) {
+	ed := newEditor(t)
+	w := startWatcher(ed)
+	w.show(runFails("one") + runStarts)
+
+	wait := ed.Send("tools/call", P{"chatId": ed.Chat, "name": "process_output", "arguments": P{"process_id": w.id, "until": `Found \d`, "wait_timeout": "50s"}})
+	w.show("still compiling\n")
+	require.False(t, wait.Answered())
+	w.print(runPasses)
+
+	assert.Contains(t, editortest.Result[wire.CallResult](wait).Text, "Found 0 errors")
+}
+
+func TestWaitMatchesTheLatestRunIfNoOtherStarts(t *testing.T) {
+	ed := newEditor(t)
+	w := startWatcher(ed)
+	w.show(runFails("one"))
+
+	call := ed.Send("task/output", P{"taskId": w.id, "until": `Found \d`, "waitMs": 10 * long})
+
+	assert.Contains(t, editortest.Result[wire.Report](call).Output, "Found 1 error")
+}
+
+func TestSuccessIsCutInOnePlaceUnlessItHidesErrors(t *testing.T) {
+	ed := newEditor(t)
+	var source strings.Builder
+	for i := range 600 {
+		fmt.Fprintf(&source, "func f%d() error {\n\treturn errors.New(\"error: no %d\")\n}\n\n", i, i)
+	}
+	ed.write("a.go", source.String())
+
+	assert.Equal(t, 1, strings.Count(ed.Run("cat a.go", P{"maxBytes": 4096}).Output, "omitted ...]"))
+	ed.Finish("cat a.go")
+	assert.Equal(t, 1, strings.Count(ed.Prepare(P{"maxBytes": 4096}).Text, "omitted ...]"))
+	assert.Contains(t, ed.Run("(seq 9000; echo 'a.go:3:1: error: oops'; seq 9000; exit 1) | cat", P{"maxBytes": 4096}).Output, "oops")
+}
