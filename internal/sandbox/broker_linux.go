@@ -120,6 +120,17 @@ func (b *broker) finish(c call, err error) {
 	b.send(reply{id: c.id, errno: -int32(errno)})
 }
 
+// finishWith ends the call with a copy of the descriptor as its result. The flags are O_CLOEXEC or none.
+func (b *broker) finishWith(c call, fd, flags int) {
+	request := struct { // seccomp_notif_addfd
+		id                            uint64
+		flags, source, _, targetFlags uint32
+	}{id: c.id, flags: unix.SECCOMP_ADDFD_FLAG_SEND, source: uint32(fd), targetFlags: uint32(flags)}
+	if err := b.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&request)); err != nil {
+		b.finish(c, err)
+	}
+}
+
 func (b *broker) send(r reply) {
 	for errors.Is(b.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r)), unix.EINTR) {
 		continue // any other failure means that the caller is dead

@@ -140,13 +140,7 @@ func (b *broker) giveMuteSocket(c call) {
 	}
 	defer unix.Close(socket)
 	_ = unix.Shutdown(socket, unix.SHUT_WR) // it takes effect, yet fails with ENOTCONN; the self-test makes sure
-	request := struct {                     // seccomp_notif_addfd
-		id                            uint64
-		flags, source, _, targetFlags uint32
-	}{id: c.id, flags: unix.SECCOMP_ADDFD_FLAG_SEND, source: uint32(socket), targetFlags: uint32(kind & unix.SOCK_CLOEXEC)}
-	if err := b.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&request)); err != nil {
-		b.finish(c, err)
-	}
+	b.finishWith(c, socket, kind&unix.SOCK_CLOEXEC)
 }
 
 // watchDatagram only reports; it is the socket that is mute.

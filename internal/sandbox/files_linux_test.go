@@ -147,7 +147,7 @@ func TestCommitWorksInARepositoryAndInALinkedWorktree(t *testing.T) {
 	withEachLayerSet(t, func(m *machine) {
 		main := m.Workspace
 		m.allows("git init -q")
-		m.allows("git add .; git commit -qm first; git checkout -qb topic; git gc -q")
+		m.allows("git add .; git commit -qm first; git branch old; git checkout -qb topic; git gc -q")
 		m.outsideSandbox("git worktree add -q ../linked")
 		m.Workspace = m.home + "/linked"
 
@@ -157,6 +157,37 @@ func TestCommitWorksInARepositoryAndInALinkedWorktree(t *testing.T) {
 		m.refuses("echo x >"+main+"/README", write(main+"/README", main+"/README"))
 		m.refuses("echo x >"+main+"/.git/hooks/pre-push", write(main+"/.git/hooks/pre-push", main+"/.git/hooks"))
 		m.refuses("git config core.pager x", write(main+"/.git/config.lock", main+"/.git"))
+		if m.hasBroker {
+			m.allows("echo y >new; git stash -q; git stash pop -q; git commit -qam third; git revert --no-edit HEAD; git update-ref -d refs/heads/old")
+			assert.Empty(m, m.outsideSandbox("git branch --list old; git fsck --no-dangling --no-progress"))
+			m.refuses("ln -s config " + main + "/.git/packed-refs.lock")
+			m.refuses("mv "+main+"/.git/packed-refs "+main+"/.git/config", write(main+"/.git/config", main+"/.git"))
+		}
+	})
+}
+
+func TestGrantOfARepositoryLeavesItsHooksProtected(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is missing")
+	}
+	withEachLayerSet(t, func(m *machine) {
+		repository := m.Workspace + "/.git"
+		hooks := repository + "/hooks"
+		m.put(m.Workspace+"/package/file", hooks+"/README")
+		m.outsideSandbox("git init -q; git add .; git commit -qm first; git worktree add -q ../linked")
+		m.Write = []string{repository}
+		for _, m.Workspace = range []string{m.Workspace + "/package", m.home + "/linked"} {
+			m.allows("echo x >new; git add new; git commit -qm second")
+
+			script := "echo $PWD >" + hooks + "/pre-push"
+			if m.hasMounts {
+				m.refuses(script, write(hooks+"/pre-push", hooks))
+				continue
+			}
+			_, report, err := m.run(script)
+			require.NoError(m, err)
+			assert.Equal(m, []string{hooks}, report.Changed)
+		}
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -14,34 +15,53 @@ var gitSettings = []string{"hooks", "config", "config.worktree", "commondir"}
 // sharedGitParts are what a commit in a linked worktree changes in the main repository.
 var sharedGitParts = []string{"objects", "refs", "logs", "reftable", "lfs", "rr-cache"}
 
+// sharedGitFiles are made and removed in the main repository's own folder
+// whenever a reference is deleted, as at the end of a rebase.
+var sharedGitFiles = []string{"packed-refs", "packed-refs.lock", "packed-refs.new"}
+
 // allowGit makes a linked worktree's parts of the main repository writable,
 // and returns the paths of the settings of the workspace's repository.
 func (p *Profile) allowGit() (settings []string) {
+	// A repository above the workspace is writable only by a grant, which leaves its settings protected.
+	for folder := p.workspace; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		settings = append(settings, settingsOf(filepath.Join(folder, ".git"))...)
+	}
 	dotGit := filepath.Join(p.workspace, ".git")
 	pointer, isPointer := strings.CutPrefix(readLine(dotGit), "gitdir: ")
 	if !isPointer {
-		settings = below(dotGit, gitSettings)
-		modules, _ := os.ReadDir(filepath.Join(dotGit, "modules")) // most repositories have none
-		for _, module := range modules {
-			settings = append(settings, below(filepath.Join(dotGit, "modules", module.Name()), gitSettings)...)
-		}
+		return settings
+	}
+
+	own := resolveFrom(p.workspace, pointer)
+	backPointer := filepath.Join(own, "gitdir")
+	settings = slices.Concat(settings, below(own, gitSettings), []string{dotGit, backPointer})
+	if filepath.Base(filepath.Dir(own)) != "worktrees" {
 		return settings
 	}
 
 	// A command may have written the pointer, so it counts only if a
 	// repository that no command could write to points back.
-	own := resolveFrom(p.workspace, pointer)
 	main := filepath.Dir(filepath.Dir(own))
-	backPointer := filepath.Join(own, "gitdir")
-	if filepath.Base(filepath.Dir(own)) == "worktrees" && !withinAny(own, p.writable) && resolveFrom(own, readLine(backPointer)) == dotGit {
+	if !withinAny(own, p.writable) && resolveFrom(own, readLine(backPointer)) == dotGit {
 		p.writable = append(p.writable, own)
+		p.lent = below(main, sharedGitFiles)
 		for _, part := range below(main, sharedGitParts) {
 			if exists(part) {
 				p.writable = append(p.writable, resolve(part))
 			}
 		}
 	}
-	return append(below(own, gitSettings), dotGit, backPointer)
+	return append(settings, settingsOf(main)...)
+}
+
+// settingsOf returns the settings in a repository's folder, its submodules' included.
+func settingsOf(repository string) []string {
+	settings := below(repository, gitSettings)
+	modules, _ := os.ReadDir(filepath.Join(repository, "modules")) // most repositories have none
+	for _, module := range modules {
+		settings = append(settings, below(filepath.Join(repository, "modules", module.Name()), gitSettings)...)
+	}
+	return settings
 }
 
 func resolveFrom(folder, path string) string {

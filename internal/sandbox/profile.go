@@ -38,6 +38,7 @@ type Profile struct {
 	network   bool
 	granted   []string
 	writable  []string // none lies within another
+	lent      []string // files that it may make and remove, in folders that are not writable
 	readOnly  []string // within writable; they need not exist
 	private   []string
 	hidden    []string // the private folders and the credentials

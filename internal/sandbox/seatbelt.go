@@ -43,6 +43,7 @@ func (p *Profile) seatbeltArgs() (args []string) {
 		text.WriteString(seatbeltNetwork)
 	}
 	add("(allow file-write* (subpath %s))", p.writable...)
+	add("(allow file-write* (literal %s))", p.lent...)
 	add("(allow network-bind network-inbound network-outbound (subpath %s))", p.workspace, p.temp)
 	add("(allow network-outbound (literal %s))", p.granted...)
 	protected := p.protected()

@@ -73,6 +73,7 @@ var dispensable = []string{
 func (b *broker) watchWrite(c call) {
 	w := writeCalls[c.number]
 	refused := false
+	var lent []string
 	for _, args := range w.paths {
 		path, ok := b.readPath(c, args)
 		if !ok || b.plainlyAllowed(w, path) {
@@ -82,16 +83,46 @@ func (b *broker) watchWrite(c call) {
 		if target == "" || b.mayWrite(target, need) {
 			continue
 		}
+		if slices.Contains(b.profile.lent, target) {
+			lent = append(lent, target)
+			continue
+		}
 		refused = true
 		if w.wouldSucceed(c, target) && !slices.ContainsFunc(dispensable, func(part string) bool { return strings.Contains(target+"/", part) }) {
 			b.add(b.refusedWrite(target, need))
 		}
 	}
-	if refused && w.effect == changesMode {
+	switch {
+	case len(lent) == len(w.paths):
+		b.writeLent(c, w, lent)
+	case refused && w.effect == changesMode:
 		b.finish(c, unix.EACCES)
-		return
+	default:
+		b.proceed(c)
 	}
-	b.proceed(c)
+}
+
+// writeLent makes a call whose paths are all lent, since Landlock could allow
+// only their whole folder. It makes no link, so those paths lead nowhere else.
+func (b *broker) writeLent(c call, w writeCall, paths []string) {
+	switch w.effect {
+	case opens:
+		flags := int(c.args[w.flags])
+		kept := flags & (unix.O_ACCMODE | unix.O_CREAT | unix.O_EXCL | unix.O_TRUNC)
+		fd, err := unix.Open(paths[0], kept|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0o666)
+		if err != nil {
+			b.finish(c, err)
+			return
+		}
+		defer unix.Close(fd)
+		b.finishWith(c, fd, flags&unix.O_CLOEXEC)
+	case removes:
+		b.finish(c, unix.Unlink(paths[0]))
+	case renames:
+		b.finish(c, unix.Rename(paths[0], paths[1]))
+	default:
+		b.proceed(c)
+	}
 }
 
 func (b *broker) readPath(c call, args pathArgs) (path string, ok bool) {
@@ -163,8 +194,20 @@ func (w writeCall) wouldSucceed(c call, target string) bool {
 		return err != nil
 	case creates, renames:
 		return true
+	case removes:
+		return err == nil && !hasEntries(target)
 	}
 	return err == nil
+}
+
+func hasEntries(path string) bool {
+	folder, err := os.OpenFile(path, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return false
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(1) // an empty folder is an error
+	return len(names) > 0
 }
 
 func realPath(path string) string {
