@@ -43,6 +43,7 @@ func TestCarryingChangesNeitherOutputNorExitCode(t *testing.T) {
 			`. ../traps.sh; false`,
 			"cat <<EOF\nhere\nEOF",
 			`echo a # comment`,
+			`timeout 600 false`,
 			`ls /dev/fd/; sh -c 'set | grep -c __chip[d]_r'`,
 			`PATH=/nowhere; IFS=x; unset PWD`,
 		} {

@@ -30,30 +30,45 @@ func (s *session) observeToTheEnd() string {
 
 func reads(seen Activity) bool { return seen.Reading }
 
-func TestProgramInAGroupOfItsOwnGetsTheTerminal(t *testing.T) {
+// withAndWithoutJobControl runs a script as it is, and after a background command.
+func withAndWithoutJobControl(t *testing.T, script string, check func(*session)) {
 	program(t, "timeout")
-	s := begin(t, Start, command(t, `timeout 600 stty -echo; echo $?; timeout 600 head -n 1; echo next; read a; echo "shell $a"`))
+	for _, before := range []string{"", "cat & wait; "} {
+		check(begin(t, Start, command(t, before+script)))
+	}
+}
 
-	s.observeUntil(reads)
-	require.NoError(t, s.Type("one\n", false))
-	s.awaitText("next")
-	s.observeUntil(reads)
-	require.NoError(t, s.Type("two\n", false))
+func TestProgramInAGroupOfItsOwnGetsTheTerminal(t *testing.T) {
+	withAndWithoutJobControl(t, `timeout 600 stty -echo; echo $?; timeout 600 head -n 1; echo next; read a; echo "shell $a"`, func(s *session) {
+		s.observeUntil(reads)
+		require.NoError(t, s.Type("one\n", false))
+		s.awaitText("next")
+		s.observeUntil(reads)
+		require.NoError(t, s.Type("two\n", false))
 
-	assert.Equal(t, "0\none\nnext\nshell two", s.observeToTheEnd())
+		assert.Equal(t, "0\none\nnext\nshell two", s.observeToTheEnd())
+	})
 }
 
 func TestInterruptEndsAScriptWhoseProgramLeftItsGroup(t *testing.T) {
-	program(t, "timeout")
-	for script, until := range map[string]func(Activity) bool{"cat": reads, "sleep 600": func(Activity) bool { return true }} {
-		s := begin(t, Start, command(t, `timeout 600 sh -c 'echo up; exec `+script+`'; sleep 600; echo never`))
-		s.awaitText("up")
-		s.observeUntil(func(seen Activity) bool { return until(seen) && !seen.Stirred })
+	for _, last := range []string{"cat", "sleep 600"} {
+		withAndWithoutJobControl(t, `timeout 600 sh -c 'echo up; exec `+last+`'; sleep 600; echo never`, func(s *session) {
+			s.awaitText("up")
+			s.observeUntil(func(seen Activity) bool { return (seen.Reading || last != "cat") && !seen.Stirred })
 
-		s.Signal(syscall.SIGINT)
+			s.Signal(syscall.SIGINT)
 
-		assert.Equal(t, "up", s.observeToTheEnd(), script)
+			assert.Equal(t, "up", s.observeToTheEnd(), last)
+		})
 	}
+}
+
+func TestTimeoutOnPipesPrintsNothingOfJobControl(t *testing.T) {
+	program(t, "timeout")
+	c := command(t, "timeout 600 true; echo $?")
+	c.Pipes = true
+
+	assert.Equal(t, "0", begin(t, Start, c).finish())
 }
 
 func TestProgramThatWasStoppedOnPurposeStaysStopped(t *testing.T) {

@@ -84,6 +84,13 @@ func TestSandboxedPromptIsSeenAndAnswered(t *testing.T) {
 	})
 }
 
+func TestSandboxedTimeoutHasTheTerminal(t *testing.T) {
+	program(t, "timeout")
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {
+		assert.Equal(t, "0", begin(t, Start, sandboxed(`timeout 600 stty -echo; echo $?`)).finish())
+	})
+}
+
 func TestSandboxedServersPortIsSeen(t *testing.T) {
 	program(t, "perl")
 	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {

@@ -24,7 +24,7 @@ func start(c Command, sink Sink, spares spares) (*Terminal, error) {
 		return nil, fmt.Errorf("cannot open a terminal: %w", err)
 	}
 	defer theirs.Close()
-	script := dialect.Script{Shell: c.Shell, Text: c.Script, Env: environment(c, device.path)}
+	script := dialect.Script{Shell: c.Shell, Text: c.Script, Env: environment(c, device.path), Terminal: !c.Pipes}
 	files, reportPath := []*os.File{theirs}, ""
 	var carrier *carrier
 	if c.Carry && script.IsPOSIX() {

@@ -8,8 +8,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/chipd/chipd/internal/shell"
 )
@@ -18,9 +19,9 @@ import (
 const maxArgument = 127 << 10
 
 var (
-	posixShell = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(ba|da|a|z|k|mk)?sh[-.\d]*$`) })
+	posixShell = regexp.MustCompile(`^(ba|da|a|z|k|mk)?sh[-.\d]*$`)
 	// readsProcesses matches a script that could find its own text among the arguments of processes.
-	readsProcesses = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(ps|pgrep|pkill|pstree|cmdline)\b`) })
+	readsProcesses = regexp.MustCompile(`\b(ps|pgrep|pkill|pstree|cmdline)\b`)
 )
 
 // Script is a command for a shell, with its environment.
@@ -28,21 +29,27 @@ type Script struct {
 	Shell string // a path
 	Text  string
 	Env   []string
+
+	Terminal bool // it has a Unix terminal, on which the shell can control jobs
 }
 
 // Invocation returns the arguments and the environment with which the shell
 // runs the script. If report is a path, the shell writes there, as it exits,
 // what ParseReport reads.
 func (s Script) Invocation(report string) (args, env []string) {
+	args = []string{filepath.Base(s.Shell)}
+	if s.needsJobControl() {
+		args = append(args, "-m")
+	}
 	// A command that was typed is in no process's arguments.
-	indirect := s.IsPOSIX() && readsProcesses().MatchString(s.Text)
+	indirect := s.IsPOSIX() && readsProcesses.MatchString(s.Text)
 	switch {
 	case report != "":
 		s = s.reporting(writeReport(report), indirect)
 	case indirect || len(s.Text) > maxArgument:
 		s = s.throughVariables()
 	}
-	return []string{filepath.Base(s.Shell), "-c", s.Text}, s.Env
+	return append(args, "-c", s.Text), s.Env
 }
 
 // reporting returns a script that also runs the report as it exits. If indirect
@@ -65,15 +72,39 @@ func (s Script) reporting(report string, indirect bool) Script {
 	return s
 }
 
+// needsJobControl is true of a script that runs timeout. That program leaves
+// the shell's process group, and has the terminal only as a job of its own. A
+// script with background commands goes without, or they would lose their empty input.
+func (s Script) needsJobControl() bool {
+	if !s.Terminal || !s.IsPOSIX() || !strings.Contains(s.Text, "timeout") {
+		return false
+	}
+	file, err := shell.Parse(s.Text)
+	if err != nil {
+		return false
+	}
+	runsTimeout, background := false, false
+	for node := range syntax.Preorder(file) {
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			background = background || node.Background
+		case *syntax.CallExpr:
+			runsTimeout = runsTimeout || slices.ContainsFunc(node.Args, func(word *syntax.Word) bool { return filepath.Base(word.Lit()) == "timeout" })
+		}
+	}
+	return runsTimeout && !background
+}
+
 // IsPOSIX reports whether the shell has the name of one that is known to take POSIX syntax.
-func (s Script) IsPOSIX() bool { return posixShell().MatchString(shell.Name(s.Shell)) }
+func (s Script) IsPOSIX() bool { return posixShell.MatchString(shell.Name(s.Shell)) }
 
 // throughVariables moves the text to the environment, and returns a short script
 // that runs it from there. $0, $@, line numbers and standard input are the same
 // either way, but errors mention eval and the shell forks for its last command.
 func (s Script) throughVariables() Script {
 	names, env := s.inVariables()
-	return Script{s.Shell, `eval "unset ` + strings.Join(names, " ") + `; $` + strings.Join(names, "$") + `"`, env}
+	s.Text, s.Env = `eval "unset `+strings.Join(names, " ")+`; $`+strings.Join(names, "$")+`"`, env
+	return s
 }
 
 // inVariables returns the environment with the text in new variables that any system takes, and their names.

@@ -19,8 +19,13 @@ const (
 	statTerminal = 4
 	statThreads  = 17
 	statBorn     = 19
+	statBlocked  = 29
+	statCaught   = 31
 	statSignal   = 49 // what stopped it, since Linux 5.17, until its parent has asked
 )
+
+// terminalSignals is the mask of those that a process gets for using its terminal from the background.
+const terminalSignals = 1<<(syscall.SIGTTIN-1) | 1<<(syscall.SIGTTOU-1)
 
 // ListsChildren reports whether Descendants and Occupied work; the kernel may be built without.
 var ListsChildren = sync.OnceValue(func() bool {
@@ -62,7 +67,9 @@ func lookUp(pid int) (p Process, alive bool) {
 	}
 	if p.Stopped && len(fields) > statSignal {
 		signal := syscall.Signal(number(statSignal))
-		p.WantsTerminal = signal == syscall.SIGTTIN || signal == syscall.SIGTTOU
+		// A program such as top stops itself inside its handler, where the signal is blocked.
+		handling := number(statBlocked) & number(statCaught)
+		p.WantsTerminal = signal == syscall.SIGTTIN || signal == syscall.SIGTTOU || handling&terminalSignals != 0
 	}
 	return p, true
 }
