@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"os/exec"
 	"strconv"
 	"time"
 
@@ -31,6 +32,34 @@ func (b *bench) idle() {
 		fmt.Sprintf("the server %.2f%%; the supervisors %.2f%%", serverCPU, supervisorsCPU))
 	row("100 idle tasks, proportional memory", "%.2f MB a task", serverMemory+supervisorsMemory, 2.5,
 		fmt.Sprintf("the server %.2f; its supervisor %.2f; not counted, the command's own %.2f", serverMemory, supervisorsMemory, proportionalMemory(commands...)/tasks))
+}
+
+// crowd checks that looking at tasks costs nothing for the machine's other processes.
+func (b *bench) crowd() {
+	const tasks, strangers, span = 5, 600, 4 * time.Second
+	s := b.serve(b.newStateDir())
+	defer s.close()
+	for range tasks {
+		s.start("chat", "while echo line; do sleep 1; done")
+	}
+	percent := func() float64 {
+		before := cpuTime(s.pid())
+		time.Sleep(span)
+		return 100 * (cpuTime(s.pid()) - before).Seconds() / span.Seconds()
+	}
+	amongStrangers := func() float64 {
+		for range strangers {
+			stranger := exec.Command("sleep", "600")
+			check(stranger.Start())
+			defer stranger.Wait()         //nolint:errcheck // it is killed
+			defer stranger.Process.Kill() //nolint:errcheck // it may have been
+		}
+		return percent()
+	}
+	used := b.interleave(b.rounds, percent, amongStrangers)
+	s.expectWorking("chat", tasks)
+	row("5 tasks print a line a second, beside 600 more processes", "%.2f × the CPU", used[1].over(used[0]), noGrowth,
+		fmt.Sprintf("%.2f%% → %.2f%% of a core", used[0].median(), used[1].median()))
 }
 
 func (b *bench) latency() {

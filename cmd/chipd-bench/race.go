@@ -91,5 +91,19 @@ func (b *bench) quickCommand() {
 	defer f.close()
 	f.race(10, "true", "") // warms node's compiler
 	r := f.race(40*b.rounds, "true", "")
-	row("`true`, request to reply", "%.2f × "+nodeName, r.chipd.over(r.node), 0.8, r.beside)
+	row("`true`, request to reply", "%.2f × "+nodeName, r.chipd.over(r.node), 0.7, r.beside)
+}
+
+// carryOver includes a command that can change the shell, since no other has to report.
+func (b *bench) carryOver() {
+	plain, carrying := b.serve(b.newStateDir()), b.serveIn(b.dir, b.newStateDir(), params{"carryOver": true})
+	defer plain.close()
+	defer carrying.close()
+	for _, command := range []string{"true", "cd ."} {
+		through := func(s *server) func() float64 {
+			return func() float64 { return timed(func() { s.run("chat", command) }) }
+		}
+		times := b.interleave(40*b.rounds, through(plain), through(carrying))
+		row("`"+command+"` with `carryOver`", "%.2f ms more", times[1].median()-times[0].median(), 1, fmt.Sprintf("without it %.1f ms", times[0].median()))
+	}
 }
