@@ -13,7 +13,8 @@ type Activity struct {
 	Stirred bool // some process may have run since the last look
 	Busy    bool // since then they have used a tenth of a processor, or some have come or gone
 	Vacant  bool // the look found nobody in the session; Occupied has the last word
-	Dormant bool // they will do nothing until a file changes
+	Dormant bool // they wait for a file to change, and for nothing else
+	Timers  bool // but some thread of that watcher has a time limit, behind which there may be work
 
 	// At most one of these four is true.
 	Reading      bool // a process is blocked until the terminal has input
@@ -53,6 +54,7 @@ func (t *Terminal) observe() Activity {
 		Busy:         t.probe.Busy(),
 		Vacant:       !proc.InSession(t.probe.Family(), t.session),
 		Dormant:      t.found.Dormant,
+		Timers:       t.found.Timers,
 		Reading:      t.found.Interest == probe.Reads,
 		Listening:    t.found.Interest == probe.Listens,
 		ReadingAside: t.found.Interest == probe.ReadsAside,

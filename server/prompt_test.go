@@ -91,6 +91,16 @@ func (ed *editor) assertNeverAsks(taskID, pattern string) {
 	assert.Nil(ed.t, task.Prompt)
 }
 
+// assertNoChipAsked looks at every chip that the editor was sent.
+func (ed *editor) assertNoChipAsked() {
+	ed.t.Helper()
+	for _, chat := range editortest.Notifications[wire.Chat](ed.Editor, "chips/didChange") {
+		for _, chip := range chat.Chips {
+			assert.Nil(ed.t, chip.Prompt, chip.Label)
+		}
+	}
+}
+
 // assertNowhere looks in all that the server has sent, logged and stored.
 func (ed *editor) assertNowhere(secret string) {
 	ed.t.Helper()
@@ -166,11 +176,7 @@ func TestSlowCommandThatPrintedAQuestionNeverWaitsForInput(t *testing.T) {
 	report := ed.Run(`printf 'Checking password: '; sleep 2; echo ok`)
 
 	assert.Equal(t, "completed", report.Task.Status)
-	for _, chat := range editortest.Notifications[wire.Chat](ed.Editor, "chips/didChange") {
-		for _, chip := range chat.Chips {
-			assert.Nil(t, chip.Prompt, chip.Label)
-		}
-	}
+	ed.assertNoChipAsked()
 }
 
 func TestListeningForKeysAfterAFinishedLineIsNoPrompt(t *testing.T) {

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,6 +26,22 @@ func init() {
 		_, _ = fmt.Scanln()
 		defer listenOn(listener.Addr().String()).Close()
 		_, _ = os.Stdin.Read(make([]byte, 1))
+	}
+	// It prints the text with its port for PORT, and does not listen between the files "crash" and "fixed".
+	actors["restarting server"] = func() {
+		for _, files := range [][2]string{{".", "crash"}, {"fixed", "never"}} {
+			awaitFile(files[0])
+			listener := listenOn("127.0.0.1:0")
+			fmt.Println(strings.ReplaceAll(os.Getenv("TEXT"), "PORT", strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)))
+			awaitFile(files[1])
+			listener.Close()
+		}
+	}
+}
+
+func awaitFile(name string) {
+	for _, err := os.Stat(name); err != nil; _, err = os.Stat(name) {
+		time.Sleep(20 * time.Millisecond)
 	}
 }
 
@@ -110,4 +129,43 @@ func TestReadyTaskCanStillAsk(t *testing.T) {
 	assert.Equal(t, "Reload?", ed.promptOf(id).Text)
 	assert.Equal(t, "ready", ed.typeInto(id, "y\n").Phase)
 	assert.Equal(t, "Migrate? (y/n)", ed.Output(id, P{"waitMs": long}).Task.Prompt.Text)
+}
+
+func TestServerThatNamesOnlyItsPortIsReady(t *testing.T) {
+	ed := newEditor(t)
+	for _, text := range []string{"Listening on port PORT", "server started at 127.0.0.1:PORT", `{"msg":"up","port":PORT}`} {
+		task := ed.Run(named(t, "restarting server"), P{"env": P{"TEXT": text}}).Task
+
+		assert.Equal(t, "ready", task.Phase, text)
+		assert.Empty(t, task.URL, text)
+	}
+}
+
+func TestPortThatIsNotOfferedIsNotReady(t *testing.T) {
+	ed := newEditor(t)
+	for _, text := range []string{"Debugger listening on ws://127.0.0.1:PORT/", "ran PORT tests"} {
+		id := ed.StartInBackground(named(t, "restarting server"), P{"env": P{"TEXT": text}}).ID
+		defer func() {
+			ed.assertNeverAsks(id, `\d`)
+			assert.Equal(t, "running", ed.Output(id).Task.Phase, text)
+		}()
+	}
+}
+
+func TestServerThatStopsListeningIsNotReadyUntilItListensAgain(t *testing.T) {
+	ed := newEditor(t)
+	first := ed.Run(named(t, "restarting server"), P{"env": P{"TEXT": "at http://127.0.0.1:PORT/"}, "background": true}).Task
+	require.Equal(t, "ready", first.Phase)
+	ed.AwaitChip(first.ID, func(chip wire.Chip) bool { return chip.URL == first.URL })
+	ed.Forget()
+
+	ed.write("crash", "")
+	dead := ed.AwaitChip(first.ID, func(chip wire.Chip) bool { return chip.Icon != "ready" })
+	ed.Forget()
+	ed.write("fixed", "")
+	again := ed.AwaitChip(first.ID, func(chip wire.Chip) bool { return chip.Icon == "ready" })
+
+	assert.Empty(t, dead.URL)
+	require.NotEmpty(t, again.URL)
+	assert.True(t, strings.HasSuffix(ed.Output(first.ID).Output, "at "+again.URL))
 }

@@ -39,7 +39,7 @@ type monitor struct {
 	question func() question
 
 	stirredSince time.Time // every look since has found that a process ran
-	wasTold      bool      // of changes to files, when it last began watching; else it polls
+	watchKind    watchKind // as when it last began watching
 
 	textDue bool
 	textAt  time.Time

@@ -33,6 +33,7 @@ type liveOutput struct {
 	addresses addresses
 	raw       rawStream
 	answered  bool // the last event was input that ended a line
+	frames    frames
 }
 
 // screenPiece bounds the text of one write to the screen, where a few bytes can
@@ -72,7 +73,9 @@ func (o *output) write(data []byte) (answers []byte) {
 		answers = append(answers, result.Replies...)
 	}
 	o.live.answered = false
-	o.noteEvent()
+	if !o.live.frames.repeat(o.live.screen, len(data)) {
+		o.noteEvent()
+	}
 	return answers
 }
 

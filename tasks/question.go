@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 const (
@@ -13,11 +12,7 @@ const (
 	maxMenuLines   = 20 // how far above a menu's end its question is looked for
 )
 
-// pattern compiles on first use, which spares every supervisor the work.
-func pattern(expression string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-	return func(text string) bool { return compiled().MatchString(text) }
-}
+func pattern(expression string) func(string) bool { return regexp.MustCompile(expression).MatchString }
 
 // Text never opens a prompt. These tell a question from a status line, once the
 // system has shown that somebody would take an answer.

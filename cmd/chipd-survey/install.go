@@ -57,6 +57,7 @@ func (p programs) environment(home string) []string {
 	return []string{
 		"HOME=" + home,
 		"LANG=C.UTF-8",
+		"SHELL=/bin/bash",
 		"PATH=" + strings.Join([]string{p.path("node_modules/.bin"), p.path("conda/bin"), p.path("debian/usr/bin"), p.path("debian/bin"), "/usr/bin", "/bin"}, ":"),
 		"LD_LIBRARY_PATH=" + strings.Join(libraries, ":"),
 		"JAVA_HOME=" + p.path("conda/lib/jvm"),

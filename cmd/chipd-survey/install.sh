@@ -12,5 +12,6 @@ PATH=$PWD/conda/bin:$PATH npm install --prefix . --no-audit --no-fund --ignore-s
 
 # Debian keeps only the latest revision of a version.
 apt-get download 'less=590-*' 'nano=7.2-*' 'pv=1.6.20-*' 'procps=2:4.0.2-*' 'libproc2-0=2:4.0.2-*' \
-  'whiptail=0.52.23-*' 'libnewt0.52=0.52.23-*' 'libslang2=2.3.3-*' 'pinentry-curses=1.2.1-*' 'pinentry-tty=1.2.1-*'
+  'whiptail=0.52.23-*' 'libnewt0.52=0.52.23-*' 'libslang2=2.3.3-*' 'libpopt0=1.19+*' \
+  'pinentry-curses=1.2.1-*' 'pinentry-tty=1.2.1-*'
 for package in *.deb; do dpkg --extract "$package" debian; done

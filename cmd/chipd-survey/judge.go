@@ -112,8 +112,8 @@ func (t *trial) perform(c surveyCase, chipd, home string) (err error) {
 
 // execute checks that a model's wait lasts to the exit.
 func (t *trial) execute(command string) error {
-	var answer struct{ Text string }
-	call := params{"chatId": chat, "name": "execute", "arguments": params{"command": command, "intent": "Surveying", "timeout": "1m"}}
+	var answer wire.CallResult
+	call := params{"chatId": chat, "name": "execute", "arguments": params{"command": command, "model_intent": "Surveying", "timeout": "1m"}}
 	if err := t.editor.call("tools/call", call, &answer); err != nil {
 		return err
 	}

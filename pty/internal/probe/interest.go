@@ -23,7 +23,8 @@ const (
 type Findings struct {
 	Interest Interest
 	Timeout  time.Duration // after which a listener goes on by itself; 0 if never or unknown
-	Dormant  bool          // nothing will happen until a file changes
+	Dormant  bool          // they wait for a file to change, and for nothing else
+	Timers   bool          // but some thread of the watcher will go on by itself
 }
 
 // waitKind says in which way a thread is held up.
@@ -50,12 +51,25 @@ type wait struct {
 	kind    waitKind
 	sources []string // what it waits to become readable
 	timed   bool
-	timeout time.Duration // of a select or poll
+	timeout time.Duration // 0 if unknown
 }
 
 // works is false for a thread that waits for nothing but its own process.
 func (w wait) works() bool {
 	return w.kind == working || w.kind != parked && (w.timed || slices.Contains(w.sources, socket))
+}
+
+// endsByItself is false for a limit so long that it only keeps a runtime alive.
+func (w wait) endsByItself() bool {
+	return w.kind == working || w.timed && w.timeout < time.Minute
+}
+
+// ownTimeout leaves out an event loop's, which may be that of any of its timers.
+func (w wait) ownTimeout() time.Duration {
+	if w.kind == looping {
+		return 0
+	}
+	return w.timeout
 }
 
 // member is a process with its threads' waits, which are nil if the system does not show them.
@@ -75,7 +89,8 @@ func (p *Probe) Look(keys bool) Findings {
 	for i, process := range p.family {
 		members[i] = member{process, waitsOf(process), children[process.PID]}
 	}
-	found := Findings{Dormant: p.dormant(members)}
+	var found Findings
+	found.Dormant, found.Timers = p.dormant(members)
 	if p.terminal == "" {
 		return found
 	}
@@ -112,7 +127,7 @@ func (p *Probe) interestOf(m member, keys bool) (Interest, time.Duration) {
 			interest = None // it has put the terminal back, and so is done
 		}
 		if interest > strongest {
-			strongest, timeout = interest, w.timeout
+			strongest, timeout = interest, w.ownTimeout()
 		}
 	}
 	return strongest, timeout
@@ -184,19 +199,19 @@ func relayedInterest(members []member, relay member) Interest {
 
 // dormant reports whether a process of the session waits for files without a
 // time limit, and all the others wait for it or for their children.
-func (p *Probe) dormant(members []member) (found bool) {
-	awaitsFiles := func(w wait) bool { return !w.timed && slices.Contains(w.sources, fileChanges) }
+func (p *Probe) dormant(members []member) (found, timers bool) {
+	awaitsFiles := func(w wait) bool { return !w.endsByItself() && slices.Contains(w.sources, fileChanges) }
 	awaitsInput := func(w wait) bool { return w.kind == reading && !w.timed }
 	for _, m := range members {
 		switch {
 		case m.Session != p.leader:
 		case slices.ContainsFunc(m.waits, awaitsFiles) && !followsLog(m.Process):
-			found = true
+			found, timers = true, timers || slices.ContainsFunc(m.waits, wait.endsByItself)
 		case len(m.children) == 0 && !slices.ContainsFunc(m.waits, awaitsInput):
-			return false
+			return false, false
 		}
 	}
-	return found
+	return found, timers
 }
 
 // followsLog knows the programs that are told of changes only to print them.

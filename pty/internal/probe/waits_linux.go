@@ -19,6 +19,9 @@ import (
 // maxDescriptors bounds how much of a select, poll or epoll set is looked at.
 const maxDescriptors = 1024
 
+// futexWaitPrivate is the operation whose limit is a duration, and not a time of day.
+const futexWaitPrivate = 128
+
 // showsCalls is false on kernels and in sandboxes that have no such file.
 var showsCalls = sync.OnceValue(func() bool {
 	_, err := os.Stat("/proc/self/syscall")
@@ -72,15 +75,19 @@ func (c call) wait(pid int) wait {
 	case unix.SYS_PSELECT6:
 		w.timed, w.timeout = c.args[4] != 0, readDuration(pid, c.args[4], time.Nanosecond)
 	case sysPoll:
-		w.timed, w.timeout = int32(c.args[2]) >= 0, time.Duration(max(int32(c.args[2]), 0))*time.Millisecond
+		w.timed, w.timeout = milliseconds(c.args[2])
 	case unix.SYS_PPOLL:
 		w.timed, w.timeout = c.args[2] != 0, readDuration(pid, c.args[2], time.Nanosecond)
 	case sysEpollWait, unix.SYS_EPOLL_PWAIT:
-		w.kind, w.timed = looping, int32(c.args[3]) >= 0
+		w.kind = looping
+		w.timed, w.timeout = milliseconds(c.args[3])
 	case unix.SYS_EPOLL_PWAIT2:
 		w.kind, w.timed = looping, c.args[3] != 0
 	case unix.SYS_FUTEX:
-		return wait{kind: parked, timed: c.args[3] != 0}
+		w = wait{kind: parked, timed: c.args[3] != 0}
+		if c.args[1] == futexWaitPrivate {
+			w.timeout = readDuration(pid, c.args[3], time.Nanosecond)
+		}
 	case unix.SYS_RT_SIGTIMEDWAIT:
 		return wait{kind: parked}
 	default:
@@ -100,6 +107,12 @@ func source(target string) string {
 		return fileChanges
 	}
 	return target
+}
+
+// milliseconds reads an argument that is negative for no limit.
+func milliseconds(argument uint64) (timed bool, timeout time.Duration) {
+	limit := int32(argument)
+	return limit >= 0, time.Duration(max(limit, 0)) * time.Millisecond
 }
 
 // readDuration reads seconds and their fraction in the given unit; 0 if it cannot.
