@@ -20,6 +20,7 @@ var unattended = map[string]*string{
 	"SYSTEMD_PAGER":        new("cat"),
 	"AWS_PAGER":            new(""),
 	"GIT_EDITOR":           new("true"),
+	"NX_TUI":               new("false"), // or Nx waits for a key after a failure
 	"ELECTRON_RUN_AS_NODE": nil,
 }
 
