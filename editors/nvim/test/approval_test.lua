@@ -70,7 +70,8 @@ tests["always shows its rule, and the same command asks no more"] = function()
   t.contains(t.text(), "Always  " .. t.await_chip("input").approval.always)
   vim.api.nvim_input("A")
   t.await_chip("check", task)
-  local again = t.request("tools/call", { chatId = "default", name = "execute", arguments = { command = "touch made" } })
+  local again =
+    t.request("tools/call", { chatId = "default", name = "execute", arguments = { command = "touch made" } })
   t.equal(nil, again.task.approval)
 end
 

@@ -96,6 +96,14 @@ tests["a server that refuses to initialize fails the request with its reason"] =
   end)
 end
 
+tests["a server that would ignore the guard is refused"] = function()
+  local hide_feature = [[chipd serve | perl -pe 'BEGIN { $/ = "}"; $| = 1 } s/"guard"/"older"/']]
+  require("chipd").setup({ cmd = { "sh", "-c", hide_feature }, init_options = { guard = true } })
+  vim.cmd("Chipd run touch made")
+  t.await_message("too old for the guard")
+  t.equal(0, vim.fn.filereadable("made"))
+end
+
 tests["checkhealth names the server, or what is missing"] = function()
   vim.cmd("checkhealth chipd")
   t.await_text("connected to chipd")

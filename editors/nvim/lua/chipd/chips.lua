@@ -80,6 +80,25 @@ function M.answered(task_id, prompt_id)
   end
 end
 
+---Returns how the last run of a working watcher or server went, if that is known.
+---@param chip chipd.Chip
+---@return "passed"|"failed"?
+local function last_run(chip)
+  if chip.status ~= "working" or chip.icon == "input" then
+    return nil
+  end
+  local broken = chip.icon == "ready" and chip.problems and chip.problems.errors > 0
+  return broken and "failed" or chip.lastRun
+end
+
+---Returns the name of the icon to show. A watcher's is that of its last run.
+---@param chip chipd.Chip
+---@return chipd.Icon
+function M.icon(chip)
+  local by_run = { passed = "check", failed = "error" }
+  return by_run[last_run(chip)] or chip.icon
+end
+
 ---Returns what tells a chip's states apart, or nothing if it is in none that is news after the old one.
 ---@param chip chipd.Chip
 ---@param old string?
@@ -89,8 +108,8 @@ local function state_of(chip, old)
     return chip.approval.id
   elseif chip.prompt then
     return chip.prompt.id ~= old and "input" or nil
-  elseif chip.lastRun and chip.status == "working" then
-    return chip.lastRun
+  elseif last_run(chip) then
+    return last_run(chip)
   end
   local rebuilding = chip.icon == "ready" and (old == "passed" or old == "failed")
   return chip.icon ~= "spinner" and not rebuilding and chip.icon or nil
@@ -108,14 +127,6 @@ local function announce_changes(quiet_if_new)
       announce(chip)
     end
   end
-end
-
----Returns the name of the icon to show. A watcher's is that of its last run.
----@param chip chipd.Chip
----@return chipd.Icon
-function M.icon(chip)
-  local by_run = { passed = "check", failed = "error" }
-  return chip.icon == "ready" and by_run[chip.lastRun] or chip.icon
 end
 
 local function changed()

@@ -10,7 +10,9 @@ local max_waiting = 1024
 local max_crashes, crash_window_s = 5, 180
 
 ---@alias chipd.Callback fun(problem: string?, result: any)
----@alias chipd.Event "connected"|"lost"|"chips/didChange"|"task/didOutput"|"chat/wake"
+---@alias chipd.Listener fun(params: any, context: lsp.HandlerContext)
+---@alias chipd.Event "connected"|"lost"|chipd.Notification
+---@alias chipd.Notification "chips/didChange"|"task/didOutput"|"chat/wake"|"textDocument/publishDiagnostics"
 
 ---@class chipd.Request
 ---@field method string
@@ -29,21 +31,21 @@ local link
 local workspace
 ---@type integer[] the times of the latest
 local crashes = {}
----@type table<chipd.Event, fun(params: any)[]>
+---@type table<chipd.Event, chipd.Listener[]>
 local listeners = vim.defaulttable(function()
   return {}
 end)
 
 ---@param event chipd.Event
----@param listener fun(params: any)
+---@param listener chipd.Listener
 function M.on(event, listener)
   table.insert(listeners[event], listener)
 end
 
 ---@param event chipd.Event
-local function emit(event, params)
+local function emit(event, ...)
   for _, listener in ipairs(listeners[event]) do
-    listener(params)
+    listener(...)
   end
 end
 
@@ -181,7 +183,7 @@ end
 local function client_config(own)
   local function relay(_, params, context)
     if link == own then
-      emit(context.method, params)
+      emit(context.method, params, context)
     end
   end
   return {
@@ -191,7 +193,12 @@ local function client_config(own)
     end,
     root_dir = workspace,
     init_options = config.init_options(),
-    handlers = { ["chips/didChange"] = relay, ["task/didOutput"] = relay, ["chat/wake"] = relay },
+    handlers = {
+      ["chips/didChange"] = relay,
+      ["task/didOutput"] = relay,
+      ["chat/wake"] = relay,
+      ["textDocument/publishDiagnostics"] = relay,
+    },
     before_init = function(params)
       params.locale = vim.v.lang
     end,

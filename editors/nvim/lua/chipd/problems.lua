@@ -11,6 +11,11 @@ connection.on("connected", function()
   namespace = vim.lsp.diagnostic.get_namespace(assert(connection.client()).id)
 end)
 
+-- Left to Neovim, a connection that has been replaced could still publish.
+connection.on("textDocument/publishDiagnostics", function(params, context)
+  vim.lsp.diagnostic.on_publish_diagnostics(nil, params, context)
+end)
+
 -- Neovim clears a client's diagnostics only in the buffers that it is attached to, and this one has none.
 connection.on("lost", function()
   if namespace then

@@ -52,10 +52,10 @@ end
 ---@return string details as in "exit 1, E2 W1", or ""
 local function details(chip)
   local parts, counts = {}, {}
-  if chip.icon == "spinner" then
-    table.insert(parts, elapsed(chip))
-  elseif chip.status == "working" and (chip.watching or chip.lastRun) then
+  if chip.status == "working" and (chip.watching or chip.lastRun) then
     table.insert(parts, "watching")
+  elseif chip.icon == "spinner" then
+    table.insert(parts, elapsed(chip))
   elseif chip.badge then
     table.insert(parts, chip.badge)
   end
@@ -134,7 +134,7 @@ end
 
 local function follow_chips()
   local ticking = vim.iter(chips.list()):any(function(chip)
-    return chip.icon == "spinner"
+    return chips.icon(chip) == "spinner"
   end)
   if not ticking then
     clock:stop()
