@@ -33,11 +33,14 @@ type assignment struct {
 func assignedSecret(before, text []byte, _ int) finding {
 	nameEnd := nameChar.run(text[:min(len(text), maxName)])
 	nameStart := len(before) - nameChar.runAtEnd(before)
-	if bytes.HasSuffix(before[:nameStart], []byte("${")) {
-		return finding{} // the variable is read, perhaps with a default
+	name := before[nameStart : len(before)+nameEnd]
+	isTestResult := string(name) == "PASS" && !hasPrefix(text[nameEnd:], "=")
+	isExpansion := bytes.HasSuffix(before[:nameStart], []byte("${"))
+	if isTestResult || isExpansion {
+		return finding{}
 	}
 	a := assignment{
-		name:       before[nameStart : len(before)+nameEnd],
+		name:       name,
 		startsLine: nameStart == 0 || before[nameStart-1] == '\n',
 		endsPath:   nameStart > 1 && before[nameStart-1] == '/' && nameChar.has(before[nameStart-2]),
 	}

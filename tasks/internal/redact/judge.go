@@ -13,20 +13,29 @@ const (
 // writes the mask back, so the less a line looks like a setting, the more its
 // value must look like a secret.
 func (a *assignment) isSecret() bool {
-	// This test is only for speed: it spares most lines the reading of the name.
-	if len(a.value) < minChosen || !a.isLiteral() && !isRandom(a.value) {
+	if !a.mayBeSecret() {
 		return false
 	}
 	kind := kindOf(a.name)
 	return a.looksSecret(kind) && !isTemplate(a.value) && !isReference(a.value) && !isStandIn(a.value) && !a.isCode(kind)
 }
 
+// mayBeSecret is a quick test that spares most lines the reading of the name.
+func (a *assignment) mayBeSecret() bool {
+	if len(a.value) < minChosen {
+		return false
+	}
+	if a.isLiteral() {
+		return a.isVariable() || (digit | flourish).occursIn(a.value) || isRandom(a.value)
+	}
+	return isGenerated(a.value, minToken)
+}
+
 // looksSecret weighs the value's look against its name and notation.
 func (a *assignment) looksSecret(kind nameKind) bool {
 	value := a.value
-	isTestResult := string(a.name) == "PASS" && !a.isVariable()
 	switch {
-	case kind == plainName || isTestResult:
+	case kind == plainName:
 		return false
 	case kind == vagueName:
 		return a.isUpperCase() && a.hasSign() && isGenerated(value, minKey)

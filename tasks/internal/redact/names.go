@@ -2,7 +2,6 @@ package redact
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -24,26 +23,22 @@ const nameAnchors = "key token secret pass pwd _pw _pat jwt cred auth cookie sal
 
 // The words of names that decide whether a value is a secret.
 var (
-	secretParts = map[string]nameKind{
-		"PASS": passwordName, "PWD": passwordName, "PW": passwordName,
-		"PAT": tokenName, "JWT": tokenName, "CREDS": tokenName, "CREDENTIAL": tokenName, "CREDENTIALS": tokenName,
-		"KEY": keyName, "KEYS": vagueName, "SECRETS": vagueName, "TOKENS": vagueName, "WEBHOOK": vagueName,
-	}
-	// These count at the end of a word too, as in PGPASSWORD.
-	passwordEndings = strings.Fields("PASSWORD PASSWD PASSPHRASE SSHPASS STOREPASS REQUIREPASS")
-	tokenEndings    = strings.Fields("TOKEN APIKEY ACCESSKEY PRIVATEKEY AUTHKEY")
+	passwordWords = wordSet("pass pwd pw")
+	tokenWords    = wordSet("pat jwt creds credential credentials")
+	vagueWords    = wordSet("keys secrets tokens webhook")
+	webhook       = wordSet("webhook")
 	// These count only as the last word: BASIC_AUTH, but not AUTH_DOMAIN.
-	secretLastParts = strings.Fields("AUTH AUTHORIZATION COOKIE SALT")
+	secretLastWords = wordSet("auth authorization cookie salt")
 	// These may follow the word that counts: SECRET_KEY_BASE.
-	variantParts = strings.Fields("BASE VALUE DATA STRING HEX B PROD PRODUCTION STAGING LIVE DEV TEST NEW OLD")
+	variantWords = wordSet("base value data string hex b prod production staging live dev test new old")
 	// A name that ends in one of these says something about a secret.
-	harmlessLastParts = strings.Fields(`FILE FILENAME PATH DIR DIRECTORY FOLDER HOME LOCATION SOCK SOCKET
-		URL URI ENDPOINT HOST REGION NAME USER USERNAME EMAIL TYPE MODE METHOD FORMAT ALGORITHM PROVIDER BACKEND
-		STORE HELPER COMMAND CMD PREFIX PROMPT BINDINGS TIMEOUT TTL EXPIRY EXPIRATION ENABLED ARN FINGERPRINT`)
-	// A KEY or TOKEN after one of these is no secret, and a KEY after the next surely is.
-	harmlessQualifiers = strings.Fields(`PUBLIC PUB PUBLISHABLE CACHE CONFIG PARTITION SORT PRIMARY FOREIGN ROW OBJECT BLOB
-		IDEMPOTENCY SOCKET GPG NEXT PAGE CONTINUATION`)
-	secretQualifiers = strings.Fields("API ACCESS PRIVATE AUTH MASTER SIGNING ENCRYPTION")
+	harmlessLastWords = wordSet(`file filename path dir directory folder home location sock socket
+		url uri endpoint host region name user username email type mode method format algorithm provider backend
+		store helper command cmd prefix prompt bindings timeout ttl expiry expiration enabled arn fingerprint`)
+	// A key or token after one of these is no secret, and a key after the next surely is.
+	harmlessQualifiers = wordSet(`public pub publishable cache config partition sort primary foreign row object blob
+		idempotency socket gpg next page continuation`)
+	secretQualifiers = wordSet("api access private auth master signing encryption")
 )
 
 // secretValue returns the value of a "NAME=value" entry that should be masked
@@ -56,74 +51,75 @@ func secretValue(entry string) (value string, secret bool) {
 }
 
 func kindOf(name []byte) nameKind {
-	parts, capitals := make([]string, 0, 8), toUpper(name)
+	words := make([][]byte, 0, 8)
 	for word, rest := nextWord(name); len(word) > 0; word, rest = nextWord(rest) {
-		end := len(name) - len(rest)
-		parts = append(parts, capitals[end-len(word):end])
+		words = append(words, word)
 	}
-	if len(parts) == 0 || string(name) == "PWD" || describesSecret(parts) {
+	if len(words) == 0 || string(name) == "PWD" {
 		return plainName
 	}
-	last := len(parts) - 1
-	for last > 0 && slices.Contains(variantParts, parts[last]) {
-		last--
+	last := len(words) - 1
+	// Knowing a webhook's address is all it takes to post there.
+	if has(harmlessLastWords, words[last]) && !(is(words[last], "url") && mentions(name, webhook)) {
+		return plainName
 	}
-	if slices.Contains(secretLastParts, parts[len(parts)-1]) {
+	if has(secretLastWords, words[last]) {
 		return tokenName
 	}
-	if kind := kindOfLastWord(parts[:last+1]); kind != plainName {
+	for last > 0 && has(variantWords, words[last]) {
+		last--
+	}
+	if kind := kindOfLastWord(words[:last+1]); kind != plainName {
 		return kind
 	}
 	for i := range last {
-		if kindOfLastWord(parts[:i+1]) != plainName {
+		if kindOfLastWord(words[:i+1]) != plainName {
 			return vagueName
 		}
 	}
 	return plainName
 }
 
-// toUpper changes only ASCII, and so keeps every position.
-func toUpper(name []byte) string {
-	capitals := slices.Clone(name)
-	for i, b := range name {
-		if lower.has(b) {
-			capitals[i] = b - 'a' + 'A'
-		}
-	}
-	return string(capitals)
-}
-
 // kindOfLastWord judges the last of the words, in the light of those before it.
-func kindOfLastWord(parts []string) nameKind {
-	word, qualifiers := parts[len(parts)-1], parts[:len(parts)-1]
-	endsIn := func(ending string) bool { return strings.HasSuffix(word, ending) }
-	follows := func(set []string) bool {
-		return len(qualifiers) > 0 && slices.Contains(set, qualifiers[len(qualifiers)-1])
+func kindOfLastWord(words [][]byte) nameKind {
+	word, earlier := words[len(words)-1], words[:len(words)-1]
+	var qualifier []byte
+	if len(earlier) > 0 {
+		qualifier = earlier[len(earlier)-1]
 	}
 	switch {
-	case (word == "KEY" || word == "TOKEN") && follows(harmlessQualifiers):
+	case is(word, "key"):
+		return kindOfKey(qualifier)
+	case is(word, "token") && has(harmlessQualifiers, qualifier):
 		return plainName
-	case word == "TOKEN" && follows([]string{"KEY"}) && kindOfLastWord(qualifiers) == plainName: // .NET's PublicKeyToken
+	case is(word, "token") && is(qualifier, "key") && kindOfLastWord(earlier) == plainName: // .NET's PublicKeyToken
 		return plainName
-	case word == "KEY" && len(qualifiers) == 0:
-		return vagueName
-	case endsIn("SECRET") || endsIn("SECRETKEY") || word == "KEY" && follows([]string{"SECRET"}):
+	case endsIn(word, "secret", "secretkey"):
 		return secretName
-	case word == "KEY" && follows(secretQualifiers), slices.ContainsFunc(tokenEndings, endsIn):
+	case endsIn(word, "token", "apikey", "accesskey", "privatekey", "authkey") || has(tokenWords, word):
 		return tokenName
-	case slices.ContainsFunc(passwordEndings, endsIn):
+	case endsIn(word, "password", "passwd", "passphrase", "sshpass", "storepass", "requirepass") || has(passwordWords, word):
 		return passwordName
+	case has(vagueWords, word):
+		return vagueName
 	default:
-		return secretParts[word]
+		return plainName
 	}
 }
 
-func describesSecret(parts []string) bool {
-	last := parts[len(parts)-1]
-	if last == "URL" && slices.Contains(parts, "WEBHOOK") {
-		return false // knowing the address is all it takes to post there
+func kindOfKey(qualifier []byte) nameKind {
+	switch {
+	case len(qualifier) == 0:
+		return vagueName
+	case has(harmlessQualifiers, qualifier):
+		return plainName
+	case is(qualifier, "secret"):
+		return secretName
+	case has(secretQualifiers, qualifier):
+		return tokenName
+	default:
+		return keyName
 	}
-	return slices.Contains(harmlessLastParts, last)
 }
 
 var fileExtensions = wordSet("json yaml yml toml txt pem key pub crt der pfx jks gpg asc png jpg pdf csv zip")

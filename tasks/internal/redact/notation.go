@@ -97,9 +97,10 @@ func wordLen(text []byte) int {
 // fieldLen measures a value that has no quotes of its own, and that the next
 // field may follow without a blank, as in a URL or a connection string.
 func fieldLen(text []byte) int {
-	end := wordLen(text)
-	for i, b := range text[:end] {
-		rest := text[i+1:]
+	start := credential.run(text)
+	end := start + wordLen(text[start:])
+	for i := start; i < end; i++ {
+		b, rest := text[i], text[i+1:]
 		switch b {
 		case '&', ';', ',':
 			n := (letter | dash | space).run(rest)

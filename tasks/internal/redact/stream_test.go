@@ -96,6 +96,7 @@ func BenchmarkAppend(b *testing.B) {
 		{"numbers", "%d\n", 32 << 10},
 		{"endless line", strings.ReplaceAll(log, "\n", " "), 32 << 10},
 		{"settings", "%d level=info key=item42 token: ident, cacheKey=a1b2c3d4e5 tests passed\n", 32 << 10},
+		{"test results", "%d ✓ returns the author's keyboard layout: 12 tests passed\n", 32 << 10},
 		{"secrets", "%d " + random(30) + " ghp_" + random(36) + "\n", 32 << 10},
 		{"near misses", "%d-sk-eyJ://a:x-api-key=BEGIN ", 32 << 10},
 	} {

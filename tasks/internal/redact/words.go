@@ -60,6 +60,29 @@ func has(set map[string]bool, word []byte) bool {
 	return set[string(folded[:len(word)])]
 }
 
+// is reports whether a word is the lower-case one, in whatever case.
+func is(word []byte, lowerCase string) bool {
+	if len(word) != len(lowerCase) {
+		return false
+	}
+	for i, b := range word {
+		if b|0x20 != lowerCase[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// endsIn reports whether a word has one of the lower-case endings, as PGPASSWORD does.
+func endsIn(word []byte, endings ...string) bool {
+	for _, ending := range endings {
+		if len(word) >= len(ending) && is(word[len(word)-len(ending):], ending) {
+			return true
+		}
+	}
+	return false
+}
+
 // mentions reports whether any word of text is in the set.
 func mentions(text []byte, set map[string]bool) bool {
 	for word, rest := nextWord(text); len(word) > 0; word, rest = nextWord(rest) {
@@ -99,7 +122,8 @@ func isChosen(value []byte) bool {
 	}
 	body := value[:len(value)-flourish.runAtEnd(value)]
 	isConstant := !lower.occursIn(value) && dash.occursIn(value)
-	return (digit | flourish).occursIn(body) && letter.occursIn(value) && !isConstant && !mentions(value, programWords)
+	isMeasure := hasPrefix(value[digit.run(value):], "-") // "2-byte"
+	return (digit | flourish).occursIn(body) && letter.occursIn(value) && !isConstant && !isMeasure && !mentions(value, programWords)
 }
 
 // isPhrase reports whether a value is several words, such as "correct-horse-staple".
