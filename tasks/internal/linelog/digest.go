@@ -20,11 +20,17 @@ type Digest struct {
 	Cut          bool  // anything was left out, also inside a line
 }
 
+// A scope says what an excerpt covers.
+type scope struct {
+	since    Cursor
+	reach    int
+	endsOnly bool // the failures between the ends are not looked for
+}
+
 // A memo is the excerpt that a view made last, which serves other budgets too.
 type memo struct {
 	mu      sync.Mutex
-	since   Cursor
-	reach   int
+	scope   scope
 	excerpt *digest.Excerpt
 }
 
@@ -32,41 +38,46 @@ type memo struct {
 // maxBytes (128 to 1 MiB). Text that fits comes whole, without a final "\n".
 // Further calls on one View with the same cursor reuse most of the work.
 func (v View) Digest(since Cursor, maxBytes int) Digest {
-	return v.fit(since, maxBytes, (*digest.Excerpt).Digest)
+	return v.fit(scope{since: since}, maxBytes, (*digest.Excerpt).Digest)
 }
 
 // Ends is like Digest for a command that has succeeded, and leaves out only the middle.
 func (v View) Ends(since Cursor, maxBytes int) Digest {
-	return v.fit(since, maxBytes, (*digest.Excerpt).Ends)
+	return v.fit(scope{since: since, endsOnly: true}, maxBytes, (*digest.Excerpt).Ends)
 }
 
 // Notable yields what digests are made from: 384 KiB at each end, and the
 // failures between them with the lines around them.
 func (v View) Notable() iter.Seq2[int, string] {
-	return v.state().excerpt(Cursor{}, digest.Reach(0, 0)).Lines()
+	return v.state().excerpt(scope{reach: digest.Reach(0, 0)}).Lines()
 }
 
-func (v View) fit(since Cursor, maxBytes int, choose func(*digest.Excerpt, int) digest.Result) Digest {
+func (v View) fit(want scope, maxBytes int, choose func(*digest.Excerpt, int) digest.Result) Digest {
 	s, m := v.state(), v.memo
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if reach := digest.Reach(maxBytes, s.bytes-since.bytes); m.reach != reach || m.since != since {
-		m.since, m.reach, m.excerpt = since, reach, s.excerpt(since, reach)
+	unread := s.bytes - want.since.bytes
+	want.reach = digest.Reach(maxBytes, unread)
+	if m.scope != want {
+		m.scope, m.excerpt = want, s.excerpt(want)
 	}
 	result := choose(m.excerpt, maxBytes)
-	total := max(0, s.bytes-since.bytes-m.excerpt.SkippedBytes()-1)
+	total := max(0, unread-m.excerpt.SkippedBytes()-1)
 	return Digest{result.Text, result.OmittedLines, total, result.Cut || total > int64(len(result.Text))}
 }
 
-func (s *state) excerpt(since Cursor, reach int) *digest.Excerpt {
-	indexed := s.indexed
-	if since.lines > 0 {
+func (s *state) excerpt(want scope) *digest.Excerpt {
+	since, indexed := want.since, s.indexed
+	switch {
+	case want.endsOnly:
+		indexed = s.lines
+	case since.lines > 0:
 		// The index passes over failures that it has seen before, so it cannot stand
 		// in for the lines after a cursor.
 		indexed = 0
 	}
-	c := digest.NewCollector(digest.Range{First: since.lines + 1, Last: s.lines, Indexed: indexed}, reach)
-	for first, lines := range s.scan(withoutMiddle(s.segments, indexed), since.lines+1) {
+	c := digest.NewCollector(digest.Range{First: since.lines + 1, Last: s.lines, Indexed: indexed}, want.reach)
+	for first, lines := range s.scan(withoutMiddle(s.segments, since.lines+1, indexed), since.lines+1) {
 		for ; first <= since.last() && len(lines) > 0; first++ {
 			size := bytes.IndexByte(lines, '\n') + 1
 			if since.has(first, lines[:size-1]) {
@@ -83,10 +94,13 @@ func (s *state) excerpt(since Cursor, reach int) *digest.Excerpt {
 	return c.Excerpt(s.failures)
 }
 
-// withoutMiddle leaves out the segments that are far from both ends and hold no
-// line after number indexed.
-func withoutMiddle(segments []segment, indexed int) []segment {
+// withoutMiddle leaves out the segments that are far from both line number first
+// and the end, and hold no line after number indexed.
+func withoutMiddle(segments []segment, first, indexed int) []segment {
 	from, to := 0, len(segments)
+	for from < to && segments[from].first < first {
+		from++
+	}
 	for size := int64(0); from < to && size < endBytes; from++ {
 		size += segments[from].size
 	}

@@ -32,6 +32,23 @@ func TestDigestKeepsBothEndsAroundAHugeLine(t *testing.T) {
 	}
 }
 
+func TestEndsStartAtTheCursorAndLeaveFailuresToADigest(t *testing.T) {
+	log, _ := newLog(t)
+	flood(log, 4)
+	since := log.View(nil).End()
+	log.Append([]byte("FIRST\n"))
+	flood(log, 4)
+	log.Append([]byte("error: MIDDLE\n"))
+	flood(log, 4)
+	view := log.View([]byte("LAST"))
+
+	ends := view.Ends(since, 4096).Text
+
+	assert.Regexp(t, `(?s)^FIRST\n.*LAST$`, ends)
+	assert.Equal(t, 1, strings.Count(ends, " omitted ...]"))
+	assert.Contains(t, view.Digest(since, 4096).Text, "error: MIDDLE")
+}
+
 func TestTextOfExactlyTheBudgetComesWhole(t *testing.T) {
 	for _, budget := range []int{128, 256 << 10, mib} {
 		log, _ := newLog(t)

@@ -19,7 +19,7 @@ func (l *Log) Shrink() {
 	}
 	view := l.View(nil)
 	s := view.state()
-	essence := note{lines: s.lines, bytes: s.bytes, chunks: s.excerpt(Cursor{}, digest.Reach(essenceBytes, s.bytes)).Essence(essenceBytes)}
+	essence := note{lines: s.lines, bytes: s.bytes, chunks: s.excerpt(scope{reach: digest.Reach(essenceBytes, s.bytes)}).Essence(essenceBytes)}
 	files, err := listFiles(l.dir)
 	if err != nil || view.Err() != nil {
 		return

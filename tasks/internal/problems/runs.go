@@ -23,7 +23,11 @@ var (
 	runEnd = regexp.MustCompile(`(?i)\b(?:(?:watching|waiting) for (?:file |further )?changes|watch usage|compiled (?:successfully|with \d+ ))|^\W*(?:completed|failed|finished) running\b`)
 
 	// Every match of the two has one of these, which are far quicker to look for.
-	runWords = []string{"hange", "estart", "eload", "ompil", "uild", "unning", "RERUN", "hmr ", "Usage"}
+	// A build's routine lines, "Compiling", "Building" and "Running", must have none.
+	runWords = []string{
+		"hange", "estart", "eload", "ecompil", "ompiled ", "ebuild", "d started", "d Started",
+		"erunning", "-running", "d running", "d Running", "[Running", "RERUN", "hmr ", "Usage",
+	}
 
 	saysFailed = regexp.MustCompile(`(?i)\b[1-9]\d* (?:errors?|failed|failing|failures?)\b|^\W*failed\b|(?:tests?|build|compilation) failed|app crashed|(?:exit status:?|exited with(?: code)?) [1-9]|^\W*(?-i:FAIL)\b`)
 	saysPassed = regexp.MustCompile(`(?i)\b(?:0|no) errors\b|\b\d+ pass(?:ed|ing)\b|^completed running|compiled (?:successfully|with \d+ warn)|clean exit|exit status:? 0|\bbuilt in \d|build finished|^\W*(?-i:PASS)\b`)
