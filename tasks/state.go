@@ -164,7 +164,7 @@ func (s *state) changeProcess(change func(*process)) {
 }
 
 // listed reports whether clients may be told of the task. One whose launch can
-// still be refused is neither listed nor stored.
+// still be refused, or has been, is neither listed nor stored.
 func (s *state) listed() bool {
 	switch stage := s.stage.(type) {
 	case created:
@@ -172,7 +172,7 @@ func (s *state) listed() bool {
 	case launching:
 		return stage.approved
 	}
-	return s.custody != ceded
+	return s.custody == owned || s.custody == borrowed
 }
 
 func (s *state) hasChip() bool { return s.listed() && s.delivery.chip == chipShown }
