@@ -15,6 +15,7 @@ import (
 
 	"github.com/Microsoft/go-winio"
 
+	"github.com/chipd/chipd/internal/winpipe"
 	"github.com/chipd/chipd/pty/internal/dialect"
 )
 
@@ -44,13 +45,11 @@ func sendReport(name string) {
 	if err != nil {
 		return
 	}
-	conn, err := winio.DialPipe(pipePath(name), nil)
+	conn, err := winio.DialPipe(winpipe.Prefix+name, nil)
 	if err == nil && json.NewEncoder(conn).Encode(report{dir, os.Environ()}) == nil {
 		_, _ = io.Copy(io.Discard, conn) // until the server hangs up
 	}
 }
-
-func pipePath(name string) string { return `\\.\pipe\` + name }
 
 // carrier takes in the reports of a shell, through a pipe that only its user can write to.
 type carrier struct {
@@ -69,7 +68,7 @@ func newCarrier(dir string, env []string) (*carrier, *dialect.Reporter, error) {
 }
 
 func (c *carrier) listen() (err error) {
-	c.listener, err = winio.ListenPipe(pipePath(c.name), nil)
+	c.listener, err = winpipe.Listen(winpipe.Prefix + c.name)
 	if err == nil {
 		c.worker.Go(c.collect)
 	}

@@ -6,10 +6,14 @@ import (
 	"errors"
 	"io"
 	"os"
+	"time"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 )
+
+// fallbackPoll is how often a device is looked at when no event tells of a change.
+const fallbackPoll = 5 * time.Millisecond
 
 // device is the server's end of a command's terminal or pipe. It is
 // non-blocking, so that a waiting read pins no thread and close interrupts it.
@@ -82,6 +86,11 @@ func (d device) close() { d.file.Close() }
 // flush has nothing to wait for: what a process has written can be read at once.
 func (device) flush() {}
 
+func (d device) isOpen() (open bool) {
+	d.control(func(int) { open = true })
+	return open
+}
+
 // control runs f with the descriptor, unless that is closed.
 func (d device) control(f func(fd int)) {
 	if conn, err := d.file.SyscallConn(); err == nil {
@@ -135,11 +144,19 @@ func (d device) whenReadable(f func() error) error {
 	if err != nil {
 		return err
 	}
-	closed := conn.Read(func(uintptr) bool {
-		err = f()
-		return !errors.Is(err, errNoOutput)
-	})
-	return errors.Join(closed, err)
+	for {
+		unwatched := conn.Read(func(uintptr) bool {
+			err = f()
+			return !errors.Is(err, errNoOutput)
+		})
+		if unwatched == nil || !d.isOpen() {
+			return errors.Join(unwatched, err)
+		}
+		time.Sleep(fallbackPoll) // the poller has refused the descriptor, as kqueue may
+		if err := f(); !errors.Is(err, errNoOutput) {
+			return err
+		}
+	}
 }
 
 // readNow reads once, without waiting. It returns some bytes or an error, which

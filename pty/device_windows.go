@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"github.com/chipd/chipd/pty/internal/supervisor"
+	"github.com/chipd/chipd/internal/winpipe"
 )
 
 // flushLimit is how long the last output of a closed console is waited for.
@@ -26,10 +26,10 @@ type device struct{ *console }
 // console is a pseudoconsole. A command with a pipe has one too, since Ctrl-C
 // comes through a console, but nothing on that one is shown.
 type console struct {
-	keys     supervisor.Pipe
-	screen   supervisor.Pipe
-	output   supervisor.Pipe // the screen, or the command's pipe
-	emulated bool            // see modes
+	keys     winpipe.End
+	screen   winpipe.End
+	output   winpipe.End // the screen, or the command's pipe
+	emulated bool        // see modes
 
 	inputMode func() uint32 // set before the first read
 	hungUp    atomic.Bool   // the pseudoconsole is closing or closed
@@ -55,12 +55,12 @@ func checkDir(dir string) error {
 
 // openDevice also returns the command's end of its pipe, if it has one, which the caller must close.
 func openDevice(c Command) (ours device, theirs windows.Handle, err error) {
-	keys, theirKeys, err := supervisor.NewPipe()
+	keys, theirKeys, err := winpipe.Pair(0)
 	if err != nil {
 		return device{}, 0, err
 	}
 	defer windows.Close(theirKeys)
-	screen, theirScreen, err := supervisor.NewPipe()
+	screen, theirScreen, err := winpipe.Pair(0)
 	if err != nil {
 		keys.Close()
 		return device{}, 0, err
@@ -80,7 +80,7 @@ func openDevice(c Command) (ours device, theirs windows.Handle, err error) {
 }
 
 func (c *console) addPipe() (theirs windows.Handle, err error) {
-	pipe, theirs, err := supervisor.NewPipe()
+	pipe, theirs, err := winpipe.Pair(0)
 	if err != nil {
 		return 0, err
 	}

@@ -2,7 +2,14 @@
 
 package pty
 
-import "strings"
+import (
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/pty/internal/proc"
+)
 
 // lineEnds are the keys after which the kernel's unfinished line is empty:
 // Return in both forms, Ctrl-C, Ctrl-D and Ctrl-U.
@@ -16,6 +23,9 @@ func (k *keyboard) press(next keys) {
 		if k.device.write(piece) != nil {
 			return
 		}
+		if k.lineLength == maxLine && rest != "" && strings.IndexByte(lineEnds, rest[0]) < 0 {
+			k.handOverLine()
+		}
 	}
 	if next.eof {
 		modes := k.device.modes()
@@ -28,26 +38,58 @@ func (k *keyboard) press(next keys) {
 	}
 }
 
-// nextPiece takes what can be written next. In line mode, a line that the
-// kernel would cut is handed over in parts with the end-of-file character.
+// nextPiece takes what can be written next. In line mode it ends where the
+// kernel would cut a line, and may be empty.
 func (k *keyboard) nextPiece(text string) (piece []byte, rest string) {
-	modes := k.device.modes()
 	n := min(len(text), maxLine)
-	if !modes.lines {
+	if !k.device.modes().lines {
 		k.lineLength = 0
 		return []byte(text[:n]), text[n:]
 	}
-	for _, key := range []byte(text[:n]) {
+	for i, key := range []byte(text[:n]) {
 		switch {
 		case strings.IndexByte(lineEnds, key) >= 0:
 			k.lineLength = 0
 		case k.lineLength == maxLine:
-			piece = append(piece, modes.eof)
-			k.lineLength = 1
+			return []byte(text[:i]), text[i:]
 		default:
 			k.lineLength++
 		}
-		piece = append(piece, key)
 	}
-	return piece, text[n:]
+	return []byte(text[:n]), text[n:]
+}
+
+// handOverLine lets the command read the unfinished line, which makes room for
+// its rest. On Linux the end-of-file key does that. XNU keeps that key in the
+// input, where a reader of single bytes would take it for the end.
+func (k *keyboard) handOverLine() {
+	k.lineLength = 0
+	if proc.Portable {
+		k.device.drainLine()
+		return
+	}
+	_ = k.device.write([]byte{k.device.modes().eof}) // the next write fails too
+}
+
+// drainLine turns line mode off until the command has read all its input, or the device closes.
+func (d device) drainLine() {
+	theirs, err := unix.Open(d.path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return
+	}
+	defer unix.Close(theirs)
+	var lent unix.Termios
+	err = adjustSettings(theirs, func(settings *unix.Termios) {
+		settings.Lflag &^= unix.ICANON
+		lent = *settings
+	})
+	for unread := 1; err == nil && unread > 0 && d.isOpen(); {
+		time.Sleep(fallbackPoll)
+		unread, err = unix.IoctlGetInt(theirs, unreadBytes)
+	}
+	_ = adjustSettings(theirs, func(settings *unix.Termios) { // fails only once it is hung up
+		if settings.Lflag == lent.Lflag { // else the command has chosen its own modes since
+			settings.Lflag |= unix.ICANON
+		}
+	})
 }

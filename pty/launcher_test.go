@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/editortest"
 )
 
 func newLauncher(t *testing.T, quick time.Duration) *Launcher {
@@ -23,9 +25,7 @@ func newLauncher(t *testing.T, quick time.Duration) *Launcher {
 
 // reusingLauncher counts every command as quick, however busy the machine.
 func reusingLauncher(t *testing.T) *Launcher {
-	if runtime.GOOS != "linux" {
-		t.Skip("supervisors are reused only on Linux")
-	}
+	editortest.NeedsLinux(t, "supervisors are reused")
 	return newLauncher(t, time.Hour)
 }
 

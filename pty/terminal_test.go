@@ -3,13 +3,14 @@
 package pty
 
 import (
-	"os"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/pty/internal/proc"
 )
 
 func TestPipesGiveTheBytesAsWrittenAndNoInput(t *testing.T) {
@@ -70,11 +71,7 @@ func TestPinentryIsPointedAtTheCommandsOwnTerminal(t *testing.T) {
 }
 
 func TestTerminalHoldsTwoDescriptors(t *testing.T) {
-	count := func() int {
-		entries, err := os.ReadDir("/dev/fd")
-		require.NoError(t, err)
-		return len(entries)
-	}
+	count := func() int { return len(proc.NumberedEntries("/dev/fd")) }
 	before := count()
 
 	begin(t, Start, command(t, "sleep 600"))

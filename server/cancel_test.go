@@ -58,11 +58,15 @@ func TestCancelFreesThePort(t *testing.T) {
 func TestCancelEndsChildrenThatIgnoreSignalsAreStoppedOrHide(t *testing.T) {
 	const grace = 300 * time.Millisecond
 	ed := newEditor(t, P{"killGraceMs": grace.Milliseconds()})
+	hider := actor(t, "daemon")
+	if editortest.Portable() { // where one that also leaves the session escapes
+		hider = "(set -m; sleep 600 & echo pid=$!)"
+	}
 	task := ed.StartInBackground(`trap '' INT TERM HUP
 		sleep 600 & echo pid=$!
 		sleep 600 & kill -STOP $!; echo pid=$!
 		(sleep 600 & echo pid=$!)
-		` + actor(t, "daemon") + `
+		` + hider + `
 		kill -STOP $PPID; echo pid=$$ up; wait`)
 	pids := editortest.PIDs(t, ed.AwaitOutput(task.ID, "up").Output)
 	require.Len(t, pids, 5)
@@ -129,7 +133,7 @@ func TestDeathOfTheSupervisorInterruptsTheTaskAndEndsItsSession(t *testing.T) {
 func TestSignalThatEndsATaskCancelsIt(t *testing.T) {
 	ed := newEditor(t, P{"killGraceMs": 0})
 	for signal, want := range map[string]string{"interrupt": "130 SIGINT", "terminate": "143 SIGTERM", "kill": "137 SIGKILL"} {
-		task := ed.StartInBackground("(trap '' INT TERM; echo pid=$BASHPID; exec sleep 600) & exec sleep 600")
+		task := ed.StartInBackground("(trap '' INT TERM; exec sh -c 'echo pid=$$; exec sleep 600') & exec sleep 600")
 		pids := editortest.PIDs(t, ed.AwaitOutput(task.ID, `pid=\d+`).Output)
 
 		ed.Do("task/signal", P{"taskId": task.ID, "signal": signal})

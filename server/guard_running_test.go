@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -89,6 +90,7 @@ func TestChipIsTrueUnderTheGuard(t *testing.T) {
 }
 
 func TestCancelMeansGoneUnderTheGuard(t *testing.T) {
+	editortest.NeedsLinux(t, "a cancel reaches an orphan outside the session")
 	ed, _ := newGuardedEditor(t)
 	id := ed.executeInBackground(`trap '' TERM HUP INT; ` + actor(t, "daemon") + `; echo pid=$$; echo started; sleep 600`)
 	output := ed.AwaitOutput(id, "started").Output

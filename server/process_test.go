@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -50,6 +51,10 @@ func outcome(task wire.Task) string {
 }
 
 func TestCommandsRunAsInAScript(t *testing.T) {
+	longest := 1 << 20
+	if runtime.GOOS == "darwin" {
+		longest /= 2 // ARG_MAX is 1 MiB with the environment
+	}
 	ed := newEditor(t)
 	for _, c := range []struct{ command, outcome, output string }{
 		{`exec sh -c 'exit 7'`, "failed exited 7", ""},
@@ -62,7 +67,7 @@ func TestCommandsRunAsInAScript(t *testing.T) {
 		{`test -t 0 && test -t 1 && stty size`, "completed exited 0", "40 120"},
 		{`kill -TERM $PPID; echo supervised`, "completed exited 0", "supervised"},
 		{"wc -c <<'EOF' | tr -d ' '\n" + strings.Repeat("é'\"$x\\\n", 25_000) + "EOF\necho $0 $#", "completed exited 0", "200000\nbash 0"},
-		{": " + strings.Repeat("x", 1<<20-20) + "; echo whole", "completed exited 0", "whole"},
+		{": " + strings.Repeat("x", longest-20) + "; echo whole", "completed exited 0", "whole"},
 	} {
 		report := ed.Run(c.command)
 
@@ -74,6 +79,7 @@ func TestCommandsRunAsInAScript(t *testing.T) {
 }
 
 func TestTextLikeAShellPromptIsNoFinish(t *testing.T) {
+	editortest.NeedsLinux(t, "the system shows what a process waits for")
 	ed := newEditor(t)
 	gate, open := ed.gate("go")
 	task := ed.StartInBackground(`printf 'user@host:~$ '; ` + gate + `; echo late; exit 3`)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"testing"
 	"time"
 
@@ -63,9 +62,7 @@ func awaitTerminal(limitMs int) {
 func named(t *testing.T, name string) string { return actor(t, "'"+name+"'") }
 
 func needsLinux(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux shows what a process waits for")
-	}
+	editortest.NeedsLinux(t, "the system shows what a process waits for")
 }
 
 func needsProgram(t *testing.T, name string) {
@@ -169,6 +166,7 @@ func TestPasswordIsSecretAndItsAnswerIsNowhere(t *testing.T) {
 }
 
 func TestSlowCommandThatPrintedAQuestionNeverWaitsForInput(t *testing.T) {
+	editortest.NeedsLinux(t, "the system shows what a process waits for")
 	ed := newEditor(t)
 	ed.StartInBackground(`printf 'Name: '; sleep 2 | cat`)
 	ed.StartInBackground(`sleep 2 | { printf 'Sure? '; read a; }`)

@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"iter"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -192,7 +191,7 @@ func (f *problemFinder) find(lines []problems.Line, state problems.State) []prob
 	command.State = state
 	go func() {
 		defer close(result)
-		f.task.contain(func() { result <- problems.Find(os.DirFS("/"), command, lines) })
+		f.task.contain(func() { result <- problems.FindOnDisk(command, lines) })
 	}()
 	select {
 	case found := <-result:

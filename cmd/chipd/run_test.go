@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -45,9 +44,6 @@ func (p *place) runInWindow(cols int, args ...string) *window {
 
 // inWindow runs chipd on a terminal, which may be its stdout too.
 func (p *place) inWindow(cols int, showsStdout bool, args ...string) *window {
-	if runtime.GOOS != "linux" {
-		p.t.Skip("only Linux shows what a process waits for")
-	}
 	w := &window{t: p.t, cmd: p.chipd(args...), screen: pty.NewScreen(cols, 24), drawn: make(chan struct{}, 1)}
 	var err error
 	w.master, w.slave, err = creack.Open()
@@ -211,9 +207,6 @@ func TestRunShowsReadyWithItsURL(t *testing.T) {
 
 func TestRunGivesEachPromptALineOfPipedInputThenEndOfFile(t *testing.T) {
 	t.Parallel()
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux shows what a process waits for")
-	}
 	stdout, stderr, status := newPlace(t).piped("one\r\ntwo\nrest", "run", `read -p 'A? ' a; read -p 'A? ' b; c=$(cat); echo "got=$a,$b,$c"`)
 
 	assert.Equal(t, 0, status)

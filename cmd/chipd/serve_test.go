@@ -15,6 +15,10 @@ import (
 )
 
 func TestNoDescendantOutlivesTheServer(t *testing.T) {
+	setsid := "$(command -v setsid)"
+	if editortest.Portable() { // where an orphan that leaves the session escapes
+		setsid = ""
+	}
 	for name, c := range map[string]struct {
 		end    func(*editortest.Process)
 		status int
@@ -32,7 +36,7 @@ func TestNoDescendantOutlivesTheServer(t *testing.T) {
 			left := server.Run("sleep 600 & echo pid=$! pid=$PPID")
 			task := server.StartInBackground(`trap '' HUP INT TERM
 				sleep 600 & kill -STOP $!; echo pid=$!
-				($(command -v setsid) env -i sleep 600 & echo pid=$!)
+				(` + setsid + ` env -i sleep 600 & echo pid=$!)
 				echo pid=$$ pid=$PPID up; sleep 600`)
 			pids := editortest.PIDs(t, left.Output+" "+server.AwaitOutput(task.ID, "up").Output)
 

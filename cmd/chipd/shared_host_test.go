@@ -7,7 +7,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -122,9 +121,7 @@ func TestHostKeepsNoneOfItsFirstClientsVariables(t *testing.T) {
 }
 
 func TestCancellingTheTaskThatStartedAHostSparesAnEditorsTasks(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only on Linux does a cancel reach a host")
-	}
+	editortest.NeedsLinux(t, "a cancel reaches a host")
 	p := newHostPlace(t)
 	other := p.at(t.TempDir())
 	outer := p.join()

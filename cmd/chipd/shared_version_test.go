@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -125,9 +124,7 @@ func TestHostOfAnotherProtocolIsRefusedWithWhatToRestart(t *testing.T) {
 }
 
 func TestMCPStartsAHostAfterItsBinaryWasReplaced(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux can run a file that was removed")
-	}
+	editortest.NeedsLinux(t, "a file that was removed can be run")
 	p := newHostPlace(t)
 	installed := *p.place
 	installed.program = filepath.Join(t.TempDir(), "chipd")

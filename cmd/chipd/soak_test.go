@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -41,9 +40,7 @@ const (
 )
 
 func TestSoakEndsAtItsBaseline(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("reads /proc")
-	}
+	editortest.NeedsLinux(t, "it reads /proc")
 	goroutines := newSoakHost(t).quit()
 	h := newSoakHost(t)
 	plateau := 0

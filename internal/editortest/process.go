@@ -1,11 +1,9 @@
 package editortest
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,15 +78,6 @@ func (p *Process) Stderr() string {
 	text, err := os.ReadFile(p.stderr)
 	require.NoError(p.t, err)
 	return string(text)
-}
-
-// Alive reports whether the process runs; a zombie does not. It sends no signal.
-func Alive(pid int) bool {
-	if stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat"); runtime.GOOS == "linux" {
-		return err == nil && !bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z"))
-	}
-	state, err := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
-	return err == nil && !strings.HasPrefix(string(state), "Z")
 }
 
 // AwaitGone polls, since no event tells of the end of a process that is not a child.

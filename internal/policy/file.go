@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -26,11 +27,14 @@ func Folder(getenv func(string) string) string {
 	if config := getenv("XDG_CONFIG_HOME"); filepath.IsAbs(config) {
 		return filepath.Join(config, "chipd")
 	}
-	if home := getenv("HOME"); filepath.IsAbs(home) {
+	if home := homeOf(getenv); filepath.IsAbs(home) {
 		return filepath.Join(home, ".config", "chipd")
 	}
 	return ""
 }
+
+// homeOf also knows the name that Windows has for it.
+func homeOf(getenv func(string) string) string { return cmp.Or(getenv("HOME"), getenv("USERPROFILE")) }
 
 // UserFile holds the user's rules for all workspaces.
 func (p Policy) UserFile() string { return filepath.Join(p.Folder, "policy.toml") }

@@ -32,7 +32,7 @@ type Policy struct {
 
 // For returns the policy of a workspace, for the user whose environment this is.
 func For(workspace string, getenv func(string) string, sandbox bool) Policy {
-	return Policy{Workspace: workspace, Home: getenv("HOME"), Folder: Folder(getenv), Sandbox: sandbox}
+	return Policy{Workspace: workspace, Home: homeOf(getenv), Folder: Folder(getenv), Sandbox: sandbox}
 }
 
 // Request is a command that is about to run.

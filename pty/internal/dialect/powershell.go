@@ -2,10 +2,15 @@ package dialect
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 )
 
-// powerShellRunner runs the script in $__text. PowerShell by itself exits with
+var leavesPowerShell = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(exit|throw)\b`) })
+
+// powerShellRunner goes around the steps that run the script in $__text.
+// PowerShell by itself exits with
 // 1 whatever code a program failed with. Here the code is 0 if the last
 // statement worked, else that of the last program, else 1.
 //
@@ -18,9 +23,8 @@ var powerShellRunner = strings.Join([]string{
 	`$__errors = $null; $null = [Management.Automation.Language.Parser]::ParseInput($__text, [ref]$null, [ref]$__errors);`,
 	`if ($__errors) { $Host.UI.WriteErrorLine($__errors[0].ToString()); exit 1 };`,
 	`$global:__worked = $true;`,
-	`try { . ([ScriptBlock]::Create($__text + [Environment]::NewLine * 2 + '$global:__worked = $?')) }`,
-	`finally { $__code = $LASTEXITCODE; %s };`,
-	`if ($__worked -or $__code -eq 0 -and $Error -and $Error[0].FullyQualifiedErrorId -like 'NativeCommandError*') { $__code = 0 }`,
+	`%s;`,
+	`if ($__worked -or ($__code -eq 0 -and $Error -and $Error[0].FullyQualifiedErrorId -like 'NativeCommandError*')) { $__code = 0 }`,
 	`elseif (-not $__code) { $__code = 1 };`,
 	`$Host.SetShouldExit($__code)`,
 }, " ")
@@ -34,12 +38,18 @@ func (s Script) PowerShellArgs(reporter *Reporter) (args, env []string) {
 	for _, name := range names {
 		takeText += fmt.Sprintf(`$__text += $env:%s; $env:%[1]s = $null; `, name)
 	}
-	report := ""
+	run := `. ([ScriptBlock]::Create($__text + [Environment]::NewLine * 2 + '$global:__worked = $?'))`
+	after := `$__code = $LASTEXITCODE`
 	if reporter != nil {
 		takeText += `$__reporter = $env:CHIPD_REPORTER; $env:CHIPD_REPORTER = $null; `
 		env = append(env, "CHIPD_REPORTER="+reporter.Path)
-		report = `& $__reporter '` + reporter.Argument + `'`
+		after += `; & $__reporter '` + reporter.Argument + `'`
+	}
+	steps := run + "; " + after
+	if reporter != nil && leavesPowerShell().MatchString(s.Text) {
+		// Only these need a try, in which an unknown command ends the whole script.
+		steps = "try { " + run + " } catch { throw } finally { " + after + " }"
 	}
 	// By default Windows PowerShell runs no script file, and npm is one.
-	return []string{"-NoLogo", "-NoProfile", "-ExecutionPolicy", "RemoteSigned", "-Command", takeText + fmt.Sprintf(powerShellRunner, report)}, env
+	return []string{"-NoLogo", "-NoProfile", "-ExecutionPolicy", "RemoteSigned", "-Command", takeText + fmt.Sprintf(powerShellRunner, steps)}, env
 }

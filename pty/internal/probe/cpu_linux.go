@@ -10,6 +10,9 @@ import (
 
 // cpuTime sums the processor time of the family; false if one is gone.
 func cpuTime(family []proc.Process) (time.Duration, bool) {
+	if proc.Portable {
+		return 0, false
+	}
 	var sum time.Duration
 	for _, p := range family {
 		// The id that clock_getcpuclockid(3) gives.

@@ -33,7 +33,7 @@ var readersTakeTurns = sync.OnceValue(func() bool {
 // process too. Readers take turns, so a read of no bytes that may not wait is
 // refused exactly while someone else is inside a read.
 func HasBlockedReader(terminal string) (blocked, known bool) {
-	if !readersTakeTurns() {
+	if proc.Portable || !readersTakeTurns() {
 		return false, false
 	}
 	return errors.Is(readNothing(terminal), unix.EAGAIN), true
@@ -54,7 +54,7 @@ func terminalPath(device int) string { return fmt.Sprint("/dev/pts/", unix.Minor
 
 // watchesFiles looks for a watch, since Node keeps its descriptor after the last one.
 func watchesFiles(pid int) bool {
-	return slices.ContainsFunc(proc.NumberedEntries(fmt.Sprintf("/proc/%d/fd", pid)), func(fd int) bool {
+	return !proc.Portable && slices.ContainsFunc(proc.NumberedEntries(fmt.Sprintf("/proc/%d/fd", pid)), func(fd int) bool {
 		if descriptorTarget(pid, fd) != inotifyTarget {
 			return false
 		}

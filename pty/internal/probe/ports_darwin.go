@@ -12,18 +12,11 @@ import (
 
 const lsofLimit = 2 * time.Second
 
-// portCache keeps lsof to a twentieth of the time.
-type portCache struct {
-	ports []int
-	until time.Time
-}
+// portCache asks lsof, which can take seconds.
+type portCache struct{ slowPorts }
 
 func (c *portCache) of(family []proc.Process) []int {
-	if began := time.Now(); began.After(c.until) {
-		c.ports = listeningPorts(family)
-		c.until = time.Now().Add(20 * time.Since(began))
-	}
-	return c.ports
+	return c.ask(func() []int { return listeningPorts(family) })
 }
 
 func listeningPorts(family []proc.Process) []int {

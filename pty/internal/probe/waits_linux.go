@@ -25,7 +25,7 @@ const futexWaitPrivate = 128
 // showsCalls is false on kernels and in sandboxes that have no such file.
 var showsCalls = sync.OnceValue(func() bool {
 	_, err := os.Stat("/proc/self/syscall")
-	return err == nil
+	return err == nil && !proc.Portable
 })
 
 // call is the system call that a thread is blocked in.

@@ -38,13 +38,13 @@ func End(leader int, grace time.Duration, childless <-chan struct{}) (survivors 
 	if e.within(min(grace, stragglerDelay)) {
 		return nil
 	}
-	Signal(e.stragglers(), syscall.SIGTERM, syscall.SIGCONT)
+	Signal(e.stragglers(e.remaining()), syscall.SIGTERM, syscall.SIGCONT)
 	if e.within(time.Until(killAt)) {
 		return nil
 	}
 	giveUpAt := time.Now().Add(killPatience)
 	for pause := pollInterval; time.Now().Before(giveUpAt); pause += pollInterval {
-		Signal(e.remaining(), syscall.SIGKILL)
+		e.kill()
 		if e.within(min(pause, time.Until(giveUpAt))) {
 			return nil
 		}
@@ -64,10 +64,21 @@ type ending struct {
 // remaining includes a daemon whose only tie was a parent that SIGTERM has ended.
 func (e ending) remaining() []Process { return tableSince(time.Now()).family(e.leader, e.asked...) }
 
+// kill also goes by the groups in the session, since a process that keeps
+// forking is another by the time that it has been found.
+func (e ending) kill() {
+	remaining := e.remaining()
+	for _, p := range remaining {
+		if p.Session == e.leader && p.Group != e.leader && p.Group > 1 {
+			_ = syscall.Kill(-p.Group, syscall.SIGKILL) // as for Signal
+		}
+	}
+	Signal(remaining, syscall.SIGKILL)
+}
+
 // stragglers returns the orphans that were not asked to end. The new children
 // of a live parent are left in peace: they are its clean-up.
-func (e ending) stragglers() []Process {
-	remaining := e.remaining()
+func (e ending) stragglers(remaining []Process) []Process {
 	members := map[int]bool{}
 	for _, p := range remaining {
 		members[p.PID] = true

@@ -54,3 +54,13 @@ func TestProcessCannotHideBehindItsName(t *testing.T) {
 	require.Len(t, family, 1)
 	assert.Equal(t, []int{cmd.Process.Pid, os.Getpid()}, []int{family[0].PID, family[0].Parent})
 }
+
+func TestStragglersAreKnownWhoeverHasTakenThemIn(t *testing.T) {
+	asked := Process{PID: 20, Parent: 10}
+	cleanUp := Process{PID: 21, Parent: 20}
+	adopted, launchds := Process{PID: 30, Parent: 10}, Process{PID: 31, Parent: 1}
+
+	stragglers := ending{leader: 10, asked: []Process{asked}}.stragglers([]Process{asked, cleanUp, adopted, launchds})
+
+	assert.Equal(t, []Process{adopted, launchds}, stragglers)
+}

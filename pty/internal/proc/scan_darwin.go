@@ -31,9 +31,6 @@ func scan() []Process {
 	return processes
 }
 
-// groupLives cannot miss a process that forks. Signal 0 is only a question.
-func groupLives(group int) bool { return group > 1 && unix.Kill(-group, 0) == nil }
-
 // ListsChildren is false on macOS, where orphans are nobody's children.
 func ListsChildren() bool { return false }
 

@@ -30,7 +30,7 @@ const terminalSignals = 1<<(syscall.SIGTTIN-1) | 1<<(syscall.SIGTTOU-1)
 // ListsChildren reports whether Descendants and Occupied work; the kernel may be built without.
 var ListsChildren = sync.OnceValue(func() bool {
 	_, err := os.Stat(fmt.Sprintf("/proc/self/task/%d/children", os.Getpid()))
-	return err == nil
+	return err == nil && !Portable
 })
 
 func scan() []Process {
@@ -87,9 +87,6 @@ func children(pid int) (pids []int) {
 	}
 	return pids
 }
-
-// groupLives cannot be asked on Linux, which counts zombies that nobody may ever reap.
-func groupLives(int) bool { return false }
 
 // readFile appends a /proc file to the buffer; nothing if the process is gone.
 // It avoids os.ReadFile, which would triple the system calls of a scan.

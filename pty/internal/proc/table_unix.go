@@ -5,6 +5,7 @@ package proc
 import (
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -107,3 +108,7 @@ func (t table) sessionRoots(session int) []Process {
 	}
 	return roots
 }
+
+// groupLives cannot miss a process that forks. It counts zombies too, which in a
+// Linux container nobody may ever reap. Signal 0 is only a question.
+func groupLives(group int) bool { return Portable && group > 1 && syscall.Kill(-group, 0) == nil }

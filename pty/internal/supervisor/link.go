@@ -17,7 +17,7 @@ import (
 const (
 	// name is the first argument of a supervisor.
 	name = "chipd-supervisor"
-	// version is the second. Raise it with every change to this file: on macOS,
+	// version is the second. Raise it with every change to this file: on Windows,
 	// a running server starts its supervisors from whatever has replaced its binary.
 	version = "--link=3"
 	// statusOtherVersion is the exit status of a supervisor that was asked for another version.

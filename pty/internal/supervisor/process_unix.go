@@ -53,7 +53,7 @@ func spawn() (*Process, error) {
 	// An os.Process would hold a second descriptor.
 	pid, err := syscall.ForkExec(program, []string{name, version}, &syscall.ProcAttr{
 		Dir:   "/",
-		Env:   []string{"GOMAXPROCS=1"},
+		Env:   []string{"GOMAXPROCS=1", proc.PortableVariable + "=" + os.Getenv(proc.PortableVariable)},
 		Files: []uintptr{null.Fd(), null.Fd(), null.Fd(), uintptr(theirs)},
 		Sys:   &syscall.SysProcAttr{Setsid: true},
 	})

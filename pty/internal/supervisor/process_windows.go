@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"github.com/chipd/chipd/internal/winpipe"
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
@@ -25,7 +26,7 @@ type Process struct {
 	Job proc.Job // holds the command's processes, and not the supervisor
 
 	handle    windows.Handle
-	link      Pipe
+	link      winpipe.End
 	inputMode atomic.Uint32
 
 	sending  sync.Mutex
@@ -57,7 +58,7 @@ func (p *Process) spawn(console, output windows.Handle) error {
 	if err != nil {
 		return err
 	}
-	ours, theirs, err := newPipe(windows.FILE_FLAG_OVERLAPPED)
+	ours, theirs, err := winpipe.Pair(windows.FILE_FLAG_OVERLAPPED)
 	if err != nil {
 		return err
 	}

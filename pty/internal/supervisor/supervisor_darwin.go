@@ -7,8 +7,6 @@ import (
 	"syscall"
 )
 
-func executable() (string, error) { return os.Executable() }
-
 // withstand catches the signals; the command would inherit ignoring them.
 func withstand(signals ...syscall.Signal) {
 	caught := make(chan os.Signal, 1)

@@ -6,10 +6,9 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-)
 
-// executable names the running program, even after an upgrade replaced its file.
-func executable() (string, error) { return "/proc/self/exe", nil }
+	"github.com/chipd/chipd/pty/internal/proc"
+)
 
 // withstand ignores the signals in this process only. It does so behind the
 // runtime's back, which therefore still resets them for a child. signal.Ignore
@@ -23,7 +22,9 @@ func withstand(signals ...syscall.Signal) {
 }
 
 // adoptOrphans makes every orphan of the command a child of this process. Some sandboxes refuse.
-func adoptOrphans() bool { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil }
+func adoptOrphans() bool {
+	return !proc.Portable && unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil
+}
 
 // leaveTerminal leaves the session without a terminal, so that it can take another.
 func leaveTerminal(fd int) error { return unix.IoctlSetInt(fd, unix.TIOCNOTTY, 0) }

@@ -11,9 +11,9 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/Microsoft/go-winio"
 	"golang.org/x/sys/windows"
 
+	"github.com/chipd/chipd/internal/winpipe"
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
@@ -46,7 +46,7 @@ func init() {
 		number, _ := strconv.Atoi(text) // no handle is zero
 		handles[i] = windows.Handle(number)
 	}
-	if link, err := winio.NewOpenFile(handles[0]); err == nil {
+	if link, err := winpipe.Open(handles[0]); err == nil {
 		(&supervisor{link: link, job: proc.Job(handles[1]), pipe: handles[2]}).serve()
 	}
 	syscall.Exit(0)

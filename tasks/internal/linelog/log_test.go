@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -56,7 +57,9 @@ func files(t testing.TB, dir string) (sizes map[string]int64, total int64) {
 	for _, entry := range entries {
 		info, err := entry.Info()
 		require.NoError(t, err)
-		assert.Equal(t, os.FileMode(0o600), info.Mode(), entry.Name())
+		if runtime.GOOS != "windows" { // which has no such modes
+			assert.Equal(t, os.FileMode(0o600), info.Mode(), entry.Name())
+		}
 		sizes[entry.Name()] = info.Size()
 		total += info.Size()
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,6 +35,9 @@ func newFiles(root fs.FS, command Command) *files {
 	f.dirs, f.tree = sync.OnceValue(f.directories), sync.OnceValue(f.listTree)
 	return f
 }
+
+// slashed spells a path of Windows as all are spelled here: without its drive, and with slashes.
+func slashed(name string) string { return filepath.ToSlash(name[len(filepath.VolumeName(name)):]) }
 
 // inRoot turns an absolute path into a name in f.root.
 func inRoot(absolute string) string { return path.Join(".", absolute) }
@@ -64,7 +68,7 @@ func (f *files) followDirectory(text string) {
 	if match == nil {
 		return
 	}
-	dir := join(f.dirs()[0], match[2])
+	dir := join(f.dirs()[0], slashed(match[2]))
 	if match[1] == "Entering" {
 		f.entered = slices.Insert(f.entered[:min(len(f.entered), deepest)], 0, dir)
 	} else if i := slices.Index(f.entered, dir); i >= 0 {
@@ -75,6 +79,7 @@ func (f *files) followDirectory(text string) {
 // locate looks for a name in the folders that the command has been in. The path
 // is "" for a library's file.
 func (f *files) locate(name string) (own string, exists bool) {
+	name = slashed(name)
 	if rest, isURL := strings.CutPrefix(name, "///"); isURL {
 		if plain, err := url.PathUnescape(rest); err == nil {
 			name = "/" + plain
@@ -91,6 +96,7 @@ func (f *files) locate(name string) (own string, exists bool) {
 // resolve is like locate, but also takes the one file below those folders whose
 // path ends in name, or one relative to a folder above. It returns "" if there is none.
 func (f *files) resolve(name string) string {
+	name = slashed(name)
 	if own, exists := f.locate(name); exists || path.IsAbs(name) || name == "" {
 		return own
 	}

@@ -9,6 +9,8 @@ package problems
 import (
 	"cmp"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -62,6 +64,17 @@ type Command struct {
 	Dir   string   // absolute; where it started
 	Env   []string // for the variables in a "cd"
 	State State
+}
+
+// FindOnDisk is Find in the machine's files; on Windows, in those on the command's drive.
+func FindOnDisk(command Command, lines []Line) []Problem {
+	drive := filepath.VolumeName(command.Dir)
+	command.Dir = slashed(command.Dir)
+	found := Find(os.DirFS(drive+string(filepath.Separator)), command, lines)
+	for i := range found {
+		found[i].Path = drive + filepath.FromSlash(found[i].Path)
+	}
+	return found
 }
 
 // Find returns the problems in the lines, errors first and otherwise in their

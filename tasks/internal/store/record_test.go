@@ -62,7 +62,7 @@ func FuzzDecode(f *testing.F) {
 			require.Regexp(t, "^("+errDamaged.Error()+"|"+errNewer.Error()+")", err.Error())
 			return
 		}
-		require.Equal(t, "/owners", filepath.Dir(filepath.Join("/owners", record.Owner)))
+		require.Equal(t, filepath.FromSlash("/owners"), filepath.Dir(filepath.Join(filepath.FromSlash("/owners"), record.Owner)))
 		saved, err := json.Marshal(record)
 		require.NoError(t, err)
 		again, err := decode(saved)

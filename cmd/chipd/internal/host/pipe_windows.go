@@ -5,44 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"sync"
+	"os"
 
 	"github.com/Microsoft/go-winio"
-	"golang.org/x/sys/windows"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/winpipe"
 )
 
-const pipeBuffer = 64 << 10
-
-// account is whom this process runs as. One with an administrator's rights counts as another.
-type account struct {
-	sid      string
-	elevated bool
-}
-
-var currentAccount = sync.OnceValue(func() account {
-	token := windows.GetCurrentProcessToken()
-	user, err := token.GetTokenUser()
-	if err != nil {
-		return account{} // with which no pipe can be made
-	}
-	return account{user.User.Sid.String(), token.IsElevated()}
-})
-
 // scope tells apart the hosts of one state folder that must not share clients.
-func scope() []string { return []string{fmt.Sprint(currentAccount())} }
+func scope() []string { return []string{fmt.Sprint(winpipe.CurrentAccount())} }
 
-// descriptor gives a pipe to the account, and lets nobody else open it.
-func (a account) descriptor() string {
-	text := fmt.Sprintf("O:%sD:P(A;;GA;;;%[1]s)", a.sid)
-	if a.elevated {
-		text += "S:(ML;;NWNR;;;HI)"
-	}
-	return text
-}
-
-func (h Host) socketPath() string { return `\\.\pipe\chipd-` + h.Key() }
+func (h Host) socketPath() string { return winpipe.Prefix + "chipd-" + h.Key() }
 
 // dial fails with ErrNoHost if nobody listens.
 func (h Host) dial() (stream, error) {
@@ -56,30 +30,25 @@ func (h Host) dial() (stream, error) {
 		return nil, ErrNoHost
 	}
 	link, halves := conn.(stream)
-	if !halves || !ownedBy(conn, currentAccount()) {
+	if !halves || !winpipe.CurrentAccount().Owns(conn) {
 		conn.Close()
 		return nil, fmt.Errorf("the pipe %s is not that of a host of this user", h.socketPath())
 	}
-	return link, nil
+	return deadlines{link}, nil
 }
 
-// ownedBy is needed because anyone could have made a pipe of that name first.
-func ownedBy(conn net.Conn, user account) bool {
-	handle := windows.Handle(conn.(interface{ Fd() uintptr }).Fd())
-	descriptor, err := windows.GetSecurityInfo(handle, windows.SE_KERNEL_OBJECT, windows.OWNER_SECURITY_INFORMATION)
-	if err != nil {
-		return false
+// deadlines gives go-winio's timeouts the error that a socket's have.
+type deadlines struct{ stream }
+
+func (d deadlines) Read(p []byte) (int, error) {
+	n, err := d.stream.Read(p)
+	if errors.Is(err, winio.ErrTimeout) {
+		err = os.ErrDeadlineExceeded
 	}
-	owner, _, err := descriptor.Owner()
-	return err == nil && owner != nil && owner.String() == user.sid
+	return n, err
 }
 
-// listen refuses clients on other machines. Only a pipe of messages can close its writing half.
-func (h Host) listen() (net.Listener, error) {
-	return winio.ListenPipe(h.socketPath(), &winio.PipeConfig{
-		SecurityDescriptor: currentAccount().descriptor(), MessageMode: true, InputBufferSize: pipeBuffer, OutputBufferSize: pipeBuffer,
-	})
-}
+func (h Host) listen() (net.Listener, error) { return winpipe.Listen(h.socketPath()) }
 
 // checkClient has nothing to refuse: only this user can open the pipe.
 func checkClient(net.Conn) error { return nil }

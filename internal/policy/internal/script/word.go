@@ -6,6 +6,7 @@ package script
 import (
 	"errors"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -162,7 +163,12 @@ func (c Call) Program() string {
 	if c[0].Form != Literal && strings.ContainsAny(name, "${}*?[]") {
 		return ""
 	}
-	return strings.ToLower(name)
+	name = strings.ToLower(name)
+	if runtime.GOOS == "windows" {
+		name = name[strings.LastIndexByte(name, '\\')+1:]
+		name = strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd")
+	}
+	return name
 }
 
 // IsLiteral is true if all words are known.
