@@ -158,10 +158,12 @@ func TestEveryProgramThatBashStartsWasSeen(t *testing.T) {
 }
 
 // FuzzMatcher only judges the fuzzer's own text. What runs in bash comes from the generator.
+// Pass -fuzzminimizetime 1x, or nearly all the time goes into shrinking.
 func FuzzMatcher(f *testing.F) {
 	for i, text := range []string{"alpha | tail", "gamma go", "cd src && alpha > x", "sudo -u x beta {go,y} <<E\n$(a)\nE", "git checkout [a]* ~x $'\\u00e9'", "rm -r \"\" -"} {
 		f.Add(text, uint64(i))
 	}
+	f.Add("", uint64(127)) // a subshell after a comment that ends in a backslash
 	sandboxed, bare, run := newPlace(f, true, stubRules), newPlace(f, false, stubRules), stubRunner(f)
 	f.Fuzz(func(t *testing.T, text string, seed uint64) {
 		generated := newGenerator(seed, seed).command(3)

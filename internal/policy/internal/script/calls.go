@@ -3,6 +3,7 @@ package script
 import (
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -74,10 +75,16 @@ func (s *search) text(command string, depth int) error {
 	return nil
 }
 
+var continuedComment = regexp.MustCompile(`(#.*?)\\+\n`)
+
 // beforeMistake reads what parses of a text that does not, since bash runs that much.
 func (s *search) beforeMistake(command string, err error, depth int) {
 	if mistake, ok := errors.AsType[syntax.ParseError](err); ok {
 		s.again(command[:min(int(mistake.Pos.Offset()), len(command)-1)], depth)
+	}
+	// The mistake may be the parser's own, which takes the line after such a comment for more of the same.
+	if mended := continuedComment.ReplaceAllString(command, "$1\n"); mended != command {
+		s.again(mended, depth)
 	}
 	s.call(Call{unknown}, depth)
 }
