@@ -1,0 +1,133 @@
+package agenttest
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/rpc"
+)
+
+// agent is how to run one of them against the scripted model.
+type agent struct {
+	write     func(http.ResponseWriter, reply)
+	variables func(url string) []string
+	// args returns the command line for a prompt; the session is "" for a new conversation.
+	args func(session, prompt string) []string
+	// files are what a user has before setup, which denies "git push".
+	files func(url string) map[string]string
+	// trust does what setup leaves to the user.
+	trust func(*user)
+
+	// declines is set if the agent, run without a terminal, says no to the guard's question by itself.
+	declines bool
+
+	ownShell, ourShell string // as the model is offered them
+}
+
+var agents = map[string]agent{
+	"claude": {
+		write: writeAnthropic,
+		variables: func(url string) []string {
+			return []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
+		},
+		args: func(session, prompt string) []string {
+			return append([]string{"claude", "-p", prompt, "--output-format", "json", "--permission-mode", "default"}, ifResumed("--resume", session)...)
+		},
+		files: func(string) map[string]string {
+			return map[string]string{"home/.claude/settings.json": `{"permissions": {"deny": ["Bash(git push:*)"]}}`, "project/.mcp.json": "{\"mcpServers\": {}}\n"}
+		},
+		trust:    func(*user) {},
+		ownShell: `"name":"Bash"`,
+		ourShell: `"name":"mcp__chipd__execute"`,
+	},
+	"codex": {
+		write:     writeOpenAI,
+		variables: func(string) []string { return []string{"SCRIPTED_API_KEY=dummy"} },
+		args: func(session, prompt string) []string {
+			return append(append([]string{"codex", "exec", "--json"}, ifResumed("resume", session)...), prompt)
+		},
+		files: func(url string) map[string]string {
+			return map[string]string{
+				"home/.codex/config.toml": fmt.Sprintf("model_provider = 'scripted' # mine\n\n[model_providers.scripted]\n"+
+					"name = 'scripted'\nbase_url = '%s/v1'\nwire_api = 'responses'\nenv_key = 'SCRIPTED_API_KEY'\n", url),
+				"home/.codex/rules/default.rules": `prefix_rule(pattern = ["git", "push"], decision = "forbidden")`,
+				"project/.codex/config.toml":      "# ours\n[features]\nshell_tool = true\n",
+			}
+		},
+		trust:    trustInCodex,
+		declines: true,
+		ownShell: `exec_command\(args|"name":"(exec_command|shell|shell_command)"`,
+		ourShell: `"name":"execute"`,
+	},
+	"gemini": {
+		write:     writeGoogle,
+		variables: func(url string) []string { return []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=dummy"} },
+		// Without a terminal, Gemini CLI offers only the tools that need no approval.
+		args: func(session, prompt string) []string {
+			return append([]string{"gemini", "-m", "gemini-2.5-pro", "-p", prompt, "-o", "json", "--allowed-tools", "run_shell_command"}, ifResumed("--resume", session)...)
+		},
+		files: func(string) map[string]string {
+			return map[string]string{
+				"home/.gemini/settings.json":     "{\n  // mine\n  \"security\": {\"auth\": {\"selectedType\": \"gemini-api-key\"}},\n  \"privacy\": {\"usageStatisticsEnabled\": false}\n}\n",
+				"home/.gemini/policies/own.toml": "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'git push'\ndecision = 'deny'\npriority = 100\n",
+				"project/.gemini/settings.json":  "{ /* ours */ }\n",
+			}
+		},
+		trust: func(u *user) {
+			u.append("home/.gemini/trustedFolders.json", string(rpc.Marshal(P{u.path("project"): "TRUST_FOLDER"})))
+		},
+		ownShell: `"name":"run_shell_command"`,
+		ourShell: `"name":"mcp_chipd_execute"`,
+	},
+}
+
+func ifResumed(word, session string) []string {
+	if session == "" {
+		return nil
+	}
+	return []string{word, session}
+}
+
+// sessionID finds the conversation in what any of them prints.
+var sessionID = regexp.MustCompile(`"(?:session|thread)_id": ?"([^"]+)"`)
+
+// trustInCodex stores what Codex's dialogs for a folder and for /hooks would.
+func trustInCodex(u *user) {
+	const config = "home/.codex/config.toml"
+	u.append(config, fmt.Sprintf("\n[projects.%q]\ntrust_level = 'trusted'\n", u.path("project")))
+	cmd := u.command("codex", "app-server")
+	in, err := cmd.StdinPipe()
+	require.NoError(u, err)
+	out, err := cmd.StdoutPipe()
+	require.NoError(u, err)
+	require.NoError(u, cmd.Start())
+	defer cmd.Wait() //nolint:errcheck // it has answered by then
+	defer in.Close()
+	for _, message := range []P{
+		{"id": 1, "method": "initialize", "params": P{"clientInfo": P{"name": "test", "version": "1"}}},
+		{"method": "initialized"},
+		{"id": 2, "method": "hooks/list", "params": P{"cwds": []string{u.path("project")}}},
+	} {
+		fmt.Fprintf(in, "%s\n", rpc.Marshal(message))
+	}
+	var answer struct {
+		ID     int
+		Result struct {
+			Data []struct {
+				Hooks []struct{ Key, CurrentHash string }
+			}
+		}
+	}
+	for answers := json.NewDecoder(bufio.NewReader(out)); answer.ID != 2; {
+		require.NoError(u, answers.Decode(&answer))
+	}
+	require.Len(u, answer.Result.Data, 1)
+	require.Len(u, answer.Result.Data[0].Hooks, 1)
+	hook := answer.Result.Data[0].Hooks[0]
+	u.append(config, fmt.Sprintf("\n[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash))
+}
