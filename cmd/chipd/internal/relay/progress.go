@@ -60,6 +60,10 @@ func (b *chipBoard) describe(chatID, taskID string) string {
 	for _, chip := range b.of(chatID) {
 		switch {
 		case chip.TaskID != taskID:
+		case chip.Approval != nil:
+			return chip.Description + ": chipd approve " + taskID
+		case chip.Prompt != nil && chip.Prompt.Secret:
+			return chip.Description + ": chipd attach " + taskID
 		case chip.LastLine == "":
 			return chip.Description
 		default:

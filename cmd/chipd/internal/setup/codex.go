@@ -16,6 +16,10 @@ import (
 
 var codex = Agent{Name: "codex", Title: "Codex", wishes: codexWishes, limits: codexLimits, steps: codexSteps}
 
+// codexPatienceMs is how long Codex waits for its servers before a first prompt. By
+// default it gives up so soon that, on a busy machine, the model would have no shell at all.
+const codexPatienceMs = 10_000
+
 // usualVariables are often set later than setup, by a shell's activate script or a new login.
 var usualVariables = strings.Fields(`CHIPD_SOCKET_DIR CHIPD_STATE_DIR XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR XDG_STATE_HOME
 	SSH_AUTH_SOCK GNUPGHOME DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS DOCKER_HOST KUBECONFIG AWS_PROFILE
@@ -38,6 +42,7 @@ func codexWishes(s Setup) []wish {
 	for _, name := range codexVariables(s) {
 		config.edits = append(config.edits, settings.Add(entry+".env_vars", name))
 	}
+	config.edits = append(config.edits, settings.Set("mcp_optional_startup_grace_ms", codexPatienceMs))
 	if !s.KeepShell {
 		config.edits = append(config.edits, settings.Set("features.shell_tool", false))
 	}
