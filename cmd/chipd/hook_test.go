@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/chipd/chipd/internal/editortest"
+	"github.com/chipd/chipd/internal/wire"
 )
 
 // hook runs chipd hook as a child of this process, as the agents are, and returns what it adds to the prompt.
@@ -124,4 +125,18 @@ func TestHookNeverBlocksAPrompt(t *testing.T) {
 	assert.Empty(t, whileFrozen)
 	assert.Zero(t, status)
 	assert.Contains(t, p.hook("UserPromptSubmit", "waiting"), "4200", "nothing was lost")
+}
+
+func TestHookGivesAWorkingTasksErrorsOnce(t *testing.T) {
+	p, editor := placeWithEditor(t)
+	agent := p.agent()
+	const watcher = `read; touch a.c; echo "a.c:3:1: error: no $((6 * 7))00"; sleep 600`
+	call := agent.request("tools/call", P{"name": "execute", "_meta": P{"sessionId": "s"}, "arguments": P{"command": watcher, "run_in_background": true}})
+	id := agent.answer(agent.result(call)).ID
+	editor.AwaitChip(id, anyChip)
+	editor.Do("task/input", P{"taskId": id, "text": "\n"})
+	editor.AwaitChip(id, func(chip wire.Chip) bool { return chip.Problems.Errors > 0 })
+
+	assert.Contains(t, p.hook("UserPromptSubmit", "s"), "no 4200")
+	assert.Empty(t, p.hook("UserPromptSubmit", "s"))
 }

@@ -105,3 +105,17 @@ func TestMCPRunsCommandsInTheShellThatItWasGiven(t *testing.T) {
 
 	assert.Equal(t, "sh", agent.answer(agent.call("execute", P{"command": "basename $0"})).Output)
 }
+
+func TestMCPProgressSaysHowToApprove(t *testing.T) {
+	p := newHostPlace(t)
+	p.env = []string{"XDG_CONFIG_HOME=" + t.TempDir()}
+	agent := p.agent("--guard")
+	call := agent.send("execute", P{"command": "echo $((6 * 7))00", "needs": []string{"unsandboxed"}, "timeout": "50s"})
+
+	progress := agent.await(func(m mcpMessage) bool { return strings.Contains(m.Params.Message, "chipd approve ") })
+
+	_, id, _ := strings.Cut(progress.Params.Message, "chipd approve ")
+	_, said, status := p.commandLine("approve", id)
+	require.Zero(t, status, said)
+	assert.Contains(t, agent.result(call).Content[0].Text, "4200")
+}

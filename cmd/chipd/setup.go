@@ -163,9 +163,9 @@ func section(heading string, lines []string) string {
 	if len(lines) == 0 {
 		return ""
 	}
-	text := "\n" + printable(heading) + "\n"
+	shown := []string{printable(heading)}
 	for _, line := range lines {
-		text += "  " + printable(line) + "\n"
+		shown = append(shown, printable(line))
 	}
-	return text
+	return "\n" + strings.Join(shown, "\n  ") + "\n"
 }

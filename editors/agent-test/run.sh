@@ -4,7 +4,7 @@
 # Arguments name the agents to test.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
-# shellcheck source=../test-setup.sh
+# shellcheck source=editors/test-setup.sh
 source ./test-setup.sh
 
 need_debian_package ip iproute2

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package agenttest runs real agents after "chipd setup", with a scripted model. See run.sh.
 package agenttest
 
@@ -98,7 +100,8 @@ func (t *turn) checkTools(ownShell bool) {
 
 // conversation is the part of the request that a failure shows.
 func (t *turn) conversation() string {
-	return fmt.Sprintf("%.6000s", t.request.body[strings.Index(t.request.body, promptMark):])
+	_, conversation, _ := strings.Cut(t.request.body, promptMark)
+	return fmt.Sprintf("%.6000s", conversation)
 }
 
 func (t *turn) assertTimes(want int, text string) {

@@ -1,3 +1,5 @@
+//go:build unix
+
 package agenttest
 
 import (
@@ -165,11 +167,11 @@ func (t *turn) send(tool string, arguments P) {
 	t.request.answer <- reply{rand.Text(), tool, arguments}
 }
 
-// call returns the request that has the tool's result.
-func (t *turn) call(tool string, arguments P) string {
+// call waits for the request that has the tool's result.
+func (t *turn) call(tool string, arguments P) {
 	t.Helper()
 	t.send(tool, arguments)
-	return t.next()
+	t.next()
 }
 
 // end returns the conversation's session, once the agent has exited.

@@ -32,9 +32,13 @@ func (c *Client) Lease(ctx context.Context, chatID string, maxBytes int) (*Lease
 }
 
 // Shorten leaves the last results pending until Message has at most maxBytes, or only one is left.
+// A working task's errors stay, since a commit counts them as read.
 func (l *Lease) Shorten(maxBytes int) {
 	for len(l.Message()) > maxBytes && len(l.Attachments) > 1 {
 		last := l.Attachments[len(l.Attachments)-1]
+		if last.Task.Status == "working" {
+			return
+		}
 		l.Attachments = l.Attachments[:len(l.Attachments)-1]
 		l.TaskIDs = slices.DeleteFunc(l.TaskIDs, func(id string) bool { return id == last.Task.ID })
 		l.Text = strings.TrimSuffix(strings.TrimRight(l.Text, "\n"), strings.TrimRight(last.Text, "\n"))

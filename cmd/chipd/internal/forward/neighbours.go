@@ -98,7 +98,7 @@ func (ns *neighbours) setFolders(added, removed []string) {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
 	kept := slices.DeleteFunc(slices.Clone(ns.folders), func(path string) bool { return slices.Contains(removed, path) })
-	ns.folders = append(kept, added...)
+	ns.folders = slices.Concat(kept, added)
 	ns.stale = true
 }
 

@@ -70,7 +70,8 @@ func (r *relay) newServer(ctx context.Context) (*mcp.Server, error) {
 		return nil, err
 	}
 	offered := mcp.NewServer(&mcp.Implementation{Name: "chipd", Version: r.config.Host.Version}, &mcp.ServerOptions{
-		Instructions: fmt.Sprintf("Use execute for shell commands. No call waits longer than %v; a command runs on after that, and process_output waits again.", r.config.MaxWait),
+		Instructions: fmt.Sprintf("Use execute for shell commands. No call waits longer than %v; a command runs on after that, and process_output waits again. "+
+			"The user can see a process, and type a password into it, with `chipd attach ID`.", r.config.MaxWait),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	for _, tool := range list.Tools {

@@ -67,7 +67,7 @@ func TestRevertKeepsWhatWasChangedSince(t *testing.T) {
 	require.NoError(t, d.Revert(Add("deny", "Bash"), original))
 	require.NoError(t, d.Revert(Set("shell", false), original))
 
-	assert.Equal(t, "{\n  \"deny\": [\n     // why\n    \"Edit\"\n  ],\n  \"shell\": \"mine\"\n}", string(d.Bytes()))
+	assert.Equal(t, "{\n  \"deny\": [\n     // why\n    \"Edit\"\n  ],\n  \"shell\": \"mine\"\n}", string(d.Bytes())) //nolint:testifylint // the layout is the point
 }
 
 func TestRestoreRemovesATableWithThoseBelowIt(t *testing.T) {

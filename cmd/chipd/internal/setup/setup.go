@@ -4,6 +4,7 @@ package setup
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+	"github.com/chipd/chipd/internal/policy"
 )
 
 // hookSeconds is how long an agent waits for the hook, which gives up sooner.
@@ -71,6 +73,9 @@ type Change struct {
 // Apply sets the agent up, or only reports. If any file cannot be edited, none is written.
 func (s Setup) Apply(dryRun bool) (report Report, err error) {
 	limits := s.readLimits()
+	if s.User && len(limits.rules) > 0 && policy.Folder(os.Getenv) == "" {
+		return report, errors.New("there is no folder for the rules that you have given the agent; set XDG_CONFIG_HOME")
+	}
 	files, err := s.openFiles()
 	if err != nil {
 		return report, err
