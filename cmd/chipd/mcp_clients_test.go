@@ -37,7 +37,7 @@ func TestMCPClientsTimeoutKillsNoBuild(t *testing.T) {
 	p, editor := placeWithEditor(t)
 	agent := p.agent()
 	id := agent.send("execute", P{"command": "echo going; " + untilReleased + "; echo $((6 * 7))00", "timeout": "1m"})
-	chip := awaitAgentChip(editor, "going")
+	chip := awaitGoingChip(editor)
 
 	agent.write(P{"method": "notifications/cancelled", "params": P{"requestId": id, "reason": "McpError: MCP error -32001: Request timed out"}})
 
@@ -51,7 +51,7 @@ func TestMCPReplyThatMayHaveBeenDroppedTakesNoOtherResult(t *testing.T) {
 	p, editor := placeWithEditor(t)
 	agent := p.agent("--chat", "chat")
 	slow := agent.send("execute", P{"command": "echo going; " + untilReleased, "timeout": "1m"})
-	awaitAgentChip(editor, "going") // it has taken two seconds by now
+	awaitGoingChip(editor) // it has taken two seconds by now
 	editor.Finish("echo $((6 * 7))00")
 
 	p.release()

@@ -21,12 +21,12 @@ import (
 	"github.com/chipd/chipd/internal/wire"
 )
 
-// awaitAgentChip returns the first working chip that shows the line.
-func awaitAgentChip(editor *editortest.Process, lastLine string) (match wire.Chip) {
+// awaitGoingChip returns the first chip whose last line is "going".
+func awaitGoingChip(editor *editortest.Process) (match wire.Chip) {
 	editortest.AwaitNotification(editor.Editor, "chips/didChange", func(chat wire.Chat) bool {
 		return slices.ContainsFunc(chat.Chips, func(chip wire.Chip) bool {
 			match = chip
-			return chip.LastLine == lastLine
+			return chip.LastLine == "going"
 		})
 	})
 	return match
@@ -130,7 +130,7 @@ func TestMCPCancelledExecuteEndsItsTaskAndCarriesNothing(t *testing.T) {
 
 	agent.cancel(id)
 
-	task := editor.Output(awaitAgentChip(editor, "going").TaskID, P{"waitMs": editortest.Long}).Task
+	task := editor.Output(awaitGoingChip(editor).TaskID, P{"waitMs": editortest.Long}).Task
 	assert.Equal(t, "cancelled", task.Status)
 	assert.False(t, editortest.Alive(task.PID))
 	assert.Contains(t, agent.collectMail(), "4200")
@@ -169,7 +169,7 @@ func TestMCPResultOutlivesAnAgentThatIsGone(t *testing.T) {
 			agent := p.agent("--chat", "chat")
 			editor.Finish("echo $((6 * 7))00")
 			agent.request("tools/call", P{"name": "execute", "arguments": P{"command": "echo going; cat gate; echo $((6 * 9))00", "timeout": "1m"}})
-			chip := awaitAgentChip(editor, "going")
+			chip := awaitGoingChip(editor)
 
 			depart(agent)
 
@@ -199,7 +199,7 @@ func TestMCPJoinsANewHostAfterItsHostIsGone(t *testing.T) {
 			p, editor := placeWithEditor(t)
 			agent := p.agent()
 			id := agent.send("execute", P{"command": "echo going; sleep 60", "timeout": "1m"})
-			awaitAgentChip(editor, "going")
+			awaitGoingChip(editor)
 
 			end(p)
 
