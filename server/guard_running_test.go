@@ -134,3 +134,17 @@ func TestModelReadsWhatAPersonWouldHaveSeenUnderTheGuard(t *testing.T) {
 		assert.NotContains(t, text, secret, path)
 	}
 }
+
+func TestQuestionIsNeverReplacedAndGoesWithItsPrompt(t *testing.T) {
+	ed, _ := newEditorWithoutSandbox(t)
+	id := ed.Run(`trap 'echo; echo moved on; sleep 600' INT; ` + askingCommand).Task.ID
+	task := ed.ask("process_input", P{"process_id": id, "text": "y\n"})
+
+	second := ed.useTool("process_input", P{"process_id": id, "text": "n\n"})
+	ed.Do("task/signal", P{"taskId": id, "signal": "interrupt"})
+
+	assert.Contains(t, second.str("error"), "earlier question")
+	assert.Contains(t, ed.readProcess(id, "").str("note"), "The text was not sent")
+	assert.Equal(t, "running", ed.Tasks()[0].Phase)
+	assert.NotNil(t, ed.sendAnswer(task).Refusal())
+}

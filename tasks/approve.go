@@ -68,8 +68,8 @@ func (t *Task) AskToLaunch(shell string, env []string, approval Approval) error 
 	return nil
 }
 
-// AskToType holds the input back until Approve. It replaces what was held
-// before, and is not typed if anyone types first, or the prompt that it answers ends.
+// AskToType holds the input back until Approve. It is dropped if anyone types
+// first, or the prompt that it answers ends.
 func (t *Task) AskToType(in Input, approval Approval) error {
 	if t.piped {
 		return t.errPiped()
@@ -81,25 +81,29 @@ func (t *Task) AskToType(in Input, approval Approval) error {
 	return t.hold(held{&approval, in}, "typed into")
 }
 
-// AskToSignal holds the model's signal back until Approve. It replaces what was held before.
+// AskToSignal holds the model's signal back until Approve.
 func (t *Task) AskToSignal(signal Signal, approval Approval) error {
 	approval.Signal = signal
 	return t.hold(held{approval: &approval}, "signalled")
 }
 
+// hold never replaces an open question, since a person may be about to answer that.
 func (t *Task) hold(h held, verb string) (err error) {
 	if err := t.open(h.approval); err != nil {
 		return err
 	}
 	t.update(func(s *state) {
-		stage, is := s.stage.(running)
-		if !is {
+		switch stage, is := s.stage.(running); {
+		case !is:
 			err = errNoProcess(s, verb)
-			return
+		case stage.held != nil:
+			err = fmt.Errorf("%w: the user has yet to answer an earlier question about task %q", ErrWrongState, t.id)
+		default:
+			stage.held, stage.dropped = &h, nil
+			stage.dropStaleAnswer()
+			s.stage = stage
+			s.delivery.showChip()
 		}
-		stage.held, stage.dropped = &h, nil
-		s.stage = stage
-		s.delivery.showChip()
 	})
 	return err
 }
@@ -210,6 +214,13 @@ func (t *Task) decline(approvalID string, reason Reason) (err error) {
 func (r *running) dropHeld(refused bool) {
 	if r.held != nil {
 		r.held, r.dropped = nil, &Dropped{r.held.approval, refused}
+	}
+}
+
+// dropStaleAnswer drops held input whose prompt has ended.
+func (r *running) dropStaleAnswer() {
+	if r.held != nil && r.held.input.PromptID != "" && (r.prompt == nil || r.prompt.ID != r.held.input.PromptID) {
+		r.dropHeld(false)
 	}
 }
 

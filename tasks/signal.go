@@ -74,5 +74,8 @@ func errNoProcess(s *state, verb string) error {
 	if s.finished() {
 		return fmt.Errorf("%w: task %q has finished (%s) and cannot be %s", ErrWrongState, s.id, s.snapshot.Status(), verb)
 	}
+	if s.stopping() {
+		return fmt.Errorf("%w: task %q is being stopped and cannot be %s", ErrWrongState, s.id, verb)
+	}
 	return fmt.Errorf("%w: task %q has not been launched and cannot be %s", ErrWrongState, s.id, verb)
 }

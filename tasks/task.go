@@ -68,6 +68,7 @@ func (t *Task) updateRunning(change func(*running)) {
 	t.update(func(s *state) {
 		if stage, is := s.stage.(running); is {
 			change(&stage)
+			stage.dropStaleAnswer()
 			s.stage = stage
 		}
 	})

@@ -94,10 +94,10 @@ func (p Policy) discardsWork(c script.Sighting) bool {
 		return force || !c.HasOption("-b", "-B", "--orphan") && p.checksOutFiles(c)
 	case c.Does("switch"):
 		return force || c.HasOption("--discard-changes")
-	case c.Does("rm", "worktree remove", "submodule deinit"):
+	case c.Does("rm", "checkout-index", "worktree remove", "submodule deinit"):
 		return force && !c.HasOption("--cached")
 	default:
-		return c.Does("reset --hard", "stash drop", "stash clear")
+		return c.Does("reset --hard", "read-tree --reset -u", "stash drop", "stash clear")
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -160,7 +161,7 @@ func parseRules(data []byte) (ruleSet, error) {
 	}
 	var set ruleSet
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&set); err != nil {
-		return ruleSet{}, withLine(err)
+		return ruleSet{}, withLine(err, text)
 	}
 	for i, r := range set.Rules {
 		if err := r.check(); err != nil {
@@ -183,17 +184,30 @@ func (r rule) check() error {
 	}
 }
 
-func withLine(err error) error {
+func withLine(err error, text string) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
 		return fmt.Errorf("line %d: unknown key %.80q; a [[rule]] has command, decision, reason, grant and exact", line, strings.Join(first.Key(), "."))
 	}
 	if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := wrong.Position()
+		line, column := wrong.Position()
+		if r := runeAt(text, line, column); r >= utf8.RuneSelf { // the library would name only its first byte
+			return fmt.Errorf("line %d: unexpected character %#U; use plain quotes and blanks", line, r)
+		}
 		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(wrong.Error(), "toml: "))
 	}
 	return err
+}
+
+// runeAt counts lines and bytes from 1. It returns 0 where there is no character.
+func runeAt(text string, line, column int) rune {
+	lines := strings.Split(text, "\n")
+	if line < 1 || line > len(lines) || column < 1 || column > len(lines[line-1]) {
+		return 0
+	}
+	r, _ := utf8.DecodeRuneInString(lines[line-1][column-1:])
+	return r
 }
 
 var ruleHeader = regexp.MustCompile(`(?im)^[ \t]*\[\[\s*"?rule"?\s*\]\]`)

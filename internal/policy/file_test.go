@@ -45,7 +45,9 @@ func TestRuleFilesLoadAsPeopleSaveThem(t *testing.T) {
 func TestBrokenFileMakesEverythingAskAndGivesItsLine(t *testing.T) {
 	for _, c := range []struct{ old, wrong, want string }{
 		{`"npm install"`, `"npm install`, "line 7: "},
-		{`"npm install"`, `“npm install”`, "line 7: "},
+		{`"npm install"`, `“npm install”`, "line 7: unexpected character U+201C '“'"},
+		{` "npm install"`, "\u00a0'npm install'", "line 7: unexpected character U+00A0"},
+		{`"allow"`, `"ａｓｋ"`, "line 8: decision must be"},
 		{`"npm install"`, `"npm *"`, "line 7: command must be"},
 		{`"npm install"`, `""`, "line 7: command must be"},
 		{"npm ", "npm\u00a0", "line 7: command has an invisible character: npm⟨U+00A0⟩install"},

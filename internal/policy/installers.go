@@ -33,7 +33,8 @@ var installers = map[string]installer{
 // installs is true of a call that will fail without the network.
 func installs(c script.Sighting) bool {
 	name, call := asInstaller(c.Call)
-	return call.Does(installers[name].installs...) && !call.HasOption("--offline", "--no-index", "--help", "--version")
+	fetchesTool := name == "go" && call.Does("install") && strings.Contains(call[len(call)-1].Text, "@")
+	return (fetchesTool || call.Does(installers[name].installs...)) && !call.HasOption("--offline", "--no-index", "--help", "--version")
 }
 
 // asInstaller returns the name of the call's package manager, and the call in its usual spelling.

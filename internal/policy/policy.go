@@ -56,6 +56,7 @@ type Verdict struct {
 // Check judges a request by the rule files as they are now.
 func (p Policy) Check(r Request) Verdict {
 	rules, err := p.load()
+	r.Carried = slices.DeleteFunc(slices.Clone(r.Carried), script.HarmlessVariable)
 	v := p.judge(r, rules, err)
 	v.Reason = SpellOut(v.Reason)
 	v.Sandboxed = p.Sandbox && !slices.Contains(v.Needs, Unsandboxed)
@@ -82,10 +83,21 @@ func (p Policy) judge(r Request, rules ruleSet, broken error) Verdict {
 	if unread != nil {
 		reason = cmp.Or(reason, "The command could not be checked: "+unread.Error())
 	}
-	if reason != "" {
-		return Verdict{Decision: Ask, Reason: reason, Needs: v.Needs}
+	if reason == "" {
+		return v
 	}
-	return v
+	if inherited := p.inheritance(r); inherited != nil {
+		reason = strings.TrimSuffix(reason, ".") + "; it " + inherited.Error()
+	}
+	return Verdict{Decision: Ask, Reason: reason, Needs: v.Needs}
+}
+
+// inheritance names the carried variables that could change what runs outside the sandbox, if there are any.
+func (p Policy) inheritance(r Request) error {
+	if len(r.Carried) == 0 || p.Sandbox && !slices.Contains(r.Needs, Unsandboxed) {
+		return nil
+	}
+	return fmt.Errorf("inherits %.500s from earlier commands", strings.Join(slices.Sorted(slices.Values(r.Carried)), ", "))
 }
 
 // restricts gives the reason of the first rule with that decision which a call matches, or "".
@@ -144,13 +156,12 @@ func (p Policy) plan(r Request) (plan, error) {
 	if filepath.Base(r.Shell) != "bash" {
 		return empty, fmt.Errorf("runs in %s, not bash", filepath.Base(r.Shell))
 	}
-	carried := slices.DeleteFunc(slices.Clone(r.Carried), script.HarmlessVariable)
-	if len(carried) > 0 && (!p.Sandbox || slices.Contains(r.Needs, Unsandboxed)) {
-		return empty, fmt.Errorf("inherits %s from an earlier one", slices.Min(carried))
+	if err := p.inheritance(r); err != nil {
+		return empty, err
 	}
 	steps, err := script.Steps(r.Command, r.Dir, p.workspace())
 	if err != nil {
 		return empty, err
 	}
-	return plan{policy: p, needs: r.Needs, steps: steps, carries: len(carried) > 0}, nil
+	return plan{policy: p, needs: r.Needs, steps: steps, carries: len(r.Carried) > 0}, nil
 }

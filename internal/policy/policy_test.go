@@ -270,6 +270,10 @@ func TestAnotherShellOrDirectoryOrCarriedVariableIsNotCovered(t *testing.T) {
 	asked := request(func(r *Request) { r.Carried, r.Needs = []string{"PATH"}, []Need{Unsandboxed} })
 	assert.Equal(t, Ask, asked.Decision)
 	assert.Contains(t, asked.Reason, "inherits PATH")
+	destroys := request(func(r *Request) {
+		r.Command, r.Carried, r.Needs = "git clean -f", []string{"B", "A"}, []Need{Unsandboxed}
+	})
+	assert.Equal(t, losesWork+"; it inherits A, B from earlier commands", destroys.Reason)
 }
 
 func TestGrantReachesOnlyItsOwnCommands(t *testing.T) {
@@ -301,6 +305,8 @@ func TestDestroyingWorkOrHistoryAsks(t *testing.T) {
 
 	p.expect(Ask, `
 		git reset --hard HEAD~1
+		git read-tree -u --reset HEAD
+		git checkout-index -fa
 		git -C . reset HEAD --har
 		$GIT reset --hard
 		git clean -xdf
@@ -344,6 +350,7 @@ func TestInstallAsksForTheNetworkOncePerPackageManager(t *testing.T) {
 		.venv/bin/python -m pip install -e '.[dev]'
 		pip3 install x`, `
 		go mod tidy
+		go install example.com/tool@latest
 		go get example.com/x@latest && go test ./...`, `
 		cargo fetch
 		cargo add serde && cargo +nightly build`, `

@@ -38,8 +38,13 @@ func (c call) output(args outputArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	later := reply.Reading(reading, args.WaitTimeout.or(reply.DefaultWait), args.MaxBytes.bytes(), func(r tasks.Report) any {
+	wait, notSent := args.WaitTimeout.or(reply.DefaultWait), c.newlyDropped(task.Snapshot())
+	if notSent != "" {
+		wait = 0 // the answer that the model waits for has come
+	}
+	later := reply.Reading(reading, wait, args.MaxBytes.bytes(), func(r tasks.Report) any {
 		res := c.resultOf(r)
+		res.addNote(notSent)
 		if r.Output == "" && before.Outcome != nil {
 			res.Output = endOf(task, min(args.MaxBytes.bytes(), repeatedBytes))
 		}

@@ -108,6 +108,7 @@ func (r *relay) forward(c *call, chat *mailbox, params wire.CallParams, budget i
 	}
 	chat.host.announce(chat.chatID)
 	params.Arguments = r.limits.confine(params.Name, params.Arguments, time.Since(c.begunAt), budget)
+	params.ApprovalWaitMs = cmp.Or(params.ApprovalWaitMs, r.limits.approvalWait(params.Name))
 	ctx, done := passOnCancel(c, server, params)
 	defer done()
 	err = server.CallToEnd(ctx, "tools/call", params, &result)

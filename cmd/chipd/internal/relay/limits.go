@@ -92,6 +92,15 @@ func (l *limits) confine(tool string, raw json.RawMessage, spent time.Duration, 
 	return rpc.Marshal(arguments)
 }
 
+// approvalWait is nil unless the host's own wait for an answer, which comes before
+// that of these tools, could take too long.
+func (l *limits) approvalWait(tool string) *int64 {
+	if (tool == "process_input" || tool == "process_signal") && time.Duration(l.maxWait.Load()) < 2*hostsWait {
+		return new(int64(0))
+	}
+	return nil
+}
+
 // waitOf returns how long the call would wait; 0 if the host will refuse its wait.
 func waitOf(tool string, arguments map[string]json.RawMessage) time.Duration {
 	given := strings.ToLower(strings.ReplaceAll(strings.Trim(string(arguments[waitArguments[tool]]), `"`), " ", ""))
