@@ -19,7 +19,7 @@ type guard struct {
 
 func (c *session) newGuard() guard {
 	own := c.settings.environment().with(c.settings.env)
-	rules := policy.For(c.settings.workspace, func(name string) string { return own[name] }, len(c.settings.layers) > 0)
+	rules := policy.For(c.settings.workspace, own.get, len(c.settings.layers) > 0)
 	private := slices.Concat(c.server.config.Private, []string{c.server.config.StateDir, rules.Folder})
 	private = slices.DeleteFunc(private, func(folder string) bool { return folder == "" })
 	return guard{rules, own, sandbox.Request{Workspace: c.settings.workspace, Env: own.list(), Private: private}}
@@ -78,7 +78,7 @@ func (g guard) judge(spec tasks.Spec, needTexts []string, carried map[string]*st
 // differing names the carried variables that are not as the user has them.
 func (g guard) differing(carried map[string]*string) (names []string) {
 	for name, value := range carried {
-		own, set := g.own[name]
+		own, set := g.own[g.own.spelling(name)]
 		if set != (value != nil) || set && own != *value {
 			names = append(names, name)
 		}

@@ -291,3 +291,16 @@ func TestSandboxedCommandLeavesNoVariableToAPersons(t *testing.T) {
 	assert.Equal(t, "person model", ed.execute("echo $A $B").str("output"))
 	assert.Equal(t, "person person sub", ed.Run("echo $A $B ${PWD##*/}").Output)
 }
+
+func TestFailureHintsAtASandboxThatNamesNothing(t *testing.T) {
+	t.Setenv("CHIPD_SANDBOX_OFF", "seccomp")
+	if len(sandbox.Layers()) == 0 {
+		t.Skip("this machine has no sandbox")
+	}
+	s := newGuardedSite(t)
+
+	answer := s.guarded().execute("touch ~/outside")
+
+	assert.Contains(t, answer.str("note"), "again with needs")
+	assert.NoFileExists(t, s.home+"/outside")
+}

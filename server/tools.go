@@ -13,7 +13,7 @@ func (c *session) toolbox(ctx context.Context) tools.Box {
 	s := c.settings
 	return tools.Box{
 		Manager: c.manager, Memory: &c.told, Language: s.language, Workspace: s.workspace,
-		Wake: s.wake, CarryOver: s.carryOver, Guard: s.guard, Sandbox: len(s.layers) > 0, ResultsWith: s.resultsWith,
+		Wake: s.wake, CarryOver: s.carryOver, Guard: s.guard, Layers: s.layers, ResultsWith: s.resultsWith,
 		Shell:         func() string { return s.describeShell(ctx) },
 		OpensNoEditor: func() bool { return s.environment().with(s.env)["GIT_EDITOR"] == "true" },
 		Launch:        c.launch, Mask: s.mask,

@@ -43,6 +43,9 @@ func (c call) addSandbox(res *result, s tasks.Snapshot) {
 	if len(report.Blocked) > 0 {
 		res.addNote(aboutBlocked(report.Blocked, s.Status() == tasks.Completed))
 	}
+	if namesNone := len(c.Layers) > 0 && !slices.Contains(c.Layers, "seccomp"); namesNone && s.Status() == tasks.Failed {
+		res.addNote(c.once("This machine's sandbox cannot tell what it blocks. After a permission or network error, run the command again with needs."))
+	}
 	if len(report.Changed) > 0 {
 		res.addNote(fmt.Sprintf("It changed %s, which other programs obey outside the sandbox; tell the user.", rpc.Marshal(report.Changed)))
 	}

@@ -26,7 +26,7 @@ type Box struct {
 	Wake        bool
 	CarryOver   bool
 	Guard       bool
-	Sandbox     bool // the guard has one
+	Layers      []string // of the guard's sandbox
 	ResultsWith string
 
 	Shell         func() string // for the description; it may block
