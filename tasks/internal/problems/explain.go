@@ -65,13 +65,13 @@ func (f *finder) explainLeading(i int) {
 	switch {
 	case f.files.hasLine(p.path, p.line, p.message()):
 		return // the output of a search
-	case severity != "" || p.column > 0:
-		e = diagnosed
-	case isGoTestLog(p.before + p.path):
+	case p.column == 0 && isGoTestLog(p.before+p.path):
 		if !f.goTestFailed(i) {
 			return
 		}
-		e = reported
+		e = diagnosed
+	case severity != "" || p.column > 0:
+		e = diagnosed
 	case indentOf(p.before) >= 4:
 		f.explainFromAbove(i, farthest) // the message is the function of a frame
 		return

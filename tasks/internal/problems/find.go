@@ -86,6 +86,7 @@ func Find(root fs.FS, command Command, lines []Line) []Problem {
 		f.lines[i] = line{number: l.Number, text: l.Text[:min(len(l.Text), maxLineBytes)]}
 	}
 	f.findPlaces()
+	f.end = lines[max(0, len(lines)-summaryLines):]
 	for i := 0; i < len(f.lines) && f.sure < Max; i++ {
 		if f.lines[i].place.isOwn() {
 			f.explain(i)
@@ -104,6 +105,7 @@ type finder struct {
 	state State
 	files *files
 	lines []line
+	end   []Line // where a tool sums up how it went
 
 	found []finding
 	sure  int             // how many of them are diagnosed errors
@@ -123,6 +125,7 @@ const (
 	suggested                  // a place and a remark, which is an error if the command failed
 	reported                   // a failure and its trace, which a passing test may log too
 	diagnosed                  // a compiler's or a linter's own form
+	tooMuch                    // more than any line has
 )
 
 // findPlaces gives each line its place, following make from folder to folder.
@@ -179,6 +182,7 @@ func (f *finder) add(p *place, at int, severity Severity, message string, e evid
 
 func tidy(message string) string {
 	message = strings.Join(strings.Fields(message), " ")
+	message = strings.TrimPrefix(strings.TrimPrefix(message, "error: "), "warning: ")
 	if len(message) > maxMessageBytes {
 		message = message[:maxMessageBytes-len("…")] + "…"
 	}
@@ -206,11 +210,24 @@ func (f *finder) leastEvidence() evidence {
 	case f.state == Working:
 		return reported
 	case f.state == Succeeded && len(f.found) > 0 && hidesExitCode(f.files.command.Text):
-		return diagnosed
+		return f.leastEvidenceBySummary()
 	case f.state == Succeeded:
-		return diagnosed + 1
+		return tooMuch
 	case slices.ContainsFunc(f.found, func(found finding) bool { return found.Severity == Error && found.evidence > lastResort }):
 		return suggested
 	}
 	return lastResort
+}
+
+// leastEvidenceBySummary serves a command whose exit code says nothing about its tool.
+func (f *finder) leastEvidenceBySummary() evidence {
+	var summary Run
+	summary.readSummary(f.end)
+	switch {
+	case summary.Failure.Number != 0:
+		return reported
+	case summary.Success.Number != 0:
+		return tooMuch
+	}
+	return diagnosed
 }

@@ -127,7 +127,7 @@ ValueError: bad`)
 }
 
 func TestHarmlessOutputGivesNoProblem(t *testing.T) {
-	files := project("a.c", "a.test.js", "a/b.c", "b/b.c", "12", "localhost", "folder.c/x")
+	files := project("a.c", "a_test.go", "a.test.js", "a/b.c", "b/b.c", "12", "localhost", "folder.c/x")
 	files[dir[1:]+"/a.c"].Data = []byte("error: x\n    fail(\"error: y\");\n error: z\n")
 	for _, output := range []string{
 		"a.c:1:error: x\na.c:2:    fail(\"error: y\");\na.c:3: error: z\na.c:3:2:error: z",
@@ -136,6 +136,8 @@ func TestHarmlessOutputGivesNoProblem(t *testing.T) {
 		"gone.c:1:2: error: no such file\nfolder.c:1:2: error: no file\nb.c:1:2: error: one of two",
 		"Error: no trace\n10:00:00 INFO a.c:2 served",
 		"stderr | a.test.js > logs\nError: expected\n    at /srv/demo/a.test.js:5:32",
+		"a.c 12:30:45 error: late\na.c: 12:30:45: error: late",
+		"=== RUN   TestA\n    a_test.go:1: error: expected\n--- PASS: TestA (0.00s)",
 		"a.c:1:2: note: only a note",
 	} {
 		assert.Empty(t, find(files, "", problems.Failed, output), output)
@@ -150,6 +152,13 @@ func TestWhatCountsAsAnErrorDependsOnTheExit(t *testing.T) {
 	assert.Equal(t, []string{"error a.c:2:1", "error a.c:3:1", warning}, positions(find(files, "cc", problems.Working, output)))
 	assert.Equal(t, []string{"error a.c:2:1", warning}, positions(find(files, "cc 2>&1 | head", problems.Succeeded, output)))
 	assert.Equal(t, []string{warning}, positions(find(files, "cd . && cc", problems.Succeeded, output)))
+}
+
+func TestSummaryStandsInForAHiddenExitCode(t *testing.T) {
+	const output = "a.c:2: error: e\nError: logged\n    at a.c:3:1\n"
+	for summary, errors := range map[string]int{"1 failed, 3 passed in 0.1s": 2, "FAIL\tm/a\t0.1s\nok  \tm/b\t0.1s": 2, "4 passed": 0, "ok  \tm/b\t0.1s": 0, "": 1} {
+		assert.Len(t, find(project("a.c"), "check 2>&1 | tail", problems.Succeeded, output+summary), errors, summary)
+	}
 }
 
 func TestErrorsComeFirstWithinTheLimit(t *testing.T) {

@@ -57,6 +57,9 @@ func placeAt(text string, at int) (p place, ok bool) {
 			break
 		}
 	}
+	if isTime := len(p.after) > 1 && p.after[0] == ':' && isDigit(p.after[1]); isTime && strings.HasSuffix(separator, " ") {
+		return p, false // as in "app.js 12:30:45"
+	}
 	if closing := strings.IndexAny(p.after, ")]"); strings.ContainsAny(separator, "([") {
 		// A range, as in "(3,1,3,9)", counts by its start.
 		if closing < 0 || strings.Trim(p.after[:closing], "0123456789,") != "" {

@@ -30,7 +30,7 @@ var (
 	}
 
 	saysFailed = regexp.MustCompile(`(?i)\b[1-9]\d* (?:errors?|failed|failing|failures?)\b|^\W*failed\b|(?:tests?|build|compilation) failed|app crashed|(?:exit status:?|exited with(?: code)?) [1-9]|^\W*(?-i:FAIL)\b`)
-	saysPassed = regexp.MustCompile(`(?i)\b(?:0|no) errors\b|\b\d+ pass(?:ed|ing)\b|^completed running|compiled (?:successfully|with \d+ warn)|clean exit|exit status:? 0|\bbuilt in \d|build finished|^\W*(?-i:PASS)\b`)
+	saysPassed = regexp.MustCompile(`(?i)\b(?:0|no) errors\b|\b\d+ pass(?:ed|ing)\b|^completed running|compiled (?:successfully|with \d+ warn)|clean exit|exit status:? 0|\bbuilt in \d|build finished|^\W*(?-i:PASS)\b|^ok  `)
 )
 
 // A Run is one round of a watcher's work, or a server's life since it last restarted.

@@ -49,3 +49,29 @@ func TestLatestRun(t *testing.T) {
 		assert.Equal(t, want, problems.LatestRun(numbered(text)).First, text)
 	}
 }
+
+func TestRealWatchersSayHowEachRunWent(t *testing.T) {
+	for tool, want := range map[string][]string{
+		"tsc":    {"passed", "failed", "failed", "passed"},
+		"vitest": {"passed", "failed", "failed", "passed"},
+		"jest":   {"passed", "failed", "failed", "passed"},
+		"node":   {"", "failed", "failed", ""},
+	} {
+		recorded, err := os.ReadFile("testdata/watchers/" + tool + ".txt")
+		require.NoError(t, err)
+		var text string
+		var got []string
+		for part := range strings.SplitSeq(string(recorded), "@@@ saved\n") {
+			text += part
+			switch run := problems.LatestRun(numbered(text)); {
+			case run.Ended && run.Failure.Number != 0:
+				got = append(got, "failed")
+			case run.Ended && run.Success.Number != 0:
+				got = append(got, "passed")
+			default:
+				got = append(got, "")
+			}
+		}
+		assert.Equal(t, want, got, tool)
+	}
+}
