@@ -63,7 +63,7 @@ func (c *session) initialize(ctx context.Context, p initializeParams) (any, erro
 	}
 	c.settings, c.manager = settings, c.server.open(stored)
 	c.server.join(c)
-	c.unsubscribe = c.manager.Subscribe(c.news.chatChanged)
+	c.unsubscribe = c.news.subscribe(c.manager, p.Options.Diagnostics)
 	c.stage.Store(opened)
 	c.settings.awaitLogin(ctx, greetingPatience)
 	return &rpc.Later{Result: c.greeting, Done: func(bool) { c.news.begin() }}, nil

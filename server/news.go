@@ -10,6 +10,7 @@ import (
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
+	"github.com/chipd/chipd/tasks"
 )
 
 // news is what a client has not been told yet. It holds which chats changed,
@@ -26,8 +27,6 @@ type news struct {
 	noWakes   bool
 	problems  bool     // they have changed, and the client wants them
 	warnings  []string // at most one of each kind
-
-	unsubscribe func() // from problems; nil if it has not subscribed
 }
 
 func (n *news) note(change func()) {
@@ -37,27 +36,23 @@ func (n *news) note(change func()) {
 	n.session.conn.NoteNews()
 }
 
+func (n *news) begin()              { n.note(func() { n.begun, n.reviewAll = true, true }) }
 func (n *news) review()             { n.note(func() { n.reviewAll = true }) }
 func (n *news) problemsChanged()    { n.note(func() { n.problems = true }) }
 func (n *news) stopWaking()         { n.note(func() { n.noWakes = true }) }
 func (n *news) warn(message string) { n.note(func() { n.warnings = append(n.warnings, message) }) }
 
-// begin lets the news flow, with the problems that stand if the client wants them.
-func (n *news) begin() {
-	if c := n.session; c.settings.diagnostics {
-		unsubscribe := c.manager.SubscribeToProblems(n.problemsChanged)
-		n.note(func() { n.problems, n.unsubscribe = true, unsubscribe })
+// subscribe has the manager's changes noted, until the returned function is called.
+func (n *news) subscribe(m *tasks.Manager, withProblems bool) (unsubscribe func()) {
+	stopChips := m.Subscribe(n.chatChanged)
+	if !withProblems {
+		return stopChips
 	}
-	n.note(func() { n.begun, n.reviewAll = true, true })
-}
-
-// end comes after the connection has closed.
-func (n *news) end() {
-	n.mu.Lock()
-	unsubscribe := n.unsubscribe
-	n.mu.Unlock()
-	if unsubscribe != nil {
-		unsubscribe()
+	stopProblems := m.SubscribeToProblems(n.problemsChanged)
+	n.problemsChanged()
+	return func() {
+		stopChips()
+		stopProblems()
 	}
 }
 

@@ -73,9 +73,9 @@ func TestCommandThatRunsOnceKeepsErrorsFromBeforeARestart(t *testing.T) {
 	ed := newEditor(t)
 	ed.write("a.c", "")
 
-	task := ed.Run(`echo 'a.c:3:5: error: no such name'; printf '\033[2J'; echo Restarting the database; exit 1`).Task
-
-	assert.Len(t, task.Problems, 1)
+	for _, rest := range []string{`printf '\033[2J'; echo Restarting the database`, `echo compiled with 1 error; echo compiled successfully`} {
+		assert.Len(t, ed.Run("echo 'a.c:3:5: error: no such name'; "+rest+"; exit 1").Task.Problems, 1, rest)
+	}
 }
 
 func TestDiagnosticsHaveTheFormOfLSP(t *testing.T) {

@@ -150,7 +150,6 @@ func (c *session) end() {
 	}
 	c.views.closeAll()
 	c.conn.Close()
-	c.news.end()
 	if c.manager != nil {
 		c.manager.ReleaseAll(c.origin)
 	}

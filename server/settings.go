@@ -28,7 +28,6 @@ type settings struct {
 	guard       bool
 	layers      []string // of the sandbox; nil only without the guard
 	resultsWith string
-	diagnostics bool
 	commands    bool // it is offered workspace/executeCommand
 	progress    bool // it gets LSP progress
 
@@ -49,7 +48,6 @@ func newSettings(p initializeParams, client Client, warn func(string)) (*setting
 		carryOver:   p.Options.CarryOver,
 		guard:       p.Options.Guard,
 		resultsWith: p.Options.ResultsWith,
-		diagnostics: p.Options.Diagnostics,
 		commands:    p.Options.Progress,
 		progress:    p.Options.Progress && p.Capabilities.Window.WorkDoneProgress,
 	}

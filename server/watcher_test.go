@@ -77,6 +77,24 @@ func TestEachRunReplacesTheProblemsOfTheLast(t *testing.T) {
 	assert.Empty(t, ed.Cancel(w.id).Problems)
 }
 
+func TestClearedScreenStartsARun(t *testing.T) {
+	w := startWatcher(newEditor(t))
+	require.Len(t, w.show("a.ts:1:7: error: one\n").Problems, 1)
+
+	problems := w.show("\x1b[2J\x1b[Ha.ts:2:7: error: two\n").Problems
+
+	require.Len(t, problems, 1)
+	assert.Equal(t, "two", problems[0].Message)
+}
+
+func TestRunThatPassedKeepsOnlyErrorsFromAfterItsEnd(t *testing.T) {
+	const trace = "Error: logged\n    at a.ts:3:1\n"
+	w := startWatcher(newEditor(t))
+
+	assert.Empty(t, w.show(trace+runPasses).Problems)
+	assert.Len(t, w.show("TypeError: crashed\n    at a.ts:9:1\n").Problems, 1)
+}
+
 func TestServersErrorStaysAmidRoutineOutput(t *testing.T) {
 	ed := newEditor(t)
 	w := startWatcher(ed)

@@ -18,6 +18,7 @@ type output struct {
 
 	mu         sync.Mutex
 	log        *linelog.Log
+	marks      runMarks
 	cols, rows int
 	live       *liveOutput   // nil once finished
 	events     int           // counts output and input
@@ -69,7 +70,11 @@ func (o *output) write(data []byte) (answers []byte) {
 		}
 		result := o.live.screen.Write(piece)
 		o.live.raw.write(result.Raw)
-		o.logText(result.Settled)
+		if result.Cleared > 0 {
+			o.logText(result.Settled[:result.Cleared])
+			o.markCleared()
+		}
+		o.logText(result.Settled[result.Cleared:])
 		answers = append(answers, result.Replies...)
 	}
 	o.live.answered = false

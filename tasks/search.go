@@ -23,25 +23,6 @@ const (
 	diskPatience = 5 * time.Second
 )
 
-// RunResult is how a watcher says that its latest run went.
-type RunResult string
-
-// The results of a run.
-const (
-	RunPassed RunResult = "passed"
-	RunFailed RunResult = "failed"
-)
-
-// latestRun is what a search has found out about a working task's latest run.
-// A task that does not run again has only one.
-type latestRun struct {
-	first     int          // the number of its first line
-	ended     bool         // it has said that it is over
-	watched   bool         // some run has
-	result    RunResult    // empty if nothing says
-	lastError linelog.Line // the last line that tells of an error; zero if there is none
-}
-
 // problemFinder keeps the problems of a task with a process true to its output.
 // It reads views of the log, and so never holds the output up. It is safe for
 // concurrent use.
@@ -51,11 +32,11 @@ type problemFinder struct {
 	following sync.WaitGroup
 	stop      chan struct{}
 
-	mu       sync.Mutex // held through a search
-	events   int        // the output's count at the last search
-	searched int        // the lines that could no longer change by then
-	lastLine int        // that a problem was taken from
-	done     bool       // the task has ended, or the disk has not answered
+	mu       sync.Mutex         // held through a search
+	events   int                // the output's count at the last search
+	searched int                // the lines that could no longer change by then
+	found    []problems.Problem // by then
+	done     bool               // the task has ended, or the disk has not answered
 }
 
 func newProblemFinder(t *Task, spec Spec) *problemFinder {
@@ -100,20 +81,20 @@ func (f *problemFinder) update() {
 	if f.done || events == f.events {
 		return
 	}
-	s, view := f.task.state.Load(), f.task.output.view()
-	run := s.run
+	run, view := f.task.state.Load().run, f.task.output.view()
 	total, final := view.Lines()
 	from := max(run.first, f.searched-contextLines)
 	f.events, f.searched = events, final
-	first := s.runStart(total)
+	first := f.task.output.runStart(run, total)
 	if first == run.first && from > run.first && !f.hasNews(collectLines(view.Tail(from, searchBytes)), from) {
 		return
 	}
 	run.first = first
 	lines := collectLines(view.Tail(run.first, searchBytes))
 	found, run := f.searchRun(lines, run, problems.Working)
+	f.found = found
 	f.task.update(func(s *state) {
-		s.setProblems(found)
+		s.setProblems(publicProblems(found))
 		s.run = run
 	})
 }
@@ -121,7 +102,8 @@ func (f *problemFinder) update() {
 // hasNews reports whether the last lines of a long run make it worth searching
 // again. So a server's error stays while routine lines push it out of reach.
 func (f *problemFinder) hasNews(lines []problems.Line, from int) bool {
-	return f.lastLine >= from || problems.LatestRun(lines) != problems.Run{} || len(f.find(lines, problems.Working)) > 0
+	mayChange := func(p problems.Problem) bool { return p.OutputLine >= from }
+	return slices.ContainsFunc(f.found, mayChange) || problems.LatestRun(lines) != problems.Run{} || len(f.find(lines, problems.Working)) > 0
 }
 
 // finish returns the problems of a task whose output is complete. Call it once.
@@ -132,54 +114,53 @@ func (f *problemFinder) finish(outcome *Outcome) []Problem {
 	defer f.mu.Unlock()
 	defer func() { f.done = true }()
 	s, view := f.task.state.Load(), f.task.output.view()
-	ranOut := outcome.Exit != nil && (outcome.Reason == ReasonExited || outcome.Reason == ReasonSignaled)
-	state, text := problems.Working, view.Tail(0, searchBytes)
-	switch {
-	case ranOut && outcome.Exit.Code == 0:
-		state = problems.Succeeded
-	case ranOut:
+	total, _ := view.Lines()
+	run := s.run
+	run.first = f.task.output.runStart(run, total)
+	state, text := problems.Working, view.Tail(run.first, searchBytes)
+	switch exit := outcome.Exit; {
+	case exit == nil || outcome.Reason != ReasonExited && outcome.Reason != ReasonSignaled:
+	case exit.Code == 0:
+		state, text = problems.Succeeded, view.Tail(0, searchBytes)
+	default:
 		state, text = problems.Failed, view.Notable()
 	}
 	lines := collectLines(text)
 	// A command that runs once may print "Restarting" or clear the screen as well.
-	if s.rests.count == 0 && !s.run.watched && !problems.LatestRun(lines).Watched {
+	if state != problems.Working && !run.watched && !problems.LatestRun(lines).Watched {
 		return publicProblems(f.find(lines, state))
 	}
-	run := s.run
-	total, _ := view.Lines()
-	run.first = s.runStart(total)
-	found, _ := f.searchRun(lines, run, state)
-	return found
+	found, run := f.searchRun(lines, run, state)
+	// A build of several parts may word the end of each as a watcher does.
+	if state == problems.Failed && run.result != RunFailed && s.rests.count == 0 {
+		found = f.find(lines, state)
+	}
+	return publicProblems(found)
 }
 
 // searchRun searches the latest run in the lines, which starts no sooner than the known one.
-func (f *problemFinder) searchRun(lines []problems.Line, known latestRun, state problems.State) ([]Problem, latestRun) {
+func (f *problemFinder) searchRun(lines []problems.Line, known latestRun, state problems.State) ([]problems.Problem, latestRun) {
 	told := problems.LatestRun(linesFrom(lines, known.first))
 	run := latestRun{first: max(known.first, told.First), ended: told.Ended, watched: known.watched || told.Watched}
 	lines = linesFrom(lines, run.first)
-	found := f.find(lines, state)
+	found := slices.DeleteFunc(f.find(lines, state), told.Excuses)
 	lastError := 0
-	f.lastLine = 0
 	for _, p := range found {
-		f.lastLine = max(f.lastLine, p.OutputLine)
 		if p.Severity == problems.Error {
 			lastError = max(lastError, p.OutputLine)
 		}
 	}
 	switch {
+	case lastError != 0:
+		run.result, run.lastError = RunFailed, linelog.Line(linesFrom(lines, lastError)[0])
+	case told.Failure.Number != 0 && told.Ended:
+		run.result, run.lastError = RunFailed, linelog.Line(told.Failure)
 	case told.Failure.Number != 0:
 		run.result = RunFailed
 	case told.Success.Number != 0:
 		run.result = RunPassed
-	case lastError != 0:
-		run.result = RunFailed
 	}
-	if lastError != 0 {
-		run.lastError = linelog.Line(linesFrom(lines, lastError)[0])
-	} else if told.Ended {
-		run.lastError = linelog.Line(told.Failure)
-	}
-	return publicProblems(found), run
+	return found, run
 }
 
 // find gives up for good on a disk that does not answer, since the task's end waits for it.
@@ -219,25 +200,4 @@ func collectLines(text iter.Seq2[int, string]) (lines []problems.Line) {
 func linesFrom(lines []problems.Line, number int) []problems.Line {
 	i, _ := slices.BinarySearchFunc(lines, number, func(l problems.Line, number int) int { return l.Number - number })
 	return lines[i:]
-}
-
-// markIdle notes that the task is about to be watching, unless there have been more events than these.
-func (t *Task) markIdle(events int) {
-	t.updateProblems()
-	total, _ := t.output.view().Lines()
-	t.update(func(s *state) {
-		if t.output.eventCount() == events {
-			s.idleLines = total
-		}
-	})
-}
-
-// runStart returns where the latest run starts for all that is known without
-// reading the log, which has total lines.
-func (s *state) runStart(total int) int {
-	// A watcher that words its runs may print between them, as when asked for help.
-	if !s.run.watched && total > s.idleLines {
-		return max(s.run.first, s.idleLines+1)
-	}
-	return s.run.first
 }

@@ -72,6 +72,12 @@ func LatestRun(lines []Line) (run Run) {
 	return run
 }
 
+// Excuses reports whether the run has passed after printing the error, as one
+// does whose tests log the errors that they expect.
+func (r *Run) Excuses(p Problem) bool {
+	return p.Severity == Error && r.Ended && r.Failure.Number == 0 && p.OutputLine < r.Success.Number
+}
+
 func (r *Run) readSummary(lines []Line) {
 	for _, l := range lines {
 		switch text := l.Text[:min(len(l.Text), maxMarkBytes)]; {
