@@ -13,7 +13,7 @@ import (
 const (
 	// Between two searches of a working task lies searchShare times what the last
 	// one took, within these limits.
-	searchPause, longestPause = 200 * time.Millisecond, time.Second
+	searchPause, longestPause = 200 * time.Millisecond, 3 * time.Second
 	searchShare               = 50
 	// searchBytes is how much of the end is searched, unless the task has failed.
 	searchBytes = 256 << 10

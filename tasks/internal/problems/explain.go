@@ -14,6 +14,7 @@ const farthest = 80
 func (f *finder) explain(i int) {
 	l := &f.lines[i]
 	switch p := l.place; {
+	case p.loggedByGoTest && !f.goTests()[i].failed:
 	case failedRecipe.MatchString(l.text):
 		f.explainRecipe(i)
 	case f.isThrowSite(i):
@@ -65,12 +66,7 @@ func (f *finder) explainLeading(i int) {
 	switch {
 	case f.files.hasLine(p.path, p.line, p.message()):
 		return // the output of a search
-	case p.column == 0 && isGoTestLog(p.before+p.path):
-		if !f.goTestFailed(i) {
-			return
-		}
-		e = diagnosed
-	case severity != "" || p.column > 0:
+	case severity != "" || p.column > 0 || p.loggedByGoTest:
 		e = diagnosed
 	case indentOf(p.before) >= 4:
 		f.explainFromAbove(i, farthest) // the message is the function of a frame

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -85,6 +86,7 @@ func Find(root fs.FS, command Command, lines []Line) []Problem {
 	for i, l := range lines {
 		f.lines[i] = line{number: l.Number, text: l.Text[:min(len(l.Text), maxLineBytes)]}
 	}
+	f.goTests = sync.OnceValue(f.readGoTests)
 	f.findPlaces()
 	f.end = lines[max(0, len(lines)-summaryLines):]
 	for i := 0; i < len(f.lines) && f.sure < Max; i++ {
@@ -102,10 +104,11 @@ type line struct {
 }
 
 type finder struct {
-	state State
-	files *files
-	lines []line
-	end   []Line // where a tool sums up how it went
+	state   State
+	files   *files
+	lines   []line
+	end     []Line // where a tool sums up how it went
+	goTests func() []goTestLine
 
 	found []finding
 	sure  int             // how many of them are diagnosed errors

@@ -2,14 +2,12 @@ package problems
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
 // Go's tests name a file without its folder, and log in the same form whether
 // they pass or fail. Lines further away tell both.
-
-// goTestReach is how many lines away the verdict of a test or its package is looked for.
-const goTestReach = 5000
 
 // isGoTestLog judges a line up to the end of a file's name.
 func isGoTestLog(text string) bool {
@@ -18,7 +16,7 @@ func isGoTestLog(text string) bool {
 
 // goTestFile returns the file of that name whose folder is most like the package of line i.
 func (f *finder) goTestFile(i int, name string) (best string) {
-	importPath, bestCount := f.goPackage(i), -1
+	importPath, bestCount := f.goTests()[i].importPath, -1
 	for _, candidate := range f.files.search(name) {
 		if count := sharedFolders(path.Dir(candidate), importPath); count > bestCount {
 			best, bestCount = candidate, count
@@ -35,42 +33,42 @@ func sharedFolders(a, b string) (count int) {
 	return count
 }
 
-// goPackage returns the import path in the next verdict on a package, such as
-// "FAIL	example.com/cart	0.4s", or "".
-func (f *finder) goPackage(i int) string {
-	for _, l := range f.lines[i:min(len(f.lines), i+goTestReach)] {
-		if strings.HasPrefix(l.text, "FAIL") || strings.HasPrefix(l.text, "ok ") {
-			if fields := strings.Fields(l.text); len(fields) > 2 {
-				return fields[1]
-			}
+// A goTestLine is what the lines around one say about the test that logged it.
+type goTestLine struct {
+	importPath string // "" if no verdict on a package follows
+	failed     bool
+}
+
+// readGoTests returns an entry for each line.
+func (f *finder) readGoTests() []goTestLine {
+	tests := make([]goTestLine, len(f.lines))
+	heads := make([]bool, len(f.lines)) // the line names the test of those below it
+	importPath, failed := "", map[string]bool{}
+	for i, l := range slices.Backward(f.lines) {
+		switch text := strings.TrimLeft(l.text, " "); {
+		case strings.HasPrefix(text, "--- "):
+			verdict, test := field(text, 1), field(text, 2)
+			failed[test] = verdict == "FAIL:"
+			heads[i], tests[i].failed = failed[test], failed[test]
+		case strings.HasPrefix(text, "=== "):
+			heads[i], tests[i].failed = true, failed[field(text, 2)]
+		case (strings.HasPrefix(l.text, "FAIL") || strings.HasPrefix(l.text, "ok ")) && field(text, 2) != "":
+			importPath = field(text, 1) // as in "FAIL	example.com/cart	0.4s"
 		}
+		tests[i].importPath = importPath
+	}
+	for i := 1; i < len(tests); i++ {
+		if !heads[i] {
+			tests[i].failed = tests[i-1].failed
+		}
+	}
+	return tests
+}
+
+// field returns "" if the text has too few.
+func field(text string, i int) string {
+	if fields := strings.Fields(text); i < len(fields) {
+		return fields[i]
 	}
 	return ""
-}
-
-// goTestFailed reports whether the test that logged line i has failed.
-func (f *finder) goTestFailed(i int) bool {
-	for j := i - 1; j >= max(0, i-goTestReach); j-- {
-		text := strings.TrimLeft(f.lines[j].text, " ")
-		if strings.HasPrefix(text, "--- FAIL: ") {
-			return true
-		}
-		if !strings.HasPrefix(text, "=== ") {
-			continue
-		}
-		if fields := strings.Fields(text); len(fields) == 3 {
-			return f.hasFailedVerdict(i, fields[2])
-		}
-	}
-	return false
-}
-
-func (f *finder) hasFailedVerdict(from int, test string) bool {
-	verdict := ": " + test + " ("
-	for _, l := range f.lines[from:min(len(f.lines), from+goTestReach)] {
-		if strings.Contains(l.text, verdict) {
-			return strings.Contains(l.text, "--- FAIL")
-		}
-	}
-	return false
 }

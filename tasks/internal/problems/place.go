@@ -13,6 +13,8 @@ type place struct {
 	after        string // the text behind the position
 	line, column int
 	path         string // of the file if it is one of the project's, else ""
+
+	loggedByGoTest bool
 }
 
 func (p *place) isOwn() bool { return p != nil && p.path != "" }
@@ -117,6 +119,7 @@ func (f *finder) resolve(p *place, i int) {
 	name := strings.TrimLeft(text, " ")
 	if isGoTestLog(text) && !strings.ContainsAny(name, "/ ") {
 		p.before, p.path = strings.TrimSuffix(text, name), f.goTestFile(i, name)
+		p.loggedByGoTest = p.column == 0
 		return
 	}
 	for name = range names(text) {

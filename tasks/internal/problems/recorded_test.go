@@ -93,3 +93,16 @@ func TestSuccessHasNoErrors(t *testing.T) {
 		assert.Empty(t, r.errors(problems.Succeeded), r.name)
 	}
 }
+
+func BenchmarkFind(b *testing.B) {
+	recordings, size := readRecordings(b), 0
+	for _, r := range recordings {
+		size += len(r.text)
+	}
+	b.SetBytes(int64(size))
+	for b.Loop() {
+		for _, r := range recordings {
+			r.errors(problems.Failed)
+		}
+	}
+}
