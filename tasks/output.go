@@ -18,12 +18,13 @@ type output struct {
 
 	mu         sync.Mutex
 	log        *linelog.Log
-	marks      runMarks
 	cols, rows int
 	live       *liveOutput   // nil once finished
 	events     int           // counts output and input
 	eventAt    time.Time     // of the last
 	next       chan struct{} // closed at the next output, if anyone waits for it
+
+	clearedLines int // of the log, when the screen was last cleared
 }
 
 // liveOutput is what only a working task needs.

@@ -21,33 +21,30 @@ type latestRun struct {
 	lastError linelog.Line // the last line that tells of an error; zero if there is none
 }
 
-// runMarks are the signs of a new run that are not in the text. Each is the
-// number of lines that the log had then.
-type runMarks struct {
-	cleared int // the screen was last cleared
-	idle    int // the task last became watching
-}
-
 // markCleared notes that the screen has been cleared of all that is logged. It needs o.mu.
-func (o *output) markCleared() { o.marks.cleared, _ = o.log.View(nil).Lines() }
+func (o *output) markCleared() { o.clearedLines, _ = o.log.View(nil).Lines() }
 
 // markIdle notes that the task is about to be watching, unless there have been more events than these.
-func (o *output) markIdle(events int) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.events == events {
-		o.marks.idle, _ = o.log.View(o.unsettled()).Lines()
-	}
+func (t *Task) markIdle(events int) {
+	t.updateProblems()
+	total, _ := t.output.view().Lines()
+	t.update(func(s *state) {
+		if t.output.eventCount() == events {
+			s.idleLines = total
+		}
+	})
 }
 
-// runStart returns where the marks put the start of the latest run, in a log of total lines.
-func (o *output) runStart(known latestRun, total int) int {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	first := max(known.first, o.marks.cleared+1)
+// runStart returns where the latest run starts by the signs that are not in the
+// text, in a log of total lines.
+func (t *Task) runStart(total int) int {
+	s := t.state.Load()
+	t.output.mu.Lock()
+	defer t.output.mu.Unlock()
+	first := max(s.run.first, t.output.clearedLines+1)
 	// A watcher that words its runs may print between them, as when asked for help.
-	if !known.watched && total > o.marks.idle {
-		first = max(first, o.marks.idle+1)
+	if !s.run.watched && total > s.idleLines {
+		first = max(first, s.idleLines+1)
 	}
 	return first
 }

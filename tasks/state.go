@@ -17,6 +17,7 @@ type state struct {
 	problems       Problems
 	problemsClosed bool // an editor is no longer to show them in their files
 	run            latestRun
+	idleLines      int // of its log, when it last became watching
 
 	snapshot Snapshot      // derived from all the above
 	replaced chan struct{} // closed when the next state is published

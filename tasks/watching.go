@@ -42,8 +42,7 @@ func (m *monitor) judgeWatching(seen pty.Activity, screen screenState) {
 		if m.terminal.WatchesFiles() {
 			m.watchKind = bySystem
 		}
-		m.task.updateProblems()
-		m.task.output.markIdle(screen.events)
+		m.task.markIdle(screen.events)
 		m.whileUnchanged(screen, func(stage *running) { stage.watching = true })
 	}
 }

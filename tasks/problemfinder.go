@@ -85,7 +85,7 @@ func (f *problemFinder) update() {
 	total, final := view.Lines()
 	from := max(run.first, f.searched-contextLines)
 	f.events, f.searched = events, final
-	first := f.task.output.runStart(run, total)
+	first := f.task.runStart(total)
 	if first == run.first && from > run.first && !f.hasNews(collectLines(view.Tail(from, searchBytes)), from) {
 		return
 	}
@@ -116,7 +116,7 @@ func (f *problemFinder) finish(outcome *Outcome) []Problem {
 	s, view := f.task.state.Load(), f.task.output.view()
 	total, _ := view.Lines()
 	run := s.run
-	run.first = f.task.output.runStart(run, total)
+	run.first = f.task.runStart(total)
 	state, text := problems.Working, view.Tail(run.first, searchBytes)
 	switch exit := outcome.Exit; {
 	case exit == nil || outcome.Reason != ReasonExited && outcome.Reason != ReasonSignaled:
