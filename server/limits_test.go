@@ -84,3 +84,47 @@ func TestServerReadsNoMoreRequestsWhileTooManyRepliesAreUnread(t *testing.T) {
 	}
 	assert.FileExists(t, s.path("beyond"))
 }
+
+func TestStartsThatDoNotWaitCannotExceedTheLimitOnChips(t *testing.T) {
+	ed := newEditor(t, P{"shell": "sh"})
+	var calls []editortest.Call
+	for range 300 {
+		calls = append(calls, ed.SendStart("true", P{"waitMs": 0}))
+	}
+
+	refused := 0
+	for _, call := range calls {
+		if call.Reply().Error != nil {
+			assert.EqualValues(t, wire.CodeLimit, call.Refusal().Code)
+			refused++
+		}
+	}
+
+	assert.Equal(t, 300-256, refused)
+	assert.Len(t, ed.Chips(), 256)
+}
+
+func TestEveryTextHasALimitAndItsErrorIsShort(t *testing.T) {
+	ed := newEditor(t)
+	huge := strings.Repeat("x", 7<<20)
+	explosive := strings.Repeat("(?:[a-z]{1000})", 1400)
+	for name, call := range map[string]editortest.Call{
+		"intent":       ed.SendStart("true", P{"intent": huge}),
+		"chatId":       ed.SendStart("true", P{"chatId": huge}),
+		"taskId":       ed.SendStart("true", P{"taskId": huge}),
+		"cwd":          ed.SendStart("true", P{"cwd": huge}),
+		"delivery":     ed.SendStart("true", P{"delivery": huge}),
+		"readyPattern": ed.SendStart("true", P{"readyPattern": explosive}),
+		"chatTitle":    ed.sendTool("process_list", nil, P{"chatTitle": huge}),
+		"name":         ed.sendTool(huge, nil),
+	} {
+		refusal := call.Refusal()
+
+		assert.Contains(t, refusal.Message, name)
+		assert.Less(t, len(refusal.Message), 500, name)
+	}
+	assert.Less(t, len(ed.Send("task/cancel", P{"taskId": huge}).Refusal().Message), 500)
+	assert.Less(t, len(ed.Send(huge, nil).Refusal().Message), 500)
+	assert.Less(t, len(ed.useTool("execute", P{"command": "true", "workdir": huge}).Text), 500)
+	assert.Empty(t, ed.Tasks())
+}

@@ -139,3 +139,20 @@ func TestCursorGivesWhatIsNewOrChanged(t *testing.T) {
 	assert.Equal(t, "step 2\nnew", second.Output)
 	assert.Empty(t, ed.Output(launched.Task.ID, P{"cursor": second.Cursor}).Output)
 }
+
+func TestPageSaysWhichLinesAreFinal(t *testing.T) {
+	ed := newEditor(t)
+	id := ed.StartInBackground(`seq 100; printf open; sleep 600`, P{"rows": 10}).ID
+	ed.AwaitOutput(id, "^open")
+	read := func() wire.Page { return editortest.Result[wire.Page](ed.Send("task/read", P{"taskId": id})) }
+
+	working := read()
+	ed.Cancel(id)
+	finished := read()
+
+	require.NotNil(t, working.FinalLines)
+	assert.Equal(t, 91, *working.FinalLines, "the rows on the screen may still be redrawn")
+	assert.True(t, working.OpenLine)
+	assert.Nil(t, finished.FinalLines)
+	assert.False(t, finished.OpenLine)
+}

@@ -3,11 +3,13 @@
 package server_test
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -190,14 +192,69 @@ func TestWithoutAStateFolderTasksRunAndReportWithOneWarning(t *testing.T) {
 func TestCommitThatCannotBeWrittenDoesNotComeBack(t *testing.T) {
 	ed := newEditor(t)
 	id := ed.Finish("echo once").TaskID
-	for path := range ed.stored() {
-		if filepath.Base(path) == "task.json" {
-			require.NoError(t, os.Mkdir(path+".new", 0o700))
-		}
-	}
+	ed.blockSaves()
 
 	ed.Commit(id)
 
 	require.Len(t, ed.storageWarnings(), 1)
 	assert.Empty(t, ed.restarted().Prepare().TaskIDs)
+}
+
+func TestListingAllChatsTakesNoResultFromItsWindow(t *testing.T) {
+	reloading := newEditor(t)
+	other := reloading.neighbour().editor()
+	reloading.Do("chips/list", P{})
+	other.Do("chips/list", P{})
+	id := reloading.Finish("echo mine").TaskID
+
+	reloading.close()
+	other.AwaitFinishedChip(id)
+	reloaded := reloading.neighbour().editor()
+
+	assert.Equal(t, []string{id}, reloaded.Prepare().TaskIDs)
+	assert.Empty(t, other.Prepare().TaskIDs)
+}
+
+// blockSaves keeps the stored tasks' records from being replaced, as a full disk does, even for root.
+func (s *site) blockSaves() (unblock func()) {
+	var obstacles []string
+	for path := range s.stored() {
+		if filepath.Base(path) == "task.json" {
+			require.NoError(s.t, os.Mkdir(path+".new", 0o700))
+			obstacles = append(obstacles, path+".new")
+		}
+	}
+	return func() {
+		for _, path := range obstacles {
+			require.NoError(s.t, os.Remove(path))
+		}
+	}
+}
+
+func TestSaveThatFailedIsTriedAgain(t *testing.T) {
+	ed := newEditor(t)
+	gate, open := ed.gate("go")
+	id := ed.StartInBackground(gate + "; exit 7").ID
+	unblock := ed.blockSaves()
+	open()
+	ed.AwaitFinishedChip(id)
+	require.Len(t, ed.storageWarnings(), 1)
+
+	unblock()
+
+	assert.Eventually(t, func() bool {
+		return strings.Contains(fmt.Sprint(ed.stored()), `"exitCode":7`)
+	}, editortest.Patience, 20*time.Millisecond, "no event tells of a save")
+	assert.Equal(t, "exit 7", ed.restarted().Chips()[0].Badge)
+}
+
+func TestOnlyOneOfTwoServersOffersAResultFromAnUnwritableStore(t *testing.T) {
+	ed := newEditor(t)
+	id := ed.Finish("echo once").TaskID
+	ed.close()
+	ed.blockSaves()
+	first, second := ed.neighbour().editor(), ed.neighbour().editor()
+
+	assert.Equal(t, []string{id}, first.Prepare().TaskIDs)
+	assert.Empty(t, second.Prepare().TaskIDs)
 }

@@ -98,7 +98,7 @@ func (l *ledger) work(auditFirst bool) {
 		func() bool { return l.start(100, P{"background": true}) },
 		func() bool { return l.start(1, P{"background": true}) },
 		func() bool { return l.start(100_000, P{"background": true}) },
-		l.startStubborn, l.commit, l.commit, l.dismiss,
+		l.startStubborn, l.commit, l.commitLease, l.commitLease, l.releaseLease, l.dismiss,
 	}
 	for alive := !auditFirst || l.audit(); alive; {
 		alive = steps[l.random.IntN(len(steps))]()
@@ -152,15 +152,43 @@ func (l *ledger) noteChips() {
 
 // offered returns the ids of the pending results, none of which may be settled.
 func (l *ledger) offered() (ids []string, alive bool) {
+	ids, _, alive = l.prepare(false)
+	return ids, alive
+}
+
+func (l *ledger) prepare(lease bool) (ids []string, leaseID string, alive bool) {
 	var prepared wire.Prepared
-	alive = l.ask("attachments/prepare", P{"maxBytes": 1 << 18}, &prepared)
+	alive = l.ask("attachments/prepare", P{"maxBytes": 1 << 18, "lease": lease}, &prepared)
 	for _, attachment := range prepared.Attachments {
 		id := attachment.Task.ID
 		assert.NotEqual(l.t, settled, l.tasks[id].debt, "%s is offered again", id)
 		l.announced(id, attachment.Task.Status)
 		ids = append(ids, id)
 	}
-	return ids, alive
+	return ids, prepared.LeaseID, alive
+}
+
+// lease also checks that another prompt would get none of the same results.
+func (l *ledger) lease() (ids []string, leaseID string, alive bool) {
+	ids, leaseID, alive = l.prepare(true)
+	if !alive {
+		return nil, "", false
+	}
+	others, alive := l.offered()
+	for _, id := range others {
+		assert.NotContains(l.t, ids, id, "it is offered though it is leased")
+	}
+	return ids, leaseID, alive
+}
+
+func (l *ledger) commitLease() bool {
+	ids, leaseID, alive := l.lease()
+	return alive && l.settle(ids, "attachments/commit", P{"leaseId": leaseID})
+}
+
+func (l *ledger) releaseLease() bool {
+	_, leaseID, alive := l.lease()
+	return alive && l.ask("attachments/release", P{"leaseId": leaseID}, nil)
 }
 
 func (l *ledger) commit() bool {

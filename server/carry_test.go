@@ -1,0 +1,151 @@
+//go:build unix
+
+package server_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/editortest"
+	"github.com/chipd/chipd/internal/wire"
+)
+
+func newCarryingEditor(t *testing.T) *editor {
+	ed := newEditor(t, P{"carryOver": true})
+	ed.write("app/sub dir/file", "")
+	return ed
+}
+
+func TestChatKeepsItsDirectoryAndVariables(t *testing.T) {
+	for _, shell := range []string{"bash", "sh", "zsh"} {
+		t.Run(shell, func(t *testing.T) {
+			needsProgram(t, shell)
+			ed := newEditor(t, P{"carryOver": true, "shell": shell, "env": P{"GOES": "away"}})
+			ed.write("app/sub dir/file", "")
+
+			moved := ed.execute("cd 'app/sub dir'; export TWO='a\nb'; LOCAL=1; unset GOES; echo moved; exit 3")
+			next := ed.execute(`pwd; echo "$TWO|$LOCAL|$GOES"`)
+
+			assert.Equal(t, "cwd exit_code=3 success=false", moved.shape())
+			assert.Equal(t, "moved", moved.str("output"))
+			assert.Equal(t, ed.path("app/sub dir"), moved.str("cwd"))
+			assert.Equal(t, ed.path("app/sub dir")+"\na\nb||", next.str("output"))
+			assert.NotContains(t, next.fields, "cwd", "it has not changed")
+			assert.Equal(t, ed.workspace+"|away", ed.Run(`echo "$PWD|$TWO$GOES"`, P{"chatId": "other"}).Output)
+		})
+	}
+}
+
+func TestNothingIsCarriedWithoutTheOption(t *testing.T) {
+	ed := newEditor(t)
+
+	assert.NotContains(t, ed.execute("cd /; export A=1").fields, "cwd")
+
+	assert.Equal(t, ed.workspace, ed.Run(`echo "$PWD$A"`).Output)
+}
+
+func TestBackgroundAndStoppedCommandsCarryNothing(t *testing.T) {
+	ed := newCarryingEditor(t)
+	const change = "cd app; export A=1; "
+	gate, open := ed.gate("../go")
+	ed.Finish(change + "true")
+	ed.Cancel(ed.Run(change+"trap 'exit 0' TERM; echo up; sleep 600 & wait", P{"readyPattern": "up"}).Task.ID)
+	ed.Run(change+"sleep 600", P{"timeoutMs": 100})
+	moved := ed.Run(change+"echo up; "+gate, P{"readyPattern": "up"}).Task.ID
+	ed.Do("task/background", P{"taskId": moved})
+	open()
+	ed.write("go", "")
+	ed.AwaitFinishedChip(moved)
+
+	assert.Equal(t, ed.workspace, ed.Run(`echo "$PWD$A"`).Output)
+}
+
+func TestOverlappingCommandsCarryTheirChangesInTheOrderTheyEnd(t *testing.T) {
+	ed := newCarryingEditor(t)
+	gate, open := ed.gate("go")
+	slow := ed.SendStart(gate + "; export BOTH=slow SLOW=1")
+	ed.Run("cd app; export BOTH=quick QUICK=1")
+
+	open()
+	slow.Reply()
+
+	assert.Equal(t, ed.path("app")+" slow 1 1", ed.Run(`echo "$PWD" $BOTH $SLOW $QUICK`).Output)
+}
+
+func TestWorkdirIsForOneCommandAndRelativeToTheCarriedDirectory(t *testing.T) {
+	ed := newCarryingEditor(t)
+	ed.execute("cd app")
+
+	there := ed.useTool("execute", P{"command": "pwd; cd /; export A=1", "workdir": "sub dir", "timeout": longWait})
+
+	assert.Equal(t, ed.path("app/sub dir"), there.str("output"))
+	assert.NotContains(t, there.fields, "cwd")
+	assert.Equal(t, ed.path("app")+" 1", ed.Run(`echo "$PWD" $A`).Output)
+}
+
+func TestDeletedDirectoryRefusesOneCommandAndTheChatIsBackInTheWorkspace(t *testing.T) {
+	ed := newCarryingEditor(t)
+	ed.execute("cd app")
+	require.NoError(t, os.RemoveAll(ed.path("app")))
+
+	refused := ed.execute("touch ran")
+
+	assert.True(t, refused.IsError)
+	assert.Contains(t, refused.str("error"), ed.path("app"))
+	assert.Equal(t, ed.workspace, refused.str("cwd"))
+	assert.NoFileExists(t, ed.path("ran"))
+	assert.Equal(t, ed.workspace, ed.execute("pwd").str("output"))
+}
+
+func TestCarriedSecretIsMaskedFromThenOnAndNeverStored(t *testing.T) {
+	ed := newCarryingEditor(t)
+	const secret = "kumquat-7f3a9c1e5b"
+	ed.write("secret", secret)
+	ed.Run("export DEPLOY_TOKEN=$(cat secret)")
+
+	assert.Equal(t, "[redacted]", ed.Run("echo $DEPLOY_TOKEN").Output)
+	ed.Run("unset DEPLOY_TOKEN")
+	assert.Equal(t, "[redacted]", ed.Run("cat secret").Output)
+	ed.assertNowhere(secret)
+}
+
+func TestRestartKeepsTheDirectoryAndNotTheVariables(t *testing.T) {
+	ed := newCarryingEditor(t)
+	ed.execute("cd app; export A=1")
+
+	first := ed.restarted(P{"carryOver": true}).execute(`echo "$PWD$A"`)
+
+	assert.Equal(t, ed.path("app"), first.str("output"))
+	assert.Equal(t, ed.path("app"), first.str("cwd"))
+}
+
+func TestClosedChatCarriesNothing(t *testing.T) {
+	ed := newCarryingEditor(t)
+	ed.Run("cd app; export A=1")
+
+	ed.Do("chat/close", P{"chatId": ed.Chat})
+
+	assert.Equal(t, ed.workspace, ed.Run(`echo "$PWD$A"`).Output)
+}
+
+func TestCarryingOverChangesNoCommandsResult(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, true)
+	plain, carrying := s.editor(), s.editor(P{"carryOver": true})
+	for _, command := range []string{
+		"false", "exit 42", "set -e; false; echo not reached", "set -x; true", "set -u; echo $0 $#", "trap 'echo mine' EXIT; echo first",
+		"echo 'unclosed", "nosuchprogram", "cat <<EOF\nheredoc\nEOF", "echo last # comment", "echo $LINENO\necho $LINENO", "exec echo replaced",
+		"kill -TERM $$", `echo continued \`, "printf open",
+	} {
+		want := editortest.Result[wire.Report](plain.SendStart(command))
+		got := editortest.Result[wire.Report](carrying.SendStart(command, P{"chatId": command}))
+
+		assert.Equal(t, want.Output, strings.Replace(got.Output, "eval:", "-c:", 1), command)
+		assert.Equal(t, outcome(want.Task), outcome(got.Task), command)
+		assert.Equal(t, command, got.Task.Command)
+	}
+}

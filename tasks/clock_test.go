@@ -1,0 +1,122 @@
+//go:build unix
+
+package tasks
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/pty"
+)
+
+// fakeSite is a manager with fake terminals, for tests of what takes time.
+type fakeSite struct {
+	*Manager
+	t        *testing.T
+	stateDir string
+	launcher *fakeLauncher
+}
+
+// onFakeClock runs the test in a bubble of testing/synctest.
+func onFakeClock(t *testing.T, test func(*testing.T, fakeSite)) {
+	synctest.Test(t, func(t *testing.T) { test(t, openFakeSite(t, t.TempDir())) })
+}
+
+func openFakeSite(t *testing.T, stateDir string) fakeSite {
+	s := fakeSite{t: t, stateDir: stateDir, launcher: new(fakeLauncher)}
+	config := Config{StateDir: stateDir, Workspace: "/", Log: slog.Default(), StorageFailed: func(err error) { t.Error(err) }}
+	s.Manager = newManager(config, s.launcher)
+	t.Cleanup(s.Close)
+	return s
+}
+
+func (s fakeSite) start(spec Spec) (*Reading, *fakeTerminal) {
+	spec.ID, spec.ChatID, spec.Delivery, spec.Cols, spec.Rows = NewID(), "chat", Attach, 80, 24
+	spec.Command = spec.ID
+	terminal := s.launcher.expect(spec.Command)
+	reading, err := s.Start(spec)
+	require.NoError(s.t, err)
+	return reading, terminal
+}
+
+// finish leaves a pending result.
+func (s fakeSite) finish(output string) string {
+	reading, terminal := s.start(Spec{Background: true})
+	reading.Done(false)
+	terminal.print(output)
+	terminal.end(pty.Exit{Code: 1}, false)
+	synctest.Wait()
+	return reading.Task().id
+}
+
+func TestLeaseEndsAfterTenMinutes(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, s fakeSite) {
+		s.finish("")
+		s.Prepare(Claim{ChatID: "chat", Lease: true})
+
+		time.Sleep(10*time.Minute - time.Second)
+		assert.Empty(t, s.Mail("chat").Pending)
+		time.Sleep(2 * time.Second)
+		assert.Len(t, s.Mail("chat").Pending, 1)
+	})
+}
+
+// afterPowerCut returns a manager on a copy of the state folder, in which every
+// record that has not been flushed is empty.
+func (s fakeSite) afterPowerCut() fakeSite {
+	dir := filepath.Join(s.t.TempDir(), "state")
+	require.NoError(s.t, os.CopyFS(dir, os.DirFS(s.stateDir)))
+	unflushed, err := filepath.Glob(filepath.Join(dir, "workspaces/*/chats/*/*/task.json.old"))
+	require.NoError(s.t, err)
+	for _, old := range unflushed {
+		require.NoError(s.t, os.WriteFile(filepath.Join(filepath.Dir(old), "task.json"), nil, 0o600))
+	}
+	return openFakeSite(s.t, dir)
+}
+
+func TestPowerCutTakesAtMostTheLastSecond(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, s fakeSite) {
+		id := s.finish("the result")
+		time.Sleep(time.Second)
+		s.Commit("chat", []string{id})
+
+		pending := s.afterPowerCut().Mail("chat").Pending
+		require.Len(t, pending, 1, "the record before the commit is still whole")
+		assert.Equal(t, "the result", pending[0].Digest(256))
+
+		time.Sleep(time.Second)
+		later := s.afterPowerCut()
+		assert.Empty(t, later.Mail("chat").Pending)
+		assert.Len(t, later.List("chat"), 1)
+	})
+}
+
+func TestPortEndsAModelsWaitOnlyAfterTenSilentSeconds(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, s fakeSite) {
+		reading, terminal := s.start(Spec{})
+		defer reading.Done(false)
+		reading.ForModel()
+		began := time.Now()
+		go func() {
+			terminal.listen(4711)
+			terminal.print("serving at http://localhost:4711/\r\n")
+			for i := range 3 {
+				time.Sleep(8 * time.Second)
+				terminal.print(fmt.Sprintln("case", i, "\r"))
+			}
+		}()
+
+		require.NoError(t, reading.Wait(t.Context(), 5*time.Minute))
+
+		assert.Equal(t, 34*time.Second, time.Since(began))
+		assert.Equal(t, Ready, reading.Task().Snapshot().Phase)
+	})
+}
