@@ -95,6 +95,12 @@ func (f *fakeTerminal) end(exit pty.Exit, leftover bool) {
 	}
 }
 
+func (f *fakeTerminal) hasProcesses() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.started && !f.empty
+}
+
 // tidy reports whether nothing is left of it.
 func (f *fakeTerminal) tidy() bool {
 	f.mu.Lock()

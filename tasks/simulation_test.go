@@ -179,7 +179,7 @@ func (s *simulation) awaitLaunch(book *simTask) bool {
 }
 
 func (s *simulation) exit() {
-	s.with("exit", func(b *simTask) bool { return b.task != nil && b.terminal.Occupied() }, func(book *simTask) {
+	s.with("exit", func(b *simTask) bool { return b.task != nil && b.terminal.hasProcesses() }, func(book *simTask) {
 		book.terminal.print(book.id + " says\r\nso\r\nmuch\r\n")
 		book.terminal.end(pty.Exit{Code: s.random.IntN(2)}, s.chance(6))
 	})
