@@ -207,7 +207,11 @@ func TestRunShowsReadyWithItsURL(t *testing.T) {
 
 func TestRunGivesEachPromptALineOfPipedInputThenEndOfFile(t *testing.T) {
 	t.Parallel()
-	stdout, stderr, status := newPlace(t).piped("one\r\ntwo\nrest", "run", `read -p 'A? ' a; read -p 'A? ' b; c=$(cat); echo "got=$a,$b,$c"`)
+	last := "c=$(cat)"
+	if editortest.Portable() { // where a reader shows only by its question
+		last = `printf 'B? '; read -r c`
+	}
+	stdout, stderr, status := newPlace(t).piped("one\r\ntwo\nrest", "run", `read -p 'A? ' a; read -p 'A? ' b; `+last+`; echo "got=$a,$b,$c"`)
 
 	assert.Equal(t, 0, status)
 	assert.Contains(t, stdout, "got=one,two,rest\n")
