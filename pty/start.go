@@ -31,10 +31,10 @@ type Command struct {
 // does the same, sooner.
 func Start(c Command, sink Sink) (*Terminal, error) { return start(c, sink, noSpares{}) }
 
-func newTerminal(c Command, device device, shell int, process *supervisor.Process, spares spares) *Terminal {
+// newTerminal leaves the shell, the probe and the goroutines to its caller.
+func newTerminal(c Command, device device, process *supervisor.Process, spares spares) *Terminal {
 	return &Terminal{
 		device:   device,
-		shell:    shell,
 		session:  process.PID,
 		grace:    c.Grace,
 		custody:  custody{process: process, spares: spares, since: time.Now()},
@@ -43,10 +43,4 @@ func newTerminal(c Command, device device, shell int, process *supervisor.Proces
 		gone:     make(chan struct{}),
 		reaped:   make(chan struct{}, 1),
 	}
-}
-
-// begin starts the goroutines of a terminal that is complete.
-func (t *Terminal) begin(process *supervisor.Process, sink Sink) {
-	t.reader = startReader(t.device, sink, &t.keyboard)
-	t.follower.Go(func() { t.follow(process) })
 }

@@ -48,10 +48,11 @@ func start(c Command, sink Sink, spares spares) (*Terminal, error) {
 		return nil, err
 	}
 
-	t := newTerminal(c, device, shell, process, spares)
-	t.adopted, t.box, t.carrier = process.AdoptsOrphans, box, carrier
+	t := newTerminal(c, device, process, spares)
+	t.shell, t.adopted, t.box, t.carrier = shell, process.AdoptsOrphans, box, carrier
 	t.probe = probe.New(t.session, device.path, t.family)
-	t.begin(process, sink)
+	t.reader = startReader(device, sink, &t.keyboard)
+	t.follower.Go(func() { t.follow(process) })
 	return t, nil
 }
 

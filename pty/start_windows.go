@@ -38,27 +38,36 @@ func start(c Command, sink Sink, spares spares) (*Terminal, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot run the shell %s: %w", c.Shell, err)
 	}
-	device, process, shell, err := run(c, order)
+	device, process, err := spawn(c)
 	if err != nil {
 		carrier.close()
 		return nil, err
 	}
 	device.inputMode, device.emulated = process.InputMode, script.IsPOSIX()
-
-	t := newTerminal(c, device, shell, process, spares)
-	t.carrier = carrier
-	name := "CONIN$"
-	if c.Pipes {
-		name = ""
+	t := newTerminal(c, device, process, spares)
+	t.carrier, t.probe = carrier, newProbe(c, process)
+	// A new console may ask its terminal a question, and admit nobody until that is answered.
+	t.reader = startReader(device, sink, &t.keyboard)
+	t.shell, err = process.Run(order)
+	if err != nil {
+		t.release()
+		return nil, fmt.Errorf("cannot run the shell %s: %w", c.Shell, err)
 	}
-	t.probe = probe.New(t.session, name, func(time.Time) (family []proc.Process) {
+	t.follower.Go(func() { t.follow(process) })
+	return t, nil
+}
+
+func newProbe(c Command, process *supervisor.Process) *probe.Probe {
+	terminal := "CONIN$"
+	if c.Pipes {
+		terminal = ""
+	}
+	return probe.New(process.PID, terminal, func(time.Time) (family []proc.Process) {
 		for _, pid := range process.Job.Members() {
 			family = append(family, proc.Process{PID: pid, Session: process.PID})
 		}
 		return family
 	})
-	t.begin(process, sink)
-	return t, nil
 }
 
 // orderFor also returns a carrier if the command asks for one.
@@ -77,10 +86,11 @@ func orderFor(c Command, script dialect.Script) (order supervisor.Order, carrier
 	return supervisor.Order{Path: c.Shell, CommandLine: `"` + c.Shell + `" ` + line, Dir: c.Dir, Env: env}, carrier, err
 }
 
-func run(c Command, order supervisor.Order) (device, *supervisor.Process, int, error) {
+// spawn returns a supervisor that waits for its order on a new console.
+func spawn(c Command) (device, *supervisor.Process, error) {
 	ours, pipe, err := openDevice(c)
 	if err != nil {
-		return device{}, nil, 0, fmt.Errorf("cannot open a terminal: %w", err)
+		return device{}, nil, fmt.Errorf("cannot open a terminal: %w", err)
 	}
 	if pipe != 0 {
 		defer windows.Close(pipe)
@@ -88,12 +98,7 @@ func run(c Command, order supervisor.Order) (device, *supervisor.Process, int, e
 	process, err := supervisor.Spawn(ours.handle, pipe)
 	if err != nil {
 		ours.abandon()
-		return device{}, nil, 0, err
+		return device{}, nil, err
 	}
-	shell, err := process.Run(order)
-	if err != nil {
-		ours.abandon()
-		return device{}, nil, 0, fmt.Errorf("cannot run the shell %s: %w", order.Path, err)
-	}
-	return ours, process, shell, nil
+	return ours, process, nil
 }

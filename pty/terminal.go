@@ -125,6 +125,11 @@ func (t *Terminal) Close() {
 	t.Redirect(nil)
 	t.custody.dismiss()
 	t.follower.Wait()
+	t.release()
+}
+
+// release frees what a terminal holds beside its supervisor.
+func (t *Terminal) release() {
 	t.carrier.close()
 	t.reader.close()
 	t.keyboard.stop()
