@@ -10,9 +10,6 @@ import (
 	"github.com/chipd/chipd/internal/shell"
 )
 
-// loginLimit is zero, since there is no login shell to wait for.
-const loginLimit = 0
-
 // loginEnvironment has nothing to add: a program has the user's variables however it was started.
 func loginEnvironment(_ context.Context, own environment, _ string) (environment, error) {
 	return own, nil

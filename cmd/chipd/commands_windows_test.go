@@ -238,7 +238,7 @@ func TestDenyRuleSeesThroughAnExtension(t *testing.T) {
 	rules := "[[rule]]\r\ncommand = 'git push'\r\ndecision = 'deny'\r\n"
 	require.NoError(t, os.WriteFile(filepath.Join(p.workspace, ".chipd", "policy.toml"), []byte(rules), 0o600))
 
-	printed, _ := p.chipd("policy", "check", "--json", "GIT.exe push").Output()
+	printed, _ := p.chipd("policy", "check", "--json", `rm -r Q:/no/such "C:\no\such"; GIT.exe push`).Output()
 
 	assert.Regexp(t, `"decision": ?"deny"`, string(printed))
 }

@@ -34,14 +34,15 @@ var powerShellRunner = strings.Join([]string{
 // Only the last argument needs quotes.
 func (s Script) PowerShellArgs(reporter *Reporter) (args, env []string) {
 	names, env := s.inVariables()
-	takeText := `$__text = ''; `
+	var preamble strings.Builder
+	preamble.WriteString(`$__text = ''; `)
 	for _, name := range names {
-		takeText += fmt.Sprintf(`$__text += $env:%s; $env:%[1]s = $null; `, name)
+		fmt.Fprintf(&preamble, `$__text += $env:%s; $env:%[1]s = $null; `, name)
 	}
 	run := `. ([ScriptBlock]::Create($__text + [Environment]::NewLine * 2 + '$global:__worked = $?'))`
 	after := `$__code = $LASTEXITCODE`
 	if reporter != nil {
-		takeText += `$__reporter = $env:CHIPD_REPORTER; $env:CHIPD_REPORTER = $null; `
+		preamble.WriteString(`$__reporter = $env:CHIPD_REPORTER; $env:CHIPD_REPORTER = $null; `)
 		env = append(env, "CHIPD_REPORTER="+reporter.Path)
 		after += `; & $__reporter '` + reporter.Argument + `'`
 	}
@@ -51,5 +52,5 @@ func (s Script) PowerShellArgs(reporter *Reporter) (args, env []string) {
 		steps = "try { " + run + " } catch { throw } finally { " + after + " }"
 	}
 	// By default Windows PowerShell runs no script file, and npm is one.
-	return []string{"-NoLogo", "-NoProfile", "-ExecutionPolicy", "RemoteSigned", "-Command", takeText + fmt.Sprintf(powerShellRunner, steps)}, env
+	return []string{"-NoLogo", "-NoProfile", "-ExecutionPolicy", "RemoteSigned", "-Command", preamble.String() + fmt.Sprintf(powerShellRunner, steps)}, env
 }

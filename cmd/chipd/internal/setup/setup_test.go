@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -163,6 +164,9 @@ func TestNoFileIsWrittenIfOneCannotBeParsed(t *testing.T) {
 }
 
 func TestLinkAndModeOfAFileStay(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("making a link takes a privilege")
+	}
 	s := newScratch(t, claude, map[string]string{"home/dotfiles/mcp.json": "{}"})
 	require.NoError(t, os.Symlink(s.Home+"/dotfiles/mcp.json", s.Project+"/.mcp.json"))
 	before, err := os.Stat(s.Project + "/.mcp.json")

@@ -50,8 +50,8 @@ func Resolve(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
-	parent, name := filepath.Split(strings.TrimRight(path, "/"))
-	if _, err := os.Lstat(path); err == nil || parent == "" {
+	parent, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	if _, err := os.Lstat(path); err == nil || parent == "" || name == "" {
 		return ""
 	}
 	parent = Resolve(parent)
