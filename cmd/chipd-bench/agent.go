@@ -32,12 +32,8 @@ func (b *bench) newAgent(workspace string, guard bool) *agent {
 }
 
 // execute runs a command that may ask, and must succeed or become ready.
-func (a *agent) execute(command string, needs ...string) toolResult {
-	arguments := params{"command": command, "timeout": "1ms"}
-	if len(needs) > 0 {
-		arguments["needs"] = needs
-	}
-	reply := a.callTool("execute", arguments)
+func (a *agent) execute(command string) toolResult {
+	reply := a.callTool("execute", params{"command": command, "timeout": "1ms"})
 	task := reply.Task
 	if question := task.Approval; question != nil {
 		a.asked = append(a.asked, strings.Join(question.Needs, " ")+" for `"+command+"`")
