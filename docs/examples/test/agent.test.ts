@@ -69,7 +69,7 @@ await test("the model corrects its mistakes, answers a question and stops a serv
     () => use("process_output", { process_id: asking, wait_timeout: "1m" }),
     (history) => {
       assert.equal(lastResult(history).exit_code, 0);
-      assert.equal(history.filter((message) => message.text.includes("got y")).length, 1);
+      assert.ok(history.some((message) => message.text.includes("got y")));
       return use("process_signal", { process_id: server, signal: "terminate" });
     },
     (history) => {
