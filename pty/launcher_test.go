@@ -120,7 +120,7 @@ func TestSupervisorThatACommandChangedOrWasTypedIntoIsNotReused(t *testing.T) {
 		}
 		s.finish()
 
-		assert.Nil(t, l.take(), script)
+		assert.NotEqual(t, s.session, number(t, begin(t, l.Start, command(t, "echo $PPID")).finish()), script)
 	}
 }
 

@@ -75,7 +75,7 @@ const (
 type Event struct {
 	Kind     Kind
 	Value    uint32
-	Reusable bool // with ExitedAlone: the supervisor is as new, and takes another order
+	Reusable bool // with ExitedAlone: the supervisor may be offered another order
 }
 
 func writeEvent(link io.Writer, e Event) error { return binary.Write(link, binary.LittleEndian, e) }

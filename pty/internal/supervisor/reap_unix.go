@@ -21,9 +21,11 @@ func (s *supervisor) follow(c *command) {
 	status := s.awaitShell(c)
 	if s.alone(c) {
 		close(c.childless)
-		reusable := s.renew(c)
+		reusable := s.release(c)
 		s.report(Event{Kind: ExitedAlone, Value: uint32(status), Reusable: reusable})
-		if reusable {
+		// This is checked last, so that the result need not wait for it.
+		if reusable && currentSettings() == s.original {
+			close(c.renewed)
 			return
 		}
 		syscall.Exit(0)
@@ -65,10 +67,10 @@ func (s *supervisor) alone(c *command) bool {
 	}
 }
 
-// renew gives up the terminal of a command that has left nothing behind, and
-// reports whether the next one would find the supervisor as this one did.
-func (s *supervisor) renew(c *command) bool {
-	if c.last || !s.adopts || signal.Ignored(syscall.SIGTTOU) || currentSettings() != s.original {
+// release gives up the terminal of a command that has left nothing behind, and
+// reports whether the supervisor could take another.
+func (s *supervisor) release(c *command) bool {
+	if c.last || !s.adopts || signal.Ignored(syscall.SIGTTOU) {
 		return false
 	}
 	if !c.Pipes && leaveTerminal(c.files[0]) != nil {

@@ -47,6 +47,7 @@ type command struct {
 	last      bool  // the supervisor takes no order after it
 	shell     int
 	childless chan struct{} // closed once the supervisor has no children
+	renewed   chan struct{} // closed once the next command would find the supervisor as this one did
 }
 
 func newSupervisor(link *socket) *supervisor {
@@ -75,8 +76,11 @@ func (s *supervisor) serve() {
 		case err != nil || r.Release:
 			return
 		case r.Run != nil:
+			if current != nil {
+				<-current.renewed // or the supervisor exits, without having accepted the order
+			}
 			orders++
-			current = &command{Order: *r.Run, files: s.link.incoming, last: orders == maxOrders, childless: make(chan struct{})}
+			current = &command{Order: *r.Run, files: s.link.incoming, last: orders == maxOrders, childless: make(chan struct{}), renewed: make(chan struct{})}
 			s.link.incoming = nil
 			if !s.start(current) {
 				return
