@@ -29,6 +29,6 @@ export CHROMIUM
 
 npm run check
 npm run package --workspace vscode
-CHIPD=$PWD/vscode/dist/extension/bin/chipd npm test --workspace client
+CHIPD=$PWD/vscode/dist/extension/bin/chipd npm test --workspaces
 cd vscode
 exec node --import tsx --test-reporter=spec "$@" test/vscode.test.ts

@@ -75,6 +75,12 @@ export class Client {
     return this.prompts.send(params, send);
   }
 
+  /** Replaces the option `otherFolders`, without a restart. */
+  async setOtherFolders(otherFolders: string[]): Promise<void> {
+    this.options = { ...this.options, otherFolders };
+    await (await this.connected()).setOtherFolders(otherFolders);
+  }
+
   /** Replaces the server with a new one, also after `failed` or `close`. */
   restart(options = this.options): void {
     this.options = options;

@@ -1,4 +1,5 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
+import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as rpc from "vscode-jsonrpc/node";
 import { protocolVersion, type Capabilities, type Notifications, type Options } from "./protocol.js";
@@ -7,6 +8,8 @@ import { protocolVersion, type Capabilities, type Notifications, type Options } 
 export interface ServerOptions {
   /** The workspace folder, where commands run by default. */
   workspace: string;
+  /** The editor's further folders. The chips of agents that work in them show too. */
+  otherFolders?: string[];
   /** The chipd binary. Default: `chipd` on the PATH. */
   command?: string;
   /** Default: `["serve", "--shared"]`. */
@@ -32,6 +35,8 @@ const exitMs = 10_000;
 const keptStderrChars = 1000;
 const lostCodes: number[] = [rpc.ErrorCodes.PendingResponseRejected, rpc.ErrorCodes.MessageWriteError];
 
+const toFolder = (path: string) => ({ uri: pathToFileURL(path).href, name: basename(path) });
+
 /** One server process and the JSON-RPC connection to it. */
 export class Connection {
   /** Resolves, with the reason, once the process is gone. */
@@ -40,7 +45,7 @@ export class Connection {
   private readonly rpc: rpc.MessageConnection;
 
   constructor(
-    private readonly options: ServerOptions,
+    private options: ServerOptions,
     onNotification: (method: keyof Notifications, params: unknown) => void,
   ) {
     const { command = "chipd", args = ["serve", "--shared"] } = options;
@@ -69,9 +74,9 @@ export class Connection {
 
   /** Shakes hands. A program that stays silent for 30 seconds is killed. */
   async initialize(): Promise<Capabilities> {
-    const { workspace, locale, initializationOptions } = this.options;
-    const rootUri = pathToFileURL(workspace).href;
-    const params = { processId: process.pid, rootUri, locale, capabilities: {}, initializationOptions };
+    const { workspace, otherFolders = [], locale, initializationOptions } = this.options;
+    const workspaceFolders = [workspace, ...otherFolders].map(toFolder);
+    const params = { processId: process.pid, workspaceFolders, locale, capabilities: {}, initializationOptions };
     const result = await this.killAfter(handshakeMs, this.request("initialize", params));
     const capabilities = (result as InitializeResult | null)?.capabilities?.experimental?.chipd;
     if (capabilities?.protocolVersion !== protocolVersion) {
@@ -79,6 +84,15 @@ export class Connection {
     }
     await this.rpc.sendNotification("initialized", {});
     return capabilities;
+  }
+
+  /** Tells the server which folders there are now, besides the workspace. */
+  async setOtherFolders(folders: string[]): Promise<void> {
+    const before = this.options.otherFolders ?? [];
+    const added = folders.filter((folder) => !before.includes(folder)).map(toFolder);
+    const removed = before.filter((folder) => !folders.includes(folder)).map(toFolder);
+    this.options = { ...this.options, otherFolders: folders };
+    await this.rpc.sendNotification("workspace/didChangeWorkspaceFolders", { event: { added, removed } });
   }
 
   async request(method: string, params: object, signal?: AbortSignal): Promise<unknown> {

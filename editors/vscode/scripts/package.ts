@@ -67,7 +67,17 @@ async function bundle() {
 }
 
 async function thirdPartyNotices() {
-  const files = ["@vscode/codicons/LICENSE", "preact/LICENSE", "vscode-jsonrpc/License.txt"];
+  const files = [
+    "@vscode/codicons/LICENSE",
+    "preact/LICENSE",
+    "markdown-it/LICENSE",
+    "entities/LICENSE",
+    "linkify-it/LICENSE",
+    "mdurl/LICENSE",
+    "punycode.js/LICENSE-MIT.txt",
+    "uc.micro/LICENSE.txt",
+    "vscode-jsonrpc/License.txt",
+  ];
   const read = async (file: string) => `${file}\n\n${await readFile(join(root, "../node_modules", file), "utf8")}`;
   return (await Promise.all(files.map(read))).join("\n\n");
 }
@@ -76,7 +86,9 @@ const local = process.env.CHIPD ?? buildServer(here);
 await rm(stage, { recursive: true, force: true });
 await bundle();
 await cp(target === here ? local : buildServer(target), join(stage, "bin/chipd"), { dereference: true });
-for (const file of ["media", "README.md"]) await cp(join(root, file), join(stage, file), { recursive: true });
+const manifestWords = ["package.nls.json", "package.nls.de.json", "package.nls.ja.json"];
+for (const file of ["media", "README.md", ...manifestWords])
+  await cp(join(root, file), join(stage, file), { recursive: true });
 await writeFile(join(stage, "ThirdPartyNotices.txt"), await thirdPartyNotices());
 await writeFile(join(stage, ".vscodeignore"), "");
 await writeFile(

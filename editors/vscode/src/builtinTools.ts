@@ -1,12 +1,14 @@
 // The server's tools, for VS Code's built-in chat and other extensions.
 import type { Client } from "chipd-client";
 import * as vscode from "vscode";
-import { textParts } from "./history.js";
+import { textParts } from "./modelMessages.js";
 import { approvalIsWaived } from "./settings.js";
 import { builtinName, describeCall } from "./toolCalls.js";
+import { ToolResults } from "./toolResults.js";
+import { t } from "./words.js";
 
 /** The stable API does not say which conversation calls a tool, so they all share this chat. */
-export const builtinChatId = "vscode-builtin";
+const chatId = "vscode-builtin";
 
 interface Manifest {
   contributes: { languageModelTools: { name: string }[] };
@@ -14,11 +16,12 @@ interface Manifest {
 
 /** Registers the tools that packaging copied from the server into the manifest. */
 export function registerBuiltinTools(client: Client, extension: vscode.Extension<unknown>): vscode.Disposable[] {
+  const results = new ToolResults(client);
   return (extension.packageJSON as Manifest).contributes.languageModelTools.map((tool) => {
     const name = tool.name.slice(builtinName("").length);
     return vscode.lm.registerTool<object>(tool.name, {
       prepareInvocation: ({ input }) => confirmation(name, input),
-      invoke: ({ input }, token) => invoke(client, name, input, token),
+      invoke: ({ input }, token) => invoke(results, name, input, token),
     });
   });
 }
@@ -31,17 +34,12 @@ function confirmation(name: string, input: object): vscode.PreparedToolInvocatio
 }
 
 /** An extension cannot attach to the built-in chat's prompts, so pending results ride on each tool result. */
-async function invoke(client: Client, name: string, input: object, token: vscode.CancellationToken) {
+async function invoke(results: ToolResults, name: string, input: object, token: vscode.CancellationToken) {
   const abort = new AbortController();
-  const listener = token.onCancellationRequested(() => abort.abort());
+  const listener = token.onCancellationRequested(() => abort.abort(new vscode.CancellationError()));
   try {
-    const params = { chatId: builtinChatId, chatTitle: "Built-in chat", name, arguments: input };
-    const { text } = await client.request("tools/call", params, abort.signal);
-    return await client.sendPrompt({ chatId: builtinChatId }, (context) => {
-      // VS Code drops the result of a cancelled call, and the pending results must not go with it.
-      if (token.isCancellationRequested) throw new vscode.CancellationError();
-      return new vscode.LanguageModelToolResult(textParts(text, context));
-    });
+    const texts = await results.call({ chatId, chatTitle: t("Built-in chat"), name, arguments: input }, abort.signal);
+    return new vscode.LanguageModelToolResult(textParts(...texts));
   } finally {
     listener.dispose();
   }

@@ -1,36 +1,65 @@
-import type { Client } from "chipd-client";
+import type { Chip, Client } from "chipd-client";
 import * as vscode from "vscode";
-import type { Passwords } from "./passwords.js";
+import { showAnswerBox } from "./answerBox.js";
+import { argumentsToRepeat, type Calls } from "./calls.js";
+import type { Conversation } from "./conversation.js";
+import type { ChipMessage } from "./messages.js";
 import { TaskTerminal } from "./taskTerminal.js";
+import { outputOf } from "./toolCalls.js";
+import { t } from "./words.js";
 
-/** What a person can do with a chip, wherever it is shown. A chip that has gone meanwhile is ignored. */
+/** What the server puts in the place of a secret. */
+const mask = "[redacted]";
+
+/** What a person can do with a chip, wherever it is shown. */
 export class ChipActions {
   private readonly terminals = new Map<string, TaskTerminal>();
 
   constructor(
     private readonly client: Client,
-    private readonly passwords: Passwords,
+    private readonly conversation: Conversation,
+    private readonly calls: Calls,
   ) {}
 
-  /** Shows the task's terminal, or the password box if it waits for a secret. */
-  async open(taskId: string): Promise<void> {
+  /** Does nothing if the chip has gone meanwhile, except for running again, which a row offers too. */
+  async handle({ action, taskId }: ChipMessage): Promise<unknown> {
+    if (action === "runAgain") return this.runAgain(taskId);
     const chip = this.client.chips.find(taskId);
     if (!chip) return;
-    if (chip.prompt?.secret) return this.passwords.ask(chip);
+    switch (action) {
+      case "open":
+        return this.showTerminal(chip);
+      case "answer":
+        return showAnswerBox(this.client, chip);
+      case "cancel":
+        return this.client.request("task/cancel", { taskId });
+      case "dismiss":
+        return this.client.request("chips/dismiss", { taskId });
+      case "openUrl":
+        return chip.url && vscode.env.openExternal(vscode.Uri.parse(chip.url));
+    }
+  }
+
+  private showTerminal(chip: Chip): void {
+    const { taskId } = chip;
     const terminal =
       this.terminals.get(taskId) ?? new TaskTerminal(this.client, chip, () => this.terminals.delete(taskId));
     this.terminals.set(taskId, terminal);
     terminal.show();
   }
 
-  /** Presses the chip's button: Cancel or Dismiss. */
-  async act(taskId: string): Promise<void> {
-    const kind = this.client.chips.find(taskId)?.action.kind;
-    if (kind) await this.client.request(kind === "cancel" ? "task/cancel" : "chips/dismiss", { taskId });
-  }
-
-  async openUrl(taskId: string): Promise<void> {
-    const url = this.client.chips.find(taskId)?.url;
-    if (url) await vscode.env.openExternal(vscode.Uri.parse(url));
+  /** In this window's chat the new run takes the old one's place. Another chat keeps the result that it is owed. */
+  private async runAgain(taskId: string): Promise<void> {
+    const { task } = await this.client.request("task/output", { taskId, maxBytes: 256 });
+    if (task.command.includes(mask))
+      throw new Error(t("That command held a secret, which was not kept. Type it again."));
+    if (task.chatId === this.conversation.chatId) {
+      await this.calls.runAgain(task);
+      await this.client.request("chips/dismiss", { taskId });
+      return;
+    }
+    const call = { chatId: task.chatId, name: "execute", arguments: argumentsToRepeat(task) };
+    const { isError, text } = await this.client.request("tools/call", call);
+    if (isError) throw new Error(outputOf(text));
   }
 }

@@ -1,34 +1,37 @@
-import { randomUUID } from "node:crypto";
-import * as vscode from "vscode";
-import { newestThatFit, type Turn } from "./history.js";
-import type { Entry, ToView } from "./messages.js";
+import { EventEmitter } from "node:events";
+import { emptyChat, type ChatStore, type Stored } from "./chatStore.js";
+import { fit, shortChars, shorten, type Turn } from "./history.js";
+import type { Call, Entry, ToView } from "./messages.js";
 
-interface Stored {
-  chatId: string;
-  entries: Entry[];
-  turns: Turn[];
+/** The most that is kept of the transcript, and of the model's history. Old outputs go first. */
+const keptChars = 2_000_000;
+const saveDelayMs = 300;
+const titleChars = 60;
+
+interface Events {
+  /** The transcript changed as the message says. */
+  change: [ToView];
+  /** The conversation is another one, or has another id. */
+  switch: [];
+  /** Saving failed. The conversation goes on in memory. */
+  unsaved: [unknown];
 }
 
-const key = "conversation";
-/** Past this many characters, of the transcript or of the model's history, the oldest part is forgotten. */
-const keptChars = 500_000;
+/** The start of the first thing that the person sent, or "". */
+export function titleOf({ entries }: Pick<Stored, "entries">): string {
+  const first = entries.find((entry) => entry.kind === "prompt" || entry.kind === "call");
+  const text = first?.kind === "call" ? `!${first.subject}` : (first?.text ?? "");
+  return text.replace(/\s+/g, " ").slice(0, titleChars).toWellFormed();
+}
 
-const empty = (): Stored => ({ chatId: `vscode-${randomUUID()}`, entries: [], turns: [] });
+/** This window's chat: its id, what the person sees and what the model was told. It saves itself soon after a change. */
+export class Conversation extends EventEmitter<Events> {
+  private stored = emptyChat();
+  private held = false;
+  private timer?: NodeJS.Timeout;
 
-/** The view's chat: its id, what the person sees and what the model was told. It survives a window reload. */
-export class Conversation {
-  private stored: Stored;
-  private readonly changes = new vscode.EventEmitter<ToView>();
-  readonly onDidChange = this.changes.event;
-
-  constructor(private readonly memento: vscode.Memento) {
-    this.stored = structuredClone(memento.get<Stored>(key)) ?? empty();
-    for (const entry of this.stored.entries) {
-      if (entry.kind !== "call") continue;
-      if (entry.stage === "approval") entry.stage = "skipped";
-      if (entry.stage === "running") entry.stage = "abandoned";
-    }
-    void this.save();
+  constructor(private readonly store: ChatStore) {
+    super();
   }
 
   get chatId(): string {
@@ -44,33 +47,125 @@ export class Conversation {
     return this.stored.turns;
   }
 
-  /** Adds an entry, or replaces the one with its id. It is stored by the next `save`. */
+  get draft(): string {
+    return this.stored.draft ?? "";
+  }
+
+  set draft(text: string) {
+    this.stored.draft = text;
+    this.saveSoon();
+  }
+
+  get wakesLeft(): number {
+    return this.stored.wakesLeft ?? 0;
+  }
+
+  set wakesLeft(count: number) {
+    this.stored.wakesLeft = count;
+    this.saveSoon();
+  }
+
+  get calls(): Call[] {
+    return this.entries.filter((entry) => entry.kind === "call");
+  }
+
+  /** Closes the present chat, which can be opened again, and goes on with this one or an empty one. */
+  open(stored = emptyChat()): void {
+    this.stored.closed = true;
+    this.leave();
+    this.stored = { ...stored, closed: false };
+    for (const call of this.calls) {
+      if (call.stage === "approval") call.stage = "skipped";
+      if (call.stage === "running") call.stage = "abandoned";
+    }
+    this.save();
+    this.emit("switch");
+  }
+
+  /** Opens what release 0.1 kept in the workspace's state, where only the person's own commands kept their task. */
+  import(stored: Stored): void {
+    const isOwn = (entry: Entry) => entry.kind === "call" && entry.stage === "answered" && entry.taskId !== undefined;
+    const entries = stored.entries.map((entry) => (isOwn(entry) ? { ...entry, own: true } : { ...entry }));
+    this.open({ chatId: stored.chatId, entries, turns: structuredClone(stored.turns) });
+  }
+
+  /** Saves the chat and lets another window have it. */
+  leave(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (this.held && this.store.holds(this.chatId)) {
+      this.save();
+      if (this.stored.closed && this.entries.length === 0) this.store.delete(this.chatId);
+      else this.store.release(this.chatId);
+    }
+    this.held = false;
+  }
+
+  /** Adds an entry, or replaces the one with its id. */
   show(entry: Entry): void {
     const index = this.entries.findIndex(({ id }) => id === entry.id);
     this.entries[index < 0 ? this.entries.length : index] = entry;
-    this.changes.fire({ type: "entry", entry });
+    this.emit("change", { type: "entry", entry });
+    this.saveSoon();
   }
 
-  remove(id: string): void {
+  /** Changes a call, if the transcript still has it. */
+  update(id: string, changes: Partial<Call>): void {
+    const call = this.calls.find((call) => call.id === id);
+    if (call) this.show({ ...call, ...changes });
+  }
+
+  remove(id: string | undefined): void {
     this.setEntries(this.entries.filter((entry) => entry.id !== id));
+    this.saveSoon();
   }
 
-  /** Starts an empty chat under a new id. */
-  async reset(): Promise<void> {
-    this.stored = empty();
-    this.setEntries([]);
-    await this.save();
+  /** Saves now, and says whether that worked. If another window has taken the chat, this one goes on as a copy. */
+  save(): boolean {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.fitEntries();
+    fit(this.turns, keptChars);
+    try {
+      this.hold();
+      this.store.write(this.stored);
+      return true;
+    } catch (error) {
+      this.emit("unsaved", error);
+      return false;
+    }
   }
 
-  async save(): Promise<void> {
-    const entries = newestThatFit(this.entries, keptChars);
-    if (entries.length < this.entries.length) this.setEntries(entries);
-    this.stored.turns = newestThatFit(this.turns, keptChars);
-    await this.memento.update(key, this.stored);
+  private hold(): void {
+    const taken = this.held && !this.store.holds(this.chatId);
+    if (taken) {
+      this.held = false;
+      this.stored.chatId = emptyChat().chatId;
+      this.emit("switch");
+    }
+    if (!this.held) this.store.hold(this.chatId);
+    this.held = true;
+  }
+
+  private saveSoon(): void {
+    this.timer ??= setTimeout(() => this.save(), saveDelayMs);
+  }
+
+  private fitEntries(): void {
+    let excess = JSON.stringify(this.entries).length - keptChars;
+    if (excess <= 0) return;
+    for (const call of this.calls) {
+      if (excess <= 0 || !call.output) continue;
+      const output = shorten(call.output, shortChars);
+      excess -= call.output.length - output.length;
+      call.output = output;
+    }
+    while (excess > 0 && this.entries.length > 1) excess -= JSON.stringify(this.entries.shift()).length;
+    this.setEntries(this.entries);
   }
 
   private setEntries(entries: Entry[]): void {
     this.stored.entries = entries;
-    this.changes.fire({ type: "state", state: { entries } });
+    this.emit("change", { type: "state", state: { entries } });
   }
 }

@@ -1,35 +1,62 @@
-import { Client, type Chat } from "chipd-client";
+import { Client } from "chipd-client";
 import * as vscode from "vscode";
-import { createStatusItem, showAllChips } from "./allChips.js";
-import { builtinChatId, registerBuiltinTools } from "./builtinTools.js";
+import { Agent } from "./agent.js";
+import { registerBuiltinTools } from "./builtinTools.js";
+import { Calls } from "./calls.js";
+import { Chats, storeOf } from "./chats.js";
 import { ChatView } from "./chatView.js";
 import { ChipActions } from "./chipActions.js";
+import { createChipsPanel } from "./chipsPanel.js";
 import { Conversation } from "./conversation.js";
-import { Passwords } from "./passwords.js";
+import { registerLogs } from "./logs.js";
+import { Models } from "./models.js";
 import { showError } from "./plainText.js";
-import { changesServer, serverOptions } from "./settings.js";
+import { Questions } from "./questions.js";
+import { Rows } from "./rows.js";
+import { changesServer, folders, serverOptions } from "./settings.js";
+import { createStatusItem } from "./statusItem.js";
+import { wakeForResults } from "./wakes.js";
+import { setLanguage } from "./words.js";
 
 export function activate(context: vscode.ExtensionContext): void {
+  setLanguage(vscode.env.language);
   const client = startClient(context);
-  const conversation = new Conversation(context.workspaceState);
-  const passwords = new Passwords(client, (chatId) => [conversation.chatId, builtinChatId].includes(chatId));
-  const actions = new ChipActions(client, passwords);
-  const view = new ChatView(context, client, conversation, actions);
-  const titleOf = ({ chatId, title }: Chat) => (chatId === conversation.chatId ? "chipd chat" : (title ?? chatId));
+  const store = storeOf(context);
+  const conversation = new Conversation(store).on("unsaved", showError);
+  const calls = new Calls(client, conversation);
+  const agent = new Agent(client, conversation, calls);
+  const models = new Models(context.globalState);
+  const actions = new ChipActions(client, conversation, calls);
+  const chat = new ChatView(context, client, conversation, calls, agent, models, actions).view;
+  const panel = createChipsPanel(context, client, conversation, actions);
+  const chats = new Chats(client, store, conversation, agent);
+  const questions = new Questions(client, conversation, chat, panel);
+  const rows = new Rows(client, conversation);
+
+  const follow = () => {
+    questions.update();
+    rows.refresh().catch(() => undefined); // the server is gone, and its return brings the next refresh
+  };
+  conversation.on("switch", follow).on("change", (message) => {
+    if (message.type === "entry" && message.entry.kind === "call") follow();
+  });
+  chats.resume(context.workspaceState);
 
   const commands = {
-    "chipd.newChat": () => view.newChat(),
-    "chipd.showChips": () => showAllChips(client, actions, titleOf),
-    "chipd.stop": () => view.handle({ type: "stop" }),
-    "chipd.moveToBackground": () => view.handle({ type: "background" }),
+    "chipd.newChat": () => chats.startNew(),
+    "chipd.openChat": () => chats.pick(),
+    "chipd.showChips": () => panel.focus(),
+    "chipd.stop": () => agent.stop(),
+    "chipd.moveToBackground": () => calls.moveToBackground(),
     "chipd.reconnect": () => client.restart(),
   };
   context.subscriptions.push(
-    vscode.window.registerWebviewViewProvider("chipd.chat", view, {
-      webviewOptions: { retainContextWhenHidden: true },
-    }),
-    client.chips.subscribe(() => passwords.update()),
+    { dispose: () => conversation.leave() },
+    client.chips.subscribe(follow),
+    client.onDidChangeState(follow),
+    wakeForResults(client, conversation, agent, models),
     createStatusItem(client),
+    registerLogs(client),
     ...registerBuiltinTools(client, context.extension),
     ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(id, run)),
   );
@@ -49,6 +76,7 @@ function startClient(context: vscode.ExtensionContext): Client {
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (changesServer(event)) client.restart(options());
     }),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => client.setOtherFolders(folders().slice(1)).catch(showError)),
     { dispose: () => client.close() },
   );
   return client;

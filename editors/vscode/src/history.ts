@@ -1,17 +1,21 @@
-// The model's history, in a form that can be stored.
-import * as vscode from "vscode";
+// The model's history, in a form that can be stored, and how it is cut to size.
 
 /** A prompt and all that followed from it. */
 export interface Turn {
   /** The results and notices that went with the prompt, or "". */
   context: string;
+  /** "" if a result started the turn. */
   prompt: string;
   replies: Reply[];
 }
 
 export interface Reply {
+  /** That of its entry in the transcript. */
+  id?: string;
   text: string;
   calls: ToolCall[];
+  /** The results and notices that went with the answers to its calls. */
+  context?: string;
 }
 
 export interface ToolCall {
@@ -22,48 +26,59 @@ export interface ToolCall {
   result?: string;
 }
 
-const instructions =
-  "You are a coding assistant in VS Code and can run commands in the user's workspace with the tools given. " +
-  "Your replies are shown as plain text, so do not use Markdown.";
+/** What is left of an old output: enough for a result's status and its last words. */
+export const shortChars = 300;
+const gap = "\n[... left out to save room ...]\n";
 
-const unanswered = JSON.stringify({
-  success: false,
-  error: "The turn ended before this call was answered. If it started a process, process_list shows it.",
-});
+const sizeOf = (value: unknown) => JSON.stringify(value).length;
 
-/** A cautious guess, which leaves room for the tools' descriptions. */
-const charsPerToken = 2.5;
-
-/** The newest items whose JSON fits `maxChars`, and always the last one. */
-export function newestThatFit<T>(items: T[], maxChars: number): T[] {
-  let chars = 0;
-  const lastDropped = items.findLastIndex((item) => (chars += JSON.stringify(item).length) > maxChars);
-  return items.slice(Math.min(lastDropped + 1, items.length - 1));
+/** Cuts the middle out of a text that is longer than `maxChars`. */
+export function shorten(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const half = Math.max(1, Math.floor((maxChars - gap.length) / 2));
+  return (text.slice(0, half) + gap + text.slice(-half)).toWellFormed();
 }
 
-/** The messages of a request: as many whole turns as fit the model. */
-export function toMessages(turns: Turn[], maxTokens: number): vscode.LanguageModelChatMessage[] {
-  const kept = newestThatFit(turns, maxTokens * charsPerToken);
-  return [vscode.LanguageModelChatMessage.User(instructions), ...kept.flatMap(turnMessages)];
+/** A copy of the turn, with `context` added to what the model is told next. */
+export function withContext(turn: Turn, context: string): Turn {
+  const copy = structuredClone(turn);
+  const last = copy.replies.at(-1) ?? copy;
+  if (context) last.context = last.context ? `${last.context}\n\n${context}` : context;
+  return copy;
 }
 
-function turnMessages({ context, prompt, replies }: Turn): vscode.LanguageModelChatMessage[] {
-  const message = vscode.LanguageModelChatMessage.User(textParts(context && `${context}\n\n`, prompt));
-  return [message, ...replies.flatMap(replyMessages)];
+/**
+ * Changes the turns in place until their JSON fits `maxChars`, giving up what matters least first: old outputs, then
+ * the part of the newest outputs that takes over half of the room, then old turns, then the last turn's old replies.
+ * The last prompt and the last reply always stay.
+ */
+export function fit(turns: Turn[], maxChars: number): void {
+  let excess = sizeOf(turns) - maxChars;
+  const cut = (step: Turn | Reply, chars: number) => {
+    if (excess <= 0) return;
+    const before = sizeOf(step);
+    shortenOutputs(step, chars);
+    excess -= before - sizeOf(step);
+  };
+  const dropOldest = (items: unknown[]) => {
+    while (excess > 0 && items.length > 1) excess -= sizeOf(items.shift()) + ",".length;
+  };
+
+  const steps = turns.flatMap((turn) => [turn, ...turn.replies]);
+  const newest = steps.pop();
+  if (!newest) return;
+  for (const step of steps) cut(step, shortChars);
+  const outputs = Math.max(1, callsOf(newest).length + (newest.context ? 1 : 0));
+  cut(newest, Math.max(shortChars, maxChars / 2 / outputs));
+  dropOldest(turns);
+  dropOldest(turns.at(-1)?.replies ?? []);
 }
 
-function replyMessages({ text, calls }: Reply): vscode.LanguageModelChatMessage[] {
-  const asked = calls.map((call) => new vscode.LanguageModelToolCallPart(call.callId, call.name, call.input));
-  const answers = calls.map(
-    (call) => new vscode.LanguageModelToolResultPart(call.callId, textParts(call.result ?? unanswered)),
-  );
-  return [
-    vscode.LanguageModelChatMessage.Assistant([...textParts(text), ...asked]),
-    vscode.LanguageModelChatMessage.User(answers),
-  ].filter((message) => message.content.length > 0);
-}
+const callsOf = (step: Turn | Reply) => ("calls" in step ? step.calls : []);
 
-/** A part for each text that is not empty; models refuse empty ones. */
-export function textParts(...texts: string[]): vscode.LanguageModelTextPart[] {
-  return texts.filter(Boolean).map((text) => new vscode.LanguageModelTextPart(text));
+function shortenOutputs(step: Turn | Reply, maxChars: number): void {
+  if (step.context) step.context = shorten(step.context, maxChars);
+  for (const call of callsOf(step)) {
+    if (call.result) call.result = shorten(call.result, maxChars);
+  }
 }

@@ -1,33 +1,61 @@
-// What the extension and its chat view say to each other.
-import type { Chip, Row } from "chipd-client";
+// What the extension and its two webviews say to each other.
+import type { Chip, Row, Task } from "chipd-client";
 
-/** One item of the transcript. */
+/** One item of the transcript. A prompt without text stands for results that went to the model unasked. */
 export type Entry =
   | { id: string; kind: "prompt"; text: string; attached: string[] }
-  | { id: string; kind: "reply" | "error"; text: string }
+  | { id: string; kind: "reply"; text: string }
+  | { id: string; kind: "error"; text: string; retry?: boolean }
   | Call;
 
 /** A tool call, or a command that the person ran with `!`. */
 export interface Call {
   id: string;
   kind: "call";
-  /** `skipped` never ran; `abandoned` got no answer; `answered` has the server's row. */
+  /** `skipped` never ran; `abandoned` got no answer; `answered` has a row. */
   stage: "approval" | "running" | "skipped" | "abandoned" | "answered";
-  /** What the person is asked, if the call needs approval. */
+  /** What the person is asked, in the stage `approval`. */
   question?: string;
   /** The command, the text to type, or the tool's name. */
   subject: string;
-  /** The task that the call starts. */
+  /** The task that the call starts or deals with. */
   taskId?: string;
+  /** The person ran it, not the model. */
+  own?: boolean;
+  /** What the model asked for beyond the sandbox. */
+  needs?: unknown;
+  /** Where relative paths in the output start. */
+  cwd?: string;
   row?: Row;
   output?: string;
-  /** The output is to be fetched when the task finishes. */
+  /** The call started a task that has not been seen to end. */
   awaitsOutput?: boolean;
+  /** How the task that the call started has ended. */
+  outcome?: Task["status"];
+  /** Why it ended, where the row's badge does not say. */
+  note?: string;
+}
+
+/** A file as some output names it. Lines and columns count from 1. */
+export interface Place {
+  path: string;
+  line?: number;
+  column?: number;
+}
+
+export interface ChipGroup {
+  chatId: string;
+  title: string;
+  chips: readonly Chip[];
 }
 
 export interface ViewState {
   entries: Entry[];
   chips: readonly Chip[];
+  /** The panel's chips: those of every chat. */
+  groups: ChipGroup[];
+  /** How many chips of other chats wait for an answer. */
+  questionsElsewhere: number;
   /** The extension host's clock, which the chips' times go by; over ssh it is not the view's. */
   now: number;
   busy: boolean;
@@ -40,12 +68,23 @@ export interface ViewState {
 export type ToView =
   | { type: "state"; state: Partial<ViewState> }
   | { type: "entry"; entry: Entry }
-  | { type: "announce"; text: string }
-  | { type: "unsent"; text: string };
+  | { type: "announce" | "unsent" | "draft"; text: string };
+
+export type ChipAction = "open" | "cancel" | "dismiss" | "answer" | "openUrl" | "runAgain";
+
+export interface ChipMessage {
+  type: "chip";
+  action: ChipAction;
+  taskId: string;
+}
 
 export type FromView =
-  | { type: "ready" | "stop" | "background" | "reconnect" }
-  | { type: "submit"; text: string }
+  | { type: "ready" | "stop" | "background" | "reconnect" | "listModels" | "showChips" }
+  | { type: "submit"; text: string; modelId: string }
+  | { type: "retry"; modelId: string }
+  | { type: "draft" | "copy"; text: string }
   | { type: "decide"; id: string; approved: boolean }
   | { type: "selectModel"; id: string }
-  | { type: "openChip" | "actOnChip" | "openUrl"; taskId: string };
+  | { type: "openPlace"; place: Place; cwd?: string }
+  | { type: "openLog"; taskId: string }
+  | ChipMessage;

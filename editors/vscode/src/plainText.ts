@@ -1,6 +1,7 @@
 // VS Code's own widgets read markup in plain strings. Commands and output must stay text there too,
 // so a zero-width space breaks the markup up.
 import * as vscode from "vscode";
+import { namingSetting } from "./settings.js";
 
 /** For labels, where `$(name)` would become an icon. */
 export function withoutIcons(text: string): string {
@@ -17,5 +18,5 @@ export function messageOf(error: unknown): string {
 }
 
 export function showError(error: unknown): void {
-  void vscode.window.showErrorMessage(withoutLinks(`chipd: ${messageOf(error)}`));
+  void vscode.window.showErrorMessage(withoutLinks(`chipd: ${namingSetting(messageOf(error))}`));
 }

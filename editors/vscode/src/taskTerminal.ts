@@ -2,6 +2,8 @@ import { StringDecoder } from "node:string_decoder";
 import { errorCodes, ResponseError, type Chip, type Client, type Disposable, type RawOutput } from "chipd-client";
 import * as vscode from "vscode";
 import { showError, withoutIcons } from "./plainText.js";
+import { withoutWrappedRedraws, wrapOn } from "./redraws.js";
+import { t } from "./words.js";
 
 const resetScreen = "\x1bc";
 
@@ -12,6 +14,8 @@ export class TaskTerminal implements vscode.Pseudoterminal {
   private readonly terminal: vscode.Terminal;
   private readonly taskId: string;
   private listeners: Disposable[] = [];
+  /** From then on redrawn lines wrap again, which a program that edits a long line relies on. */
+  private typedInto = false;
   readonly onDidWrite = this.writes.event;
 
   constructor(
@@ -46,6 +50,8 @@ export class TaskTerminal implements vscode.Pseudoterminal {
   }
 
   handleInput(text: string): void {
+    if (!this.typedInto) this.writes.fire(wrapOn);
+    this.typedInto = true;
     this.client.request("task/input", { taskId: this.taskId, text }).catch(showUnlessOver);
   }
 
@@ -61,9 +67,10 @@ export class TaskTerminal implements vscode.Pseudoterminal {
 
   private write({ taskId, data, skippedBytes, ended }: RawOutput): void {
     if (taskId !== this.taskId) return;
-    if (skippedBytes) this.note(`${skippedBytes} bytes skipped`);
-    this.writes.fire(this.decoder.write(Buffer.from(data, "base64")));
-    if (ended) this.note("The command has ended");
+    if (skippedBytes) this.note(t("{0} bytes skipped", skippedBytes));
+    const text = this.decoder.write(Buffer.from(data, "base64"));
+    this.writes.fire(this.typedInto ? text : withoutWrappedRedraws(text));
+    if (ended) this.note(t("The command has ended"));
   }
 
   private note(text: string): void {

@@ -1,4 +1,5 @@
 // What the extension must know of the server's tools.
+import { t } from "./words.js";
 
 /** A tool's name among VS Code's language model tools. */
 export function builtinName(name: string): string {
@@ -7,14 +8,14 @@ export function builtinName(name: string): string {
 
 /** Says what a call would do. It has a `question` if it runs or types something, which needs approval. */
 export function describeCall(name: string, input: object): { subject: string; question?: string } {
-  const { command, workdir, text, eof, process_id } = input as Record<string, unknown>;
+  const { command, text, eof } = input as Record<string, unknown>;
   switch (name) {
     case "execute":
-      return { subject: shown(command), question: `Run this command${workdir ? ` in ${shown(workdir)}` : ""}?` };
+      return { subject: shown(command), question: t("Run this command?") };
     case "process_input":
       return {
         subject: shown(text) + (eof ? "<end of file>" : ""),
-        question: `Type this into process ${shown(process_id)}?`,
+        question: t("Type this into the command?"),
       };
     default:
       return { subject: name };

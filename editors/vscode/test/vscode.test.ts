@@ -3,8 +3,12 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { Editor, screenshots } from "./harness/editor.js";
 import { accessibility } from "./scenarios/accessibility.js";
+import { approvals } from "./scenarios/approval.js";
+import { chats } from "./scenarios/chats.js";
 import { chips } from "./scenarios/chips.js";
 import { model } from "./scenarios/model.js";
+import { providers } from "./scenarios/providers.js";
+import { transcript } from "./scenarios/transcript.js";
 import { workbench } from "./scenarios/workbench.js";
 
 const editor = new Editor();
@@ -13,7 +17,16 @@ before(() => editor.start());
 after(() => editor.stop());
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void editor.stop().then(() => process.exit(1)));
 
-for (const [name, scenario] of Object.entries({ ...chips, ...model, ...workbench, ...accessibility })) {
+for (const [name, scenario] of Object.entries({
+  ...chips,
+  ...model,
+  ...providers,
+  ...transcript,
+  ...approvals,
+  ...workbench,
+  ...chats,
+  ...accessibility,
+})) {
   test(name, async () => {
     try {
       await editor.reset();

@@ -1,6 +1,7 @@
 import type { Chip } from "chipd-client";
 import { useState } from "preact/hooks";
 import type { ToView } from "../src/messages.js";
+import { t } from "../src/words.js";
 import { useMessages } from "./host.js";
 
 const keptAnnouncements = 20;
@@ -14,7 +15,7 @@ export function Announcer() {
     if (added.length > 0) setSaid((old) => [...old, ...added].slice(-keptAnnouncements));
   });
   return (
-    <div class="unseen" role="log" aria-label="Announcements" aria-relevant="additions">
+    <div class="unseen" role="log" aria-label={t("Announcements")} aria-relevant="additions">
       {said.map(({ key, text }) => (
         <p key={key}>{text}</p>
       ))}
@@ -29,7 +30,10 @@ class News {
 
   of(message: ToView): string[] {
     if (message.type === "announce") return [message.text];
-    if (message.type === "state" && message.state.chips) return this.ofChips(message.state.chips);
+    if (message.type === "state") {
+      const chips = message.state.chips ?? message.state.groups?.flatMap((group) => group.chips);
+      return chips ? this.ofChips(chips) : [];
+    }
     if (message.type !== "entry") return [];
     const { entry } = message;
     if (entry.kind === "error") return [entry.text];

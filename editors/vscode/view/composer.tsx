@@ -1,60 +1,119 @@
-import { useState } from "preact/hooks";
-import type { ViewState } from "../src/messages.js";
-import { Chips } from "./chips.js";
+import type { Chip } from "chipd-client";
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Call, Entry, ViewState } from "../src/messages.js";
+import { t } from "../src/words.js";
+import { Approvals, ofCalls } from "./approvals.js";
+import { Button } from "./chips/button.js";
+import { Icon } from "./chips/icon.js";
+import { ChipRow } from "./chips/row.js";
 import { focusInput, post, useMessages } from "./host.js";
-import { Icon } from "./icon.js";
+import { keys, useKey } from "./keys.js";
+import { scrollToEnd } from "./transcript.js";
 
-/** The input box: chips, the draft, the model, and Send or Stop. */
+/** How many chips show: as a rule, and while an approval needs the room. */
+const shownChips = { usual: 6, fewer: 2 };
+
+/** The input box: what asks for a yes, the chips, the draft, the model, and Send or Stop. */
 export function Composer({ state }: { state: ViewState }) {
-  const [draft, setDraft] = useState("");
-  useMessages((message) => {
-    if (message.type === "unsent") setDraft((typed) => [message.text, typed].filter(Boolean).join("\n"));
-  });
-
+  const [draft, setDraft] = useDraft();
   const submit = (typed: string) => {
     const text = typed.trim();
     if (text === "" || text === "!" || (state.busy && !text.startsWith("!"))) return;
     setDraft("");
-    post({ type: "submit", text });
+    post({ type: "submit", text, modelId: state.modelId });
+    scrollToEnd();
+  };
+  const onKeyDown = (event: KeyboardEvent, input: HTMLTextAreaElement) => {
+    if (event.isComposing || event.shiftKey) return;
+    const recalled = recall(state.entries, event.key, input);
+    if (recalled !== undefined) setDraft(recalled);
+    if (event.key === "Enter") submit(input.value);
+    if (event.key === "Enter" || recalled !== undefined) event.preventDefault();
   };
   const press = () => {
     if (state.busy) post({ type: "stop" });
     else submit(draft);
     focusInput();
   };
-  const pressLabel = state.busy ? "Stop" : "Send";
+  useKey(keys.stop, () => post({ type: "stop" }));
+  const approvals = ofCalls(state.entries);
+  const pressLabel = state.busy ? t("Stop") : t("Send");
 
   return (
-    <section class="composer" aria-label="Chat input">
-      <Chips chips={state.chips} hostTime={state.now} />
+    <section class="composer" aria-label={t("Chat input")} onFocusIn={() => post({ type: "listModels" })}>
+      <Approvals open={approvals} />
+      <ChipRow
+        name={t("Commands")}
+        chips={state.chips.map((chip) => withNote(chip, state.entries))}
+        max={approvals.length > 0 ? shownChips.fewer : shownChips.usual}
+        hostTime={state.now}
+        onAction={(action, taskId) => post({ type: "chip", action, taskId })}
+        onFocusLost={focusInput}
+      />
       <textarea
-        aria-label="Prompt"
-        placeholder="Ask, or run a !command"
+        aria-label={t("Prompt")}
+        placeholder={t("Ask, or run a !command")}
         value={draft}
-        onInput={(event) => setDraft(event.currentTarget.value)}
-        onKeyDown={(event) => {
-          if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-          event.preventDefault();
-          submit(event.currentTarget.value);
+        onInput={(event) => {
+          if (draft === "") post({ type: "listModels" });
+          setDraft(event.currentTarget.value);
         }}
+        onKeyDown={(event) => onKeyDown(event, event.currentTarget)}
       />
       <div class="controls">
         <ModelPicker models={state.models} modelId={state.modelId} />
-        {state.busy && <Icon name="loading" label="Working" />}
-        <button aria-label={pressLabel} title={pressLabel} onClick={press}>
+        {state.busy && <Icon name="loading" label={t("Working")} />}
+        <Button
+          aria-label={pressLabel}
+          title={`${pressLabel} (${state.busy ? keys.stop.name : "Enter"})`}
+          onPress={press}
+        >
           <Icon name={state.busy ? "stop-circle" : "send"} />
-        </button>
+        </Button>
       </div>
     </section>
   );
 }
 
+/** Adds to a chip's tooltip what its row has to say of its end. */
+function withNote(chip: Chip, entries: Entry[]): Chip {
+  const call = entries.find((entry): entry is Call => entry.kind === "call" && entry.taskId === chip.taskId);
+  return call?.note ? { ...chip, tooltip: `${chip.tooltip}\n\n${call.note}` } : chip;
+}
+
+/** The text in the input, which the extension keeps with the conversation once it has sent the one that it had. */
+function useDraft(): [string, (text: string) => void] {
+  const [draft, setDraft] = useState<string>();
+  useMessages((message) => {
+    if (message.type === "draft") setDraft(message.text);
+    if (message.type === "unsent") setDraft((typed) => [message.text, typed].filter(Boolean).join("\n"));
+  });
+  useLayoutEffect(() => {
+    if (draft !== undefined) post({ type: "draft", text: draft });
+  }, [draft]);
+  return [draft ?? "", setDraft];
+}
+
+/** What Up or Down brings back of the person's earlier prompts and commands. A draft of their own is left alone. */
+function recall(entries: Entry[], key: string, { value, selectionStart }: HTMLTextAreaElement): string | undefined {
+  const up = key === "ArrowUp" && !value.slice(0, selectionStart).includes("\n");
+  const down = key === "ArrowDown" && !value.slice(selectionStart).includes("\n");
+  if (!up && !down) return undefined;
+  const sent = entries.map((entry) => {
+    if (entry.kind === "call") return entry.own ? `!${entry.subject}` : "";
+    return entry.kind === "prompt" ? entry.text : "";
+  });
+  const newestFirst = [...new Set(["", ...sent.reverse()])];
+  const at = newestFirst.indexOf(value);
+  return at < 0 ? undefined : newestFirst[up ? at + 1 : at - 1];
+}
+
 function ModelPicker({ models, modelId }: Pick<ViewState, "models" | "modelId">) {
-  if (models.length === 0) return <span class="model">No model</span>;
+  if (models.length === 0) return <span class="model">{t("No model")}</span>;
   return (
     <select
       class="model"
-      aria-label="Model"
+      aria-label={t("Model")}
       value={modelId}
       onChange={(event) => post({ type: "selectModel", id: event.currentTarget.value })}
     >

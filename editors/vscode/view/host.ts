@@ -21,6 +21,8 @@ export function useViewState(): ViewState {
   const [state, setState] = useState<ViewState>({
     entries: [],
     chips: [],
+    groups: [],
+    questionsElsewhere: 0,
     now: Date.now(),
     busy: false,
     models: [],
@@ -42,7 +44,7 @@ function apply(state: ViewState, message: ToView): ViewState {
   };
 }
 
-/** Puts the focus in the input; for controls that are about to go. */
+/** Puts the focus in the input, if the view has one; for controls that are about to go. */
 export function focusInput(): void {
   document.querySelector("textarea")?.focus();
 }

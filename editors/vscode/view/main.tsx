@@ -1,22 +1,30 @@
 import { render } from "preact";
+import { setLanguage, t } from "../src/words.js";
 import { Announcer } from "./announcer.js";
+import { Button } from "./chips/button.js";
 import { Composer } from "./composer.js";
 import { focusInput, post, useViewState } from "./host.js";
+import { Panel } from "./panel.js";
 import { Transcript } from "./transcript.js";
 
 function Chat() {
   const state = useViewState();
   return (
     <>
-      <h1 class="unseen">chipd chat</h1>
-      <Transcript entries={state.entries} />
+      <h1 class="unseen">{t("chipd chat")}</h1>
+      <Transcript state={state} />
       {state.trouble && (
         <div class="trouble" role="alert">
           <p>{state.trouble}</p>
-          <button class="text" onClick={() => post({ type: "reconnect" })}>
-            Reconnect
-          </button>
+          <Button class="text" onPress={() => post({ type: "reconnect" })}>
+            {t("Reconnect")}
+          </Button>
         </div>
+      )}
+      {state.questionsElsewhere > 0 && (
+        <Button class="link elsewhere" onPress={() => post({ type: "showChips" })}>
+          {t("Questions in other chats: {0}", state.questionsElsewhere)}
+        </Button>
       )}
       <Composer state={state} />
       <Announcer />
@@ -29,6 +37,7 @@ window.addEventListener("focus", () => {
   if (document.activeElement === document.body) focusInput();
 });
 
+setLanguage(document.documentElement.lang);
 const main = document.querySelector("main");
-if (main) render(<Chat />, main);
+if (main) render(main.matches(".chat-view") ? <Chat /> : <Panel />, main);
 if (document.hasFocus()) focusInput();

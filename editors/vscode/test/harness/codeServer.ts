@@ -1,6 +1,15 @@
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createVSIX } from "@vscode/vsce";
@@ -70,9 +79,17 @@ export class CodeServer {
     return join(extensions, folder ?? "", "bin/chipd");
   }
 
-  /** Replaces the machine's settings. The window takes a moment to notice. */
+  /** Replaces the machine's settings. The window takes a moment to notice. Nothing asks, unless they say so. */
   configure(settings: object): void {
-    this.writeSettings("Machine", settings);
+    this.writeSettings("Machine", { "chipd.autoApprove": true, ...settings });
+  }
+
+  /** That of the workspace's host, from its log. */
+  get hostPid(): string {
+    const hosts = join(this.stateDir, "hosts");
+    const logs = readdirSync(hosts).filter((name) => name.endsWith(".log"));
+    const lines = logs.flatMap((name) => readFileSync(join(hosts, name), "utf8").split("\n"));
+    return lines.findLast((line) => line.includes(`workspace=${this.workspace} pid=`))?.match(/pid=(\d+)/)?.[1] ?? "";
   }
 
   stopHost(): void {

@@ -11,9 +11,9 @@ export const devServer = `node -e '
   server.listen(0, "127.0.0.1", () => console.log("Local: http://127.0.0.1:" + server.address().port + "/"));
 '`;
 
-export const execute = (command: string, rest: object = {}): Reply => ({
-  call: { name: "execute", input: { command, ...rest } },
-});
+export const use = (name: string, input: object): Reply => ({ calls: [{ name, input }] });
+
+export const execute = (command: string, rest: object = {}): Reply => use("execute", { command, ...rest });
 
 /** A zombie has ended, though its parent has not heard yet. */
 export function isAlive(pid: string): boolean {

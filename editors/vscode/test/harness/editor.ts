@@ -1,86 +1,76 @@
+import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { Client, type Chip } from "chipd-client";
-import { chromium, type Browser, type Locator, type Page } from "playwright-core";
+import { Client, type Task } from "chipd-client";
+import { chromium, type Browser } from "playwright-core";
 import { Files, type Reply, type Request } from "../scripted/files.js";
 import { CodeServer } from "./codeServer.js";
 import { eventually, patienceMs } from "./wait.js";
+import { Window } from "./window.js";
 
 export const screenshots = resolve(import.meta.dirname, "../../screenshots");
 
 /** A person at a real VS Code window with the chat view open, and the script of the model behind it. */
-export class Editor {
+export class Editor extends Window {
   readonly server = new CodeServer();
   readonly files = new Files(this.server.root);
-  page!: Page;
+  private url = "";
+  private configured = false;
   private browser?: Browser;
 
   async start(): Promise<void> {
     rmSync(screenshots, { recursive: true, force: true });
     mkdirSync(screenshots);
-    const url = await this.server.start();
+    this.url = await this.server.start();
     this.browser = await chromium.launch({
       executablePath: process.env.CHROMIUM,
       handleSIGINT: false, // Playwright would exit before the server is stopped
       // Only loopback resolves, so the editor reaches nothing outside the test.
       args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });
-    this.page = await this.browser.newPage({ viewport: { width: 1100, height: 720 }, deviceScaleFactor: 2 });
-    this.page.setDefaultTimeout(patienceMs);
-    await this.page.goto(url);
-    await this.page.getByRole("tab", { name: "chipd" }).click();
-    await this.awaitView();
+    const context = await this.browser.newContext({
+      viewport: { width: 1100, height: 720 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    context.setDefaultTimeout(patienceMs);
+    this.page = await context.newPage();
+    await this.open();
+  }
+
+  override open(url = this.url): Promise<void> {
+    return super.open(url);
+  }
+
+  async openSecondWindow(): Promise<Window> {
+    const window = new Window();
+    window.page = await this.page.context().newPage();
+    await window.open(this.url);
+    return window;
   }
 
   async stop(): Promise<void> {
     await Promise.all([this.server.stop(), this.browser?.close()]);
   }
 
-  /** Ends all tasks and chats, and forgets the script. */
+  /** Ends all tasks and chats, and forgets the script and the settings. */
   async reset(): Promise<void> {
     await this.page.keyboard.press("Escape");
+    if (this.configured) await this.configure({});
+    for (const name of ["replies", "requests", "results", "models"] as const) this.files.write(name, []);
+    if (await this.page.locator(".part.panel").isVisible()) await this.runCommand("View: Toggle Panel Visibility");
+    if (await this.page.locator(".tabs-container .tab").count()) await this.runCommand("View: Close All Editors");
+    if (!(await this.page.getByRole("button", { name: "New Chat", exact: true }).isVisible())) {
+      await this.runCommand("chipd: Focus on Chat View");
+    }
     await this.asOutsider(async (client) => {
       const { tasks } = await client.request("task/list", {});
       for (const chatId of new Set(tasks.map((task) => task.chatId))) await client.request("chat/close", { chatId });
     });
-    await this.view.getByRole("list").waitFor({ state: "detached" });
+    await this.view.getByRole("toolbar").waitFor({ state: "detached" });
     const welcome = this.view.locator(".welcome");
     if (!(await welcome.isVisible())) await this.page.getByRole("button", { name: "New Chat", exact: true }).click();
     await welcome.waitFor();
     await this.input.fill("");
-    for (const name of ["replies", "requests", "results"] as const) this.files.write(name, []);
-  }
-
-  get view() {
-    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
-  }
-
-  get input(): Locator {
-    return this.view.getByRole("textbox", { name: "Prompt" });
-  }
-
-  get transcript(): Locator {
-    return this.view.getByRole("region", { name: "Transcript" });
-  }
-
-  get chips(): Locator {
-    return this.view.locator(".chip");
-  }
-
-  /** Waits for a chip with this icon. */
-  async chip(icon: Chip["icon"]): Promise<Locator> {
-    const chip = this.view.locator(`.chip[data-icon="${icon}"]`).first();
-    await chip.waitFor();
-    return chip;
-  }
-
-  button(name: string | RegExp): Locator {
-    return this.view.getByRole("button", { name, exact: true });
-  }
-
-  async submit(text: string): Promise<void> {
-    await this.input.fill(text);
-    await this.input.press("Enter");
   }
 
   /** Sends a prompt, which the model answers with these replies in turn. */
@@ -100,32 +90,37 @@ export class Editor {
     return request;
   }
 
-  /** Runs a command through the command palette. */
-  async runCommand(title: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(`>${title}`);
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click();
+  /** The last message of the turn's last request. */
+  async lastMessage(): Promise<string> {
+    return (await this.endOfTurn()).messages.at(-1) ?? "";
   }
 
-  /** Replaces the settings until `sign` shows that they apply; a window that is still starting misses changes. */
-  async configure(settings: object, sign: Locator, state: "attached" | "detached" = "attached"): Promise<void> {
+  /** Replaces the settings until the window's title shows that they apply; one that is still starting misses changes. */
+  async configure(settings: object): Promise<void> {
+    const title = randomUUID();
+    this.configured = Object.keys(settings).length > 0;
     await eventually(() => {
-      this.server.configure(settings);
-      return sign.waitFor({ state, timeout: 3000 }).then(
-        () => true,
-        () => false,
-      );
+      this.server.configure({ ...settings, "window.title": title });
+      return this.page
+        .waitForFunction(`document.title.includes("${title}")`, null, { timeout: 3000 })
+        .catch(() => false);
     });
   }
 
-  async reload(): Promise<void> {
-    await Promise.all([this.page.waitForEvent("load"), this.runCommand("Developer: Reload Window")]);
-    await this.awaitView();
+  /** Starts a background command as an outside agent does. */
+  async runAsAgent(command: string, workspace?: string): Promise<void> {
+    const call = { name: "execute", arguments: { command, run_in_background: true } };
+    const chat = { chatId: "outside", chatTitle: "Another agent" };
+    await this.asOutsider((client) => client.request("tools/call", { ...chat, ...call }), workspace);
+  }
+
+  async lastTask(): Promise<Task> {
+    return this.asOutsider((client) => eventually(async () => (await client.request("task/list", {})).tasks.at(-1)));
   }
 
   /** Joins the workspace's host as another program would, for as long as `use` takes. */
-  async asOutsider<T>(use: (client: Client) => Promise<T>): Promise<T> {
-    const { binary, workspace, stateDir } = this.server;
+  async asOutsider<T>(use: (client: Client) => Promise<T>, workspace = this.server.workspace): Promise<T> {
+    const { binary, stateDir } = this.server;
     const client = new Client({ command: binary, workspace, args: ["serve", "--shared", "--state-dir", stateDir] });
     return use(client).finally(() => client.close());
   }
@@ -138,10 +133,6 @@ export class Editor {
   read(name: string): string {
     const path = join(this.server.workspace, name);
     return existsSync(path) ? readFileSync(path, "utf8") : "";
-  }
-
-  private async awaitView(): Promise<void> {
-    await this.view.getByRole("option", { name: "Scripted model" }).waitFor({ state: "attached" });
   }
 }
 

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import axe from "axe-core";
-import type { Locator } from "playwright-core";
-import { devServer, execute, untilFile } from "../harness/commands.js";
+import type { FrameLocator, Locator } from "playwright-core";
+import { execute, untilFile } from "../harness/commands.js";
+import { showEverything } from "../harness/day.js";
 import { screenshots, type Editor, type Scenarios } from "../harness/editor.js";
 import { eventually } from "../harness/wait.js";
 
@@ -15,8 +16,8 @@ const themes = [
   "Default High Contrast Light",
 ];
 
-async function violations(editor: Editor): Promise<string[]> {
-  const body = editor.view.locator("body");
+async function violations(view: FrameLocator): Promise<string[]> {
+  const body = view.locator("body");
   const frame = await (await body.elementHandle()).ownerFrame();
   assert(frame);
   await frame.evaluate(axe.source);
@@ -27,37 +28,29 @@ async function violations(editor: Editor): Promise<string[]> {
   );
 }
 
-/** Fills the view with a chip in each state and each kind of transcript entry. */
-async function showEverything(editor: Editor): Promise<void> {
-  const background = (command: string, intent: string) =>
-    execute(command, { model_intent: intent, run_in_background: true });
-  const calls = [
-    background("sleep 600", "Watching files"),
-    background("echo 'built in 1.2s'", "Building"),
-    background("echo 'cart.ts:12 unused variable'; exit 1", "Linting"),
-    background(devServer, "Dev server"),
-    background("read -p 'Apply 2 migrations? [y/N] '", "Migrating"),
-    background("sleep 600", "Running tests"),
-    execute("echo 'no such script'; exit 2", { model_intent: "Deploying" }),
-  ];
-  await editor.prompt("Hello.", { fail: "The model is offline." });
-  await editor.endOfTurn();
-  await editor.prompt("Get the shop running.", ...calls, { text: "One more thing.", ...execute("git status") });
-  for (let done = 1; done <= calls.length; done++) {
-    await editor.button("Allow").click();
-    await eventually(async () => (await editor.transcript.locator("summary").count()) === done);
+/** Runs in the view: what sticks out of it, or is a word that a line break has cut in two. */
+function misfits(main: HTMLElement): string[] {
+  const found = [];
+  const texts = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
+  for (let node = texts.nextNode(); node; node = texts.nextNode()) {
+    if (node.parentElement?.closest(".unseen, .tooltip, textarea")) continue;
+    for (const { 0: word, index } of (node.textContent ?? "").matchAll(/(?<!\S)[a-z]{2,12}(?!\S)/gi)) {
+      const range = new Range();
+      range.setStart(node, index);
+      range.setEnd(node, index + word.length);
+      if (new Set(Array.from(range.getClientRects(), (box) => box.top)).size > 1) found.push(`broken: ${word}`);
+    }
   }
-  await editor.button("Cancel: Watching files").click();
-  await editor.transcript.locator("summary").last().click();
-  for (const icon of ["spinner", "ready", "input", "check", "error", "cancelled"] as const) await editor.chip(icon);
-  await editor.button("Allow").waitFor();
-  await editor.input.click();
+  for (const box of main.querySelectorAll(".transcript, .composer, .chips, .chip, .approvals, .controls")) {
+    if (box.scrollWidth > box.clientWidth) found.push(`overflows: ${box.className}`);
+  }
+  return found;
 }
 
 /** Presses Shift+Tab until the target has the focus. */
 async function tabBackTo(editor: Editor, target: Locator): Promise<void> {
   await target.waitFor();
-  for (let presses = 0; presses < 10; presses++) {
+  for (let presses = 0; presses < 4; presses++) {
     await editor.page.keyboard.press("Shift+Tab");
     if (await hasFocus(target)) return;
   }
@@ -68,6 +61,7 @@ const hasFocus = (target: Locator) => target.evaluate((node) => document.hasFocu
 
 export const accessibility: Scenarios = {
   async "a command is asked for, approved, cancelled and dismissed by keyboard alone"(editor) {
+    await editor.configure({ "chipd.autoApprove": false });
     const { keyboard } = editor.page;
     editor.files.append("replies", execute("sleep 600", { run_in_background: true }), { text: "Started." });
     await editor.runCommand("View: Show Explorer");
@@ -75,13 +69,14 @@ export const accessibility: Scenarios = {
     await eventually(() => hasFocus(editor.input));
     await keyboard.type("Wait.\n");
 
-    await tabBackTo(editor, editor.button("Allow"));
-    await keyboard.press("Enter");
+    await editor.button("Allow").waitFor();
+    await keyboard.press("Control+Enter");
+    await editor.endOfTurn();
     await tabBackTo(editor, (await editor.chip("spinner")).locator(".open"));
     await editor.view.getByRole("tooltip").waitFor();
     await keyboard.press("Escape");
     await editor.view.getByRole("tooltip").waitFor({ state: "hidden" });
-    await keyboard.press("Tab");
+    await keyboard.press("ArrowRight");
     await keyboard.press("Enter");
     await editor.chip("cancelled");
     await keyboard.press("Enter");
@@ -115,15 +110,28 @@ export const accessibility: Scenarios = {
     await editor.page.emulateMedia({ reducedMotion: null });
   },
 
-  async "axe finds no fault in any chip state or theme"(editor) {
-    const found = await violations(editor);
+  async "a day's conversation fits every width, and axe finds no fault in any chip state or theme"(editor) {
+    const found = await violations(editor.view);
     await showEverything(editor);
+    await tabBackTo(editor, editor.button("Allow"));
+    await editor.input.click();
+    await editor.page.setViewportSize({ width: 1100, height: 1700 });
+    const panel = await editor.openPanel();
+    await panel.getByRole("toolbar").waitFor();
 
     for (const theme of themes) {
-      const themed = editor.view.locator(`body[data-vscode-theme-id="${theme}"]`);
-      await editor.configure({ "workbench.colorTheme": theme }, themed);
-      await editor.page.screenshot({ path: join(screenshots, `${theme.toLowerCase().replaceAll(" ", "-")}.png`) });
-      found.push(...(await violations(editor)).map((violation) => `${theme}: ${violation}`));
+      await editor.configure({ "workbench.colorTheme": theme });
+      for (const view of [editor.view, panel]) {
+        await view.locator(`body[data-vscode-theme-id="${theme}"]`).waitFor();
+        found.push(...(await violations(view)).map((violation) => `${theme}: ${violation}`));
+      }
+      for (const width of theme.endsWith("2026") ? [175, 600, 300] : [300]) {
+        await editor.setViewWidth(width);
+        await editor.page.screenshot({
+          path: join(screenshots, `${theme.toLowerCase().replaceAll(" ", "-")}-${width}.png`),
+        });
+        found.push(...(await editor.view.locator("main").evaluate(misfits)).map((misfit) => `${width} px: ${misfit}`));
+      }
     }
 
     assert.deepEqual(found, []);

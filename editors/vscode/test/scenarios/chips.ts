@@ -74,13 +74,14 @@ export const chips: Scenarios = {
     await editor.runCommand("Terminal: Kill All Terminals");
   },
 
-  async "a secret prompt opens a password box, and the answer reaches only the command"(editor) {
+  async "a password box opens only when asked for, and the answer reaches only the command"(editor) {
     await editor.submit('!read -s -p "Passphrase: " word; echo "$word" | tee word.txt');
     const box = editor.page.locator(".quick-input-box input[type=password]");
-    await box.press("Escape");
-    await box.waitFor({ state: "hidden" });
+    await editor.chip("input");
+    await editor.page.keyboard.type("half a sentence");
+    assert.equal(await editor.input.inputValue(), "half a sentence");
 
-    await (await editor.chip("input")).locator(".open").click();
+    await editor.button(/^Answer/).click();
     await box.fill("open sesame");
     await box.press("Enter");
 
@@ -91,14 +92,50 @@ export const chips: Scenarios = {
     assert.doesNotMatch((await editor.view.locator("body").textContent()) ?? "", /sesame/);
   },
 
-  async "the password box closes when its prompt ends"(editor) {
+  async "the password box keeps the keyboard when its prompt ends, and sends nothing"(editor) {
     await editor.submit('!read -s -p "Passphrase: " word');
     const box = editor.page.locator(".quick-input-box input[type=password]");
-    await box.waitFor();
+    await editor.button(/^Answer/).click();
+    await box.pressSequentially("open");
 
-    await editor.button(/^Cancel/).click();
+    const { id } = await editor.lastTask();
+    await editor.asOutsider((client) => client.request("task/cancel", { taskId: id }));
 
+    await editor.page.locator(".quick-input-message", { hasText: "no longer asks" }).waitFor();
+    await editor.page.keyboard.type(" sesame");
+    assert.equal(await box.inputValue(), "open sesame");
+    await editor.page.keyboard.press("Enter");
     await box.waitFor({ state: "hidden" });
+  },
+
+  async "a bar that was drawn for a wider terminal stays on one line"(editor) {
+    await editor.submit(`!for n in 1 2 3; do printf '\\rstep %s %0110d' $n 0; done; sleep 600`);
+    const terminal = editor.page.locator(".terminal-wrapper.active .xterm-rows");
+
+    await (await editor.chip("spinner")).locator(".open").click();
+
+    await terminal.getByText("step 3").waitFor();
+    assert.equal((await terminal.locator("> div").allTextContents()).filter((row) => row.trim()).length, 1);
+    await editor.runCommand("Terminal: Kill All Terminals");
+  },
+
+  async "of twenty chips those that need attention are in view, and the rest are counted"(editor) {
+    const long = "true --a-long-start-that-all-of-these-commands-have-in-common --package packages";
+    await editor.submit(`!${long}/first`);
+    const { chatId } = await editor.lastTask();
+    const commands = ["exit 3", ...Array.from({ length: 17 }, (_, n) => `${long}/number-${n}`), "read answer"];
+    await editor.asOutsider(async (client) => {
+      for (const command of commands) await client.request("task/start", { chatId, command, background: true });
+    });
+
+    await editor.chip("input");
+    await editor.chip("error");
+    await editor.button("14 more").waitFor();
+    assert(await editor.view.locator(".chips").evaluate((list) => list.scrollHeight <= list.clientHeight));
+    await editor.chips.getByText("true …number-16").waitFor();
+    await editor.view.locator('.chip[data-icon="spinner"]').first().waitFor({ state: "detached" });
+    await editor.button("Dismiss all").click();
+    await eventually(async () => (await editor.chips.count()) === 1);
   },
 
   async "markup in commands, output and replies stays text"(editor) {

@@ -1,67 +1,26 @@
 import assert from "node:assert/strict";
-import { execute, isAlive, untilFile } from "../harness/commands.js";
-import type { Editor, Scenarios } from "../harness/editor.js";
+import { execute, isAlive, untilFile, use } from "../harness/commands.js";
+import type { Scenarios } from "../harness/editor.js";
 import { eventually } from "../harness/wait.js";
 
-const lastMessage = async (editor: Editor) => (await editor.endOfTurn()).messages.at(-1) ?? "";
-
 export const model: Scenarios = {
-  async "the model has the five tools, and its command waits for approval"(editor) {
-    const call = execute("echo $((6 * 7))nd | tee approved.txt", { model_intent: "counting" });
-    await editor.prompt("Count.", call, { text: "It is the answer." });
-    await editor.transcript.getByRole("article", { name: "Approval" }).getByText("tee approved.txt").waitFor();
-    assert.equal(editor.read("approved.txt"), "");
-
-    await editor.button("Allow").click();
-
-    const { messages, tools } = await editor.endOfTurn();
-    assert.deepEqual(tools.sort(), ["execute", "process_input", "process_list", "process_output", "process_signal"]);
-    assert.match(messages.at(-1) ?? "", /"output":"42nd"/);
-    await editor.transcript.locator("summary", { hasText: "Counting using echo, tee" }).waitFor();
-    await editor.transcript.getByText("It is the answer.").waitFor();
-  },
-
-  async "a skipped command does not run, and its hidden characters were spelled out"(editor) {
-    await editor.prompt("Go.", execute("echo ran >skipped.txt # \u202e"), { text: "Fine." });
-    await editor.transcript.getByText("# \\u{202e}").waitFor();
-
-    await editor.button("Skip").click();
-
-    assert.match(await lastMessage(editor), /did not allow/);
-    assert.equal(editor.read("skipped.txt"), "");
-  },
-
-  async "typing into a command needs approval too"(editor) {
-    await editor.prompt("Ask.", execute("read answer; echo got $answer", { timeout: "10m" }), { text: "It asks." });
-    await editor.button("Allow").click();
-    const { background_process_id } = JSON.parse(await lastMessage(editor)) as Record<string, string>;
-    const input = { process_id: background_process_id, text: "yes\n" };
-
-    await editor.prompt("Answer.", { call: { name: "process_input", input } }, { text: "Done." });
-    await editor.transcript.getByText("Type this into process").waitFor();
-    await editor.button("Allow").click();
-
-    assert.match(await lastMessage(editor), /got yes/);
-  },
-
   async "a call of an unknown tool is the model's to correct"(editor) {
-    await editor.prompt("Go.", { call: { name: "teleport", input: {} } }, { text: "Sorry." });
+    await editor.prompt("Go.", use("teleport", {}), { text: "Sorry." });
 
-    assert.match(await lastMessage(editor), /"success":false.*teleport/);
+    assert.match(await editor.lastMessage(), /"success":false.*teleport/);
   },
 
   async "a result goes with the next prompt and not with the one after"(editor) {
     await editor.prompt("Build.", execute(`${untilFile("go")}; echo $((6 * 7))nd`, { run_in_background: true }), {
       text: "Started.",
     });
-    await editor.button("Allow").click();
     await editor.endOfTurn();
     await editor.chip("spinner");
     editor.write("go");
     await editor.chip("check");
 
     await editor.prompt("And?", { text: "It worked." });
-    assert.match(await lastMessage(editor), /42nd[^]*And\?$/);
+    assert.match(await editor.lastMessage(), /42nd[^]*And\?$/);
     await editor.chips.waitFor({ state: "detached" });
 
     await editor.prompt("Thanks.", { text: "Welcome." });
@@ -89,7 +48,6 @@ export const model: Scenarios = {
 
   async "Stop ends the foreground command and the turn"(editor) {
     await editor.prompt("Wait.", execute("echo $$ >stopped.pid; sleep 600", { timeout: "10m" }));
-    await editor.button("Allow").click();
     const pid = await eventually(() => editor.read("stopped.pid"));
 
     await editor.button("Stop").click();
@@ -112,12 +70,53 @@ export const model: Scenarios = {
 
   async "Move to background lets the turn go on while the command works"(editor) {
     await editor.prompt("Wait.", execute("sleep 600", { timeout: "10m" }), { text: "I will not wait." });
-    await editor.button("Allow").click();
 
     await editor.button("Move to background").click();
 
-    assert.match(await lastMessage(editor), /"backgrounded":true/);
+    assert.match(await editor.lastMessage(), /"backgrounded":true/);
     await editor.transcript.locator("summary", { hasText: "Started sleep in the background" }).waitFor();
     await editor.chip("spinner");
+  },
+
+  async "Stop ends a command that the model went on to wait for, which the card names"(editor) {
+    await editor.prompt("Wait.", execute("echo $$ >later.pid; sleep 600", { timeout: "0.2s" }), { text: "It runs." });
+    await editor.endOfTurn();
+    const wait = use("process_output", { process_id: (await editor.lastTask()).id, wait_timeout: "10m" });
+    await editor.prompt("Wait on.", wait);
+    await editor.transcript.getByRole("article", { name: "Running call" }).getByText("sleep 600").waitFor();
+
+    await editor.button("Stop").click();
+
+    await editor.chip("cancelled");
+    assert(!isAlive(editor.read("later.pid")));
+  },
+
+  async "Move to background ends a later wait too, and Stop then spares the command"(editor) {
+    await editor.prompt("Wait.", execute("sleep 600", { timeout: "0.2s" }), { text: "It runs." });
+    await editor.endOfTurn();
+    const wait = use("process_output", { process_id: (await editor.lastTask()).id, wait_timeout: "10m" });
+    await editor.prompt("Wait on.", wait, { text: "Hmm", hang: true });
+
+    await editor.button("Move to background").click();
+    await editor.transcript.getByText("Hmm").waitFor();
+    await editor.button("Stop").click();
+
+    await editor.endOfTurn();
+    assert.equal((await editor.lastTask()).status, "working");
+  },
+
+  async "a result that comes in the middle of a turn is in that turn's next request"(editor) {
+    await editor.submit(`!${untilFile("midway")}; echo $((6 * 7))nd; exit 1`);
+    await editor.chip("spinner");
+    await editor.prompt("Work.", execute(untilFile("onward"), { timeout: "10m" }), execute("true"), { text: "Seen." });
+    await editor.button("Move to background").waitFor();
+
+    editor.write("midway");
+    await editor.chip("error");
+    editor.write("onward");
+
+    assert.equal((await editor.endOfTurn()).messages.join().match(/42nd/g)?.length, 1);
+    assert.match(editor.files.read("requests")[1]?.messages.at(-1) ?? "", /42nd/);
+    await editor.transcript.getByRole("article", { name: "Results" }).waitFor();
   },
 };

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
-import { devServer, execute, isAlive } from "../harness/commands.js";
+import { execFileSync } from "node:child_process";
+import { devServer, execute } from "../harness/commands.js";
 import type { Editor, Scenarios } from "../harness/editor.js";
 import { eventually } from "../harness/wait.js";
-
-const statusItem = (editor: Editor) => editor.page.locator('[id="chipd.chipd.chips"]');
 
 /** Calls a tool as the built-in chat does, confirming it if `confirm`, and returns its result. */
 async function invokeTool(editor: Editor, name: string, input: object, confirm = false): Promise<string> {
@@ -17,9 +16,8 @@ async function invokeTool(editor: Editor, name: string, input: object, confirm =
 export const workbench: Scenarios = {
   async "a dev server, a pending result and the conversation survive a window reload"(editor) {
     await editor.prompt("Serve.", execute(devServer, { run_in_background: true }), { text: "It is up." });
-    await editor.button("Allow").click();
     await editor.endOfTurn();
-    const url = (await editor.button(/^Open http/).getAttribute("title")) ?? "";
+    const url = (await editor.button(/^Open http/).getAttribute("title"))?.replace("Open ", "") ?? "";
     const pid = await (await fetch(url)).text();
     await editor.submit("!echo $((6 * 7))nd");
     await editor.transcript.getByText("42nd").waitFor();
@@ -39,7 +37,6 @@ export const workbench: Scenarios = {
   async "a command that the model waited for at a reload still reaches it"(editor) {
     const command = "until [ -e reloaded ]; do sleep 0.1; done; echo $((6 * 7))nd";
     await editor.prompt("Wait.", execute(command, { timeout: "10m" }));
-    await editor.button("Allow").click();
     await editor.chip("spinner");
 
     await editor.reload();
@@ -57,66 +54,73 @@ export const workbench: Scenarios = {
 
     editor.server.stopHost();
 
-    await (await editor.chip("error")).locator(".badge", { hasText: "interrupted" }).waitFor();
+    await (await editor.chip("error")).locator(".badge", { hasText: "interrupted" }).hover({ force: true });
+    await editor.view.getByRole("tooltip").getByText("chipd.keepRunningMinutes").waitFor();
     await editor.view.getByRole("alert").waitFor({ state: "detached" });
   },
 
-  async "the status bar lists an outside agent's chips and can cancel them"(editor) {
-    const command = "sleep $(echo) $(pwd >/dev/null) 600";
-    await editor.asOutsider((client) =>
-      client.request("tools/call", {
-        chatId: "outside",
-        chatTitle: "Another agent",
-        name: "execute",
-        arguments: { command, run_in_background: true },
-      }),
-    );
+  async "the panel shows an outside agent's chips, and a double click on Cancel only cancels"(editor) {
+    await editor.runAsAgent("sleep $(echo) 600");
 
-    await statusItem(editor).click();
-    const row = editor.page.locator(".quick-input-list .monaco-list-row", { hasText: command });
-    await row.getByText("Another agent").waitFor();
-    await row.hover();
-    await row.getByRole("button", { name: "Cancel" }).click();
+    await editor.statusItem.click();
+    const row = editor.panel.getByRole("toolbar", { name: "Another agent" });
+    await row.getByRole("button", { name: "Cancel: sleep $(echo) 600" }).dblclick({ delay: 300 });
 
-    await row.getByText("Cancelled").waitFor();
+    await row.getByRole("img", { name: "Cancelled" }).waitFor();
+    await row.getByRole("button", { name: /^Run again/ }).click();
+    await row.getByRole("img", { name: "Running" }).waitFor();
+    assert.equal(await row.getByRole("listitem").count(), 2);
     assert.equal(await editor.chips.count(), 0);
   },
 
+  async "a question out of sight gets a badge and one notification, and is answered in the panel"(editor) {
+    await editor.runCommand("View: Show Explorer");
+    await editor.runAsAgent("read -p 'Colour? ' colour; echo $colour >colour.txt");
+    const toast = editor.page.locator(".notification-toast", { hasText: "Waiting for input" });
+    await toast.waitFor();
+    await editor.page.getByRole("tab", { name: /chipd.*Waiting for an answer: 1/ }).waitFor();
+    await editor.runAsAgent("true");
+    await editor.statusItem.locator(".codicon-check").waitFor();
+    assert.equal(await toast.count(), 1);
+
+    await toast.getByRole("button", { name: "Show" }).click();
+    await editor.panel.getByRole("button", { name: /^Answer/ }).click();
+    await editor.page.locator(".quick-input-widget", { hasText: "Colour?" }).locator("input[type=text]").fill("green");
+    await editor.page.keyboard.press("Enter");
+
+    assert.equal(await eventually(() => editor.read("colour.txt")), "green\n");
+    await editor.page
+      .getByRole("tab", { name: /Waiting for an answer/ })
+      .first()
+      .waitFor({ state: "detached" });
+  },
+
   async "the built-in chat's tools ask first and carry a pending result once"(editor) {
+    await editor.configure({ "chipd.autoApprove": false });
     const input = { command: "echo $((6 * 7))nd; until [ -e seen ]; do sleep 0.1; done", run_in_background: true };
     assert.match(await invokeTool(editor, "chipd_execute", input, true), /"backgrounded":true/);
     editor.write("seen");
-    await statusItem(editor).locator(".codicon-check").waitFor();
+    await editor.statusItem.locator(".codicon-check").waitFor();
 
     assert.match(await invokeTool(editor, "chipd_process_list", {}), /42nd/);
     assert.doesNotMatch(await invokeTool(editor, "chipd_process_list", {}), /42nd/);
-    await statusItem(editor).waitFor({ state: "hidden" });
+    await editor.statusItem.waitFor({ state: "hidden" });
   },
 
-  async "New Chat asks before it ends a working command"(editor) {
-    await editor.submit("!echo $$ >closed.pid; sleep 600");
-    const pid = await eventually(() => editor.read("closed.pid"));
+  async "a wrong chipd.path is named, and commands outlive it"(editor) {
+    await editor.submit("!sleep 600");
     await editor.chip("spinner");
 
-    await editor.runCommand("chipd: New Chat");
-    await editor.page.getByRole("dialog").getByRole("button", { name: "New Chat" }).click();
+    await editor.configure({ "chipd.path": "/no/such/chipd" });
 
-    await editor.chips.waitFor({ state: "detached" });
-    await eventually(() => !isAlive(pid));
-  },
-
-  async "a wrong chipd.path is named, and chipd.autoApprove waives approval"(editor) {
-    const trouble = editor.view.getByRole("alert");
-    await editor.configure({ "chipd.path": "/no/such/chipd", "chipd.autoApprove": true }, trouble);
-    await trouble.getByText("/no/such/chipd could not start").waitFor();
+    await editor.view
+      .getByRole("alert")
+      .getByText(/no\/such\/chipd could not start[^]*setting chipd\.path/)
+      .waitFor();
     await editor.page.locator(".notification-toast", { hasText: "/no/such/chipd" }).waitFor();
     await editor.runCommand("Notifications: Clear All Notifications");
-    await editor.configure({ "chipd.autoApprove": true }, trouble, "detached");
-
-    await editor.prompt("Count.", execute("echo $((6 * 7))nd"), { text: "Done." });
-
-    assert.match((await editor.endOfTurn()).messages.at(-1) ?? "", /42nd/);
-    editor.server.configure({});
-    await editor.reload();
+    await editor.configure({});
+    await editor.chip("spinner");
+    assert.match(execFileSync("ps", ["-o", "args=", "-p", editor.server.hostPid], { encoding: "utf8" }), /15m/);
   },
 };

@@ -1,40 +1,52 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { Files } from "./files.js";
 
 const files = new Files(process.env.SCRIPTED_MODEL_DIR ?? "");
 
-const model: vscode.LanguageModelChatInformation = {
-  id: "scripted",
-  name: "Scripted model",
-  family: "scripted",
-  version: "1",
-  maxInputTokens: 100_000,
-  maxOutputTokens: 1000,
-  capabilities: { toolCalling: true },
+/** Classes that VS Code has, though the types of its oldest supported version do not. */
+const { LanguageModelThinkingPart, LanguageModelDataPart } = vscode as unknown as {
+  LanguageModelThinkingPart: typeof vscode.LanguageModelTextPart;
+  LanguageModelDataPart: { text(value: string, mime: string): vscode.LanguageModelTextPart };
 };
+
+function models(): vscode.LanguageModelChatInformation[] {
+  const common = { family: "scripted", version: "1", maxOutputTokens: 1000, capabilities: { toolCalling: true } };
+  const all = [...files.read("models"), { name: "Scripted model", maxInputTokens: 100_000 }];
+  return all.map((model) => ({ ...common, ...model, id: model.name }));
+}
 
 function textOf(parts: readonly unknown[]): string {
   const texts = parts.map((part) => {
     if (part instanceof vscode.LanguageModelToolResultPart) return textOf(part.content);
     if (part instanceof vscode.LanguageModelToolCallPart) return JSON.stringify(part.input);
-    return (part as vscode.LanguageModelTextPart).value;
+    return (part as Partial<vscode.LanguageModelTextPart>).value ?? "<data>";
   });
   return texts.join("");
 }
 
 const provider: vscode.LanguageModelChatProvider = {
-  provideLanguageModelChatInformation: () => [model],
+  provideLanguageModelChatInformation: models,
   provideTokenCount: () => Promise.resolve(1),
-  async provideLanguageModelChatResponse(_model, messages, options, progress) {
+  async provideLanguageModelChatResponse(model, messages, options, progress) {
     const reply = files.read("replies")[files.read("requests").length] ?? { fail: "the script has no reply left" };
     files.append("requests", {
       messages: messages.map((message) => textOf(message.content)),
       tools: options.tools?.map((tool) => tool.name) ?? [],
+      model: model.name,
     });
-    const { text, call, fail, hang } = reply;
-    for (const word of text?.split(/(?<= )/) ?? []) progress.report(new vscode.LanguageModelTextPart(word));
-    if (call) progress.report(new vscode.LanguageModelToolCallPart(randomUUID(), call.name, call.input));
+    const { text, calls = [], thought, pauseUntil, fail, hang } = reply;
+    if (thought) {
+      progress.report(new LanguageModelThinkingPart(thought));
+      progress.report(LanguageModelDataPart.text("opaque", "application/x-scripted"));
+    }
+    for (const word of text?.split(/(?<= )/) ?? []) {
+      progress.report(new vscode.LanguageModelTextPart(word));
+      while (pauseUntil && !files.isResumed(pauseUntil)) await sleep(50);
+    }
+    for (const { name, input } of calls)
+      progress.report(new vscode.LanguageModelToolCallPart(randomUUID(), name, input));
     if (fail) throw new Error(fail);
     if (hang) await new Promise(() => undefined);
   },

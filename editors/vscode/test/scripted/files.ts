@@ -10,7 +10,12 @@ export interface ToolUse {
 /** What the model does with one request. */
 export interface Reply {
   text?: string;
-  call?: ToolUse;
+  /** After the text. */
+  calls?: ToolUse[];
+  /** Before the text: a part with this thought and one with data, which are no kinds that the extension knows. */
+  thought?: string;
+  /** After the text's first word: wait until the test resumes this name. */
+  pauseUntil?: string;
   /** After the above: fail with this message. */
   fail?: string;
   /** After the above: never end, not even when cancelled. */
@@ -21,6 +26,7 @@ export interface Request {
   /** Each message as text; a tool call is its input's JSON, and a tool result its text. */
   messages: string[];
   tools: string[];
+  model: string;
 }
 
 interface Contents {
@@ -30,6 +36,8 @@ interface Contents {
   /** The last of these is what the command "Invoke Scripted Tool" does, as the built-in chat would. */
   invocations: ToolUse[];
   results: string[];
+  /** Models on offer besides the scripted one, which are listed before it. They answer from the same script. */
+  models: { name: string; maxInputTokens: number }[];
 }
 
 export class Files {
@@ -44,6 +52,14 @@ export class Files {
     const path = join(this.dir, name);
     writeFileSync(`${path}.new`, JSON.stringify(items));
     renameSync(`${path}.new`, path);
+  }
+
+  resume(name: string): void {
+    writeFileSync(join(this.dir, `resumed-${name}`), "");
+  }
+
+  isResumed(name: string): boolean {
+    return existsSync(join(this.dir, `resumed-${name}`));
   }
 
   append<K extends keyof Contents>(name: K, ...items: Contents[K][number][]): void {

@@ -1,0 +1,75 @@
+// Going from one conversation to another.
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import type { Client } from "chipd-client";
+import * as vscode from "vscode";
+import type { Agent } from "./agent.js";
+import { ChatStore, emptyChat, type Stored } from "./chatStore.js";
+import { titleOf, type Conversation } from "./conversation.js";
+import { withoutIcons } from "./plainText.js";
+import { folders } from "./settings.js";
+import { t } from "./words.js";
+
+/** Where release 0.1 kept its one conversation, in the workspace's state. */
+const releasedKey = "conversation";
+
+/** Chats belong to the first folder, as their host does. The workspace's own storage is lost when a folder is added. */
+export function storeOf(context: vscode.ExtensionContext): ChatStore {
+  const folder = createHash("sha256").update(folders()[0]).digest("hex").slice(0, 32);
+  return new ChatStore(join(context.globalStorageUri.fsPath, "chats", folder));
+}
+
+export class Chats {
+  constructor(
+    private readonly client: Client,
+    private readonly store: ChatStore,
+    private readonly conversation: Conversation,
+    private readonly agent: Agent,
+  ) {}
+
+  /** Opens the chat that this window starts with. */
+  resume(workspaceState: vscode.Memento): void {
+    const released = workspaceState.get<Stored>(releasedKey);
+    if (released && !this.store.read(released.chatId)) this.conversation.import(released);
+    else this.conversation.open(this.store.latest());
+    if (released && this.conversation.save()) void workspaceState.update(releasedKey, undefined);
+  }
+
+  /** Starts an empty chat. The old one keeps its unsent results, and `pick` goes back to it. */
+  async startNew(): Promise<void> {
+    const { draft } = this.conversation;
+    if (await this.leave()) this.conversation.open({ ...emptyChat(), draft });
+  }
+
+  /** Lets the person choose among the folder's other chats. */
+  async pick(): Promise<void> {
+    const items = [...this.store.list()]
+      .filter(({ stored }) => stored.chatId !== this.conversation.chatId && stored.entries.length > 0)
+      .map(({ stored, savedAt }) => ({
+        chatId: stored.chatId,
+        label: withoutIcons(titleOf(stored)) || t("Another chat"),
+        description: savedAt.toLocaleString(vscode.env.language, { dateStyle: "medium", timeStyle: "short" }),
+      }));
+    const placeHolder = items.length > 0 ? t("Choose a chat to go back to") : t("This folder has no other chat");
+    const picked = await vscode.window.showQuickPick(items, { placeHolder });
+    if (picked && (await this.leave())) this.conversation.open(this.store.read(picked.chatId));
+  }
+
+  /** Ends the turn and asks what becomes of working commands. It gives false if the person would rather stay. */
+  private async leave(): Promise<boolean> {
+    this.conversation.save(); // if another window has taken the chat, its commands are no longer ours to end
+    const chips = () => this.client.chips.of(this.conversation.chatId);
+    const working = () => chips().filter((chip) => chip.status === "working");
+    const [cancel, keep] = [t("Cancel Them"), t("Keep Them Running")];
+    const question = t("This chat has commands that still run.");
+    const answer =
+      working().length > 0 ? await vscode.window.showWarningMessage(question, { modal: true }, cancel, keep) : cancel;
+    if (!answer) return false;
+    const method = answer === cancel ? "task/cancel" : "task/background";
+    await Promise.all(working().map(({ taskId }) => this.client.request(method, { taskId })));
+    await this.agent.stop();
+    const spent = chips().filter((chip) => chip.status !== "working" && !chip.pending);
+    await Promise.all(spent.map(({ taskId }) => this.client.request("chips/dismiss", { taskId })));
+    return true;
+  }
+}

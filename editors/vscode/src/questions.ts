@@ -1,0 +1,68 @@
+import type { Chip, Client } from "chipd-client";
+import * as vscode from "vscode";
+import type { Conversation } from "./conversation.js";
+import { showError, withoutLinks } from "./plainText.js";
+import type { View } from "./view.js";
+import { t } from "./words.js";
+
+interface Question {
+  /** The task or entry that asks. */
+  asker: string;
+  /** The same for as long as it is the same question. */
+  key: string;
+  text: string;
+  own: boolean;
+}
+
+/** How many of one task's questions are told; a program that keeps redrawing would ask without end. */
+const toldPerTask = 5;
+
+/** Sees to it that no question is missed: the views count them, and one that is out of sight gets a notification. */
+export class Questions {
+  private readonly told = new Map<string, Set<string>>();
+
+  constructor(
+    private readonly client: Client,
+    private readonly conversation: Conversation,
+    private readonly chat: View,
+    private readonly panel: View,
+  ) {}
+
+  /** Call it after a change of the chips or the calls. */
+  update(): void {
+    const questions = this.open();
+    this.chat.showBadge(questions.length);
+    this.panel.showBadge(questions.length);
+    this.chat.update({ questionsElsewhere: questions.filter(({ own }) => !own).length });
+    for (const asker of this.told.keys()) {
+      const present = this.client.chips.find(asker) ?? questions.find((question) => question.asker === asker);
+      if (!present) this.told.delete(asker);
+    }
+    for (const question of questions) this.tellOnce(question).catch(showError);
+  }
+
+  private open(): Question[] {
+    const ofChips = this.client.chips.all().flatMap(({ chatId, chips }) => {
+      const own = chatId === this.conversation.chatId;
+      return chips.filter((chip) => chip.icon === "input").map((chip) => ({ ...questionOf(chip), own }));
+    });
+    const ofCalls = this.conversation.calls
+      .filter((call) => call.stage === "approval")
+      .map(({ id, question = "" }) => ({ asker: id, key: id, text: question, own: true }));
+    return [...ofChips, ...ofCalls];
+  }
+
+  private async tellOnce({ asker, key, text, own }: Question): Promise<void> {
+    const keys = this.told.get(asker) ?? new Set();
+    if (keys.has(key) || keys.size >= toldPerTask) return;
+    this.told.set(asker, keys.add(key));
+    const view = own ? this.chat : this.panel;
+    if (view.visible) return;
+    if (await vscode.window.showInformationMessage(withoutLinks(`chipd: ${text}`), t("Show"))) await view.focus();
+  }
+}
+
+function questionOf({ taskId, prompt, ariaLabel }: Chip): Omit<Question, "own"> {
+  // A prompt's id is new after each redraw, and its text may hold a countdown.
+  return { asker: taskId, key: prompt?.text.replace(/\d+/g, "") ?? "", text: ariaLabel };
+}

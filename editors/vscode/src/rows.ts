@@ -1,0 +1,90 @@
+import { errorCodes, ResponseError, type Client } from "chipd-client";
+import type { Conversation } from "./conversation.js";
+import { duration } from "./duration.js";
+import type { Call } from "./messages.js";
+import { lingerMinutes } from "./settings.js";
+import { t } from "./words.js";
+
+const liveLines = 6;
+const liveLineChars = 500;
+
+/** Keeps the transcript up with its tasks: the last lines of those that work, then their outcome and output. */
+export class Rows {
+  /** By entry, its chip's last line when its lines were read. */
+  private readonly seen = new Map<string, string | undefined>();
+  private running = false;
+  private stale = false;
+
+  constructor(
+    private readonly client: Client,
+    private readonly conversation: Conversation,
+  ) {}
+
+  /** Call it after a change of the chips or the calls. Calls that overlap are merged into one more pass. */
+  async refresh(): Promise<void> {
+    this.stale = true;
+    if (this.running) return;
+    this.running = true;
+    try {
+      while (this.stale && this.client.state.kind === "running") {
+        this.stale = false;
+        await Promise.all(this.conversation.calls.map((call) => this.refreshCall(call)));
+      }
+    } finally {
+      this.running = false;
+    }
+  }
+
+  private async refreshCall(call: Call): Promise<void> {
+    const { id, taskId, stage } = call;
+    if (!taskId || !(call.awaitsOutput || stage === "running")) return void this.seen.delete(id);
+    const chip = this.client.chips.find(taskId);
+    try {
+      if (chip?.status === "working") await this.showLastLines(call, taskId, chip.lastLine);
+      else if (stage !== "running") await this.showOutcome(call, taskId);
+    } catch (error) {
+      if (!(error instanceof ResponseError)) throw error;
+      if (error.code === errorCodes.noSuchTask)
+        this.conversation.update(id, { awaitsOutput: false, taskId: undefined });
+    }
+  }
+
+  private async showLastLines(call: Call, taskId: string, lastLine: string | undefined): Promise<void> {
+    if (this.seen.get(call.id) === lastLine) return;
+    this.seen.set(call.id, lastLine);
+    const { totalLines } = await this.client.request("task/read", { taskId, maxLines: 1 });
+    const fromLine = Math.max(1, totalLines - liveLines + 1);
+    const { lines } = await this.client.request("task/read", { taskId, fromLine, maxLines: liveLines });
+    const output = lines.map(({ text }) => text.slice(0, liveLineChars)).join("\n");
+    // An entry that was replaced meanwhile has its answer, which is newer.
+    if (this.conversation.entries.includes(call)) this.conversation.update(call.id, { output });
+  }
+
+  private async showOutcome(call: Call, taskId: string): Promise<void> {
+    const { task, output, row } = await this.client.request("task/output", { taskId });
+    if (task.status === "working") return;
+    const { durationMs = 0 } = task;
+    const label = task.intent ?? task.command.trim().split("\n", 1).join();
+    this.conversation.update(call.id, {
+      stage: "answered",
+      row: {
+        label,
+        failed: task.status === "failed",
+        badge: row.badge,
+        duration: durationMs >= 1000 ? duration(durationMs) : undefined,
+      },
+      output,
+      cwd: task.cwd,
+      outcome: task.status,
+      note: task.reason === "interrupted" ? whyInterrupted() : undefined,
+      awaitsOutput: false,
+    });
+  }
+}
+
+function whyInterrupted(): string {
+  return t(
+    "chipd stopped while this ran: no window was open for {0} minutes (chipd.keepRunningMinutes), or it was shut down.",
+    lingerMinutes(),
+  );
+}

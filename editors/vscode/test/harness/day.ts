@@ -1,0 +1,61 @@
+import { devServer, execute, use } from "./commands.js";
+import type { Editor } from "./editor.js";
+
+const failingTest = `const { test } = require("node:test");
+const assert = require("node:assert");
+test("the cart adds up", () => assert.equal(0.1 + 0.2, 0.3));
+`;
+
+const explanation = `## Why the total is wrong
+
+The sum in \`cart.test.js:3\` is a **floating-point** number, so it is never exactly 0.3. There are two fixes:
+
+1. Count in cents, as [the guide](https://example.com/money) advises.
+2. Round before comparing:
+   - in the test
+   - or in \`total()\`
+
+| approach | exact | lines changed |
+| --- | :-: | --: |
+| Count in cents | yes | 14 |
+| Round when comparing | no | 1 |
+
+\`\`\`js
+const total = (items) => items.reduce((sum, item) => sum + item.cents, 0);
+\`\`\`
+
+> Stored prices need a migration too.`;
+
+/** Fills the view with a conversation that has each kind of entry, a chip in each state, and a question. */
+export async function showEverything(editor: Editor): Promise<void> {
+  editor.write("cart.test.js", failingTest);
+  await editor.prompt("Hello.", { fail: "The model is offline." });
+  await editor.endOfTurn();
+  const test = execute("node --test cart.test.js", { model_intent: "Running the tests", timeout: "5m" });
+  await editor.prompt("The cart's total is off by a cent. Find out why.", test, { text: explanation });
+  await editor.endOfTurn();
+  await editor.transcript.locator("summary").click();
+  await editor.submit("!echo built in 1.2s; sleep 600");
+  await editor.chip("spinner");
+  const { id, chatId } = await editor.lastTask();
+  const kill = use("process_signal", { process_id: id, signal: "terminate" });
+  await editor.prompt("Get the shop running.", { text: "The old build is in the way.", ...kill });
+  await editor.button("Allow").waitFor();
+
+  const commands = {
+    Building: "echo 'built in 1.2s'",
+    Linting: "echo 'cart.test.js:2:7: error: unused variable'; exit 1",
+    "Dev server": devServer,
+    Migrating: "read -p 'Apply 2 migrations? [y/N] '",
+    "Watching files": "sleep 600",
+  };
+  await editor.asOutsider(async (client) => {
+    for (const [intent, command] of Object.entries(commands)) {
+      await client.request("task/start", { chatId, command, intent, background: true });
+    }
+  });
+  await editor.button("4 more").click();
+  await editor.button("Cancel: Watching files").click();
+  for (const icon of ["spinner", "ready", "input", "check", "error", "cancelled"] as const) await editor.chip(icon);
+  await editor.input.click();
+}

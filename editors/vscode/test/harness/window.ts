@@ -1,0 +1,111 @@
+import type { Chip } from "chipd-client";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+import { eventually } from "./wait.js";
+
+/** One window of VS Code, with the chat view open. */
+export class Window {
+  page!: Page;
+  /** The name of the chat view's frame. */
+  private frame = "";
+
+  /** The chat view. */
+  get view(): FrameLocator {
+    return this.webview(`[name="${this.frame}"]`);
+  }
+
+  async openPanel(): Promise<FrameLocator> {
+    await this.runCommand("chipd: Show All Chips");
+    return this.panel;
+  }
+
+  get panel(): FrameLocator {
+    return this.webview(`:not([name="${this.frame}"])`);
+  }
+
+  get input(): Locator {
+    return this.view.getByRole("textbox", { name: "Prompt" });
+  }
+
+  get transcript(): Locator {
+    return this.view.getByRole("region", { name: "Transcript" });
+  }
+
+  get chips(): Locator {
+    return this.view.locator(".chip");
+  }
+
+  get statusItem(): Locator {
+    return this.page.locator('[id="chipd.chipd.chips"]');
+  }
+
+  /** Waits for a chip with this icon. */
+  async chip(icon: Chip["icon"]): Promise<Locator> {
+    const chip = this.view.locator(`.chip[data-icon="${icon}"]`).first();
+    await chip.waitFor();
+    return chip;
+  }
+
+  /** The transcript's row with this text. */
+  row(text: string | RegExp): Locator {
+    return this.transcript.locator("details").filter({ has: this.view.locator("summary", { hasText: text }) });
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.view.getByRole("button", { name, exact: true });
+  }
+
+  async submit(text: string): Promise<void> {
+    await this.input.fill(text);
+    await this.input.press("Enter");
+  }
+
+  /** Runs a command through the command palette. */
+  async runCommand(title: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  async pick(text: string): Promise<void> {
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click();
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.runCommand("Developer: Reload Window")]);
+    await this.awaitView();
+  }
+
+  /** Goes to a workspace's address, and opens the chat view. */
+  async open(url: string): Promise<void> {
+    await this.page.goto(url);
+    const tab = this.page.getByRole("tab", { name: "chipd" });
+    await eventually(async () => (await tab.getAttribute("aria-selected")) === "true" || tab.click());
+    await this.awaitView();
+  }
+
+  async awaitView(): Promise<void> {
+    await eventually(async () => {
+      for (const frame of await this.page.locator("iframe.webview.ready").all()) {
+        this.frame = (await frame.getAttribute("name")) ?? "";
+        if (await this.input.count()) return true;
+      }
+      return false;
+    });
+    await this.view.getByRole("option", { name: "Scripted model" }).waitFor({ state: "attached" });
+  }
+
+  /** Drags the side bar's edge, which snaps shut below 170 px. */
+  async setViewWidth(width: number): Promise<void> {
+    const { mouse } = this.page;
+    const box = await eventually(() => this.page.locator(".part.sidebar").boundingBox());
+    await mouse.move(box.x + box.width, 300);
+    await mouse.down();
+    await mouse.move(box.x + width, 300, { steps: 2 });
+    await mouse.up();
+    await eventually(async () => Math.abs((await this.view.locator("body").evaluate(() => innerWidth)) - width) < 3);
+  }
+
+  private webview(selector: string): FrameLocator {
+    return this.page.frameLocator(`iframe.webview.ready${selector}`).frameLocator("#active-frame");
+  }
+}

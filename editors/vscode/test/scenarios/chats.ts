@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import released from "../fixtures/conversation-0.1.json" with { type: "json" };
+import { isAlive } from "../harness/commands.js";
+import type { Scenarios } from "../harness/editor.js";
+import { eventually } from "../harness/wait.js";
+
+/** Runs in a page: makes this the extension's state in each workspace that the browser has. */
+async function writeWorkspaceState(state: string): Promise<void> {
+  for (const { name = "" } of await indexedDB.databases()) {
+    if (!name.startsWith("vscode-web-state-db-") || name.includes("global")) continue;
+    const opening = indexedDB.open(name);
+    await new Promise((resolve) => (opening.onsuccess = resolve));
+    const transaction = opening.result.transaction("ItemTable", "readwrite");
+    transaction.objectStore("ItemTable").put(state, "chipd.chipd");
+    await new Promise((resolve) => (transaction.oncomplete = resolve));
+    opening.result.close();
+  }
+}
+
+export const chats: Scenarios = {
+  async "New Chat can be undone, with the unsent result"(editor) {
+    await editor.prompt("Remember me.", { text: "I will." });
+    await editor.endOfTurn();
+    await editor.submit("!echo $((6 * 7))nd");
+    await editor.chip("check");
+    await editor.runCommand("chipd: New Chat");
+    await editor.view.locator(".welcome").waitFor();
+
+    await editor.runCommand("chipd: Open Earlier Chat");
+    await editor.pick("Remember me.");
+
+    await editor.chip("check");
+    await editor.prompt("And?", { text: "It worked." });
+    assert.match((await editor.endOfTurn()).messages.join(), /Remember me\.[^]*42nd/);
+  },
+
+  async "New Chat asks before it ends a working command"(editor) {
+    await editor.submit("!echo $$ >closed.pid; sleep 600");
+    const pid = await eventually(() => editor.read("closed.pid"));
+    await editor.chip("spinner");
+
+    await editor.runCommand("chipd: New Chat");
+    await editor.page.getByRole("dialog").getByRole("button", { name: "Cancel Them" }).click();
+
+    await editor.chips.waitFor({ state: "detached" });
+    assert(!isAlive(pid));
+  },
+
+  async "two windows keep a conversation each, and New Chat in one spares the other's commands"(editor) {
+    await editor.prompt("From the first.", { text: "One." }, { text: "Two." });
+    await editor.submit("!sleep 600");
+    await editor.chip("spinner");
+    const second = await editor.openSecondWindow();
+    try {
+      await second.submit("From the second.");
+      await second.transcript.getByText("Two.").waitFor();
+
+      await second.reload();
+      await second.transcript.getByText("Two.").waitFor();
+      await second.runCommand("chipd: New Chat");
+      await second.view.locator(".welcome").waitFor();
+      await editor.reload();
+
+      await editor.transcript.getByText("One.").waitFor();
+      await editor.chip("spinner");
+    } finally {
+      await second.page.close();
+    }
+  },
+
+  async "chat, chips and draft stay when a folder is added"(editor) {
+    const folder = join(editor.server.root, "library");
+    mkdirSync(folder);
+    await editor.prompt("Remember me.", { text: "I will." });
+    await editor.submit("!sleep 600");
+    await editor.chip("spinner");
+    await editor.input.fill("A draft.");
+
+    await editor.runCommand("Workspaces: Add Folder to Workspace");
+    await editor.page.getByRole("option", { name: "..", exact: true }).waitFor();
+    await editor.page.locator(".quick-input-box input").fill(`${folder}/`);
+    await Promise.all([
+      editor.page.waitForEvent("load"),
+      editor.page.getByRole("button", { name: "Add", exact: true }).click(),
+    ]);
+    try {
+      await editor.open(editor.page.url());
+
+      await editor.transcript.getByText("I will.").waitFor();
+      await editor.chip("spinner");
+      assert.equal(await editor.input.inputValue(), "A draft.");
+    } finally {
+      await editor.open();
+    }
+  },
+
+  async "the conversation that release 0.1 saved opens whole"(editor) {
+    await editor.page.goto(new URL("healthz", editor.page.url()).href);
+    await editor.page.evaluate(writeWorkspaceState, JSON.stringify({ conversation: released }));
+
+    await editor.open();
+
+    await editor.row("Skipped: ./deploy").waitFor();
+    await editor.transcript
+      .getByRole("group", { name: /^Output/ })
+      .getByText("42nd")
+      .waitFor();
+    assert.equal(await editor.transcript.locator(".entries > *").count(), released.entries.length);
+    await editor.prompt("Still there?", { text: "Yes." });
+    assert.match((await editor.endOfTurn()).messages.join(), /42nd[^]*Count the files[^]*There are 3 files[^]*Deploy/);
+  },
+};

@@ -1,0 +1,36 @@
+import type { ComponentChildren } from "preact";
+import type { Place } from "../src/messages.js";
+import { post } from "./host.js";
+import { splitAtPlaces } from "./places.js";
+
+/** Plain text, in which each file and line opens there. */
+export function Linked({ text, cwd }: { text: string; cwd?: string }) {
+  const pieces = splitAtPlaces(text).map(({ text, place }) =>
+    place ? (
+      <PlaceLink place={place} cwd={cwd}>
+        {text}
+      </PlaceLink>
+    ) : (
+      text
+    ),
+  );
+  return <>{pieces}</>;
+}
+
+/** It has no `href`, which VS Code would open in a browser. */
+export function PlaceLink({ place, cwd, children }: { place: Place; cwd?: string; children: ComponentChildren }) {
+  const open = () => post({ type: "openPlace", place, cwd });
+  return (
+    <span
+      class="place"
+      role="link"
+      tabIndex={0}
+      onClick={open}
+      onKeyDown={(event) => {
+        if (event.key === "Enter") open();
+      }}
+    >
+      {children}
+    </span>
+  );
+}
