@@ -26,6 +26,7 @@ export class Client {
   private readonly prompts = new Prompts({
     prepare: (params) => this.request("attachments/prepare", params),
     commit: (params) => this.request("attachments/commit", params),
+    release: (params) => this.request("attachments/release", params),
   });
   private current: State = { kind: "starting" };
   private connection?: Connection;
@@ -68,8 +69,8 @@ export class Client {
 
   /**
    * Prepares a chat's pending results, calls `send`, and commits them if it succeeds. `context` is the results and
-   * notices as one text to put beside the user's message, `""` if there are none. Sends in one chat take turns, so
-   * `send` should return once the model has the prompt, and must not wait for another send in its chat.
+   * notices as one text to put beside the user's message, `""` if there are none. No other send, in any window, gets
+   * them meanwhile. `send` should return once the model has the prompt, within the ten minutes that a lease lasts.
    */
   sendPrompt<T>(params: PrepareParams, send: (context: string, prepared: Prepared) => PromiseLike<T> | T): Promise<T> {
     return this.prompts.send(params, send);
@@ -127,12 +128,13 @@ export class Client {
         if (!stop.aborted) this.notifications.fire({ method, params });
       });
       const capabilities = await connection.initialize();
-      const { chats } = (await connection.request("chips/list", {})) as ChatList;
+      const request = connection.request.bind(connection);
+      const { chats } = (await request("chips/list", {})) as ChatList;
+      await this.prompts.repeatCommits((params) => request("attachments/commit", params));
       stop.throwIfAborted();
       this.connection = connection;
       this.store.updateAll(chats);
       this.enter({ kind: "running", pid: connection.pid, capabilities });
-      this.prompts.settle();
       return { error: await connection.ended, ran: true };
     } catch (error) {
       await connection?.close();

@@ -74,13 +74,19 @@ export class Connection {
 
   /** Shakes hands. A program that stays silent for 30 seconds is killed. */
   async initialize(): Promise<Capabilities> {
-    const { workspace, otherFolders = [], locale, initializationOptions } = this.options;
+    const { command = "chipd", workspace, otherFolders = [], locale, initializationOptions } = this.options;
     const workspaceFolders = [workspace, ...otherFolders].map(toFolder);
     const params = { processId: process.pid, workspaceFolders, locale, capabilities: {}, initializationOptions };
     const result = await this.killAfter(handshakeMs, this.request("initialize", params));
     const capabilities = (result as InitializeResult | null)?.capabilities?.experimental?.chipd;
     if (capabilities?.protocolVersion !== protocolVersion) {
       throw new Error(`the server does not speak version ${protocolVersion} of the chipd protocol`);
+    }
+    // An older server skips the option, and would run the model's commands unasked.
+    if (initializationOptions?.guard && !capabilities.sandbox) {
+      throw new Error(
+        `${command} or its host is too old for the guard; update it, and run "chipd stop" in the workspace`,
+      );
     }
     await this.rpc.sendNotification("initialized", {});
     return capabilities;

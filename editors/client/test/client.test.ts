@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Client, DisconnectedError, errorCodes, type Chat } from "../src/index.js";
-import { awaitChips, awaitState, chatId, command, crash, finish, start, startClient } from "./harness.js";
+import { DisconnectedError, errorCodes, protocolVersion, type Chat } from "../src/index.js";
+import { awaitChips, awaitState, chatId, crash, finish, start, startClient, startSharing } from "./harness.js";
 
 test("requests made while the server starts keep their order", async (t) => {
   const { client } = await startClient(t);
@@ -119,18 +119,22 @@ test("closing ends a lone server's tasks and refuses further requests", async (t
 });
 
 test("a shared host's task outlives the client that started it", async (t) => {
-  const { client: first, options } = await startClient(t);
-  const shared = { ...options, args: [...options.args, "--shared"] };
-  first.restart(shared);
+  const [first, second] = await startSharing(t);
   const taskId = await start(first, "sleep 600");
+
   await first.close();
 
-  const second = new Client(shared);
-  try {
-    await awaitState(second, "running");
-    assert.equal(second.chips.find(taskId)?.status, "working");
-  } finally {
-    await second.close();
-    execFileSync(command, ["stop", "--workspace", options.workspace, ...options.args.slice(1)]);
-  }
+  assert.equal((await second.request("task/output", { taskId })).task.status, "working");
+});
+
+test("a server that does not know the guard is refused", async (t) => {
+  const capabilities = { experimental: { chipd: { protocolVersion } } };
+  const reply = JSON.stringify({ jsonrpc: "2.0", id: 0, result: { capabilities } });
+  const script = `read -r _; printf 'Content-Length: %s\\r\\n\\r\\n%s' ${reply.length} '${reply}'; cat >/dev/null`;
+  const older = { command: "sh", args: ["-c", script] };
+  const { client } = await startClient(t, { ...older, initializationOptions: { guard: true } });
+
+  const { error } = await awaitState(client, "restarting");
+
+  assert.match(error.message, /too old for the guard/);
 });

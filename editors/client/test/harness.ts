@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -21,6 +22,20 @@ export async function startClient(t: TestContext, overrides: Partial<ServerOptio
     await rm(workspace, { recursive: true, maxRetries: 5 });
   });
   return { client, options };
+}
+
+/** Starts two clients of one host, which ends with the test. */
+export async function startSharing(t: TestContext): Promise<[Client, Client]> {
+  const workspace = await mkdtemp(join(tmpdir(), "chipd-client-"));
+  const state = ["--state-dir", join(workspace, "state")];
+  const connect = () => new Client({ command, workspace, args: ["serve", "--shared", ...state] });
+  const clients: [Client, Client] = [connect(), connect()];
+  t.after(async () => {
+    await Promise.all(clients.map((client) => client.close()));
+    execFileSync(command, ["stop", "--workspace", workspace, ...state]);
+    await rm(workspace, { recursive: true, maxRetries: 5 });
+  });
+  return clients;
 }
 
 /** Resolves with the first value that `find` gives, now or after an event. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Client } from "../src/index.js";
-import { awaitChips, chatId, crash, finish, start, startClient } from "./harness.js";
+import { awaitChips, chatId, crash, finish, start, startClient, startSharing } from "./harness.js";
 
 const nextContext = (client: Client) => client.sendPrompt({ chatId }, (context) => context);
 
@@ -33,18 +33,17 @@ test("concurrent sends attach a result once", async (t) => {
 
   const contexts = await Promise.all([nextContext(client), nextContext(client), nextContext(client)]);
 
-  assert.deepEqual(
-    contexts.map((context) => context.includes("42nd")),
-    [true, false, false],
-  );
+  assert.equal(contexts.filter((context) => context.includes("42nd")).length, 1);
 });
 
-test("a send in one chat does not hold up another chat", async (t) => {
-  const { client } = await startClient(t);
+test("a second window neither gets the result that the first is sending, nor waits for it", async (t) => {
+  const [first, second] = await startSharing(t);
+  await finish(first, "echo $((6 * 7))nd");
 
-  const sent = await client.sendPrompt({ chatId }, () => client.sendPrompt({ chatId: "other" }, () => "sent"));
+  const contexts = await first.sendPrompt({ chatId }, async (context) => [context, await nextContext(second)]);
 
-  assert.equal(sent, "sent");
+  assert.match(contexts[0] ?? "", /42nd/);
+  assert.equal(contexts[1], "");
 });
 
 test("a result that arrives during a send waits for the next", async (t) => {
