@@ -23,13 +23,17 @@ type views struct {
 
 type view struct{ stop func() }
 
-func (c *session) watch(_ context.Context, p wire.TaskParams) (any, error) {
+func (c *session) watch(_ context.Context, p wire.WatchParams) (any, error) {
 	task, err := c.manager.Find(p.TaskID)
 	if err != nil {
 		return nil, err
 	}
 	c.views.close(p.TaskID)
-	watcher, replied := task.Watch(), make(chan struct{})
+	watch := task.Watch
+	if p.Colours {
+		watch = task.WatchInColour
+	}
+	watcher, replied := watch(), make(chan struct{})
 	ctx, stop := context.WithCancel(context.Background())
 	v := &view{stop}
 	c.views.mu.Lock()

@@ -115,6 +115,27 @@ func TestWatchOfAFinishedTaskGivesItsMaskedText(t *testing.T) {
 	}
 }
 
+func TestWatchOfAFinishedTaskCanHaveItsColours(t *testing.T) {
+	ed := newEditor(t)
+	id := ed.StartInBackground(`printf '\033[31mred\n'`).ID
+	ed.AwaitFinishedChip(id)
+
+	ed.Do("task/watch", P{"taskId": id, "colours": true})
+
+	assert.Equal(t, viewed{data: "\x1b[31mred\r\n", ended: true}, ed.awaitViewEnd())
+}
+
+func TestAFinishedTasksColoursGoWithItsChip(t *testing.T) {
+	ed := newEditor(t)
+	id := ed.StartInBackground(`printf '\033[31mred\n'`).ID
+	ed.AwaitFinishedChip(id)
+	ed.Do("chips/dismiss", P{"taskId": id})
+
+	ed.Do("task/watch", P{"taskId": id, "colours": true})
+
+	assert.Equal(t, viewed{data: "red\r\n", ended: true}, ed.awaitViewEnd())
+}
+
 func TestUnwatchEndsOnlyThatConnectionsView(t *testing.T) {
 	t.Parallel()
 	site := newSite(t, true)

@@ -152,6 +152,7 @@ func (r *runner) finish(outcome Outcome) {
 	}
 	outcome.EndedAt = outcome.EndedAt.Round(0)
 	outcome.Sandbox, _ = r.task.output.maskReport(r.terminal.SandboxReport())
+	ending := r.task.output.colouredEnding()
 	var log closedLog
 	r.task.contain(func() { log = r.task.output.finish(tooltipLines) })
 	outcome.LastLines = log.last
@@ -159,7 +160,7 @@ func (r *runner) finish(outcome Outcome) {
 	r.task.contain(func() { found = r.problems.finish(&outcome) })
 	chatDir := r.task.manager.Carried(r.task.chatID).Dir
 	r.task.update(func(s *state) {
-		s.stage = finished{outcome: &outcome, lines: log.lines, chatDir: &chatDir}
+		s.stage = finished{outcome: &outcome, lines: log.lines, chatDir: &chatDir, ending: ending}
 		s.setProblems(found)
 	})
 	r.task.trimChat()

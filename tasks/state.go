@@ -83,6 +83,7 @@ type finished struct {
 	outcome *Outcome
 	lines   int     // of its log; zero if that is not known
 	chatDir *string // the chat's directory as the task ended; nil if that is not known
+	ending  string  // its last raw output, for a view in colour; never stored, and dropped with its chip
 }
 
 func (created) describe(s *Snapshot)    { s.Phase = Running }
@@ -118,6 +119,10 @@ const (
 
 // derive sets what follows from the rest, so that nothing can disagree.
 func (s *state) derive() {
+	if stage, is := s.stage.(finished); is && s.delivery.chip == chipRemoved {
+		stage.ending = ""
+		s.stage = stage
+	}
 	s.snapshot = Snapshot{
 		ID: s.id, ChatID: s.chatID, Command: s.command, Dir: s.dir, Intent: s.intent, Delivery: s.delivery.mode,
 		Backgrounded: s.backgrounded, PID: s.pid, StartedAt: s.startedAt, URL: s.url, Problems: s.problems,

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 
 const (
 	replayBytes  = 256 << 10 // what a new watcher gets of the past
+	endingBytes  = 64 << 10  // what a finished task keeps of them, for its colours
 	backlogBytes = 4 << 20   // what a watcher may fall behind before it skips
 )
 
@@ -58,6 +60,21 @@ func (r *rawStream) end() {
 	}
 }
 
+// colouredEnding returns the last raw lines if they have escape codes, and
+// otherwise "". It may be called only before finish.
+func (o *output) colouredEnding() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	raw := o.live.raw.recent.contents()
+	if len(raw) > endingBytes {
+		_, raw, _ = bytes.Cut(raw[len(raw)-endingBytes:], []byte("\n"))
+	}
+	if !bytes.Contains(raw, []byte("\x1b[")) {
+		return ""
+	}
+	return string(raw)
+}
+
 // Watcher follows a task's raw output for a terminal view. It never slows the
 // task: one that falls behind skips.
 type Watcher struct {
@@ -72,7 +89,16 @@ type Watcher struct {
 }
 
 // Watch begins with the last 256 KiB, or with the text of a finished task.
-func (t *Task) Watch() *Watcher {
+func (t *Task) Watch() *Watcher { return t.watch("") }
+
+// WatchInColour is Watch, but a finished task that still has its chip gives its
+// last 64 KiB as they were printed, unmasked, if they have escape codes.
+func (t *Task) WatchInColour() *Watcher {
+	stage, _ := t.state.Load().stage.(finished)
+	return t.watch(stage.ending)
+}
+
+func (t *Task) watch(ending string) *Watcher {
 	o := t.output
 	w := &Watcher{output: o, more: make(chan struct{}, 1)}
 	defer notify(w.more)
@@ -84,7 +110,9 @@ func (t *Task) Watch() *Watcher {
 		o.live.raw.watchers = append(o.live.raw.watchers, w)
 		return w
 	}
-	if text := o.log.View(nil).Digest(linelog.Cursor{}, replayBytes).Text; text != "" {
+	if ending != "" {
+		w.backlog.bytes = []byte(ending)
+	} else if text := o.log.View(nil).Digest(linelog.Cursor{}, replayBytes).Text; text != "" {
 		w.backlog.bytes = []byte(strings.ReplaceAll(text+"\n", "\n", "\r\n"))
 	}
 	w.ended = true

@@ -167,6 +167,12 @@ type ResizeParams struct {
 	Rows   int    `json:"rows"`
 }
 
+// WatchParams are the params of task/watch.
+type WatchParams struct {
+	TaskID  string `json:"taskId"`
+	Colours bool   `json:"colours,omitzero"`
+}
+
 // Size is the result of task/watch.
 type Size struct {
 	Cols int `json:"cols"`

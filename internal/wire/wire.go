@@ -72,7 +72,7 @@ var Requests = []Method{
 	{"task/background", TaskParams{}, Task{}},
 	{"task/input", InputParams{}, Task{}},
 	{"task/resize", ResizeParams{}, nil},
-	{"task/watch", TaskParams{}, Size{}},
+	{"task/watch", WatchParams{}, Size{}},
 	{"task/unwatch", TaskParams{}, nil},
 	{"chat/close", ChatParams{}, nil},
 	{"chips/list", ListParams{}, ChatList{}},

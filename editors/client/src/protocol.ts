@@ -15,7 +15,7 @@ export interface Requests {
   "task/background": { params: TaskParams; result: Task };
   "task/input": { params: InputParams; result: Task };
   "task/resize": { params: ResizeParams; result: null };
-  "task/watch": { params: TaskParams; result: Size };
+  "task/watch": { params: WatchParams; result: Size };
   "task/unwatch": { params: TaskParams; result: null };
   "chat/close": { params: ChatParams; result: null };
   "chips/list": { params: ListParams; result: ChatList };
@@ -150,6 +150,11 @@ export interface ResizeParams {
   taskId: string;
   cols: number;
   rows: number;
+}
+
+export interface WatchParams {
+  taskId: string;
+  colours?: boolean;
 }
 
 export interface Size {
