@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Emitter, type Disposable } from "vscode-jsonrpc/node";
+import { Emitter, ResponseError, type Disposable } from "vscode-jsonrpc/node";
+import { requestFor, type ServerAction } from "./actions.js";
 import { ChipStore, type Chips } from "./chips.js";
 import { Connection, DisconnectedError, type ServerOptions } from "./connection.js";
 import { Prompts } from "./prompts.js";
+import { errorCodes } from "./protocol.js";
 import type { Capabilities, ChatList, Notifications, Prepared, PrepareParams, Requests } from "./protocol.js";
 
 /** Whether there is a server. `failed` lasts until `restart`. */
@@ -74,6 +76,16 @@ export class Client {
    */
   sendPrompt<T>(params: PrepareParams, send: (context: string, prepared: Prepared) => PromiseLike<T> | T): Promise<T> {
     return this.prompts.send(params, send);
+  }
+
+  /** Carries out a press on a chip. One that comes too late, as when another window has answered, does nothing. */
+  async act(action: ServerAction): Promise<void> {
+    try {
+      await this.request(...requestFor(action));
+    } catch (error) {
+      const late: number[] = [errorCodes.wrongState, errorCodes.noSuchTask];
+      if (!(error instanceof ResponseError && late.includes(error.code))) throw error;
+    }
   }
 
   /** Replaces the option `otherFolders`, without a restart. */

@@ -49,7 +49,7 @@ export class Connection {
     onNotification: (method: keyof Notifications, params: unknown) => void,
   ) {
     const { command = "chipd", args = ["serve", "--shared"] } = options;
-    this.child = spawn(command, args);
+    this.child = spawn(command, args, { windowsHide: true });
     this.rpc = rpc.createMessageConnection(this.child.stdout, this.child.stdin);
     this.rpc.onNotification((method, params) => onNotification(method as keyof Notifications, params));
     this.rpc.listen();
@@ -83,7 +83,7 @@ export class Connection {
       throw new Error(`the server does not speak version ${protocolVersion} of the chipd protocol`);
     }
     // An older server skips the option, and would run the model's commands unasked.
-    if (initializationOptions?.guard && !capabilities.sandbox) {
+    if (initializationOptions?.guard && !capabilities.features?.includes("guard")) {
       throw new Error(
         `${command} or its host is too old for the guard; update it, and run "chipd stop" in the workspace`,
       );

@@ -15,13 +15,20 @@ const stage = join(root, "dist/extension");
 const here = `${process.platform}-${process.arch}`;
 const { target } = parseArgs({ options: { target: { type: "string", default: here } } }).values;
 
+const binaryName = (platform: string) => (platform.startsWith("win32") ? "chipd.exe" : "chipd");
+
 function buildServer(platform: string): string {
-  const [, os, arch] = /^(linux|darwin)-(x64|arm64)$/.exec(platform) ?? [];
-  if (!os) throw new Error(`chipd runs on linux and darwin, x64 and arm64, not on ${platform}`);
-  const binary = join(root, "dist", platform, "chipd");
+  const [, os, arch] = /^(linux|darwin|win32)-(x64|arm64)$/.exec(platform) ?? [];
+  if (!os) throw new Error(`chipd runs on linux, darwin and win32, x64 and arm64, not on ${platform}`);
+  const binary = join(root, "dist", platform, binaryName(platform));
   execFileSync("go", ["build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/chipd"], {
     cwd: resolve(root, "../.."),
-    env: { ...process.env, CGO_ENABLED: "0", GOOS: os, GOARCH: arch === "x64" ? "amd64" : arch },
+    env: {
+      ...process.env,
+      CGO_ENABLED: "0",
+      GOOS: os === "win32" ? "windows" : os,
+      GOARCH: arch === "x64" ? "amd64" : arch,
+    },
     stdio: "inherit",
   });
   return binary;
@@ -30,7 +37,8 @@ function buildServer(platform: string): string {
 /** VS Code wants tools declared in the manifest, so the server is asked for them here. */
 async function toolContributions(command: string) {
   const workspace = await mkdtemp(join(tmpdir(), "chipd-package-"));
-  const client = new Client({ command, workspace, args: ["serve", "--state-dir", workspace] });
+  const initializationOptions = { guard: true, carryOver: true, resultsWith: "toolResult" } as const;
+  const client = new Client({ command, workspace, args: ["serve", "--state-dir", workspace], initializationOptions });
   try {
     const { tools } = await client.request("tools/list", {});
     return tools.map(({ name, description, inputSchema }) => ({
@@ -85,7 +93,7 @@ async function thirdPartyNotices() {
 const local = process.env.CHIPD ?? buildServer(here);
 await rm(stage, { recursive: true, force: true });
 await bundle();
-await cp(target === here ? local : buildServer(target), join(stage, "bin/chipd"), { dereference: true });
+await cp(target === here ? local : buildServer(target), join(stage, "bin", binaryName(target)), { dereference: true });
 const manifestWords = ["package.nls.json", "package.nls.de.json", "package.nls.ja.json"];
 for (const file of ["media", "README.md", ...manifestWords])
   await cp(join(root, file), join(stage, file), { recursive: true });

@@ -2,8 +2,7 @@
 import type { Client } from "chipd-client";
 import * as vscode from "vscode";
 import { textParts } from "./modelMessages.js";
-import { approvalIsWaived } from "./settings.js";
-import { builtinName, describeCall } from "./toolCalls.js";
+import { approvalWaitMs, builtinName } from "./toolCalls.js";
 import { ToolResults } from "./toolResults.js";
 import { t } from "./words.js";
 
@@ -20,17 +19,9 @@ export function registerBuiltinTools(client: Client, extension: vscode.Extension
   return (extension.packageJSON as Manifest).contributes.languageModelTools.map((tool) => {
     const name = tool.name.slice(builtinName("").length);
     return vscode.lm.registerTool<object>(tool.name, {
-      prepareInvocation: ({ input }) => confirmation(name, input),
       invoke: ({ input }, token) => invoke(results, name, input, token),
     });
   });
-}
-
-function confirmation(name: string, input: object): vscode.PreparedToolInvocation {
-  const { subject, question } = describeCall(name, input);
-  if (!question || approvalIsWaived()) return {};
-  const message = new vscode.MarkdownString().appendText(question).appendCodeblock(subject, "shell");
-  return { confirmationMessages: { title: "Allow chipd to do this?", message } };
 }
 
 /** An extension cannot attach to the built-in chat's prompts, so pending results ride on each tool result. */
@@ -38,7 +29,8 @@ async function invoke(results: ToolResults, name: string, input: object, token: 
   const abort = new AbortController();
   const listener = token.onCancellationRequested(() => abort.abort(new vscode.CancellationError()));
   try {
-    const texts = await results.call({ chatId, chatTitle: t("Built-in chat"), name, arguments: input }, abort.signal);
+    const call = { chatId, chatTitle: t("Built-in chat"), name, arguments: input, approvalWaitMs };
+    const texts = await results.call(call, abort.signal);
     return new vscode.LanguageModelToolResult(textParts(...texts));
   } finally {
     listener.dispose();

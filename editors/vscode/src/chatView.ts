@@ -56,8 +56,6 @@ export class ChatView {
         return this.agent.stop();
       case "background":
         return this.calls.moveToBackground();
-      case "decide":
-        return this.calls.decide(message.id, message.approved);
       case "listModels":
         return this.showModels();
       case "selectModel":
@@ -72,7 +70,7 @@ export class ChatView {
       case "openLog":
         return openLog(message.taskId);
       case "chip":
-        return this.actions.handle(message);
+        return this.actions.handle(message.action);
     }
   }
 

@@ -68,8 +68,17 @@ export class Chats {
     const method = answer === cancel ? "task/cancel" : "task/background";
     await Promise.all(working().map(({ taskId }) => this.client.request(method, { taskId })));
     await this.agent.stop();
-    const spent = chips().filter((chip) => chip.status !== "working" && !chip.pending);
-    await Promise.all(spent.map(({ taskId }) => this.client.request("chips/dismiss", { taskId })));
+    if (this.client.state.kind === "running") await this.dismissSpent();
     return true;
+  }
+
+  /** Takes away the chat's finished chips and their problems, but for results that are still to be sent. */
+  private async dismissSpent(): Promise<void> {
+    const { tasks } = await this.client.request("task/list", { chatId: this.conversation.chatId });
+    const spent = tasks.filter(({ id, status, problems }) => {
+      const chip = this.client.chips.find(id);
+      return status !== "working" && (chip ? !chip.pending : problems);
+    });
+    await Promise.all(spent.map(({ id }) => this.client.act({ kind: "dismiss", taskId: id })));
   }
 }

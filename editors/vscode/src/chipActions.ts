@@ -1,9 +1,8 @@
-import type { Chip, Client } from "chipd-client";
+import type { Chip, ChipAction, Client } from "chipd-client";
 import * as vscode from "vscode";
 import { showAnswerBox } from "./answerBox.js";
 import { argumentsToRepeat, type Calls } from "./calls.js";
 import type { Conversation } from "./conversation.js";
-import type { ChipMessage } from "./messages.js";
 import { TaskTerminal } from "./taskTerminal.js";
 import { outputOf } from "./toolCalls.js";
 import { t } from "./words.js";
@@ -21,22 +20,26 @@ export class ChipActions {
     private readonly calls: Calls,
   ) {}
 
-  /** Does nothing if the chip has gone meanwhile, except for running again, which a row offers too. */
-  async handle({ action, taskId }: ChipMessage): Promise<unknown> {
-    if (action === "runAgain") return this.runAgain(taskId);
-    const chip = this.client.chips.find(taskId);
-    if (!chip) return;
-    switch (action) {
+  /** What needs the chip is left undone if that has gone meanwhile. */
+  async handle(action: ChipAction): Promise<unknown> {
+    const chip = this.client.chips.find(action.taskId);
+    switch (action.kind) {
       case "open":
-        return this.showTerminal(chip);
+        return chip && this.showTerminal(chip);
       case "answer":
-        return showAnswerBox(this.client, chip);
-      case "cancel":
-        return this.client.request("task/cancel", { taskId });
-      case "dismiss":
-        return this.client.request("chips/dismiss", { taskId });
+        return chip && showAnswerBox(this.client, chip);
       case "openUrl":
-        return chip.url && vscode.env.openExternal(vscode.Uri.parse(chip.url));
+        return chip?.url && vscode.env.openExternal(vscode.Uri.parse(chip.url));
+      case "showProblems":
+        return vscode.commands.executeCommand("workbench.panel.markers.view.focus");
+      case "runAgain":
+        return this.runAgain(action.taskId);
+      case "cancel":
+      case "dismiss":
+      case "allow":
+      case "allowAlways":
+      case "refuse":
+        return this.client.act(action);
     }
   }
 

@@ -22,7 +22,7 @@ export function createChipsPanel(
   };
   const view = new View(context, "chips", async (message) => {
     if (message.type === "ready") showChips();
-    if (message.type === "chip") await actions.handle(message);
+    if (message.type === "chip") await actions.handle(message.action);
   });
   context.subscriptions.push(client.chips.subscribe(showChips));
   conversation.on("switch", showChips);

@@ -11,6 +11,7 @@ import { Conversation } from "./conversation.js";
 import { registerLogs } from "./logs.js";
 import { Models } from "./models.js";
 import { showError } from "./plainText.js";
+import { showProblems } from "./problems.js";
 import { Questions } from "./questions.js";
 import { Rows } from "./rows.js";
 import { changesServer, folders, serverOptions } from "./settings.js";
@@ -33,12 +34,14 @@ export function activate(context: vscode.ExtensionContext): void {
   const questions = new Questions(client, conversation, chat, panel);
   const rows = new Rows(client, conversation);
 
+  // A refresh fails if the server is gone, whose return brings the next one.
+  const refreshRows = () => void rows.refresh().catch(() => undefined);
   const follow = () => {
     questions.update();
-    rows.refresh().catch(() => undefined); // the server is gone, and its return brings the next refresh
+    refreshRows();
   };
   conversation.on("switch", follow).on("change", (message) => {
-    if (message.type === "entry" && message.entry.kind === "call") follow();
+    if (message.type === "entry" && message.entry.kind === "call") refreshRows();
   });
   chats.resume(context.workspaceState);
 
@@ -53,10 +56,11 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     { dispose: () => conversation.leave() },
     client.chips.subscribe(follow),
-    client.onDidChangeState(follow),
+    client.onDidChangeState(refreshRows),
     wakeForResults(client, conversation, agent, models),
     createStatusItem(client),
     registerLogs(client),
+    showProblems(client),
     ...registerBuiltinTools(client, context.extension),
     ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(id, run)),
   );

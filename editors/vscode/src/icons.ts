@@ -9,6 +9,3 @@ export const codicons: Record<Chip["icon"], string> = {
   error: "error",
   cancelled: "circle-slash",
 };
-
-/** The codicon for each chip button. */
-export const actionCodicons: Record<Chip["action"]["kind"], string> = { cancel: "stop-circle", dismiss: "close" };

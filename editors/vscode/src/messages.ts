@@ -1,5 +1,5 @@
 // What the extension and its two webviews say to each other.
-import type { Chip, Row, Task } from "chipd-client";
+import type { Chip, ChipAction, Row, Task } from "chipd-client";
 
 /** One item of the transcript. A prompt without text stands for results that went to the model unasked. */
 export type Entry =
@@ -12,10 +12,8 @@ export type Entry =
 export interface Call {
   id: string;
   kind: "call";
-  /** `skipped` never ran; `abandoned` got no answer; `answered` has a row. */
-  stage: "approval" | "running" | "skipped" | "abandoned" | "answered";
-  /** What the person is asked, in the stage `approval`. */
-  question?: string;
+  /** `answered` has a row, and `abandoned` got no answer. Only release 0.1 saved `approval` and `skipped`, which never ran. */
+  stage: "running" | "answered" | "abandoned" | "approval" | "skipped";
   /** The command, the text to type, or the tool's name. */
   subject: string;
   /** The task that the call starts or deals with. */
@@ -32,7 +30,7 @@ export interface Call {
   awaitsOutput?: boolean;
   /** How the task that the call started has ended. */
   outcome?: Task["status"];
-  /** Why it ended, where the row's badge does not say. */
+  /** What the row's badge does not say of its end. */
   note?: string;
 }
 
@@ -51,7 +49,8 @@ export interface ChipGroup {
 
 export interface ViewState {
   entries: Entry[];
-  chips: readonly Chip[];
+  /** Absent until the extension has told them. */
+  chips?: readonly Chip[];
   /** The panel's chips: those of every chat. */
   groups: ChipGroup[];
   /** How many chips of other chats wait for an answer. */
@@ -70,21 +69,12 @@ export type ToView =
   | { type: "entry"; entry: Entry }
   | { type: "announce" | "unsent" | "draft"; text: string };
 
-export type ChipAction = "open" | "cancel" | "dismiss" | "answer" | "openUrl" | "runAgain";
-
-export interface ChipMessage {
-  type: "chip";
-  action: ChipAction;
-  taskId: string;
-}
-
 export type FromView =
   | { type: "ready" | "stop" | "background" | "reconnect" | "listModels" | "showChips" }
   | { type: "submit"; text: string; modelId: string }
   | { type: "retry"; modelId: string }
   | { type: "draft" | "copy"; text: string }
-  | { type: "decide"; id: string; approved: boolean }
   | { type: "selectModel"; id: string }
   | { type: "openPlace"; place: Place; cwd?: string }
   | { type: "openLog"; taskId: string }
-  | ChipMessage;
+  | { type: "chip"; action: ChipAction };

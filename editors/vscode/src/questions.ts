@@ -6,8 +6,7 @@ import type { View } from "./view.js";
 import { t } from "./words.js";
 
 interface Question {
-  /** The task or entry that asks. */
-  asker: string;
+  taskId: string;
   /** The same for as long as it is the same question. */
   key: string;
   text: string;
@@ -28,41 +27,36 @@ export class Questions {
     private readonly panel: View,
   ) {}
 
-  /** Call it after a change of the chips or the calls. */
+  /** Call it after a change of the chips or the chat. */
   update(): void {
     const questions = this.open();
     this.chat.showBadge(questions.length);
     this.panel.showBadge(questions.length);
     this.chat.update({ questionsElsewhere: questions.filter(({ own }) => !own).length });
-    for (const asker of this.told.keys()) {
-      const present = this.client.chips.find(asker) ?? questions.find((question) => question.asker === asker);
-      if (!present) this.told.delete(asker);
+    for (const taskId of this.told.keys()) {
+      if (!this.client.chips.find(taskId)) this.told.delete(taskId);
     }
     for (const question of questions) this.tellOnce(question).catch(showError);
   }
 
   private open(): Question[] {
-    const ofChips = this.client.chips.all().flatMap(({ chatId, chips }) => {
+    return this.client.chips.all().flatMap(({ chatId, chips }) => {
       const own = chatId === this.conversation.chatId;
       return chips.filter((chip) => chip.icon === "input").map((chip) => ({ ...questionOf(chip), own }));
     });
-    const ofCalls = this.conversation.calls
-      .filter((call) => call.stage === "approval")
-      .map(({ id, question = "" }) => ({ asker: id, key: id, text: question, own: true }));
-    return [...ofChips, ...ofCalls];
   }
 
-  private async tellOnce({ asker, key, text, own }: Question): Promise<void> {
-    const keys = this.told.get(asker) ?? new Set();
+  private async tellOnce({ taskId, key, text, own }: Question): Promise<void> {
+    const keys = this.told.get(taskId) ?? new Set();
     if (keys.has(key) || keys.size >= toldPerTask) return;
-    this.told.set(asker, keys.add(key));
+    this.told.set(taskId, keys.add(key));
     const view = own ? this.chat : this.panel;
     if (view.visible) return;
     if (await vscode.window.showInformationMessage(withoutLinks(`chipd: ${text}`), t("Show"))) await view.focus();
   }
 }
 
-function questionOf({ taskId, prompt, ariaLabel }: Chip): Omit<Question, "own"> {
+function questionOf({ taskId, prompt, approval, ariaLabel }: Chip): Omit<Question, "own"> {
   // A prompt's id is new after each redraw, and its text may hold a countdown.
-  return { asker: taskId, key: prompt?.text.replace(/\d+/g, "") ?? "", text: ariaLabel };
+  return { taskId, key: approval?.id ?? prompt?.text.replace(/\d+/g, "") ?? "", text: ariaLabel };
 }

@@ -1,6 +1,5 @@
-import { errorCodes, ResponseError, type Client } from "chipd-client";
+import { errorCodes, formatDuration, ResponseError, type Client, type Task } from "chipd-client";
 import type { Conversation } from "./conversation.js";
-import { duration } from "./duration.js";
 import type { Call } from "./messages.js";
 import { lingerMinutes } from "./settings.js";
 import { t } from "./words.js";
@@ -64,25 +63,31 @@ export class Rows {
     const { task, output, row } = await this.client.request("task/output", { taskId });
     if (task.status === "working") return;
     const { durationMs = 0 } = task;
-    const label = task.intent ?? task.command.trim().split("\n", 1).join();
     this.conversation.update(call.id, {
       stage: "answered",
       row: {
-        label,
+        label: labelOf(task),
         failed: task.status === "failed",
         badge: row.badge,
-        duration: durationMs >= 1000 ? duration(durationMs) : undefined,
+        duration: durationMs >= 1000 ? formatDuration(durationMs) : undefined,
       },
       output,
       cwd: task.cwd,
       outcome: task.status,
-      note: task.reason === "interrupted" ? whyInterrupted() : undefined,
+      note: noteOn(task),
       awaitsOutput: false,
     });
   }
 }
 
-function whyInterrupted(): string {
+export function labelOf({ intent, command }: Task): string {
+  return intent ?? command.trim().split("\n", 1).join();
+}
+
+/** What the person should know of a task's end, and its row's badge does not say. */
+export function noteOn({ reason, changed }: Task): string | undefined {
+  if (changed) return t("It changed files that can run code outside the sandbox: {0}", changed.join(", "));
+  if (reason !== "interrupted") return undefined;
   return t(
     "chipd stopped while this ran: no window was open for {0} minutes (chipd.keepRunningMinutes), or it was shut down.",
     lingerMinutes(),

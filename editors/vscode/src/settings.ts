@@ -21,7 +21,8 @@ export function folders(): [string, ...string[]] {
 export function serverOptions(context: vscode.ExtensionContext): ServerOptions {
   const [workspace, ...otherFolders] = folders();
   return {
-    command: pathSetting("path") || context.asAbsolutePath("bin/chipd"),
+    command:
+      pathSetting("path") || context.asAbsolutePath(process.platform === "win32" ? "bin/chipd.exe" : "bin/chipd"),
     args: ["serve", "--shared", "--linger", `${lingerMinutes()}m`],
     workspace,
     otherFolders,
@@ -29,13 +30,17 @@ export function serverOptions(context: vscode.ExtensionContext): ServerOptions {
     initializationOptions: {
       shell: pathSetting("shell"),
       loginEnv: settings().get("loginEnv", false),
+      guard: settings().get("autoApprove") !== true,
+      carryOver: true,
+      diagnostics: true,
+      resultsWith: "either",
       wake: wakeLimit() > 0,
     },
   };
 }
 
 export function changesServer(event: vscode.ConfigurationChangeEvent): boolean {
-  const names = ["path", "shell", "loginEnv", "keepRunningMinutes", "maxWakes"];
+  const names = ["autoApprove", "path", "shell", "loginEnv", "keepRunningMinutes", "maxWakes"];
   return names.some((name) => event.affectsConfiguration(`chipd.${name}`));
 }
 
@@ -43,10 +48,6 @@ export function changesServer(event: vscode.ConfigurationChangeEvent): boolean {
 export function namingSetting(message: string): string {
   const name = (["path", "shell"] as const).find((name) => pathSetting(name) && message.includes(pathSetting(name)));
   return name ? `${message}\n${t("Check the setting {0}.", `chipd.${name}`)}` : message;
-}
-
-export function approvalIsWaived(): boolean {
-  return settings().get("autoApprove") === true;
 }
 
 /** How many turns in a row may start without a prompt. */

@@ -62,7 +62,7 @@ export class TaskTerminal implements vscode.Pseudoterminal {
   /** A watch starts by replaying the output, so it starts on an empty screen. */
   private watch(): void {
     this.writes.fire(resetScreen);
-    this.client.request("task/watch", { taskId: this.taskId }).catch(showUnlessOver);
+    this.client.request("task/watch", { taskId: this.taskId, colours: true }).catch(showUnlessOver);
   }
 
   private write({ taskId, data, skippedBytes, ended }: RawOutput): void {

@@ -1,25 +1,18 @@
 // What the extension must know of the server's tools.
-import { t } from "./words.js";
+
+/** A call rests while the person is asked, for as long as the server keeps the question open. */
+export const approvalWaitMs = 10 * 60_000;
 
 /** A tool's name among VS Code's language model tools. */
 export function builtinName(name: string): string {
   return `chipd_${name}`;
 }
 
-/** Says what a call would do. It has a `question` if it runs or types something, which needs approval. */
-export function describeCall(name: string, input: object): { subject: string; question?: string } {
+/** What a call is about: its command, the text that it types, or else its tool. */
+export function subjectOf(name: string, input: object): string {
   const { command, text, eof } = input as Record<string, unknown>;
-  switch (name) {
-    case "execute":
-      return { subject: shown(command), question: t("Run this command?") };
-    case "process_input":
-      return {
-        subject: shown(text) + (eof ? "<end of file>" : ""),
-        question: t("Type this into the command?"),
-      };
-    default:
-      return { subject: name };
-  }
+  if (name === "execute") return shown(command);
+  return name === "process_input" ? shown(text) + (eof ? "<end of file>" : "") : name;
 }
 
 /** The part of a tool's result that is worth showing to the person. */
@@ -28,7 +21,7 @@ export function outputOf(result: string): string {
   return [output, error, message].filter(Boolean).join("\n");
 }
 
-/** Spells out the characters that are invisible or reorder text, so that what is approved is what runs. */
+/** Spells out the characters that are invisible or reorder text, so that the transcript shows what ran. */
 function shown(value: unknown): string {
   if (value === undefined) return "";
   const text = typeof value === "string" ? value : JSON.stringify(value);

@@ -6,7 +6,9 @@ import { accessibility } from "./scenarios/accessibility.js";
 import { approvals } from "./scenarios/approval.js";
 import { chats } from "./scenarios/chats.js";
 import { chips } from "./scenarios/chips.js";
+import { element } from "./scenarios/element.js";
 import { model } from "./scenarios/model.js";
+import { problems } from "./scenarios/problems.js";
 import { providers } from "./scenarios/providers.js";
 import { transcript } from "./scenarios/transcript.js";
 import { workbench } from "./scenarios/workbench.js";
@@ -22,7 +24,9 @@ for (const [name, scenario] of Object.entries({
   ...model,
   ...providers,
   ...transcript,
+  ...problems,
   ...approvals,
+  ...element,
   ...workbench,
   ...chats,
   ...accessibility,

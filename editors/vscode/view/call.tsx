@@ -3,8 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { codicons } from "../src/icons.js";
 import type { Call } from "../src/messages.js";
 import { t } from "../src/words.js";
-import { Button } from "./chips/button.js";
-import { Icon } from "./chips/icon.js";
+import { Icon } from "./icon.js";
 import { focusInput, post } from "./host.js";
 import { Linked } from "./linked.js";
 
@@ -20,12 +19,12 @@ export function Card({ call, chip }: { call: Call; chip?: Chip }) {
         <Icon name={codicons[chip?.icon ?? "spinner"]} />
         <span>{chip?.description ?? t("Running")}</span>
       </div>
-      <Output call={call} label={call.subject} />
-      {call.taskId && (
+      {!chip?.approval && <Output call={call} label={call.subject} />}
+      {call.taskId && !chip?.approval && (
         <div class="buttons">
-          <Button class="text" onPress={moveToBackground}>
+          <button class="text" onClick={moveToBackground}>
             {t("Move to background")}
-          </Button>
+          </button>
         </div>
       )}
     </article>
@@ -36,9 +35,9 @@ export function Card({ call, chip }: { call: Call; chip?: Chip }) {
 export function Row({ call }: { call: Call }) {
   const { row, subject, taskId } = call;
   const label = row?.label ?? t(call.stage === "skipped" ? "Skipped: {0}" : "Did not finish: {0}", subject);
-  // The person's own command shows its output unasked; after that it is theirs to fold.
+  // A note, and the output of the person's own command, show unasked; after that it is theirs to fold.
   const [folded, setFolded] = useState<boolean>();
-  const open = folded === undefined ? Boolean(call.own && call.output) : !folded;
+  const open = folded === undefined ? Boolean(call.note ?? (call.own && call.output)) : !folded;
   return (
     <details class="call" open={open}>
       <summary
@@ -59,13 +58,13 @@ export function Row({ call }: { call: Call }) {
       {open && <Output call={call} label={label} />}
       {open && taskId && (
         <div class="buttons">
-          <Button class="link" onPress={() => post({ type: "openLog", taskId })}>
+          <button class="link" onClick={() => post({ type: "openLog", taskId })}>
             {t("Open log")}
-          </Button>
+          </button>
           {call.outcome && (
-            <Button class="link" onPress={() => post({ type: "chip", action: "runAgain", taskId })}>
+            <button class="link" onClick={() => post({ type: "chip", action: { kind: "runAgain", taskId } })}>
               {t("Run again")}
-            </Button>
+            </button>
           )}
         </div>
       )}

@@ -1,17 +1,12 @@
-import type { Chip } from "chipd-client";
+import type { Chip, ChipAction } from "chipd-client";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Call, Entry, ViewState } from "../src/messages.js";
 import { t } from "../src/words.js";
-import { Approvals, ofCalls } from "./approvals.js";
-import { Button } from "./chips/button.js";
-import { Icon } from "./chips/icon.js";
-import { ChipRow } from "./chips/row.js";
+import { Chips } from "./chips.js";
+import { Icon } from "./icon.js";
 import { focusInput, post, useMessages } from "./host.js";
 import { keys, useKey } from "./keys.js";
 import { scrollToEnd } from "./transcript.js";
-
-/** How many chips show: as a rule, and while an approval needs the room. */
-const shownChips = { usual: 6, fewer: 2 };
 
 /** The input box: what asks for a yes, the chips, the draft, the model, and Send or Stop. */
 export function Composer({ state }: { state: ViewState }) {
@@ -36,19 +31,19 @@ export function Composer({ state }: { state: ViewState }) {
     focusInput();
   };
   useKey(keys.stop, () => post({ type: "stop" }));
-  const approvals = ofCalls(state.entries);
+  const yes = soleYes(state.chips);
+  useKey(keys.allow, () => {
+    // After a draft, those keys mean Send to many people.
+    if (yes && !document.querySelector("textarea:focus:not(:placeholder-shown)")) post({ type: "chip", action: yes });
+  });
   const pressLabel = state.busy ? t("Stop") : t("Send");
 
   return (
     <section class="composer" aria-label={t("Chat input")} onFocusIn={() => post({ type: "listModels" })}>
-      <Approvals open={approvals} />
-      <ChipRow
-        name={t("Commands")}
-        chips={state.chips.map((chip) => withNote(chip, state.entries))}
-        max={approvals.length > 0 ? shownChips.fewer : shownChips.usual}
-        hostTime={state.now}
-        onAction={(action, taskId) => post({ type: "chip", action, taskId })}
-        onFocusLost={focusInput}
+      <Chips
+        now={state.now}
+        chips={state.chips?.map((chip) => withNote(chip, state.entries))}
+        allow-keys={yes && keys.allow.name}
       />
       <textarea
         aria-label={t("Prompt")}
@@ -63,16 +58,23 @@ export function Composer({ state }: { state: ViewState }) {
       <div class="controls">
         <ModelPicker models={state.models} modelId={state.modelId} />
         {state.busy && <Icon name="loading" label={t("Working")} />}
-        <Button
+        <button
           aria-label={pressLabel}
           title={`${pressLabel} (${state.busy ? keys.stop.name : "Enter"})`}
-          onPress={press}
+          onClick={press}
         >
           <Icon name={state.busy ? "stop-circle" : "send"} />
-        </Button>
+        </button>
       </div>
     </section>
   );
+}
+
+/** The press that allows what waits for a yes, if there is only one such thing. */
+function soleYes(chips: readonly Chip[] = []): ChipAction | undefined {
+  const [only, ...others] = chips.filter((chip) => chip.approval);
+  if (!only?.approval || others.length > 0) return undefined;
+  return { kind: "allow", taskId: only.taskId, approvalId: only.approval.id };
 }
 
 /** Adds to a chip's tooltip what its row has to say of its end. */

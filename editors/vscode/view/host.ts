@@ -20,7 +20,6 @@ export function useMessages(listener: (message: ToView) => void): void {
 export function useViewState(): ViewState {
   const [state, setState] = useState<ViewState>({
     entries: [],
-    chips: [],
     groups: [],
     questionsElsewhere: 0,
     now: Date.now(),

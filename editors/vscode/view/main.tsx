@@ -1,7 +1,7 @@
+import { ignoreRepeatedPresses } from "chipd-client/element";
 import { render } from "preact";
 import { setLanguage, t } from "../src/words.js";
 import { Announcer } from "./announcer.js";
-import { Button } from "./chips/button.js";
 import { Composer } from "./composer.js";
 import { focusInput, post, useViewState } from "./host.js";
 import { Panel } from "./panel.js";
@@ -16,15 +16,15 @@ function Chat() {
       {state.trouble && (
         <div class="trouble" role="alert">
           <p>{state.trouble}</p>
-          <Button class="text" onPress={() => post({ type: "reconnect" })}>
+          <button class="text" onClick={() => post({ type: "reconnect" })}>
             {t("Reconnect")}
-          </Button>
+          </button>
         </div>
       )}
       {state.questionsElsewhere > 0 && (
-        <Button class="link elsewhere" onPress={() => post({ type: "showChips" })}>
+        <button class="link elsewhere" onClick={() => post({ type: "showChips" })}>
           {t("Questions in other chats: {0}", state.questionsElsewhere)}
-        </Button>
+        </button>
       )}
       <Composer state={state} />
       <Announcer />
@@ -37,6 +37,7 @@ window.addEventListener("focus", () => {
   if (document.activeElement === document.body) focusInput();
 });
 
+ignoreRepeatedPresses(document);
 setLanguage(document.documentElement.lang);
 const main = document.querySelector("main");
 if (main) render(main.matches(".chat-view") ? <Chat /> : <Panel />, main);

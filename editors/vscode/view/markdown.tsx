@@ -4,8 +4,8 @@ import type Token from "markdown-it/lib/token.mjs";
 import { h, type ComponentChild } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { t } from "../src/words.js";
-import { IconButton } from "./chips/button.js";
 import { post } from "./host.js";
+import { Icon } from "./icon.js";
 import { Linked, PlaceLink } from "./linked.js";
 import { placeOfTarget } from "./places.js";
 
@@ -94,7 +94,9 @@ function CodeBlock({ code, language }: { code: string; language: string }) {
     <div class="code" onMouseLeave={() => setCopied(undefined)}>
       <div class="code-bar">
         <span>{language}</span>
-        <IconButton icon={copied === code ? "check" : "copy"} label={t("Copy")} onPress={copy} />
+        <button aria-label={t("Copy")} title={t("Copy")} onClick={copy}>
+          <Icon name={copied === code ? "check" : "copy"} />
+        </button>
       </div>
       <pre role="group" aria-label={t("Code")} tabIndex={0}>
         {code}

@@ -1,7 +1,6 @@
 import { t } from "../src/words.js";
-import { Announcer } from "./announcer.js";
-import { ChipRow } from "./chips/row.js";
-import { focusInput, post, useViewState } from "./host.js";
+import { Chips } from "./chips.js";
+import { useViewState } from "./host.js";
 
 const shownChips = 12;
 
@@ -15,17 +14,9 @@ export function Panel() {
       {groups.map(({ chatId, title, chips }) => (
         <div class="group" key={chatId}>
           <h2>{title}</h2>
-          <ChipRow
-            name={title}
-            chips={chips}
-            max={shownChips}
-            hostTime={now}
-            onAction={(action, taskId) => post({ type: "chip", action, taskId })}
-            onFocusLost={focusInput}
-          />
+          <Chips now={now} chips={chips} label={title} max={shownChips} tooltips="below" />
         </div>
       ))}
-      <Announcer />
     </>
   );
 }

@@ -1,8 +1,7 @@
 import type { Entry, ViewState } from "../src/messages.js";
 import { t } from "../src/words.js";
 import { Card, Row } from "./call.js";
-import { Button } from "./chips/button.js";
-import { Icon } from "./chips/icon.js";
+import { Icon } from "./icon.js";
 import { focusInput, post } from "./host.js";
 import { Markdown } from "./markdown.js";
 
@@ -60,9 +59,8 @@ function EntryView({ entry, state }: { entry: Entry; state: ViewState }) {
         </article>
       );
     case "call":
-      if (entry.stage === "approval") return null; // it is asked in the input
       if (entry.stage !== "running") return <Row call={entry} />;
-      return <Card call={entry} chip={state.chips.find((chip) => chip.taskId === entry.taskId)} />;
+      return <Card call={entry} chip={state.chips?.find((chip) => chip.taskId === entry.taskId)} />;
   }
 }
 
@@ -73,9 +71,9 @@ function Retry({ state }: { state: ViewState }) {
   };
   return (
     <div class="buttons">
-      <Button class="text" onPress={retry}>
+      <button class="text" onClick={retry}>
         {t("Retry")}
-      </Button>
+      </button>
     </div>
   );
 }

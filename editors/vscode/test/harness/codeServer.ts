@@ -22,6 +22,7 @@ const source = resolve(import.meta.dirname, "../..");
 const baseSettings = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.quickOpen.closeOnFocusLost": false, // a view that is still loading takes the focus late
   "workbench.tips.enabled": false,
   "terminal.integrated.gpuAcceleration": "off",
   "terminal.integrated.localEchoEnabled": "off",
@@ -36,14 +37,16 @@ export class CodeServer {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "chipd-vscode-")));
   readonly workspace = join(this.root, "shop");
   readonly stateDir = join(this.root, "state");
-  private readonly env = {
-    ...process.env,
+  /** What keeps VS Code and chipd within the temporary folder. */
+  readonly variables = {
     XDG_CONFIG_HOME: join(this.root, "config"),
     XDG_DATA_HOME: join(this.root, "data"),
     CHIPD_STATE_DIR: this.stateDir,
+    CHIPD_SOCKET_DIR: join(this.root, "sockets"),
     SCRIPTED_MODEL_DIR: this.root,
     EXTENSIONS_GALLERY: "{}",
   };
+  readonly env = { ...process.env, ...this.variables };
   private readonly dataDir = join(this.root, "data/code-server");
   private child?: ChildProcess;
   private stopped?: Promise<void>;
@@ -84,6 +87,17 @@ export class CodeServer {
     this.writeSettings("Machine", { "chipd.autoApprove": true, ...settings });
   }
 
+  /** Replaces the user's rules with one that asks before each of these commands. */
+  askBefore(...commands: string[]): void {
+    const folder = join(this.env.XDG_CONFIG_HOME, "chipd");
+    const rules = commands.map(
+      (command) => `[[rule]]\ncommand = "${command}"\ndecision = "ask"\nreason = "It is risky"\n`,
+    );
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, "policy.toml"), rules.join("\n"));
+  }
+
   /** That of the workspace's host, from its log. */
   get hostPid(): string {
     const hosts = join(this.stateDir, "hosts");
@@ -92,8 +106,8 @@ export class CodeServer {
     return lines.findLast((line) => line.includes(`workspace=${this.workspace} pid=`))?.match(/pid=(\d+)/)?.[1] ?? "";
   }
 
-  stopHost(): void {
-    execFileSync(this.binary, ["stop", "--workspace", this.workspace], { env: this.env });
+  stopHost(workspace = this.workspace): void {
+    execFileSync(this.binary, ["stop", "--workspace", workspace], { env: this.env });
   }
 
   /** Ends VS Code, then the shared host with its tasks. Further calls wait for the first. */

@@ -1,4 +1,4 @@
-import { devServer, execute, use } from "./commands.js";
+import { devServer, execute } from "./commands.js";
 import type { Editor } from "./editor.js";
 
 const failingTest = `const { test } = require("node:test");
@@ -37,9 +37,10 @@ export async function showEverything(editor: Editor): Promise<void> {
   await editor.transcript.locator("summary").click();
   await editor.submit("!echo built in 1.2s; sleep 600");
   await editor.chip("spinner");
-  const { id, chatId } = await editor.lastTask();
-  const kill = use("process_signal", { process_id: id, signal: "terminate" });
-  await editor.prompt("Get the shop running.", { text: "The old build is in the way.", ...kill });
+  const { chatId } = await editor.lastTask();
+  await editor.guard();
+  const install = execute("npm install dinero.js", { model_intent: "Installing a money library" });
+  await editor.prompt("Count in cents, then.", { text: "A library does that best.", ...install });
   await editor.button("Allow").waitFor();
 
   const commands = {
@@ -54,7 +55,7 @@ export async function showEverything(editor: Editor): Promise<void> {
       await client.request("task/start", { chatId, command, intent, background: true });
     }
   });
-  await editor.button("4 more").click();
+  await editor.button("5 more").click();
   await editor.button("Cancel: Watching files").click();
   for (const icon of ["spinner", "ready", "input", "check", "error", "cancelled"] as const) await editor.chip(icon);
   await editor.input.click();

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { Client, type Task } from "chipd-client";
+import { Client, type Options, type Task } from "chipd-client";
 import { chromium, type Browser } from "playwright-core";
 import { Files, type Reply, type Request } from "../scripted/files.js";
 import { CodeServer } from "./codeServer.js";
@@ -107,11 +107,17 @@ export class Editor extends Window {
     });
   }
 
+  /** Turns the guard on, as it is by default, with rules that ask before these commands. */
+  async guard(...commands: string[]): Promise<void> {
+    this.server.askBefore(...commands);
+    await this.configure({ "chipd.autoApprove": undefined });
+  }
+
   /** Starts a background command as an outside agent does. */
-  async runAsAgent(command: string, workspace?: string): Promise<void> {
+  async runAsAgent(command: string, options?: Options): Promise<void> {
     const call = { name: "execute", arguments: { command, run_in_background: true } };
     const chat = { chatId: "outside", chatTitle: "Another agent" };
-    await this.asOutsider((client) => client.request("tools/call", { ...chat, ...call }), workspace);
+    await this.asOutsider((client) => client.request("tools/call", { ...chat, ...call }), options);
   }
 
   async lastTask(): Promise<Task> {
@@ -119,9 +125,10 @@ export class Editor extends Window {
   }
 
   /** Joins the workspace's host as another program would, for as long as `use` takes. */
-  async asOutsider<T>(use: (client: Client) => Promise<T>, workspace = this.server.workspace): Promise<T> {
-    const { binary, stateDir } = this.server;
-    const client = new Client({ command: binary, workspace, args: ["serve", "--shared", "--state-dir", stateDir] });
+  async asOutsider<T>(use: (client: Client) => Promise<T>, initializationOptions?: Options): Promise<T> {
+    const { binary, workspace, variables } = this.server;
+    const args = [...Object.entries(variables).map((pair) => pair.join("=")), binary, "serve", "--shared"];
+    const client = new Client({ command: "env", args, workspace, initializationOptions });
     return use(client).finally(() => client.close());
   }
 

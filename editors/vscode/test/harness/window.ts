@@ -34,6 +34,10 @@ export class Window {
     return this.view.locator(".chip");
   }
 
+  get approval(): Locator {
+    return this.view.getByRole("article", { name: "Approval" });
+  }
+
   get statusItem(): Locator {
     return this.page.locator('[id="chipd.chipd.chips"]');
   }
@@ -81,6 +85,11 @@ export class Window {
     const tab = this.page.getByRole("tab", { name: "chipd" });
     await eventually(async () => (await tab.getAttribute("aria-selected")) === "true" || tab.click());
     await this.awaitView();
+  }
+
+  /** Leaves VS Code for a plain page of the same site. */
+  async close(): Promise<void> {
+    await this.page.goto(new URL("healthz", this.page.url()).href);
   }
 
   async awaitView(): Promise<void> {

@@ -29,8 +29,9 @@ async function violations(view: FrameLocator): Promise<string[]> {
 }
 
 /** Runs in the view: what sticks out of it, or is a word that a line break has cut in two. */
-function misfits(main: HTMLElement): string[] {
+function misfits(element: HTMLElement): string[] {
   const found = [];
+  const main = element.shadowRoot ?? element;
   const texts = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
   for (let node = texts.nextNode(); node; node = texts.nextNode()) {
     if (node.parentElement?.closest(".unseen, .tooltip, textarea")) continue;
@@ -57,11 +58,11 @@ async function tabBackTo(editor: Editor, target: Locator): Promise<void> {
   assert.fail("the keyboard does not reach it");
 }
 
-const hasFocus = (target: Locator) => target.evaluate((node) => document.hasFocus() && node === document.activeElement);
+const hasFocus = (target: Locator) => target.evaluate((node) => document.hasFocus() && node.matches(":focus"));
 
 export const accessibility: Scenarios = {
   async "a command is asked for, approved, cancelled and dismissed by keyboard alone"(editor) {
-    await editor.configure({ "chipd.autoApprove": false });
+    await editor.guard("sleep");
     const { keyboard } = editor.page;
     editor.files.append("replies", execute("sleep 600", { run_in_background: true }), { text: "Started." });
     await editor.runCommand("View: Show Explorer");
@@ -86,7 +87,7 @@ export const accessibility: Scenarios = {
   },
 
   async "finishing is announced once"(editor) {
-    const announcements = editor.view.getByRole("log").locator("p");
+    const announcements = editor.view.locator("chipd-chips").getByRole("log").locator("p");
     await editor.submit(`!${untilFile("announce")}`);
     await editor.chip("spinner");
     editor.write("announce");
@@ -120,7 +121,7 @@ export const accessibility: Scenarios = {
     await panel.getByRole("toolbar").waitFor();
 
     for (const theme of themes) {
-      await editor.configure({ "workbench.colorTheme": theme });
+      await editor.configure({ "workbench.colorTheme": theme, "chipd.autoApprove": undefined });
       for (const view of [editor.view, panel]) {
         await view.locator(`body[data-vscode-theme-id="${theme}"]`).waitFor();
         found.push(...(await violations(view)).map((violation) => `${theme}: ${violation}`));
@@ -130,7 +131,9 @@ export const accessibility: Scenarios = {
         await editor.page.screenshot({
           path: join(screenshots, `${theme.toLowerCase().replaceAll(" ", "-")}-${width}.png`),
         });
-        found.push(...(await editor.view.locator("main").evaluate(misfits)).map((misfit) => `${width} px: ${misfit}`));
+        for (const part of await editor.view.locator("main, chipd-chips").all()) {
+          found.push(...(await part.evaluate(misfits)).map((misfit) => `${width} px: ${misfit}`));
+        }
       }
     }
 

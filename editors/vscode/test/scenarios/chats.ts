@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import released from "../fixtures/conversation-0.1.json" with { type: "json" };
+import { startAgent } from "../harness/agent.js";
 import { isAlive } from "../harness/commands.js";
 import type { Scenarios } from "../harness/editor.js";
 import { eventually } from "../harness/wait.js";
@@ -70,9 +71,10 @@ export const chats: Scenarios = {
     }
   },
 
-  async "chat, chips and draft stay when a folder is added"(editor) {
+  async "chat, chips and draft stay when a folder is added, and the chips of an agent in it show"(editor) {
     const folder = join(editor.server.root, "library");
     mkdirSync(folder);
+    const stopAgent = await startAgent(editor.server, folder, "sleep 601");
     await editor.prompt("Remember me.", { text: "I will." });
     await editor.submit("!sleep 600");
     await editor.chip("spinner");
@@ -91,13 +93,33 @@ export const chats: Scenarios = {
       await editor.transcript.getByText("I will.").waitFor();
       await editor.chip("spinner");
       assert.equal(await editor.input.inputValue(), "A draft.");
+      await (await editor.openPanel()).getByRole("button", { name: "Cancel: sleep 601" }).waitFor();
     } finally {
+      await stopAgent();
       await editor.open();
     }
   },
 
+  async "the chips of an agent that started in a subfolder before the editor show, and can be cancelled"(editor) {
+    const folder = join(editor.server.workspace, "web");
+    mkdirSync(folder);
+    await editor.close();
+    editor.server.stopHost();
+    const stopAgent = await startAgent(editor.server, folder, "sleep 602");
+    try {
+      await editor.open();
+
+      const panel = await editor.openPanel();
+      await panel.getByRole("button", { name: "Cancel: sleep 602" }).click();
+
+      await panel.getByRole("img", { name: "Cancelled" }).waitFor();
+    } finally {
+      await stopAgent();
+    }
+  },
+
   async "the conversation that release 0.1 saved opens whole"(editor) {
-    await editor.page.goto(new URL("healthz", editor.page.url()).href);
+    await editor.close();
     await editor.page.evaluate(writeWorkspaceState, JSON.stringify({ conversation: released }));
 
     await editor.open();

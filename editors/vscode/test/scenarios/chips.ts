@@ -62,14 +62,15 @@ export const chips: Scenarios = {
     await editor.runCommand("Terminal: Kill All Terminals");
   },
 
-  async "a finished chip's terminal shows its output, line by line"(editor) {
-    await editor.submit("!seq 101 103 $(true)");
+  async "a finished chip's terminal shows its output line by line, with its colours"(editor) {
+    await editor.submit("!seq 101 103 $(true); printf '\\033[31mred'");
     const terminal = editor.page.locator(".terminal-wrapper.active .xterm-rows");
 
     await (await editor.chip("check")).locator(".open").click();
 
     await terminal.getByText("The command has ended").waitFor();
     assert.deepEqual((await terminal.locator("> div").allTextContents()).slice(0, 3), ["101", "102", "103"]);
+    await terminal.locator(".xterm-fg-1", { hasText: "red" }).waitFor();
     await editor.page.locator(".single-terminal-tab", { hasText: "seq 101 103 $(true)" }).waitFor();
     await editor.runCommand("Terminal: Kill All Terminals");
   },

@@ -10,6 +10,16 @@ export const model: Scenarios = {
     assert.match(await editor.lastMessage(), /"success":false.*teleport/);
   },
 
+  async "the person's and the model's commands share a directory and variables"(editor) {
+    await editor.submit("!mkdir -p nested && cd nested && export FIRST=$((6 * 7))nd");
+    await editor.chip("check");
+
+    const show = execute('echo "${PWD##*/} $FIRST $SECOND"', { timeout: "5m" });
+    await editor.prompt("Go.", execute("export SECOND=too", { timeout: "5m" }), show, { text: "Done." });
+
+    assert.match(await editor.lastMessage(), /"output":"nested 42nd too"/);
+  },
+
   async "a result goes with the next prompt and not with the one after"(editor) {
     await editor.prompt("Build.", execute(`${untilFile("go")}; echo $((6 * 7))nd`, { run_in_background: true }), {
       text: "Started.",

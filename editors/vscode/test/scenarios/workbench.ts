@@ -4,12 +4,11 @@ import { devServer, execute } from "../harness/commands.js";
 import type { Editor, Scenarios } from "../harness/editor.js";
 import { eventually } from "../harness/wait.js";
 
-/** Calls a tool as the built-in chat does, confirming it if `confirm`, and returns its result. */
-async function invokeTool(editor: Editor, name: string, input: object, confirm = false): Promise<string> {
+/** Calls a tool as the built-in chat does, and returns its result. */
+async function invokeTool(editor: Editor, name: string, input: object): Promise<string> {
   const count = editor.files.read("results").length;
   editor.files.append("invocations", { name, input });
   await editor.runCommand("Invoke Scripted Tool");
-  if (confirm) await editor.page.getByRole("dialog").getByRole("button", { name: "Yes" }).click();
   return eventually(() => editor.files.read("results")[count]);
 }
 
@@ -96,9 +95,12 @@ export const workbench: Scenarios = {
   },
 
   async "the built-in chat's tools ask first and carry a pending result once"(editor) {
-    await editor.configure({ "chipd.autoApprove": false });
+    await editor.guard("echo");
+    const panel = await editor.openPanel();
     const input = { command: "echo $((6 * 7))nd; until [ -e seen ]; do sleep 0.1; done", run_in_background: true };
-    assert.match(await invokeTool(editor, "chipd_execute", input, true), /"backgrounded":true/);
+    const started = invokeTool(editor, "chipd_execute", input);
+    await panel.getByRole("button", { name: "Allow", exact: true }).click();
+    assert.match(await started, /"backgrounded":true/);
     editor.write("seen");
     await editor.statusItem.locator(".codicon-check").waitFor();
 

@@ -1,5 +1,5 @@
 // Which chips a row shows, and under which labels.
-import type { Chip } from "chipd-client";
+import type { Chip } from "../protocol.js";
 
 /** Labels that agree for this many characters look the same in a narrow chip. */
 const sameStartChars = 12;
@@ -15,7 +15,7 @@ export function choose(chips: readonly Chip[], max: number): Chip[] {
 
 function urgency(chip: Chip): number {
   if (chip.icon === "input") return 3;
-  if (chip.icon === "error") return 2;
+  if (chip.icon === "error" || chip.lastRun === "failed" || chip.problems?.errors) return 2;
   return chip.status === "working" ? 1 : 0;
 }
 

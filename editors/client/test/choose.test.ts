@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Chip } from "chipd-client";
-import { choose, distinctLabels } from "../../view/chips/choose.js";
+import type { Chip } from "../src/protocol.js";
+import { choose, distinctLabels } from "../src/element/choose.js";
 
 const statuses = { spinner: "working", ready: "working", input: "working", check: "completed", error: "failed" };
 

@@ -1,0 +1,96 @@
+// The element <chipd-chips>, for a web page. Importing this module defines it.
+import { render } from "preact";
+import type { ChipAction, EditorAction } from "../actions.js";
+import type { Chip } from "../protocol.js";
+import { ignoreRepeatedPresses } from "./presses.js";
+import { Row } from "./row.js";
+import css from "./style.css";
+
+export { ignoreRepeatedPresses };
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(css);
+
+const defaultMax = 6;
+
+/**
+ * One chat's chips, with the questions of those that wait for approval. It sends no request: a press is the event
+ * `chipaction`. The event `chipfocuslost` says that the control with the focus is about to go.
+ */
+export class ChipsElement extends HTMLElement {
+  static readonly observedAttributes = ["label", "max", "offers", "allow-keys"];
+
+  readonly #root = this.attachShadow({ mode: "open" });
+  #chips?: readonly Chip[];
+  #clockOffsetMs = 0;
+
+  constructor() {
+    super();
+    this.#root.adoptedStyleSheets = [sheet];
+    ignoreRepeatedPresses(this.#root);
+  }
+
+  /** A chat's `chips`, set anew at each change. The first list is how things stand, so only its questions are announced. */
+  get chips(): readonly Chip[] | undefined {
+    return this.#chips;
+  }
+
+  set chips(chips: readonly Chip[] | undefined) {
+    this.#chips = chips;
+    this.#draw();
+  }
+
+  /** The server's time in milliseconds. Set it if the server is on another machine, whose clock may differ. */
+  get now(): number {
+    return Date.now() + this.#clockOffsetMs;
+  }
+
+  set now(serverTime: number) {
+    this.#clockOffsetMs = serverTime - Date.now();
+  }
+
+  connectedCallback(): void {
+    this.#draw();
+  }
+
+  disconnectedCallback(): void {
+    render(null, this.#root);
+  }
+
+  attributeChangedCallback(): void {
+    this.#draw();
+  }
+
+  #draw(): void {
+    if (!this.isConnected || !this.#chips) return;
+    render(
+      <Row
+        chips={this.#chips}
+        label={this.getAttribute("label")}
+        max={Number(this.getAttribute("max")) || defaultMax}
+        offers={(this.getAttribute("offers") ?? "").split(/[\s,]+/) as EditorAction["kind"][]}
+        allowKeys={this.getAttribute("allow-keys")}
+        now={() => this.now}
+        onAction={(action) => this.#fire("chipaction", action)}
+        onFocusLost={() => this.#fire("chipfocuslost")}
+      />,
+      this.#root,
+    );
+  }
+
+  #fire(type: string, detail?: ChipAction): void {
+    this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true }));
+  }
+}
+
+customElements.define("chipd-chips", ChipsElement);
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "chipd-chips": ChipsElement;
+  }
+  interface HTMLElementEventMap {
+    chipaction: CustomEvent<ChipAction>;
+    chipfocuslost: CustomEvent<null>;
+  }
+}
