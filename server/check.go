@@ -6,7 +6,6 @@ import (
 	"math"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/chipd/chipd/internal/rpc"
@@ -20,7 +19,7 @@ const (
 	forever        = 100 * 365 * 24 * time.Hour
 )
 
-var taskIDPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_.:-]+$`) })
+var taskIDPattern = regexp.MustCompile(`^[A-Za-z0-9_.:-]+$`)
 
 // checker checks the ranges of params and applies their defaults. It keeps the
 // first complaint.
@@ -85,7 +84,7 @@ func (c *checker) taskID(id *string) string {
 	if id == nil {
 		return ""
 	}
-	if len(*id) > 128 || !taskIDPattern().MatchString(*id) {
+	if len(*id) > 128 || !taskIDPattern.MatchString(*id) {
 		c.complain("taskId must match [A-Za-z0-9_.:-]{1,128}, not %.200q", *id)
 	}
 	return *id

@@ -50,7 +50,7 @@ func (m *monitor) endPrompt() {
 	m.task.updateRunning(func(stage *running) { stage.prompt, stage.unsure = nil, false })
 }
 
-// verdict is the rule for waiting for input; docs/prompts.md gives its reasons.
+// verdict is the rule for waiting for input, which docs/prompts.md describes.
 func (m *monitor) verdict(seen pty.Activity, screen screenState, secret bool) verdict {
 	quiet := time.Since(m.quietSince)
 	wording := wordingOf(screen.cursorLine)

@@ -51,7 +51,7 @@ func (m *monitor) endWatching() {
 	m.task.updateRunning(func(stage *running) { stage.watching = false })
 }
 
-// watches is the rule for watching; docs/prompts.md gives its reasons.
+// watches is the rule for watching, which docs/prompts.md describes.
 func (m *monitor) watches(seen pty.Activity, screen screenState) bool {
 	quiet := time.Since(m.quietSince)
 	if screen.events == 0 || seen.Busy || quiet < listenerQuiet {

@@ -127,7 +127,7 @@ func (p *Process) nextAwake() (Event, error) {
 
 // Next blocks until the next event, and fails once the supervisor is gone.
 // Only one goroutine may call it.
-func (p *Process) Next() (Event, error) { return readEvent(p.link.UnixConn) }
+func (p *Process) Next() (Event, error) { return readEvent(p.link.File) }
 
 // Wake continues a supervisor that was stopped. It must not follow Dismiss.
 func (p *Process) Wake() { _ = syscall.Kill(p.PID, syscall.SIGCONT) }
@@ -147,7 +147,7 @@ func (p *Process) Dismiss() { p.dismiss() }
 func (p *Process) dismiss() (status syscall.WaitStatus) {
 	p.Wake()
 	_ = p.send(request{Release: true}) // most have left already
-	_ = p.link.CloseWrite()
+	_ = p.link.closeWrite()
 	for {
 		if _, err := syscall.Wait4(p.PID, &status, 0, nil); !errors.Is(err, syscall.EINTR) {
 			break

@@ -3,8 +3,9 @@
 package supervisor
 
 import (
+	"cmp"
+	"errors"
 	"io"
-	"net"
 	"os"
 	"syscall"
 )
@@ -13,8 +14,12 @@ import (
 const maxFiles = 4
 
 // socket is one end of the link: a stream of bytes, with descriptors beside them.
+//
+// It does without package net, which is initialised after nearly every other.
+// Each supervisor would then hold the memory of all their tables.
 type socket struct {
-	*net.UnixConn
+	*os.File
+	raw      syscall.RawConn
 	outgoing []int // go with the next write
 	incoming []int // came with the reads so far
 }
@@ -42,32 +47,39 @@ func socketPair() (ours *socket, theirs int, err error) {
 
 // newSocket takes the descriptor over, even if it fails.
 func newSocket(fd int) (*socket, error) {
-	file := os.NewFile(uintptr(fd), "link")
-	defer file.Close()
-	conn, err := net.FileConn(file)
-	if err != nil {
+	if err := syscall.SetNonblock(fd, true); err != nil {
+		syscall.Close(fd)
 		return nil, err
 	}
-	return &socket{UnixConn: conn.(*net.UnixConn)}, nil
+	file := os.NewFile(uintptr(fd), "link")
+	raw, err := file.SyscallConn()
+	return &socket{File: file, raw: raw}, err
 }
 
-func (s *socket) Write(data []byte) (int, error) {
+func (s *socket) Write(data []byte) (sent int, err error) {
 	if len(s.outgoing) == 0 {
-		return s.UnixConn.Write(data)
+		return s.File.Write(data)
 	}
 	rights := syscall.UnixRights(s.outgoing...)
 	s.outgoing = nil
-	sent, _, err := s.WriteMsgUnix(data, rights, nil)
+	err = whenReady(s.raw.Write, func(fd int) (err error) {
+		sent, err = syscall.SendmsgN(fd, data, rights, nil, 0)
+		return err
+	})
 	if err != nil || sent == len(data) {
 		return sent, err
 	}
-	rest, err := s.UnixConn.Write(data[sent:])
+	rest, err := s.File.Write(data[sent:])
 	return sent + rest, err
 }
 
-func (s *socket) Read(data []byte) (int, error) {
-	control := make([]byte, syscall.CmsgSpace(4*maxFiles))
-	n, controlSize, _, _, err := s.ReadMsgUnix(data, control)
+// Read must not run beside a fork, which would inherit what it receives.
+func (s *socket) Read(data []byte) (n int, err error) {
+	control, controlSize := make([]byte, syscall.CmsgSpace(4*maxFiles)), 0
+	err = whenReady(s.raw.Read, func(fd int) (err error) {
+		n, controlSize, _, _, err = syscall.Recvmsg(fd, data, control, 0)
+		return err
+	})
 	if err != nil {
 		return 0, err
 	}
@@ -77,7 +89,23 @@ func (s *socket) Read(data []byte) (int, error) {
 	messages, err := syscall.ParseSocketControlMessage(control[:controlSize])
 	for _, message := range messages {
 		fds, _ := syscall.ParseUnixRights(&message) // nothing else is ever sent
+		for _, fd := range fds {
+			syscall.CloseOnExec(fd)
+		}
 		s.incoming = append(s.incoming, fds...)
 	}
 	return n, err
+}
+
+func (s *socket) closeWrite() error {
+	return whenReady(s.raw.Write, func(fd int) error { return syscall.Shutdown(fd, syscall.SHUT_WR) })
+}
+
+// whenReady repeats a call, each time that await finds the socket ready, until it would not block.
+func whenReady(await func(func(uintptr) bool) error, call func(fd int) error) (err error) {
+	closed := await(func(fd uintptr) bool {
+		err = call(int(fd))
+		return !errors.Is(err, syscall.EAGAIN)
+	})
+	return cmp.Or(closed, err)
 }
