@@ -5,6 +5,7 @@ package server_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -128,7 +129,10 @@ func TestSeveralLinesAreOnePasteForAProgramThatAskedForThat(t *testing.T) {
 }
 
 func TestFunctionTypedIntoPythonsPromptRuns(t *testing.T) {
-	needsProgram(t, "python3.13")
+	err := exec.Command("python3.13", "--version").Run() // a version manager's stand-in may be all there is
+	if err != nil {
+		t.Skip("python3.13 does not run:", err)
+	}
 	ed := newEditor(t)
 	id := ed.execute("python3.13 -q").id()
 
