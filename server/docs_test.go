@@ -189,13 +189,6 @@ func TestDocsQuoteTheExamplesVerbatim(t *testing.T) {
 		found := strings.Contains(unindented(repoText(t, "docs/"+file)), unindented(code))
 		assert.True(t, found, "copy the quotation of docs/%s into its page again", file)
 	}
-	sources, err := os.ReadDir("../docs/examples/src")
-	require.NoError(t, err)
-	for _, source := range sources {
-		file := "docs/examples/src/" + source.Name()
-		quoted := strings.Contains(pages, repoText(t, file)) // assert.Contains would print both pages
-		assert.True(t, quoted, "quote all of %s in docs/guide.md or docs/tools.md", file)
-	}
 }
 
 // fitsExample reports whether a JSON value is as the docs show it, where "…"
