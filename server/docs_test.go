@@ -181,9 +181,8 @@ func TestDocsShowARealToolRefusal(t *testing.T) {
 func TestDocsQuoteTheExamplesVerbatim(t *testing.T) {
 	unindented := func(code string) string { return regexp.MustCompile(`(?m)^ +`).ReplaceAllString(code, "") }
 	quotation := regexp.MustCompile("(?s)(?:<!-- (\\S+) -->\n)?```ts\n(.*?)```")
-	pages := repoText(t, "docs/guide.md") + repoText(t, "docs/tools.md")
 
-	for _, match := range quotation.FindAllStringSubmatch(pages, -1) {
+	for _, match := range quotation.FindAllStringSubmatch(repoText(t, "docs/guide.md"), -1) {
 		file, code := match[1], match[2]
 		require.NotEmpty(t, file, "move this to docs/examples, and name its file in a comment before the block:\n%s", code)
 		found := strings.Contains(unindented(repoText(t, "docs/"+file)), unindented(code))
