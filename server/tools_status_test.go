@@ -203,6 +203,9 @@ func TestDescriptionsTellTheTruthForEachClientInFewWords(t *testing.T) {
 	assert.Contains(t, none[0].Description, "comes with the next message to you. That starts no new turn")
 	assert.Contains(t, all[0].Description, "apply to later commands")
 	assert.Contains(t, all[0].Description, "or your next result from one of these tools. Set wake_on_exit")
+	for i := range all {
+		all[i].Annotations = nil // no model reads them
+	}
 	const bytesPerToken = 4
 	require.Less(t, len(rpc.Marshal(all)), 1600*bytesPerToken)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/chipd/chipd/internal/editortest"
+	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -49,8 +50,9 @@ func TestMCPOffersTheHostsToolsWithAnnotations(t *testing.T) {
 		require.NoError(t, err)
 		assert.JSONEq(t, string(want.InputSchema), string(schema))
 		assert.Equal(t, want.Description, list.Tools[i].Description)
-		require.NotNil(t, list.Tools[i].Annotations, want.Name)
-		readOnly[want.Name] = list.Tools[i].Annotations.ReadOnlyHint
+		require.NotNil(t, want.Annotations, want.Name)
+		assert.JSONEq(t, string(rpc.Marshal(want.Annotations)), string(rpc.Marshal(list.Tools[i].Annotations)))
+		readOnly[want.Name] = want.Annotations.ReadOnlyHint
 	}
 	assert.Equal(t, map[string]bool{"execute": false, "process_output": true, "process_list": true, "process_signal": false, "process_input": false}, readOnly)
 }

@@ -314,6 +314,7 @@ export interface Tool {
   name: string;
   description: string;
   inputSchema: object;
+  annotations?: Annotations;
 }
 
 export interface Chip {
@@ -354,6 +355,14 @@ export interface Limits {
   chipsPerChat: number;
   maxBytes: number;
   unreadReplyBytes: number;
+}
+
+export interface Annotations {
+  title: string;
+  readOnlyHint: boolean;
+  destructiveHint: boolean;
+  idempotentHint: boolean;
+  openWorldHint: boolean;
 }
 
 export interface Action {

@@ -51,23 +51,25 @@ type call struct {
 
 type tool struct {
 	name     string
+	hints    wire.Annotations
 	describe func(Box) string
 	schema   func(Box) []byte
 	run      func(call) (any, error) // an error is for the model
 }
 
+// A command, and so a line typed into one, can do anything. Reading output twice gives different text.
 var all = []tool{
-	define("execute", describeExecute, call.execute),
-	define("process_output", always(describeOutput), call.output),
-	define("process_list", always(describeList), call.list),
-	define("process_signal", always(describeSignal), call.signal),
-	define("process_input", always(describeInput), call.input),
+	define("execute", describeExecute, call.execute, wire.Annotations{Title: "Run a command", DestructiveHint: true, OpenWorldHint: true}),
+	define("process_output", always(describeOutput), call.output, wire.Annotations{Title: "Read a process's output", ReadOnlyHint: true}),
+	define("process_list", always(describeList), call.list, wire.Annotations{Title: "List processes", ReadOnlyHint: true, IdempotentHint: true}),
+	define("process_signal", always(describeSignal), call.signal, wire.Annotations{Title: "Stop a process", DestructiveHint: true}),
+	define("process_input", always(describeInput), call.input, wire.Annotations{Title: "Type into a process", DestructiveHint: true, OpenWorldHint: true}),
 }
 
 func always(description string) func(Box) string { return func(Box) string { return description } }
 
-func define[A any](name string, describe func(Box) string, run func(call, A) (any, error)) tool {
-	return tool{name, describe, schemaOf[A], func(c call) (any, error) {
+func define[A any](name string, describe func(Box) string, run func(call, A) (any, error), hints wire.Annotations) tool {
+	return tool{name, hints, describe, schemaOf[A], func(c call) (any, error) {
 		args, remark, err := decode[A](c.Box, c.Arguments)
 		if err != nil {
 			return nil, err
@@ -81,7 +83,7 @@ func define[A any](name string, describe func(Box) string, run func(call, A) (an
 func (b Box) List() []wire.Tool {
 	list := make([]wire.Tool, len(all))
 	for i, t := range all {
-		list[i] = wire.Tool{Name: t.name, Description: t.describe(b), InputSchema: t.schema(b)}
+		list[i] = wire.Tool{Name: t.name, Description: t.describe(b), InputSchema: t.schema(b), Annotations: &t.hints}
 	}
 	return list
 }

@@ -76,19 +76,21 @@ func (r *relay) newServer(ctx context.Context) (*mcp.Server, error) {
 	})
 	for _, tool := range list.Tools {
 		r.limits.learnArguments(tool)
-		offered.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: annotations[tool.Name]}, r.callTool)
+		offered.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: annotationsOf(tool)}, r.callTool)
 	}
 	return offered, nil
 }
 
-// annotations say the worst that a tool can do: a command, and so a line typed
-// into one, can do anything. Reading output twice gives different text.
-var annotations = map[string]*mcp.ToolAnnotations{
-	"execute":        {Title: "Run a command", DestructiveHint: new(true), OpenWorldHint: new(true)},
-	"process_output": {Title: "Read a process's output", ReadOnlyHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)},
-	"process_list":   {Title: "List processes", ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)},
-	"process_signal": {Title: "Stop a process", DestructiveHint: new(true), OpenWorldHint: new(false)},
-	"process_input":  {Title: "Type into a process", DestructiveHint: new(true), OpenWorldHint: new(true)},
+// annotationsOf is nil for a host that gives none, and then a client assumes the worst.
+func annotationsOf(tool wire.Tool) *mcp.ToolAnnotations {
+	hints := tool.Annotations
+	if hints == nil {
+		return nil
+	}
+	return &mcp.ToolAnnotations{
+		Title: hints.Title, ReadOnlyHint: hints.ReadOnlyHint, IdempotentHint: hints.IdempotentHint,
+		DestructiveHint: &hints.DestructiveHint, OpenWorldHint: &hints.OpenWorldHint,
+	}
 }
 
 // randomName is short enough for a model or a person to copy.
