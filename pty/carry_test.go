@@ -95,7 +95,33 @@ func TestScriptsThatDoNotParseAreCarriedAsFarAsTheyRan(t *testing.T) {
 			dir, _, _ := s.Carried()
 			assert.Equal(t, "sub", filepath.Base(dir), "%.40s", script)
 		}
-		assert.NotContains(t, begin(t, Start, carrying("cd sub; echo )")).finish(), "chipd")
+	})
+}
+
+func TestCarryingChangesNoSyntaxError(t *testing.T) {
+	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
+		for _, script := range []string{"cd sub; echo )", `cd sub; echo "open`, "cd sub; if true; then\necho a", "cd sub; echo ran\necho )", "cd sub\necho 'open"} {
+			c := carrying(script)
+			with := begin(t, Start, c)
+			c.Carry = false
+			without := begin(t, Start, c)
+
+			assert.Equal(t, without.finish(), with.finish(), script)
+			assert.Equal(t, without.Exit().Code, with.Exit().Code, script)
+		}
+	})
+}
+
+func TestVenvThatAnEarlierShellActivatedCanBeLeft(t *testing.T) {
+	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
+		c := carrying("deactivate")
+		c.Env = []string{"VIRTUAL_ENV=/my [v]env", "VIRTUAL_ENV_PROMPT=env", "PATH=/my [v]env/bin:/later:/my [v]env/bin:/usr/bin"}
+		s := begin(t, Start, c)
+
+		assert.Empty(t, s.finish())
+		_, env, _ := s.Carried()
+		assert.Contains(t, env, "PATH=/later:/usr/bin")
+		assert.NotContains(t, strings.Join(env, " "), "VIRTUAL_ENV")
 	})
 }
 

@@ -4,7 +4,6 @@ package server_test
 
 import (
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -144,7 +143,7 @@ func TestCarryingOverChangesNoCommandsResult(t *testing.T) {
 		want := editortest.Result[wire.Report](plain.SendStart(command))
 		got := editortest.Result[wire.Report](carrying.SendStart(command, P{"chatId": command}))
 
-		assert.Equal(t, want.Output, strings.Replace(got.Output, "eval:", "-c:", 1), command)
+		assert.Equal(t, want.Output, got.Output, command)
 		assert.Equal(t, outcome(want.Task), outcome(got.Task), command)
 		assert.Equal(t, command, got.Task.Command)
 	}

@@ -45,31 +45,13 @@ func (s Script) Invocation(report string) (args, env []string) {
 	indirect := s.IsPOSIX() && readsProcesses.MatchString(s.Text)
 	switch {
 	case report != "":
+		function := s.venvFunction()
 		s = s.reporting(writeReport(report), indirect)
+		s.Text = function + s.Text
 	case indirect || len(s.Text) > maxArgument:
 		s = s.throughVariables()
 	}
 	return append(args, "-c", s.Text), s.Env
-}
-
-// reporting returns a script that also runs the report as it exits. If indirect
-// is true, its text is in variables.
-func (s Script) reporting(report string, indirect bool) Script {
-	// A syntax error would quote what shares its line, and a last backslash would take in what follows.
-	file, err := shell.Parse(s.Text)
-	indirect = indirect || err != nil || strings.HasSuffix(s.Text, `\`)
-	if err == nil {
-		s.Text = withReportInTraps(s.Text, file)
-	}
-	separator := "\n"
-	if indirect || len(s.Text) > maxArgument {
-		s, separator = s.throughVariables(), "; "
-	}
-	s.Text = setUpReport(report) + s.Text
-	if err != nil || mayHideTrap(file) {
-		s.Text += separator + callReport
-	}
-	return s
 }
 
 // needsJobControl is true of a script that runs timeout. That program leaves

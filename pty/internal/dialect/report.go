@@ -1,6 +1,8 @@
 package dialect
 
 import (
+	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +17,44 @@ const callReport = `{ __chipd_report && :; } 2>/dev/null`
 
 // stateBuiltins are the commands that can change a shell's directory or variables, or run others that do.
 var stateBuiltins = strings.Fields(`cd chdir pushd popd export readonly declare typeset local unset set let read
-	readarray mapfile getopts printf source . eval command builtin alias trap`)
+	readarray mapfile getopts printf source . eval command builtin alias trap deactivate`)
+
+// reporting returns a script that also runs the report as it exits. If indirect
+// is true, its text is in variables.
+func (s Script) reporting(report string, indirect bool) Script {
+	before, after := setUpReport(report), ""
+	file, err := shell.Parse(s.Text)
+	if err == nil {
+		s.Text = withReportInTraps(s.Text, file)
+	}
+	// The shell quotes the line of a syntax error, and ours share the first.
+	var mistake syntax.ParseError
+	firstLineFails := err != nil && (!errors.As(err, &mistake) || mistake.Pos.Line() == 1)
+	if firstLineFails {
+		before = s.plainlyIfUnparsed() + before
+	}
+	switch {
+	case indirect || firstLineFails || strings.HasSuffix(s.Text, `\`) || len(s.Text) > maxArgument:
+		s = s.throughVariables()
+		if err != nil || mayHideTrap(file) {
+			after = "; " + callReport
+		}
+	case err == nil && mayHideTrap(file):
+		after = "\n" + callReport
+	}
+	s.Text = before + s.Text + after
+	return s
+}
+
+// plainlyIfUnparsed returns a command that hands the text of throughVariables to
+// a new shell if it has a syntax error, so that the message does not speak of eval.
+func (s Script) plainlyIfUnparsed() string {
+	if len(s.Text) > maxArgument {
+		return ""
+	}
+	names, _ := s.inVariables()
+	return fmt.Sprintf(`%[1]s -nc "$%[2]s" 2>/dev/null || exec %[1]s -c "$%[2]s" "$0"; `, singleQuoted(s.Shell), strings.Join(names, "$"))
+}
 
 // setUpReport returns what goes before a script, on its first line so that its
 // lines keep their numbers. The report is run by an EXIT trap.

@@ -11,7 +11,7 @@ import (
 func describeExecute(b Box) string {
 	carrying := "It starts in the workspace. Nothing carries over between calls, so use workdir, or chain steps with &&."
 	if b.CarryOver {
-		carrying = "As in one terminal window, the directory and exported variables that a foreground command leaves (cd, export, activating a venv) apply to later commands; functions such as deactivate do not."
+		carrying = "As in one terminal window, the directory and exported variables that a foreground command leaves (cd, export, activating a venv) apply to later commands; functions and aliases do not."
 	}
 	turn := "That starts no new turn, so wait for a result that you need in this one."
 	if b.Wake {
