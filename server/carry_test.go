@@ -100,6 +100,38 @@ func TestDeletedDirectoryRefusesOneCommandAndTheChatIsBackInTheWorkspace(t *test
 	assert.Equal(t, ed.workspace, ed.execute("pwd").str("output"))
 }
 
+func TestDirectoryThatHasBecomeAFileCountsAsDeleted(t *testing.T) {
+	ed := newCarryingEditor(t)
+	ed.execute("cd app")
+	require.NoError(t, os.RemoveAll(ed.path("app")))
+	ed.write("app", "")
+
+	assert.True(t, ed.execute("true").IsError)
+
+	assert.Equal(t, ed.workspace, ed.execute("pwd").str("output"))
+}
+
+func TestCarriedSecretIsMaskedAlsoForCommandsThatDoNotGetIt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, true)
+	s.write("old", "kumquat-7f3a9c1e5b")
+	s.write("new", "medlar-2d8e4b6a90")
+	s.write("slow-shell", "#!/bin/sh\nuntil [ -e read ]; do sleep 0.02; done; export LATE=1; exec sh \"$@\"\n")
+	s.env = append(s.env, "SHELL="+s.path("slow-shell"))
+	carrying := s.editor(P{"carryOver": true})
+	carrying.Run("export DEPLOY_TOKEN=$(cat old)")
+	carrying.Run("export DEPLOY_TOKEN=$(cat new)")
+	const command = "echo $LATE $(cat old) $(cat new)"
+
+	assert.Equal(t, "[redacted] [redacted]", s.editor().Run(command).Output)
+
+	late := s.editor(P{"loginEnv": true})
+	start := late.SendStart(command)
+	late.Cancel(carrying.StartInBackground("sleep 600").ID) // which overtakes only a start that is held up
+	s.write("read", "")
+	assert.Equal(t, "1 [redacted] [redacted]", editortest.Result[wire.Report](start).Output)
+}
+
 func TestCarriedSecretIsMaskedFromThenOnAndNeverStored(t *testing.T) {
 	ed := newCarryingEditor(t)
 	const secret = "kumquat-7f3a9c1e5b"

@@ -2,7 +2,6 @@ package server
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/chipd/chipd/internal/policy"
@@ -50,7 +49,7 @@ func (g guard) launch(task *tasks.Task, spec tasks.Spec, needs []string, carried
 // judge fails for a command that is denied, or could not run if it were approved.
 // The profile is nil for one that has no sandbox.
 func (g guard) judge(spec tasks.Spec, needTexts []string, carried map[string]*string) (policy.Verdict, *sandbox.Profile, error) {
-	if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() {
+	if !canEnter(spec.Dir) {
 		return policy.Verdict{}, nil, fmt.Errorf("%w: there is no directory %s", tasks.ErrLaunch, spec.Dir)
 	}
 	needs, err := g.policy.ParseNeeds(needTexts, spec.Dir)

@@ -148,3 +148,20 @@ func TestQuestionIsNeverReplacedAndGoesWithItsPrompt(t *testing.T) {
 	assert.Equal(t, "running", ed.Tasks()[0].Phase)
 	assert.NotNil(t, ed.sendAnswer(task).Refusal())
 }
+
+func TestModelIsToldWhatWasNotSentBeforeTheProcessEnded(t *testing.T) {
+	ed, _ := newEditorWithoutSandbox(t)
+	for tool, arguments := range map[string]P{"process_input": {"text": "y\n"}, "process_signal": {"signal": "kill"}} {
+		gate, open := ed.gate(tool)
+		id := ed.StartInBackground(gate).ID
+		arguments["process_id"] = id
+		call := ed.sendTool(tool, arguments, P{"approvalWaitMs": long})
+		ed.awaitQuestion(id)
+
+		open()
+
+		answer := ed.toolAnswer(call)
+		assert.Equal(t, false, answer.fields["success"], tool)
+		assert.Contains(t, answer.Text, "was not sent", tool)
+	}
+}

@@ -304,3 +304,15 @@ func TestFailureHintsAtASandboxThatNamesNothing(t *testing.T) {
 	assert.Contains(t, answer.str("note"), "again with needs")
 	assert.NoFileExists(t, s.home+"/outside")
 }
+
+func TestAlwaysThatCannotBeStoredNamesTheCauseAndLeavesTheQuestionOpen(t *testing.T) {
+	ed, s := newEditorWithoutSandbox(t)
+	require.NoError(t, os.Symlink("nowhere", filepath.Dir(s.rulesFile())+"/workspaces"))
+	task := ed.ask("execute", P{"command": "mkdir made"})
+
+	refusal := ed.sendAnswer(task, P{"always": true}).Refusal()
+
+	assert.Equal(t, jsonrpc2.Code(wire.CodeLaunch), refusal.Code)
+	assert.Contains(t, refusal.Message, "chipd/workspaces")
+	assert.NotZero(t, ed.answer(task).PID)
+}

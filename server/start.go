@@ -104,7 +104,7 @@ func (c *session) carryInto(spec *tasks.Spec, cwd string) (map[string]*string, e
 		return nil, nil
 	}
 	carried := c.manager.Carried(spec.ChatID)
-	if _, err := os.Stat(carried.Dir); carried.Dir != "" && err != nil {
+	if carried.Dir != "" && !canEnter(carried.Dir) {
 		c.manager.ResetDir(spec.ChatID)
 		return nil, fmt.Errorf("%w: the chat's directory %s is gone, so nothing was run; the chat is back in %s", tasks.ErrLaunch, carried.Dir, c.settings.workspace)
 	}
@@ -117,6 +117,12 @@ func (c *session) carryInto(spec *tasks.Spec, cwd string) (map[string]*string, e
 		return carried.Unconfined, nil
 	}
 	return carried.Env, nil
+}
+
+// canEnter reports whether a command could start in the directory.
+func canEnter(dir string) bool {
+	info, err := os.Stat(dir + "/.") // which needs the right to search it
+	return err == nil && info.IsDir()
 }
 
 // adoptIfPossible is for requests that do not need the chat's stored tasks. It

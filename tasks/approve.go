@@ -37,27 +37,15 @@ type awaitingApproval struct {
 
 func (a awaitingApproval) describe(s *Snapshot) { s.Phase, s.Approval = WaitingForApproval, a.approval }
 
-// held is what is done to a running task only if a person says yes.
-type held struct {
-	approval *Approval
-	input    Input // unless the approval is for a signal
-}
-
-// Dropped is a question about a running task that has closed without effect.
-type Dropped struct {
-	*Approval
-	Refused bool // else it lapsed
-}
-
 // AskToLaunch takes the place of Launch. The task is listed with a chip, and
 // waits for Approve, a cancel, or ten minutes. After an error there is no such
 // task, and its reading needs no Done.
 func (t *Task) AskToLaunch(shell string, env []string, approval Approval) error {
-	if err := t.open(&approval); err != nil {
+	if err := t.openApproval(&approval); err != nil {
 		t.Discard()
 		return err
 	}
-	t.complete(shell, env)
+	t.setEnvironment(shell, env)
 	t.update(func(s *state) {
 		if stage, is := s.stage.(created); is {
 			s.stage = awaitingApproval{stage.spec, &approval}
@@ -68,48 +56,8 @@ func (t *Task) AskToLaunch(shell string, env []string, approval Approval) error 
 	return nil
 }
 
-// AskToType holds the input back until Approve. It is dropped if anyone types
-// first, or the prompt that it answers ends.
-func (t *Task) AskToType(in Input, approval Approval) error {
-	if t.piped {
-		return t.errPiped()
-	}
-	approval.Input = true
-	if prompt := t.Snapshot().Prompt; prompt != nil {
-		in.PromptID = prompt.ID
-	}
-	return t.hold(held{&approval, in}, "typed into")
-}
-
-// AskToSignal holds the model's signal back until Approve.
-func (t *Task) AskToSignal(signal Signal, approval Approval) error {
-	approval.Signal = signal
-	return t.hold(held{approval: &approval}, "signalled")
-}
-
-// hold never replaces an open question, since a person may be about to answer that.
-func (t *Task) hold(h held, verb string) (err error) {
-	if err := t.open(h.approval); err != nil {
-		return err
-	}
-	t.update(func(s *state) {
-		switch stage, is := s.stage.(running); {
-		case !is:
-			err = errNoProcess(s, verb)
-		case stage.held != nil:
-			err = fmt.Errorf("%w: the user has yet to answer an earlier question about task %q", ErrWrongState, t.id)
-		default:
-			stage.held, stage.dropped = &h, nil
-			stage.dropStaleAnswer()
-			s.stage = stage
-			s.delivery.showChip()
-		}
-	})
-	return err
-}
-
-// open gives a question its id and its time limit.
-func (t *Task) open(approval *Approval) error {
+// openApproval gives a question its id and its time limit.
+func (t *Task) openApproval(approval *Approval) error {
 	asked := len(approval.Command) + len(approval.Always)
 	for _, other := range t.manager.registry.tasksOf(t.chatID) {
 		if a := other.Snapshot().Approval; a != nil {
@@ -126,16 +74,18 @@ func (t *Task) open(approval *Approval) error {
 }
 
 // Approve launches the task or does what was held back, and blocks as Launch does.
-// With always, it first stores that answer, and changes nothing if it cannot.
+// With always, it first stores that answer, and is ErrLaunch if it cannot.
 // Only the first answer counts; any other is ErrWrongState.
 func (t *Task) Approve(approvalID string, always bool) error {
 	s := t.state.Load()
 	err := s.checkAsks(approvalID)
-	if err == nil && always && s.snapshot.Approval.Remember != nil {
-		err = s.snapshot.Approval.Remember()
-	}
 	if err != nil {
 		return err
+	}
+	if remember := s.snapshot.Approval.Remember; always && remember != nil {
+		if err := remember(); err != nil {
+			return fmt.Errorf(`%w: the answer "always" cannot be stored, so the question stays open: %w`, ErrLaunch, err)
+		}
 	}
 	then := func() {} // what may not be done under the lock
 	t.update(func(s *state) {
@@ -162,20 +112,6 @@ func (t *Task) Approve(approvalID string, always bool) error {
 	return err
 }
 
-// typeHeld needs t.changing, and a running task.
-func (t *Task) typeHeld(s *state, h *held) error {
-	stage := s.stage.(running)
-	err := fmt.Errorf("%w: task %q now asks for a secret", ErrWrongState, t.id)
-	if !stage.terminal.HidesInput() {
-		err = t.typeIn(s, h.input)
-	}
-	if err != nil {
-		stage.dropped = &Dropped{Approval: h.approval}
-		s.stage = stage
-	}
-	return err
-}
-
 // launchApproved has no request to refuse, so a failure ends the task and is its output.
 func (t *Task) launchApproved(spec Spec) {
 	if err := t.launch(spec); err != nil {
@@ -196,32 +132,18 @@ func (t *Task) decline(approvalID string, reason Reason) (err error) {
 		if err != nil {
 			return
 		}
-		switch stage := s.stage.(type) {
+		switch s.stage.(type) {
 		case awaitingApproval:
 			s.finishUnlaunched(reason)
 			unlaunched = true
 		case running:
-			stage.dropHeld(reason == ReasonCancelled)
-			s.stage = stage
+			s.dropHeld(reason == ReasonCancelled)
 		}
 	})
 	if unlaunched {
 		t.endUnlaunched()
 	}
 	return err
-}
-
-func (r *running) dropHeld(refused bool) {
-	if r.held != nil {
-		r.held, r.dropped = nil, &Dropped{r.held.approval, refused}
-	}
-}
-
-// dropStaleAnswer drops held input whose prompt has ended.
-func (r *running) dropStaleAnswer() {
-	if r.held != nil && r.held.input.PromptID != "" && (r.prompt == nil || r.prompt.ID != r.held.input.PromptID) {
-		r.dropHeld(false)
-	}
 }
 
 // AwaitAnswer blocks until the task has no open question, and has been launched

@@ -48,6 +48,19 @@ func (m *Manager) ResetDir(chatID string) {
 	m.registry.changeCarried(chatID, nil, func(c *Carried) { c.Dir = "" })
 }
 
+// toMask adds to the task's environment all that its chat carries or has carried,
+// which is secret whether or not this command gets it.
+func (t *Task) toMask(env []string) []string {
+	carried := t.manager.Carried(t.chatID)
+	entries := slices.Clone(carried.former)
+	for name, value := range carried.Env {
+		if value != nil {
+			entries = append(entries, name+"="+*value)
+		}
+	}
+	return append(entries, env...)
+}
+
 // carryOver applies what the shell of a task that has exited changed to its chat.
 func (r *runner) carryOver() {
 	if r.spec.Carry == CarryNothing || r.task.Snapshot().Backgrounded {

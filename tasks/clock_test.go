@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -118,5 +119,38 @@ func TestPortEndsAModelsWaitOnlyAfterTenSilentSeconds(t *testing.T) {
 
 		assert.Equal(t, 34*time.Second, time.Since(began))
 		assert.Equal(t, Ready, reading.Task().Snapshot().Phase)
+	})
+}
+
+func TestEachHolderOfTheStoresLockIsWaitedFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stateDir := t.TempDir()
+		leaveResult := func() {
+			config := Config{StateDir: stateDir, Workspace: "/", Log: slog.Default(), StorageFailed: func(err error) { t.Error(err) }}
+			gone := fakeSite{t: t, launcher: new(fakeLauncher)}
+			gone.Manager = newManager(config, gone.launcher)
+			gone.finish("")
+			gone.Close()
+		}
+		lock := func() (unlock func()) {
+			folders, _ := filepath.Glob(stateDir + "/workspaces/*")
+			folder, err := os.Open(folders[0])
+			require.NoError(t, err)
+			require.NoError(t, syscall.Flock(int(folder.Fd()), syscall.LOCK_EX))
+			return func() { folder.Close() }
+		}
+		leaveResult()
+		s := openFakeSite(t, stateDir)
+		unlock := lock()
+		require.ErrorIs(t, s.Adopt(t.Context(), "chat"), ErrLimit)
+		chats, _ := filepath.Glob(stateDir + "/workspaces/*/chats/*")
+		require.NoError(t, os.RemoveAll(chats[0])) // as if the holder had closed the chat
+		unlock()
+		time.Sleep(time.Minute)
+
+		leaveResult()
+		time.AfterFunc(time.Second, lock())
+
+		assert.Len(t, s.Mail("chat").Pending, 1)
 	})
 }

@@ -50,9 +50,9 @@ func (t *Task) typeIn(s *state, in Input) error {
 	}
 	if stage, is := s.stage.(running); is {
 		stage.prompt = nil
-		stage.dropHeld(false)
 		s.stage = stage
 	}
+	s.dropHeld(false)
 	return nil
 }
 

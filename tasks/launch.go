@@ -13,7 +13,7 @@ import (
 // executing. A task that has been cancelled or launched meanwhile is left as it
 // is. After an error there is no such task, and its reading needs no Done.
 func (t *Task) Launch(shell string, env []string) error {
-	t.complete(shell, env)
+	t.setEnvironment(shell, env)
 	spec, ok := t.beginLaunch()
 	if !ok {
 		return nil
@@ -26,11 +26,11 @@ func (t *Task) Launch(shell string, env []string) error {
 	return nil
 }
 
-// complete gives a created task its shell and variables, whose secrets it masks from then on.
-func (t *Task) complete(shell string, env []string) {
+// setEnvironment gives a created task its shell and variables, whose secrets it masks from then on.
+func (t *Task) setEnvironment(shell string, env []string) {
 	stage, is := t.state.Load().stage.(created)
 	if is && !slices.Equal(env, stage.spec.Env) {
-		command, intent, ok := t.output.setEnvironment(env, stage.spec)
+		command, intent, ok := t.output.setEnvironment(t.toMask(env), stage.spec)
 		if ok {
 			t.update(func(s *state) { s.command, s.intent = command, intent })
 		}

@@ -34,8 +34,9 @@ type recovery struct {
 	mu sync.Mutex
 	// followed has the named chats, and allChats once that is. The value is the
 	// store's Peers when their orphans were last taken; "" if they never were.
-	followed    map[string]string
-	lockedSince time.Time // when the store's lock was found taken, unless it has been free since
+	followed map[string]string
+	// The store's lock has been found taken from the one time to the other.
+	lockedSince, lockedUntil time.Time
 }
 
 // Adopt makes the chat's stored tasks this manager's if their servers are gone,
@@ -159,12 +160,12 @@ func (r *recovery) adoptChat(ctx context.Context, chatID string) error {
 		if t == nil {
 			return store.Remove(orphan.Folder) == nil
 		}
-		r.lockedSince = time.Time{}
+		r.lockedUntil = time.Time{}
 		t.update(func(s *state) { s.custody = owned })
 		return !r.manager.storage.isUnsaved(t)
 	})
-	if errors.Is(err, store.ErrLocked) && r.lockedSince.IsZero() {
-		r.lockedSince = time.Now()
+	if errors.Is(err, store.ErrLocked) {
+		r.noteLocked()
 	}
 	if err != nil {
 		return err
@@ -172,6 +173,16 @@ func (r *recovery) adoptChat(ctx context.Context, chatID string) error {
 	known.cedeRest()
 	r.manager.retention.trim(chatID)
 	return nil
+}
+
+// noteLocked needs r.mu. While the lock is wanted it is tried at each peerInterval,
+// so after a longer pause it has a new holder.
+func (r *recovery) noteLocked() {
+	now := time.Now()
+	if now.Sub(r.lockedUntil) > lockPatience {
+		r.lockedSince = now
+	}
+	r.lockedUntil = now
 }
 
 func (r *recovery) borrowAll(ctx context.Context) error {

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -107,14 +106,12 @@ type starter struct {
 // create returns a task in the stage created. admit runs under the registry's lock.
 func (s *starter) create(spec Spec, reply replyKind, admit func(load) error) (*Task, error) {
 	m := s.manager
-	t := &Task{manager: m, id: spec.ID, chatID: spec.ChatID, chatTitle: spec.ChatTitle, origin: spec.Origin, grace: spec.Grace}
-	t.byModel = spec.ByModel
-	t.folder = m.storage.newFolder(spec.ChatID)
-	t.piped = spec.Pipes
-	forOutput := spec
-	if former := m.Carried(spec.ChatID).former; len(former) > 0 {
-		forOutput.Env = slices.Concat(former, spec.Env)
+	t := &Task{
+		manager: m, id: spec.ID, chatID: spec.ChatID, chatTitle: spec.ChatTitle, folder: m.storage.newFolder(spec.ChatID),
+		origin: spec.Origin, grace: spec.Grace, byModel: spec.ByModel, piped: spec.Pipes,
 	}
+	forOutput := spec
+	forOutput.Env = t.toMask(spec.Env)
 	t.output = newOutput(forOutput, t.folder, m.storage.warn)
 	first := state{
 		facts: facts{

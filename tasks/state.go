@@ -13,6 +13,7 @@ type state struct {
 	backgroundings int // how often its waits were ended by moving it to the background
 	rests          rests
 	asLaunched     *Snapshot // nil until it has a process
+	dropped        *Dropped  // set if what it held last was not done
 
 	problems       Problems
 	problemsClosed bool // an editor is no longer to show them in their files
@@ -67,9 +68,7 @@ type running struct {
 	unsure   bool // of that prompt
 	ready    bool
 	watching bool
-
-	held    *held
-	dropped *Dropped // set if what it held last was not done
+	held     *held
 }
 
 // stopping has processes that are being ended.
@@ -94,7 +93,6 @@ func (f finished) describe(s *Snapshot) { s.Outcome = f.outcome }
 func (r running) describe(s *Snapshot) {
 	s.Prompt, s.LastLine, s.Watching = r.prompt, r.lastLine, r.watching
 	s.PromptUnsure = r.prompt != nil && r.unsure
-	s.Dropped = r.dropped
 	switch {
 	case r.held != nil:
 		s.Phase, s.Approval = WaitingForApproval, r.held.approval
@@ -125,7 +123,7 @@ func (s *state) derive() {
 	}
 	s.snapshot = Snapshot{
 		ID: s.id, ChatID: s.chatID, Command: s.command, Dir: s.dir, Intent: s.intent, Delivery: s.delivery.mode,
-		Backgrounded: s.backgrounded, PID: s.pid, StartedAt: s.startedAt, URL: s.url, Problems: s.problems,
+		Backgrounded: s.backgrounded, PID: s.pid, StartedAt: s.startedAt, URL: s.url, Problems: s.problems, Dropped: s.dropped,
 	}
 	s.stage.describe(&s.snapshot)
 	if s.snapshot.Watching || s.run.ended && !s.finished() {

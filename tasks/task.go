@@ -49,6 +49,7 @@ func (t *Task) update(change func(*state)) *state {
 	old := t.state.Load()
 	next := *old
 	change(&next)
+	next.dropStaleHeld(old)
 	next.derive()
 	next.countRest(old)
 	if next == *old {
@@ -68,7 +69,6 @@ func (t *Task) updateRunning(change func(*running)) {
 	t.update(func(s *state) {
 		if stage, is := s.stage.(running); is {
 			change(&stage)
-			stage.dropStaleAnswer()
 			s.stage = stage
 		}
 	})

@@ -19,10 +19,11 @@ const (
 	rerunPatience = time.Second
 )
 
-// Wait blocks until the task finishes, waits for input, is moved to the background
-// or drops what it held for approval; until the query's pattern matches; or for the
-// limit. The wait of a start, and any of the model's, also ends when the task
-// becomes ready or watching. It fails only with the context's error.
+// Wait blocks until the task finishes, waits for input or is moved to the
+// background; until the query's pattern matches; or for the limit. The wait of a
+// start, and any of the model's, also ends when the task becomes ready or watching,
+// and the model's when what was held for approval is dropped. It fails only with
+// the context's error.
 func (r *Reading) Wait(ctx context.Context, limit time.Duration) error {
 	r.waited = true
 	waiting, stop := context.WithTimeout(ctx, limit)
@@ -107,7 +108,7 @@ func (r *Reading) satisfiedBy(s *state) bool {
 		return true
 	case s.snapshot.Phase == WaitingForInput:
 		return !r.query.Model || !s.snapshot.PromptUnsure
-	case s.snapshot.Dropped != nil && s.snapshot.Dropped != r.dropped:
+	case r.query.Model && s.dropped != nil && s.dropped != r.dropped && !s.stopping():
 		return true
 	case r.doubtsListener(s):
 		return r.silenceLeft(s) <= 0

@@ -95,7 +95,7 @@ func whyNotSent(d *tasks.Dropped) string {
 	if d.Refused {
 		return whatIsHeld(d.Approval) + " was not sent, because the user said no. Do not try again unless asked to."
 	}
-	return whatIsHeld(d.Approval) + " was not sent, because the process moved on, or ten minutes passed, before the user approved it."
+	return whatIsHeld(d.Approval) + " was not sent, because the process moved on or ended, or ten minutes passed, before the user approved it."
 }
 
 // newlyDropped is whyNotSent if the model has not been told of it, and otherwise "".

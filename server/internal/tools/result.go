@@ -107,6 +107,7 @@ func (c call) resultOf(r tasks.Report) result {
 		res.addNote(c.newlyDropped(s), c.whatNext(s))
 	} else {
 		res.Success = s.Status() == tasks.Completed
+		res.addNote(c.newlyDropped(s))
 		res.addNote(howItEnded(s)...)
 	}
 	c.addSandbox(&res, s)

@@ -36,7 +36,7 @@ func (c call) addSandbox(res *result, s tasks.Snapshot) {
 	var report sandbox.Report
 	if s.Outcome != nil {
 		report = s.Outcome.Sandbox
-	} else if task, err := c.find(s.ID); err == nil {
+	} else if task, err := c.Manager.Find(s.ID); err == nil {
 		report = task.SandboxReport()
 	}
 	res.Blocked = reply.Blocked(report)

@@ -55,7 +55,7 @@ func (c call) signal(args signalArgs) (any, error) {
 		},
 		Result: func() any {
 			s := task.Snapshot()
-			if s.Status() == tasks.Cancelled {
+			if s.Status() == tasks.Cancelled && s.Dropped == nil {
 				reading.Report(reply.DefaultMaxBytes)
 			}
 			res := signalResult{Success: true, Running: s.Outcome == nil, Message: effectOf(args.Signal, s)}
