@@ -75,6 +75,7 @@ func (p Policy) judge(r Request, rules ruleSet, broken error) Verdict {
 	if p.Sandbox && slices.ContainsFunc(calls, installs) {
 		r.Needs = union(r.Needs, []Need{Network})
 	}
+	r.Needs = union(r.Needs, p.checkoutNeeds(calls))
 	v := p.permit(r, rules)
 	if broken != nil {
 		return Verdict{Decision: Ask, Needs: v.Needs, Reason: "Every command asks until the rules are corrected: " + broken.Error()}

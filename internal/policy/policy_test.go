@@ -374,6 +374,21 @@ func TestInstallAsksForTheNetworkOncePerPackageManager(t *testing.T) {
 	}
 }
 
+func TestChangingACheckoutFromItsSubfolderAsksForAllOfIt(t *testing.T) {
+	const changes = "git switch main\ngit checkout main\ngit stash\ngit stash pop\ngit merge topic\ngit rebase main"
+	p := newPlace(t, true, "")
+	checkout := p.Workspace
+	p.write(checkout+"/.git/HEAD", "")
+	p.expect(Allow, changes)
+	p.Workspace = checkout + "/src"
+	p.write(p.Workspace+"/nested/.git/HEAD", "")
+
+	p.expect(Ask, changes)
+
+	assert.Equal(t, []Need{Need("write:" + checkout)}, p.check("git switch main").Needs)
+	p.expect(Allow, "git add . && git commit -m x\ngit switch -c new\ngit checkout -b new\ngit stash list\ncd nested && git switch main")
+}
+
 func TestAlwaysStoresTheNarrowestRuleForThisWorkspace(t *testing.T) {
 	p := newPlace(t, true, "")
 	for command, want := range map[string]string{

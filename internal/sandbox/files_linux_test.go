@@ -160,9 +160,57 @@ func TestCommitWorksInARepositoryAndInALinkedWorktree(t *testing.T) {
 		if m.hasBroker {
 			m.allows("echo y >new; git stash -q; git stash pop -q; git commit -qam third; git revert --no-edit HEAD; git update-ref -d refs/heads/old")
 			assert.Empty(m, m.outsideSandbox("git branch --list old; git fsck --no-dangling --no-progress"))
+			m.outsideSandbox("git worktree add -q ../third")
+			assert.Empty(m, m.allows("git gc -q"))
+			m.refuses("echo x >"+main+"/.git/HEAD", write(main+"/.git/HEAD", main+"/.git/HEAD"))
 			m.refuses("ln -s config " + main + "/.git/packed-refs.lock")
 			m.refuses("mv "+main+"/.git/packed-refs "+main+"/.git/config", write(main+"/.git/config", main+"/.git"))
 		}
+	})
+}
+
+func TestCommitWorksInASubfolderWhereHooksCanBeProtected(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is missing")
+	}
+	withEachLayerSet(t, func(m *machine) {
+		const commit = "echo x >new; git add new; git commit -qm second"
+		main := m.Workspace
+		hooks := main + "/.git/hooks"
+		m.put(main+"/package/file", hooks+"/README", m.home+"/notes/file")
+		m.outsideSandbox("git init -q; git add .; git commit -qm first; git worktree add -q ../linked; git init -q ~")
+		m.Workspace = m.home + "/notes"
+		m.refuses("git add file", write(m.home+"/.git/index.lock", m.home+"/.git"))
+		m.Workspace = main + "/package"
+		if !m.hasMounts {
+			m.refuses(commit, write(main+"/.git/index.lock", main+"/.git"))
+			return
+		}
+
+		for _, checkout := range []string{main, m.home + "/linked"} {
+			m.Workspace = checkout + "/package"
+			m.allows(commit)
+
+			m.refuses("echo x >../README", write(checkout+"/README", checkout+"/README"))
+			_, _, err := m.run("echo x >" + hooks + "/README")
+			assert.Error(m, err)
+			m.assertUntouched(hooks + "/README")
+		}
+	})
+}
+
+func TestLinkInARepositoryOpensNothingToItsWorktrees(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is missing")
+	}
+	withEachLayerSet(t, func(m *machine) {
+		notes := m.home + "/docs/notes"
+		m.put(notes)
+		m.outsideSandbox("git init -q; git add .; git commit -qm first")
+		m.allows("git worktree add -q linked; ln -s ~/docs .git/lfs")
+		m.Workspace += "/linked"
+
+		m.refuses("echo x >"+notes, write(notes, notes))
 	})
 }
 

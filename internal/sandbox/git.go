@@ -1,10 +1,10 @@
 package sandbox
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -12,46 +12,76 @@ import (
 // are relative to a repository's folder.
 var gitSettings = []string{"hooks", "config", "config.worktree", "commondir"}
 
-// sharedGitParts are what a commit in a linked worktree changes in the main repository.
-var sharedGitParts = []string{"objects", "refs", "logs", "reftable", "lfs", "rr-cache"}
+// sharedGitParts are the folders of the main repository that Git changes from a linked worktree.
+var sharedGitParts = []string{"objects", "refs", "logs", "info", "reftable", "lfs", "rr-cache"}
 
-// sharedGitFiles are made and removed in the main repository's own folder
-// whenever a reference is deleted, as at the end of a rebase.
-var sharedGitFiles = []string{"packed-refs", "packed-refs.lock", "packed-refs.new"}
+// sharedGitFiles are made and removed in the main repository's own folder by
+// "git gc", and whenever a reference is deleted, as at the end of a rebase.
+var sharedGitFiles = []string{"packed-refs", "packed-refs.lock", "packed-refs.new", "gc.pid", "gc.pid.lock", "HEAD.lock"}
 
-// allowGit makes a linked worktree's parts of the main repository writable,
-// and returns the paths of the settings of the workspace's repository.
-func (p *Profile) allowGit() (settings []string) {
-	// A repository above the workspace is writable only by a grant, which leaves its settings protected.
+// Checkout returns the nearest folder with a .git, from an absolute one upwards,
+// or "". The home folder and those above it do not count: a repository there holds
+// the user's settings, and no project.
+func Checkout(folder, home string) string {
+	home = resolve(home)
+	for folder = resolve(folder); !within(home, folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			return folder
+		}
+	}
+	return ""
+}
+
+// allowGit makes writable what a commit changes outside the workspace, and
+// returns the paths of the settings of the workspace's repository.
+func (p *Profile) allowGit(home string) (settings []string) {
+	// A grant may open any repository above the workspace, and leaves its settings protected.
 	for folder := p.workspace; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		settings = append(settings, settingsOf(filepath.Join(folder, ".git"))...)
 	}
-	dotGit := filepath.Join(p.workspace, ".git")
-	pointer, isPointer := strings.CutPrefix(readLine(dotGit), "gitdir: ")
-	if !isPointer {
-		return settings
+	checkout := p.workspace
+	if p.subtracts() { // else the hooks of a repository above would be writable too
+		checkout = cmp.Or(Checkout(p.workspace, home), checkout)
 	}
+	dotGit := filepath.Join(checkout, ".git")
+	if pointer, isPointer := strings.CutPrefix(readLine(dotGit), "gitdir: "); isPointer {
+		return append(settings, p.allowWorktree(dotGit, resolveFrom(checkout, pointer))...)
+	}
+	p.allowFolders(dotGit)
+	return settings
+}
 
-	own := resolveFrom(p.workspace, pointer)
+// allowWorktree is allowGit for a .git file, which points at the checkout's own part of a repository.
+func (p *Profile) allowWorktree(dotGit, own string) (settings []string) {
 	backPointer := filepath.Join(own, "gitdir")
-	settings = slices.Concat(settings, below(own, gitSettings), []string{dotGit, backPointer})
-	if filepath.Base(filepath.Dir(own)) != "worktrees" {
+	settings = append(below(own, gitSettings), dotGit, backPointer)
+	worktrees := filepath.Dir(own)
+	if filepath.Base(worktrees) != "worktrees" {
 		return settings
 	}
-
 	// A command may have written the pointer, so it counts only if a
 	// repository that no command could write to points back.
-	main := filepath.Dir(filepath.Dir(own))
+	main := filepath.Dir(worktrees)
 	if !withinAny(own, p.writable) && resolveFrom(own, readLine(backPointer)) == dotGit {
-		p.writable = append(p.writable, own)
+		p.allowFolders(append(below(main, sharedGitParts), own)...)
 		p.lent = below(main, sharedGitFiles)
-		for _, part := range below(main, sharedGitParts) {
-			if exists(part) {
-				p.writable = append(p.writable, resolve(part))
-			}
+		all, _ := os.ReadDir(worktrees) // without them only "git gc" fails, which trims the log of each
+		for _, worktree := range all {
+			p.allowFolders(filepath.Join(worktrees, worktree.Name(), "logs"))
+			p.lent = append(p.lent, filepath.Join(worktrees, worktree.Name(), "HEAD.lock"))
 		}
 	}
 	return append(settings, settingsOf(main)...)
+}
+
+// allowFolders makes those writable that exist and lie behind no link, which a
+// command of another workspace could have left there.
+func (p *Profile) allowFolders(paths ...string) {
+	for _, path := range paths {
+		if isFolder(path) && resolve(path) == path {
+			p.writable = append(p.writable, path)
+		}
+	}
 }
 
 // settingsOf returns the settings in a repository's folder, its submodules' included.

@@ -68,7 +68,7 @@ func newProfile(r Request, layers []string) (*Profile, error) {
 
 	user := newUser(r.Env)
 	p.allowCaches(user)
-	gitSettings := p.allowGit()
+	gitSettings := p.allowGit(user.home)
 	p.writable = outermost(p.writable)
 
 	for _, path := range slices.Concat(gitSettings, below(p.workspace, projectSettings), below(user.home, userSettings)) {
