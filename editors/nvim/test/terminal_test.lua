@@ -64,6 +64,26 @@ tests["a finished task shows its text"] = function()
   t.await_text("one\ntwo")
 end
 
+tests["a finished task keeps its colours"] = function()
+  t.await_chip("check", t.run([[printf 'plain \033[31mred\033[m\n']]))
+  vim.cmd("Chipd open")
+  t.await_text("plain red")
+  vim.cmd("normal! gg")
+  vim.cmd.redraw()
+  local row = vim.fn.screenpos(0, 1, 1).row
+  t.equal(false, vim.fn.screenattr(row, 2) == vim.fn.screenattr(row, 8))
+end
+
+tests["a bar that was drawn for a wider terminal stays on one line"] = function()
+  t.run([[for n in 1 2 3; do printf '\rstep %s %0110d' $n 0; done; printf '\r\n%090d end\n' 0; sleep 600]])
+  t.await("the last line", function()
+    return vim.endswith(require("chipd").chips()[1].lastLine or "", "end")
+  end)
+  vim.cmd("Chipd open")
+  t.await_text("0 end")
+  t.equal({ "step 3" }, vim.iter(t.text():gmatch("step %d")):totable())
+end
+
 tests["a subcommand in it means its task"] = function()
   local other, task = t.run("sleep 600"), t.run("sleep 601")
   vim.cmd("Chipd open " .. task.id)

@@ -112,7 +112,10 @@ local function state_of(chip, old)
     return last_run(chip)
   end
   local rebuilding = chip.icon == "ready" and (old == "passed" or old == "failed")
-  return chip.icon ~= "spinner" and not rebuilding and chip.icon or nil
+  if chip.icon == "spinner" or rebuilding then
+    return nil
+  end
+  return chip.icon
 end
 
 ---@param quiet_if_new boolean for chips that were there before this editor

@@ -148,6 +148,17 @@ local function run(command, open)
   end)
 end
 
+---Returns the task that was typed, else that of the current terminal, which needs no opening.
+---@param name string the subcommand
+---@param typed string
+---@return string?
+local function meant_task(name, typed)
+  if typed ~= "" then
+    return vim.trim(typed)
+  end
+  return name ~= "open" and vim.b.chipd_task or nil
+end
+
 ---@param arguments string as typed
 ---@param bang boolean
 function M.execute(arguments, bang)
@@ -161,7 +172,7 @@ function M.execute(arguments, bang)
   elseif name == "problems" and rest == "" and not vim.b.chipd_task then
     chips.when_listed(problems.list_all)
   elseif verbs[name] then
-    local task_id = rest ~= "" and vim.trim(rest) or name ~= "open" and vim.b.chipd_task or nil
+    local task_id = meant_task(name, rest)
     chips.when_listed(function()
       apply(name, task_id)
     end)
@@ -179,8 +190,10 @@ function M.complete(lead, line)
     return vim.fn.getcompletion(lead, rest == lead and "shellcmd" or "file")
   end
   local words = name and {} or names
-  for _, chip in ipairs(verbs[name] and vim.tbl_filter(verbs[name].fits, chips.list()) or {}) do
-    table.insert(words, chip.taskId)
+  if verbs[name] then
+    words = vim.tbl_map(function(chip)
+      return chip.taskId
+    end, vim.tbl_filter(verbs[name].fits, chips.list()))
   end
   return vim.tbl_filter(function(word)
     return vim.startswith(word, lead)

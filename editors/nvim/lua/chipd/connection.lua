@@ -29,7 +29,7 @@ local max_crashes, crash_window_s = 5, 180
 local link
 ---@type string? stays the same over crashes, wherever :cd goes
 local workspace
----@type integer[] the times of the latest
+---@type integer[] the times of those in the window
 local crashes = {}
 ---@type table<chipd.Event, chipd.Listener[]>
 local listeners = vim.defaulttable(function()
@@ -87,7 +87,10 @@ end
 
 local function restart_after_crash()
   table.insert(crashes, os.time())
-  if #crashes == max_crashes and os.time() - table.remove(crashes, 1) < crash_window_s then
+  crashes = vim.tbl_filter(function(time)
+    return os.time() - time < crash_window_s
+  end, crashes)
+  if #crashes >= max_crashes then
     message.warn(("the server crashed %d times; see :checkhealth chipd, then :Chipd restart"):format(max_crashes))
   else
     message.warn(M.start())
@@ -229,8 +232,10 @@ function M.start()
       return false
     end,
   })
-  link = own.id and own
-  return not link and ("cannot start %q"):format(program) or nil
+  if not own.id then
+    return ("cannot start %q"):format(program)
+  end
+  link = own
 end
 
 ---Connects anew, with the present options and workspace.

@@ -13,7 +13,10 @@ local function ask_server()
   vim.wait(patience_ms, function()
     return answered
   end)
-  return problem or not answered and "the server does not answer" or nil
+  if not answered then
+    return "the server does not answer"
+  end
+  return problem
 end
 
 function M.check()

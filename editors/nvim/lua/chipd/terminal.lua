@@ -2,6 +2,7 @@
 local chips = require("chipd.chips")
 local connection = require("chipd.connection")
 local message = require("chipd.message")
+local redraws = require("chipd.redraws")
 
 local M = {}
 
@@ -18,6 +19,7 @@ local reset = "\27c\27[3J"
 ---@field backlog string output that is not drawn yet
 ---@field skipped integer bytes lost before the backlog
 ---@field drawing? boolean
+---@field typed_into? boolean from then on redrawn lines wrap, which a program that edits a long line relies on
 ---@field size? string the last one sent
 
 ---@type table<string, chipd.View>
@@ -42,7 +44,7 @@ end
 ---@param view chipd.View
 local function watch(view)
   resize(view)
-  connection.request("task/watch", { taskId = view.task_id }, function(problem)
+  connection.request("task/watch", { taskId = view.task_id, colours = true }, function(problem)
     view.live = not problem
     message.warn(problem)
   end)
@@ -63,6 +65,10 @@ end
 local function type_into(view, keys)
   if view.ended then
     return vim.cmd.stopinsert()
+  end
+  if not view.typed_into then
+    view.typed_into = true
+    vim.api.nvim_chan_send(view.channel, redraws.wrap_on)
   end
   connection.request("task/input", { taskId = view.task_id, text = keys })
 end
@@ -127,7 +133,8 @@ local function draw(view)
   -- CAN ends an escape sequence that the gap cut.
   local gap = view.skipped > 0 and ("\24\27[m\r\n[%d bytes skipped]\r\n"):format(view.skipped) or ""
   local cut = #view.backlog > slice_bytes and slice_bytes + vim.str_utf_end(view.backlog, slice_bytes) or slice_bytes
-  vim.api.nvim_chan_send(view.channel, gap .. view.backlog:sub(1, cut))
+  local slice = view.backlog:sub(1, cut)
+  vim.api.nvim_chan_send(view.channel, gap .. (view.typed_into and slice or redraws.without_wrapping(slice)))
   view.backlog, view.skipped = view.backlog:sub(cut + 1), 0
   vim.defer_fn(function()
     draw(view)
