@@ -1,7 +1,14 @@
 #!/usr/bin/env bash
 # Checks the TypeScript client and the VS Code extension: lint, types, the client's tests, then the packaged
-# extension in real VS Code. It installs what is missing. Arguments go to the VS Code test run, as in
-# --test-name-pattern=reload. See docs/vscode.md.
+# extension in real VS Code. Arguments go to that last run, as in --test-name-pattern=reload.
+#
+# It needs Go, Node.js and micromamba, and installs the rest: npm packages, conda-forge's code-server under
+# ~/.cache/chipd/, and, as root, Debian's Chromium. Other users are told which package to install.
+#
+#   CHROMIUM                the browser, if it is not chromium on the PATH
+#   CODE_SERVER_PREFIX      the conda environment that has, or gets, code-server
+#   CHIPD                   a binary to package instead of building one
+#   CHIPD_TEST_PATIENCE_MS  how long a scenario waits for one thing (90000)
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 # shellcheck source=editors/test-setup.sh
