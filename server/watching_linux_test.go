@@ -22,6 +22,11 @@ func init() {
 			_, _ = unix.Read(changes, make([]byte, 4096))
 		}
 	}
+	actors["fanotify watcher"] = func() {
+		changes, _ := watchByFanotify() // the test has tried it
+		fmt.Println("Watching for file changes.")
+		_, _ = unix.Read(changes, make([]byte, 4096))
+	}
 	// As a program that reloads its settings does, it watches files beside its work.
 	actors["reloading worker"] = func() {
 		go actors["test watcher"]()
@@ -29,6 +34,14 @@ func init() {
 			time.Sleep(20 * time.Second)
 		}
 	}
+}
+
+func watchByFanotify() (fd int, err error) {
+	fd, err = unix.FanotifyInit(unix.FAN_REPORT_FID|unix.FAN_CLOEXEC, 0)
+	if err != nil {
+		return 0, err
+	}
+	return fd, unix.FanotifyMark(fd, unix.FAN_MARK_ADD, unix.FAN_MODIFY, unix.AT_FDCWD, os.TempDir())
 }
 
 func isWatching(chip wire.Chip) bool { return chip.Watching }
@@ -54,6 +67,20 @@ func TestWatcherIsWatchingAfterEachRun(t *testing.T) {
 			}
 		})
 	}
+}
+
+// TypeScript 7 watches so.
+func TestWatcherThatUsesFanotifyIsWatching(t *testing.T) {
+	fd, err := watchByFanotify()
+	if err != nil {
+		t.Skip("no fanotify: ", err)
+	}
+	require.NoError(t, unix.Close(fd))
+	ed := newEditor(t)
+
+	id := ed.StartInBackground(named(t, "fanotify watcher")).ID
+
+	ed.AwaitChip(id, isWatching)
 }
 
 func TestWatchModeEndsTheModelsWait(t *testing.T) {

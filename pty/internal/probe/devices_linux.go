@@ -15,7 +15,11 @@ import (
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
-const inotifyTarget = "anon_inode:inotify"
+// watchMarks gives, for each kind of descriptor that tells of changes to files, how fdinfo lists a watch.
+var watchMarks = map[string]string{
+	"anon_inode:inotify":    "inotify wd:",
+	"anon_inode:[fanotify]": "fanotify ino:",
+}
 
 // readersTakeTurns tries HasBlockedReader's question on a terminal that nobody
 // reads. gVisor refuses every read of no bytes.
@@ -55,7 +59,8 @@ func terminalPath(device int) string { return fmt.Sprint("/dev/pts/", unix.Minor
 // watchesFiles looks for a watch, since Node keeps its descriptor after the last one.
 func watchesFiles(pid int) bool {
 	return !proc.Portable && slices.ContainsFunc(proc.NumberedEntries(fmt.Sprintf("/proc/%d/fd", pid)), func(fd int) bool {
-		if descriptorTarget(pid, fd) != inotifyTarget {
+		mark := watchMarks[descriptorTarget(pid, fd)]
+		if mark == "" {
 			return false
 		}
 		info, err := os.Open(fmt.Sprintf("/proc/%d/fdinfo/%d", pid, fd))
@@ -64,6 +69,6 @@ func watchesFiles(pid int) bool {
 		}
 		defer info.Close()
 		start, _ := io.ReadAll(io.LimitReader(info, 256)) // a failed read shows no watch
-		return strings.Contains(string(start), "inotify wd:")
+		return strings.Contains(string(start), mark)
 	})
 }

@@ -41,7 +41,7 @@ const (
 const (
 	ownTerminal = "/dev/tty"
 	socket      = "socket"
-	fileChanges = "inotify"
+	fileChanges = "file changes"
 )
 
 // wait is what one thread is doing.

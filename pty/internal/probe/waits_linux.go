@@ -103,7 +103,7 @@ func source(target string) string {
 	switch {
 	case strings.HasPrefix(target, "socket:"):
 		return socket
-	case target == inotifyTarget:
+	case watchMarks[target] != "":
 		return fileChanges
 	}
 	return target
