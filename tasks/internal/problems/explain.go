@@ -64,8 +64,8 @@ func (f *finder) explainLeading(i int) {
 	}
 	e := suggested
 	switch {
-	case f.files.hasLine(p.path, p.line, p.message()):
-		return // the output of a search
+	case f.files.hasLine(p.path, p.line, unquoted(p.message())):
+		return // the output of a search, or the line that bash quotes after a syntax error
 	case severity != "" || p.column > 0 || p.loggedByGoTest:
 		e = diagnosed
 	case indentOf(p.before) >= 4:
@@ -78,6 +78,13 @@ func (f *finder) explainLeading(i int) {
 		message += " " + f.nextWords(i)
 	}
 	f.add(p, i, cmp.Or(severity, Error), message, e)
+}
+
+func unquoted(text string) string {
+	if strings.HasPrefix(text, "`") && strings.HasSuffix(text, "'") {
+		return text[1 : len(text)-1]
+	}
+	return text
 }
 
 // explainInside handles a place inside a sentence, as in "panicked at a.rs:1:2:".

@@ -60,6 +60,33 @@ func TestFormsOfOtherTools(t *testing.T) {
 	}
 }
 
+func TestSyntaxErrorOfBashIsOneProblem(t *testing.T) {
+	files := fstest.MapFS{dir[1:] + "/a.sh": {Data: []byte("if then\n")}}
+
+	found := find(files, "", problems.Failed, "a.sh: line 1: syntax error near unexpected token `then'\na.sh: line 1: `if then'")
+
+	if assert.Len(t, found, 1) {
+		assert.Equal(t, "syntax error near unexpected token `then'", found[0].Message)
+	}
+}
+
+func TestGroupOfExceptionsGivesItsPlaceAndThoseOfItsMembers(t *testing.T) {
+	found := find(project("a.py"), "", problems.Failed, `  + Exception Group Traceback (most recent call last):
+  |   File "/srv/demo/a.py", line 4, in f
+  |     raise ExceptionGroup("many", errors)
+  | ExceptionGroup: many (1 sub-exception)
+  +-+---------------- 1 ----------------
+    | Traceback (most recent call last):
+    |   File "/srv/demo/a.py", line 2, in f
+    |     prices["k"]
+    | KeyError: 'k'
+    +------------------------------------`)
+
+	if assert.Equal(t, []string{"error a.py:4:0", "error a.py:2:0"}, positions(found)) {
+		assert.Equal(t, "KeyError: 'k'", found[1].Message)
+	}
+}
+
 func TestPathsAreResolvedWhereTheCommandWas(t *testing.T) {
 	files := project("m.c", "web/m.c", "web/ui/m.c", "my api/m.c")
 	for command, want := range map[string]string{

@@ -16,12 +16,12 @@ var (
 	// What stands before a place that is a frame of a trace, or points at the source of a message above.
 	frameStart = regexp.MustCompile(`^` + runnerPrefix + `(?:==\d+==)?[\s│|#]*(?:\(?(?:at|from|by|in|on) .*|\d+ .*|(?:-->|❯|File:|[╭┌]─+\[?) ?.*|\([\w .]+\) |[\w.<>$]+ \()?$`)
 	// The forms whose message comes further down.
-	announcingStart = regexp.MustCompile(`^` + runnerPrefix + `(?:\s*(?:E +)?File "|In )$`)
+	announcingStart = regexp.MustCompile(`^` + runnerPrefix + `(?:\s*(?:[E|] +)?File "|In )$`)
 	announcingEnd   = regexp.MustCompile(`^:(?: in \S+| +required from .*)?$`)
 	caretLine       = regexp.MustCompile(`^` + runnerPrefix + `\s*\^+\s*$`)
 
 	// A label at the start of a message.
-	label = regexp.MustCompile(`^(?i:(?:fatal |syntax )?(error|✖)|(warning|warn|⚠)|(note|info|hint|help|remark))(?::\s*|\s+|$)`)
+	label = regexp.MustCompile(`^(?i:(?:fatal )?(error|✖)|(warning|warn|⚠)|(note|info|hint|help|remark))(?::\s*|\s+|$)`)
 	// Labels anywhere in a line.
 	errorWord = regexp.MustCompile(`(?i)\b(?:error|fatal|panic|panicked|exception|assertion)\b(?:[:\[\])!]| at | in | with | .*failed)|` +
 		`(?-i:\b[\w.]*(?:Error|Exception)(?:[:)]| \[|$)|ERROR\b|DATA RACE|Sanitizer:|\*\* \(|^E   |^Caused by|^Assertion |Assertion .* failed)|` +
