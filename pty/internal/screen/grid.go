@@ -80,7 +80,8 @@ func (g *grid) visibleRow(row int64) int {
 func (g *grid) shiftUp(top, bottom, n int) {
 	g.blank(top, top+n)
 	if bottom-top+1 == len(g.ring) {
-		if g.head += n; g.head >= len(g.ring) {
+		g.head += n
+		if g.head >= len(g.ring) {
 			g.head -= len(g.ring)
 		}
 		return

@@ -59,17 +59,17 @@ func (e *Excerpt) chooseEnds(maxBytes int) *selection {
 	s := e.newSelection(e.ends(), maxBytes)
 	width := max(MarkBytes, maxBytes/8)
 	head, tail := -1, len(s.lines) // the innermost chosen lines
-	headStart := 0                 // bytes that the head has more than the tail
+	headLead := 0                  // bytes that the head has more than the tail
 	for head+1 < tail {
 		headGoesOn, tailGoesOn := s.adjacent(head, head+1), s.adjacent(tail-1, tail)
 		room := s.room
 		switch {
-		case tailGoesOn && (headStart >= 0 || !headGoesOn) && s.add(tail-1, width):
+		case tailGoesOn && (headLead >= 0 || !headGoesOn) && s.add(tail-1, width):
 			tail--
-			headStart -= room - s.room
+			headLead -= room - s.room
 		case headGoesOn && s.add(head+1, width):
 			head++
-			headStart += room - s.room
+			headLead += room - s.room
 		default:
 			head = tail
 		}
@@ -88,7 +88,8 @@ func (s *selection) addEnd(from, step, width, share int) {
 		if found && (s.room-len(text) < stop || text == s.lines[i-step].text) {
 			return
 		}
-		if found = found || text != ""; found {
+		found = found || text != ""
+		if found {
 			s.add(i, width)
 		}
 	}
@@ -99,7 +100,8 @@ func (s *selection) addAll(order []int32, width int) {
 	misses := 0
 	for _, i := range order {
 		if !s.add(int(i), width) {
-			if misses++; misses == patience {
+			misses++
+			if misses == patience {
 				return
 			}
 		}

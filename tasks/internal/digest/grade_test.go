@@ -47,7 +47,8 @@ func TestGradeStaysInRangeOnAnyMixOfSignalsAndPunctuation(t *testing.T) {
 	for range 100000 {
 		var text []byte
 		for range r.IntN(7) {
-			if text = append(text, pieces[r.IntN(len(pieces))]...); r.IntN(4) == 0 {
+			text = append(text, pieces[r.IntN(len(pieces))]...)
+			if r.IntN(4) == 0 {
 				text = append(text, signals[r.IntN(len(signals))].word...)
 			}
 		}

@@ -56,7 +56,8 @@ func (x *Index) Add(first int, lines []byte) {
 		}
 		start, end := lineStart(lines, at), at+bytes.IndexByte(lines[at:], '\n')
 		score := x.scorer.score(lines[start:end], at-start, signal, x.floor)
-		if at = end; score > x.floor {
+		at = end
+		if score > x.floor {
 			number += countLines(lines[counted:start])
 			counted = start
 			x.extend(lines[copied:start])

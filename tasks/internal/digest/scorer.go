@@ -61,7 +61,8 @@ func (s *scorer) score(line []byte, at, signal, floor int) int {
 	if score+weight <= floor {
 		return 0
 	}
-	if weight = grade(line); weight <= warningWeight {
+	weight = grade(line)
+	if weight <= warningWeight {
 		return 0
 	}
 	return score + weight

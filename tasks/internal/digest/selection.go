@@ -70,7 +70,8 @@ func (s *selection) before(i int) int {
 		if set != 0 {
 			return word*64 + bits.Len64(set) - 1
 		}
-		if word--; word < 0 {
+		word--
+		if word < 0 {
 			return -1
 		}
 	}
@@ -84,7 +85,8 @@ func (s *selection) after(i int) int {
 		if set != 0 {
 			return word*64 + bits.TrailingZeros64(set)
 		}
-		if word++; word == len(s.chosen) {
+		word++
+		if word == len(s.chosen) {
 			return len(s.lines)
 		}
 	}

@@ -42,7 +42,8 @@ func (n note) write(dir, name string) (size int64, err error) {
 		data = append(fmt.Appendf(data, chunkHeader+"\n", chunk.First, len(chunk.Text)), chunk.Text...)
 	}
 	temp := filepath.Join(dir, tempName)
-	if err = os.WriteFile(temp, data, 0o600); err == nil {
+	err = os.WriteFile(temp, data, 0o600)
+	if err == nil {
 		err = fault.WhileInUse(func() error { return os.Rename(temp, filepath.Join(dir, name)) })
 	}
 	if err != nil {

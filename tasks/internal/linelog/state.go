@@ -67,7 +67,8 @@ func (s *state) scan(segments []segment, from int) iter.Seq2[int, []byte] {
 				continue
 			}
 			text, first := s.read(seg, buffer), max(from, seg.first)
-			if text = text[skipLines(text, first-seg.first):]; len(text) > 0 && !yield(first, text) {
+			text = text[skipLines(text, first-seg.first):]
+			if len(text) > 0 && !yield(first, text) {
 				return
 			}
 		}

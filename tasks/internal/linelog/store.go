@@ -159,7 +159,8 @@ func (s *store) save(name string, n note, size *int64) {
 		return
 	}
 	written, err := n.write(s.dir, name)
-	if s.check(err); err == nil {
+	s.check(err)
+	if err == nil {
 		*size = written
 	}
 }
