@@ -75,6 +75,10 @@ func TestSetupForTheUser(t *testing.T) {
 	}
 
 	u.run("chipd", "setup", *agentName, "--user", "--undo")
+	for path, text := range u.original {
+		assert.True(t, strings.HasPrefix(u.read(path), text), "%s is as it was, before what trusting has added:\n%s", path, u.read(path))
+	}
+	assert.NoFileExists(t, u.path("home/.config/chipd/policy.toml"))
 	last := u.prompt("")
 	assert.True(t, last.has(u.ownShell))
 	assert.False(t, last.has(u.ourShell))

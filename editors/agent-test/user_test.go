@@ -38,10 +38,11 @@ type P = editortest.P
 type user struct {
 	*testing.T
 	agent
-	root   string
-	env    []string
-	model  model
-	editor *editortest.Process
+	root     string
+	env      []string
+	original map[string]string // the files before setup
+	model    model
+	editor   *editortest.Process
 }
 
 func newUser(t *testing.T) *user {
@@ -65,7 +66,8 @@ func newUser(t *testing.T) *user {
 	u.env = append(u.variables(server.URL), "PATH="+os.Getenv("PATH"), "HOME="+u.path("home"), "TMPDIR="+u.path("tmp"), "CHIPD_SOCKET_DIR="+u.path("sockets"))
 	u.append("tmp/.keep", "")
 	u.append("project/sub/.keep", "")
-	for path, text := range u.files(server.URL) {
+	u.original = u.files(server.URL)
+	for path, text := range u.original {
 		u.append(path, text)
 	}
 	u.run("git", "init")

@@ -66,6 +66,8 @@ func carryClaudeRule(l *limits, written string, decision policy.Decision, origin
 	switch {
 	case tool == "Read" && decision == policy.Deny:
 		l.lose(origin, "a command such as cat can read it")
+	case (tool == "Edit" || tool == "Write") && pattern != "" && decision == policy.Deny:
+		l.lose(origin, "a command can write it, if it is in the workspace")
 	case tool != "Bash":
 	case words == "" || words == "*":
 		l.loseWholeShell(origin)

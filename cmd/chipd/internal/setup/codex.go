@@ -99,6 +99,9 @@ func codexSteps(s Setup) (steps []string) {
 	if config.Get("features.hooks") == false {
 		steps = append(steps, "Remove hooks = false from [features] in "+codexFile(s.inScope(true), "config.toml")+".")
 	}
+	if path := codexFile(s, "config.toml"); peek(path).Get("mcp_servers.chipd.enabled") == false {
+		steps = append(steps, "Remove enabled = false from [mcp_servers.chipd] in "+path+".")
+	}
 	return steps
 }
 

@@ -113,6 +113,9 @@ func geminiSteps(s Setup) (steps []string) {
 		if len(document.Items("mcp.allowed")) > 0 && !document.Has(settings.Add("mcp.allowed", "chipd")) {
 			steps = append(steps, "Add chipd to mcp.allowed in "+path+".")
 		}
+		if document.Has(settings.Add("mcp.excluded", "chipd")) {
+			steps = append(steps, "Remove chipd from mcp.excluded in "+path+".")
+		}
 	}
 	return steps
 }

@@ -182,7 +182,7 @@ func TestLinkAndModeOfAFileStay(t *testing.T) {
 
 func TestLimitsAreCarriedOverOrNamed(t *testing.T) {
 	files := map[string]string{
-		"home/.claude/settings.json":    `{"permissions": {"deny": ["Bash(git push *)", "Bash(curl * | sh)", "Edit"], "allow": ["Bash(make:*)"]}}`,
+		"home/.claude/settings.json":    `{"permissions": {"deny": ["Bash(git push *)", "Bash(curl * | sh)", "Edit", "Edit(.env)"], "allow": ["Bash(make:*)"]}}`,
 		"project/.claude/settings.json": `{"permissions": {"deny": ["Bash(git pull*)"], "ask": ["Bash(npm publish)"]}}`,
 		"home/.codex/rules/a.rules": `
 # prefix_rule(pattern = ["make"], decision = "forbidden")
@@ -199,7 +199,7 @@ prefix_rule(
 {toolName = "run_shell_command", commandPrefix = "make", decision = "allow"},
 {toolName = ["run_shell_command"], commandRegex = "curl.*sh", decision = "deny"}]`,
 	}
-	for agent, lost := range map[*Agent][]string{&claude: {"Bash(curl * | sh)", "Bash(git pull*)"}, &codex: {"line 8 in"}, &gemini: {"curl.*sh"}} {
+	for agent, lost := range map[*Agent][]string{&claude: {"Bash(curl * | sh)", "Edit(.env)", "Bash(git pull*)"}, &codex: {"line 8 in"}, &gemini: {"curl.*sh"}} {
 		s := newScratch(t, *agent, files)
 
 		report := s.apply()
@@ -227,6 +227,19 @@ func TestCodexGetsTheUsersVariablesButNoCredentials(t *testing.T) {
 	text := s.tree()["project/.codex/config.toml"]
 	assert.Contains(t, text, "MY_SDK_ROOT")
 	assert.NotContains(t, text, "MY_API_KEY")
+}
+
+func TestSetupNamesTheSettingThatKeepsChipdOff(t *testing.T) {
+	files := map[string]string{
+		"project/.claude/settings.json": `{"disabledMcpjsonServers": ["chipd"]}`,
+		"project/.codex/config.toml":    "[mcp_servers.chipd]\nenabled = false\n",
+		"home/.gemini/settings.json":    `{"mcp": {"excluded": ["chipd"]}}`,
+	}
+	for agent, setting := range map[*Agent]string{&claude: "disabledMcpjsonServers", &codex: "enabled = false", &gemini: "mcp.excluded"} {
+		report := newScratch(t, *agent, files).apply()
+
+		assert.Contains(t, strings.Join(report.Steps, "\n"), setting)
+	}
 }
 
 func TestStatusNamesWhatIsGone(t *testing.T) {
