@@ -36,7 +36,7 @@ func attachTo(ctx context.Context, cmd *cobra.Command, view *attach.View, task v
 	if task.Status == "working" {
 		cmd.PrintErrf("Attached to %s; Ctrl-] leaves it running.\n", task.ID)
 	}
-	err := view.Show(ctx, task.server, task.ID)
+	err := view.Show(ctx, task.server, task.Task)
 	view.Restore()
 	if err != nil {
 		return err

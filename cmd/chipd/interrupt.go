@@ -5,11 +5,9 @@ import (
 	"errors"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/cmd/chipd/internal/runner"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
-
-// statusInterrupted is what a shell reports after Ctrl-C.
-const statusInterrupted = 130
 
 // untilInterrupted gives up on the work when the context ends, since a write
 // to a full pipe would not notice. The process must exit then.
@@ -28,7 +26,7 @@ func (a *app) untilInterrupted(ctx context.Context, work func() error) error {
 func (a *app) ended(err error) error {
 	switch {
 	case errors.Is(err, context.Canceled):
-		a.status = statusInterrupted
+		a.status = runner.StatusInterrupted
 	case errors.Is(err, client.ErrLost) || !system.IsBrokenPipe(err):
 		return err
 	}

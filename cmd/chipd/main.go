@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -48,9 +49,7 @@ func (a *app) root() *cobra.Command {
 	}
 	root.PersistentFlags().StringVar(&a.stateDirFlag, "state-dir", "", "`folder` for stored tasks (default $"+stateDirVariable+", else the platform's state folder)")
 	root.SetVersionTemplate("chipd {{.Version}}\n")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.hostCommand())
 	root.AddCommand(a.runCommand(), a.startCommand(), a.listCommand(), a.logsCommand(), a.attachCommand(), a.cancelCommand(), a.stopCommand())
 	root.AddCommand(a.setupCommand(), a.doctorCommand(), a.approveCommand(), policyCommand())
@@ -58,6 +57,14 @@ func (a *app) root() *cobra.Command {
 		cmd.Version = currentVersion()
 	}
 	return root
+}
+
+func explainFlagError(cmd *cobra.Command, err error) error {
+	followsWords := cmd.Flags().NArg() > 0
+	if followsWords && strings.Contains(cmd.Use, "COMMAND") {
+		return fmt.Errorf("%w; put a command and its options in one pair of quotes, and see \"%s --help\"", err, cmd.CommandPath())
+	}
+	return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 }
 
 func currentVersion() string {

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +38,9 @@ itself failed.`,
 			}
 			config.Commands, config.StateDir, config.Workspace = commands, h.StateDir, h.Workspace
 			a.status, err = runner.Run(cmd.Context(), config)
+			if a.status == runner.StatusFailed && len(commands) > 1 && !slices.ContainsFunc(commands, hasBlank) {
+				cmd.PrintErrf("chipd: each argument ran as a command of its own; for one command, use quotes: chipd run '%s'\n", printable(strings.Join(commands, " ")))
+			}
 			return err
 		},
 	}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,11 +31,11 @@ become rules of the guard. The rest of each file stays as it is.`,
 	dryRun := flags.Bool("dry-run", false, "say what would change, and change nothing")
 	undo := flags.Bool("undo", false, "take back what setup has changed")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		i := slices.IndexFunc(setup.Agents, func(agent setup.Agent) bool { return strings.EqualFold(agent.Name, strings.Join(args, " ")) })
-		if i < 0 {
-			return fmt.Errorf("name one agent, claude, codex or gemini, not %q", args)
+		agent, err := agentNamed(strings.Join(args, " "))
+		if err != nil {
+			return err
 		}
-		s, err := a.setupOf(setup.Agents[i], *user)
+		s, err := a.setupOf(agent, *user)
 		if err != nil {
 			return err
 		}
@@ -50,6 +49,19 @@ become rules of the guard. The rest of each file stays as it is.`,
 		return applySetup(cmd.OutOrStdout(), s, *dryRun)
 	}
 	return cmd
+}
+
+// agentNamed takes the program's name or the product's, as in "claude" and "claude-code".
+func agentNamed(name string) (setup.Agent, error) {
+	if name == "" {
+		return setup.Agent{}, errors.New("name the agent: claude, codex or gemini")
+	}
+	for _, agent := range setup.Agents {
+		if strings.EqualFold(name, agent.Name) || strings.EqualFold(strings.ReplaceAll(name, "-", " "), agent.Title) {
+			return agent, nil
+		}
+	}
+	return setup.Agent{}, fmt.Errorf("name one agent, claude, codex or gemini, not %q", name)
 }
 
 func (a *app) setupOf(agent setup.Agent, user bool) (setup.Setup, error) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -93,12 +94,18 @@ func start(ctx context.Context, h host.Host, folder string, params wire.StartPar
 	return err
 }
 
+func hasBlank(argument string) bool { return strings.ContainsAny(argument, " \t\n") }
+
+// commandOf takes one argument for a line of the shell's, and several for a program and its arguments.
 func commandOf(args []string) (string, error) {
 	switch len(args) {
 	case 0:
 		return "", errors.New(`give a command, as in: chipd start 'npm run dev'`)
 	case 1:
 		return args[0], nil
+	}
+	if _, err := exec.LookPath(args[0]); err != nil && hasBlank(args[0]) {
+		return "", fmt.Errorf("%q follows a whole command; put chipd's flags before the command, and its own within the quotes", args[1])
 	}
 	words := make([]string, len(args))
 	for i, arg := range args {

@@ -61,9 +61,10 @@ func (v *View) Notified(method string, params json.RawMessage) {
 	}
 }
 
-// Show blocks until the task ends or the person leaves it, and gives the task
-// its own size back. The caller must Restore, and then exit, which ends the read of keys.
-func (v *View) Show(ctx context.Context, server *client.Client, taskID string) error {
+// Show blocks until the task ends or the person leaves it, and gives the task its own size back. A finished
+// task is shown whole, and takes no keys. The caller must Restore, and then exit, which ends the read of keys.
+func (v *View) Show(ctx context.Context, server *client.Client, task wire.Task) error {
+	taskID := task.ID
 	if err := v.makeRaw(); err != nil {
 		return err
 	}
@@ -76,7 +77,9 @@ func (v *View) Show(ctx context.Context, server *client.Client, taskID string) e
 	if v.fitTask(ctx, server, taskID) {
 		defer resize(ctx, server, taskID, own)
 	}
-	go func() { left <- v.passKeys(ctx, server, taskID) }()
+	if task.Status == "working" {
+		go func() { left <- v.passKeys(ctx, server, taskID) }()
+	}
 	for {
 		select {
 		case <-resized:
@@ -133,7 +136,8 @@ func resize(ctx context.Context, server *client.Client, taskID string, size wire
 
 // passKeys returns at the key that leaves, or at the end of the input.
 func (v *View) passKeys(ctx context.Context, server *client.Client, taskID string) error {
-	for keys := bufio.NewReader(v.in); ; {
+	keys := bufio.NewReader(v.in)
+	for {
 		text, leaves := readKeys(keys)
 		if text != "" {
 			err := server.Call(ctx, "task/input", wire.InputParams{TaskID: taskID, Text: text}, nil)

@@ -22,8 +22,8 @@ import (
 
 // The exit statuses besides 0.
 const (
-	statusFailed      = 1
-	statusInterrupted = 130
+	StatusFailed      = 1
+	StatusInterrupted = 130 // as a shell reports Ctrl-C
 )
 
 // Config says what to run, and how.
@@ -78,9 +78,9 @@ func Run(ctx context.Context, config Config) (status int, err error) {
 	}
 	switch {
 	case ctx.Err() != nil:
-		return statusInterrupted, nil
+		return StatusInterrupted, nil
 	case slices.ContainsFunc(r.chips, func(chip wire.Chip) bool { return chip.Status == "failed" && r.owns(chip) }):
-		return statusFailed, nil
+		return StatusFailed, nil
 	}
 	return 0, nil
 }
