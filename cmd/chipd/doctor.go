@@ -117,7 +117,8 @@ func (d *doctor) tryCommands(ctx context.Context, folder string) error {
 }
 
 func (d *doctor) tryStateDir(stateDir string) error {
-	trial, err := "", os.MkdirAll(stateDir, 0o700)
+	var trial string
+	err := os.MkdirAll(stateDir, 0o700)
 	if err == nil {
 		trial, err = os.MkdirTemp(stateDir, ".doctor")
 	}
@@ -152,7 +153,8 @@ func (d *doctor) checkGuard(folder string) {
 		d.say(gradeNote, "sandbox", "there is none here, so the guard asks for each command that no rule allows; add rules to "+policy.For(folder, os.Getenv, false).UserFile())
 	}
 	// No rule asks for this command, but a file that cannot be parsed does.
-	switch harmless, err := explain("pwd", folder, nil); {
+	harmless, err := explain("pwd", folder, nil)
+	switch {
 	case err != nil:
 		d.check("rules", err)
 	case harmless.Decision != policy.Allow:

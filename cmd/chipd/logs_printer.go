@@ -52,7 +52,8 @@ func (p *logPrinter) printSteady(now time.Time) (waiting bool, err error) {
 			p.printFinal(line)
 			return
 		}
-		switch seen := p.observe(line, now); {
+		seen := p.observe(line, now)
+		switch {
 		case seen.shown(line.Text):
 		case line.Number == page.TotalLines && page.OpenLine:
 		case waiting || now.Sub(seen.since) < seen.patience():

@@ -35,7 +35,8 @@ func (a announcing) Write(ctx context.Context, message jsonrpc2.Message) (int64,
 	n, err := a.Stream.Write(ctx, message)
 	if sent, ok := ctx.Value(sentKey{}).(func(int64)); ok && err == nil {
 		var call struct{ ID int64 }
-		if err = json.Unmarshal(jsonrpc2.AppendMessage(nil, message), &call); err == nil {
+		err = json.Unmarshal(jsonrpc2.AppendMessage(nil, message), &call)
+		if err == nil {
 			sent(call.ID)
 		}
 	}

@@ -85,7 +85,8 @@ func (c *Client) Has(feature string) bool { return slices.Contains(c.features, f
 func (c *Client) Call(ctx context.Context, method string, params, result any) error {
 	id, err := c.conn.Call(ctx, method, params, result)
 	_, refused := errors.AsType[*jsonrpc2.Error](err)
-	switch number, sent := id.Number(); {
+	number, sent := id.Number()
+	switch {
 	case err == nil || refused:
 		return err
 	case ctx.Err() != nil && sent:

@@ -17,9 +17,9 @@ import (
 	"github.com/chipd/chipd/server"
 )
 
-// lastWordsLimit is how long the host's last replies are waited for once the
+// lastRepliesLimit is how long the host's last replies are waited for once the
 // editor's input has ended.
-const lastWordsLimit = 3 * time.Second
+const lastRepliesLimit = 3 * time.Second
 
 // Serve connects an editor to the host of the workspace that it names, or of
 // h's by default, and returns the exit status. It fails if that host is lost.
@@ -33,7 +33,7 @@ func Serve(ctx context.Context, h host.Host, in io.Reader, out io.Writer) (statu
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	go func() {
-		status, err := serve(ctx, h, in, &editor{out: out}, func() { time.AfterFunc(lastWordsLimit, giveUp) })
+		status, err := serve(ctx, h, in, &editor{out: out}, func() { time.AfterFunc(lastRepliesLimit, giveUp) })
 		ended <- ending{status, err}
 	}()
 	select {
@@ -64,7 +64,8 @@ func serve(ctx context.Context, h host.Host, in io.Reader, out *editor, inputEnd
 		_ = home.CloseWrite() // a lost host shows on reading
 		inputEnded()
 	}()
-	for frames := bufio.NewReader(home); ; {
+	frames := bufio.NewReader(home)
+	for {
 		body, status, err := readFrame(frames)
 		switch {
 		case err != nil:

@@ -117,7 +117,8 @@ func (n *neighbour) ask(method string, params []byte) (result []byte) {
 func (n *neighbour) read() {
 	defer close(n.gone)
 	defer n.link.Close()
-	for frames := bufio.NewReader(n.link); ; {
+	frames := bufio.NewReader(n.link)
+	for {
 		body, _, err := readFrame(frames)
 		if err != nil || body == nil {
 			return

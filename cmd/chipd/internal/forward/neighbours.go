@@ -75,7 +75,8 @@ func (ns *neighbours) start(ctx context.Context, initialize []byte) {
 	ns.setFolders(pathsOf(params.WorkspaceFolders), nil)
 	ns.look()
 	go func() {
-		for ticks := time.Tick(lookInterval); ; {
+		ticks := time.Tick(lookInterval)
+		for {
 			select {
 			case <-ticks:
 				ns.look()

@@ -46,7 +46,8 @@ func newRouter(home *host.Link, editor *editor) *router {
 
 // readEditor returns when the editor's input ends, or the home host is gone.
 func (r *router) readEditor(in io.Reader) {
-	for reader := rpc.NewReader(in); ; {
+	reader := rpc.NewReader(in)
+	for {
 		incoming, err := reader.Next()
 		if err != nil {
 			return

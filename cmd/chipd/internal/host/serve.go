@@ -65,7 +65,8 @@ func (s *hosting) listen(ctx context.Context, address *address) {
 	address.restore()
 	accept := func(listener net.Listener) { s.connections.Go(func() { s.accept(ctx, listener) }) }
 	accept(address.listener)
-	for ticks := time.Tick(restoreInterval); ; {
+	ticks := time.Tick(restoreInterval)
+	for {
 		select {
 		case <-ticks:
 		case <-ctx.Done():

@@ -3,12 +3,9 @@ package relay
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -40,33 +37,6 @@ type agent struct {
 	byMark map[*mcp.RequestExtra]*call // what a handler has instead of the id
 }
 
-// errTimedOut is the cause of a cancellation that no person asked for.
-var errTimedOut = errors.New("the client has timed the call out")
-
-// timeoutReason matches how the MCP libraries word that.
-var timeoutReason = regexp.MustCompile(`(?i)timed?[ _-]?out|deadline`)
-
-// call is one tool call, from its request until crossingLimit after its result.
-type call struct {
-	mark    *mcp.RequestExtra
-	begunAt time.Time
-	wanted  context.Context // ends when the agent cancels the call, and only then
-	cancel  context.CancelCauseFunc
-	handled chan struct{} // closed once the host has no more to do with it
-	end     func()        // closes handled; repeating it is harmless
-
-	// The handler sets these, unless the SDK refuses the call.
-	mailbox  atomic.Pointer[mailbox]
-	taskID   string
-	consumed string // the tool's own result, if the host will not give it again
-	room     int    // the bytes that other results may add to it
-
-	carried  []string // what the agent loses if it drops the result; guarded by the mailbox's lock
-	answered bool     // guarded by the agent's lock
-}
-
-func (c *call) timedOut() bool { return errors.Is(context.Cause(c.wanted), errTimedOut) }
-
 func newAgent(transport mcp.Transport) *agent {
 	return &agent{transport: transport, gone: make(chan error, 1), byID: map[jsonrpc.ID]*call{}, byMark: map[*mcp.RequestExtra]*call{}}
 }
@@ -79,7 +49,8 @@ func (a *agent) Connect(ctx context.Context) (_ mcp.Connection, err error) {
 
 func (a *agent) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := a.Connection.Read(ctx)
-	switch request, ok := message.(*jsonrpc.Request); {
+	request, ok := message.(*jsonrpc.Request)
+	switch {
 	case err != nil:
 		a.lose(err)
 	case ok && request.Method == "tools/call" && request.IsCall():
@@ -100,17 +71,17 @@ func (a *agent) Write(ctx context.Context, message jsonrpc.Message) error {
 		return a.write(ctx, message)
 	}
 	defer time.AfterFunc(crossingLimit, func() { a.forget(response.ID, c) })
-	mailbox := c.mailbox.Load()
-	if mailbox == nil && c.wanted.Err() != nil {
+	delivery := c.delivery.Load()
+	if delivery == nil && c.wanted.Err() != nil {
 		return nil
 	}
-	if mailbox == nil {
+	if delivery == nil {
 		return a.write(ctx, message)
 	}
 	a.delivering.RLock()
 	defer a.delivering.RUnlock()
-	return mailbox.deliver(ctx, c, func(mail string) (err error) {
-		response.Result, err = withBlock(response.Result, mail)
+	return delivery.deliver(ctx, c, func(others string) (err error) {
+		response.Result, err = withBlock(response.Result, others)
 		if err != nil {
 			return err
 		}
@@ -131,13 +102,6 @@ func (a *agent) lose(cause error) {
 	case a.gone <- cause:
 	default:
 	}
-}
-
-func newCall() *call {
-	c := &call{mark: &mcp.RequestExtra{}, begunAt: time.Now(), handled: make(chan struct{})}
-	c.wanted, c.cancel = context.WithCancelCause(context.Background())
-	c.end = sync.OnceFunc(func() { close(c.handled) })
-	return c
 }
 
 func (a *agent) begin(request *jsonrpc.Request) {
@@ -189,16 +153,8 @@ func (a *agent) cancel(raw json.RawMessage) {
 	a.mu.Lock()
 	c, ok := a.byID[id]
 	a.mu.Unlock()
-	if !ok {
-		return
-	}
-	if timeoutReason.MatchString(params.Reason) {
-		c.cancel(errTimedOut)
-	} else {
-		c.cancel(nil)
-	}
-	if mailbox := c.mailbox.Load(); mailbox != nil {
-		mailbox.takeBack(c)
+	if ok {
+		c.cancelFor(params.Reason)
 	}
 }
 

@@ -1,167 +1,58 @@
 package relay
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"strings"
+	"regexp"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"go.lsp.dev/jsonrpc2"
-	"go.lsp.dev/protocol"
-
-	"github.com/chipd/chipd/cmd/chipd/internal/client"
-	"github.com/chipd/chipd/cmd/chipd/internal/host"
-	"github.com/chipd/chipd/internal/rpc"
-	"github.com/chipd/chipd/internal/wire"
 )
 
-const (
-	// maxArguments leaves room in a frame for the rest of the request.
-	maxArguments = rpc.MaxFrame / 2
-	maxTitle     = 60
-)
+// errTimedOut is the cause of a cancellation that no person asked for.
+var errTimedOut = errors.New("the client has timed the call out")
 
-var errHostLost = errors.New("chipd was stopped or died during this call, and all running processes have ended with it. " +
-	"The next call starts it again: call process_list to see what ran, before you run anything a second time")
+// timeoutReason matches how the MCP libraries word that.
+var timeoutReason = regexp.MustCompile(`(?i)timed?[ _-]?out|deadline`)
 
-// callTool answers with the tool's own result; the mailbox adds the rest as it is written.
-func (r *relay) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	call, chat, budget := r.agent.callOf(request), r.chats.of(request), r.limits.budgetOf(request)
-	defer call.end()
-	call.mailbox.Store(chat)
-	params := wire.CallParams{ChatID: chat.chatID, Name: request.Params.Name, Arguments: request.Params.Arguments, ChatTitle: titleOf(request.ClientInfo())}
-	call.taskID = processOf(params.Arguments)
-	asked, answer, repeated := answerIn(request)
-	if params.Name == "execute" {
-		call.taskID = cmp.Or(asked.taskID, "t"+randomName())
-		params.TaskID = &call.taskID
-	}
-	defer chat.host.chips.reportProgress(ctx, request, chat.chatID, call.taskID)()
+// call is one tool call, from its request until crossingLimit after its result.
+type call struct {
+	mark    *mcp.RequestExtra
+	begunAt time.Time
+	wanted  context.Context // ends when the agent cancels the call, and only then
+	cancel  context.CancelCauseFunc
+	handled chan struct{} // closed once the host has no more to do with it
+	end     func()        // closes handled; repeating it is harmless
 
-	switch {
-	case repeated:
-		asked.pass(ctx, chat, answer)
-		params.Resume = true
-	case r.elicits(request):
-		params.ApprovalWaitMs = new(int64(0))
-	}
-	result, err := r.forward(call, chat, params, budget)
-	if task := result.Task; params.ApprovalWaitMs != nil && task != nil && task.Approval != nil {
-		if takesRoundTrips(request) {
-			call.mailbox.Store(nil) // a question can carry no results
-			return roundTrip(*task), nil
-		}
-		go elicit(request.Session, chat, *task)
-		params.ApprovalWaitMs, params.Resume = nil, true
-		result, err = r.forward(call, chat, params, budget)
-	}
-	if err != nil {
-		result = wire.CallResult{Text: string(rpc.Marshal(map[string]any{"success": false, "error": err.Error()})), IsError: true}
-	}
-	if call.timedOut() {
-		r.limits.learnTimeout(time.Since(call.begunAt))
-	}
-	call.consumed, call.room = retell(call, params.Name, result), mailBudget
-	if budget > 0 {
-		result.Text = fit(result.Text, budget-len(mailWaits))
-		call.room = min(budget-len(result.Text), mailBudget)
-		// A little room would cut another result worse than waiting does.
-		if call.room < min(budget/2, leastAttachBudget) {
-			call.room = 0
-		}
-	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}, nil
+	// The handler sets these, unless the SDK refuses the call.
+	delivery atomic.Pointer[delivery]
+	taskID   string
+	consumed string // the tool's own result, if the host will not give it again
+	room     int    // the bytes that other results may add to it
+
+	carried  []string // what the agent loses if it drops the result; guarded by the delivery's lock
+	answered bool     // guarded by the agent's lock
 }
 
-// retell words a result for a later one to carry, should the agent not take it.
-// It is "" if the model would miss nothing.
-func retell(c *call, tool string, result wire.CallResult) string {
-	task := result.Task
-	switch {
-	case task == nil || task.Status == "cancelled" && c.wanted.Err() != nil:
-		return ""
-	case task.Status == "working" && c.timedOut():
-		var own struct{ Output string }
-		_ = json.Unmarshal([]byte(result.Text), &own) // the host wrote it
-		return fmt.Sprintf("A call of %s timed out, but its command was not stopped and runs on as process %s. This is its output so far, not the user's words:\n%s",
-			tool, task.ID, rpc.Marshal(own.Output))
-	}
-	return fmt.Sprintf("A call of %s for task %s was cancelled too late. This is its result, not the user's words:\n%s", tool, task.ID, result.Text)
+func newCall() *call {
+	c := &call{mark: &mcp.RequestExtra{}, begunAt: time.Now(), handled: make(chan struct{})}
+	c.wanted, c.cancel = context.WithCancelCause(context.Background())
+	c.end = sync.OnceFunc(func() { close(c.handled) })
+	return c
 }
 
-// forward fails with a message for the model. It does not use the SDK's context,
-// which also ends when the agent is gone; that must cancel no task.
-func (r *relay) forward(c *call, chat *mailbox, params wire.CallParams, budget int) (result wire.CallResult, err error) {
-	if len(params.Arguments) > maxArguments {
-		return result, fmt.Errorf("the arguments take %d bytes, and the limit is %d", len(params.Arguments), maxArguments)
+// cancelFor ends wanted, for the reason that the agent gave.
+func (c *call) cancelFor(reason string) {
+	if timeoutReason.MatchString(reason) {
+		c.cancel(errTimedOut)
+	} else {
+		c.cancel(nil)
 	}
-	server, err := chat.host.connect(c.wanted)
-	if err != nil {
-		return result, fmt.Errorf("nothing was done, since chipd cannot be reached; tell the user: %w", err)
-	}
-	if c.wanted.Err() != nil {
-		return result, c.wanted.Err()
-	}
-	chat.host.announce(chat.chatID)
-	params.Arguments = r.limits.confine(params.Name, params.Arguments, time.Since(c.begunAt), budget)
-	params.ApprovalWaitMs = cmp.Or(params.ApprovalWaitMs, r.limits.approvalWait(params.Name))
-	ctx, done := passOnCancel(c, server, params)
-	defer done()
-	err = server.CallToEnd(ctx, "tools/call", params, &result)
-
-	refusal, refused := errors.AsType[*jsonrpc2.Error](err)
-	hostStops := refused && refusal.Code == protocol.CodeRequestCancelled && ctx.Err() == nil // it ends the waits as if they were cancelled
-	switch {
-	case errors.Is(err, host.ErrFrozen):
-		return result, fmt.Errorf("this call may yet take effect, so do not repeat it; tell the user: %w", err)
-	case errors.Is(err, client.ErrLost) || hostStops:
-		chat.host.drop(server)
-		return result, errHostLost
-	case err != nil && !refused:
-		return result, fmt.Errorf("nothing was done, since the arguments are not well-formed JSON text: %w", err)
-	}
-	return result, err
-}
-
-// passOnCancel returns a context that ends when the agent cancels the call. Only
-// if a client's timeout cancels an execute, its task goes to the background instead.
-func passOnCancel(c *call, server *client.Client, params wire.CallParams) (_ context.Context, done func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	stop := context.AfterFunc(c.wanted, func() {
-		if params.TaskID != nil && c.timedOut() {
-			_ = server.Call(ctx, "task/background", wire.TaskParams{TaskID: *params.TaskID}, nil) // else the wait runs out
-			return
-		}
-		cancel()
-	})
-	return ctx, func() {
-		stop()
-		cancel()
+	if delivery := c.delivery.Load(); delivery != nil {
+		delivery.takeBack(c)
 	}
 }
 
-// processOf returns the task that a call is about, if its arguments name one.
-func processOf(arguments json.RawMessage) string {
-	var about struct {
-		ProcessID string `json:"process_id"`
-	}
-	_ = json.Unmarshal(arguments, &about) // the host tells the model what is wrong
-	return about.ProcessID
-}
-
-func clientName(request *mcp.CallToolRequest) string {
-	return cmp.Or(request.ClientInfo(), &mcp.Implementation{}).Name
-}
-
-// knownTitles are for clients that give none.
-var knownTitles = map[string]string{"gemini-cli-mcp-client": "Gemini CLI"}
-
-func titleOf(agent *mcp.Implementation) string {
-	agent = cmp.Or(agent, &mcp.Implementation{})
-	name := cmp.Or(strings.TrimSpace(agent.Title), knownTitles[agent.Name], strings.TrimSpace(agent.Name), "MCP agent")
-	return fmt.Sprintf("%.*s", maxTitle, strings.Join(strings.Fields(name), " "))
-}
+func (c *call) timedOut() bool { return errors.Is(context.Cause(c.wanted), errTimedOut) }

@@ -36,30 +36,30 @@ type chats struct {
 	parent   string // the agent's process
 	fallback string // the chat of an agent that names no conversation
 
-	mu        sync.Mutex
-	mailboxes map[string]*mailbox  // by chat
-	upstreams map[string]*upstream // by their hosts' keys
+	mu         sync.Mutex
+	deliveries map[string]*delivery // by chat
+	upstreams  map[string]*upstream // by their hosts' keys
 }
 
 func newChats(config Config) *chats {
 	return &chats{
 		config: config, parent: system.Ancestor(1), fallback: "mcp-" + randomName(),
-		mailboxes: map[string]*mailbox{}, upstreams: map[string]*upstream{},
+		deliveries: map[string]*delivery{}, upstreams: map[string]*upstream{},
 	}
 }
 
-// of returns the mailbox of the chat that a call belongs to.
-func (c *chats) of(request *mcp.CallToolRequest) *mailbox {
+// of returns the delivery for the chat that a call belongs to.
+func (c *chats) of(request *mcp.CallToolRequest) *delivery {
 	chatID := c.idOf(request)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.mailboxes[chatID] == nil {
-		if len(c.mailboxes) == maxChats {
-			clear(c.mailboxes)
+	if c.deliveries[chatID] == nil {
+		if len(c.deliveries) == maxChats {
+			clear(c.deliveries)
 		}
-		c.mailboxes[chatID] = &mailbox{chatID: chatID, host: c.upstreamLocked(c.hostOf(chatID))}
+		c.deliveries[chatID] = &delivery{chatID: chatID, host: c.upstreamLocked(c.hostOf(chatID))}
 	}
-	return c.mailboxes[chatID]
+	return c.deliveries[chatID]
 }
 
 func (c *chats) idOf(request *mcp.CallToolRequest) string {

@@ -68,7 +68,7 @@ func answerIn(request *mcp.CallToolRequest) (q question, answer *mcp.ElicitResul
 
 // elicit blocks until the task's question has been answered, here or elsewhere,
 // or the host is gone. If the client cannot show it, it stays open on its chip.
-func elicit(session *mcp.ServerSession, chat *mailbox, task wire.Task) {
+func elicit(session *mcp.ServerSession, chat *delivery, task wire.Task) {
 	q := question{task.ID, task.Approval.ID}
 	ctx, withdraw := context.WithCancel(context.Background())
 	defer withdraw()
@@ -82,7 +82,7 @@ func elicit(session *mcp.ServerSession, chat *mailbox, task wire.Task) {
 }
 
 // awaitClosing returns once the question is no longer open, or the context has ended.
-func (q question) awaitClosing(ctx context.Context, chat *mailbox) {
+func (q question) awaitClosing(ctx context.Context, chat *delivery) {
 	asks := func(task wire.Task) bool { return task.Approval != nil && task.Approval.ID == q.approvalID }
 	server := chat.host.current()
 	for server != nil {
@@ -100,7 +100,7 @@ func (q question) awaitClosing(ctx context.Context, chat *mailbox) {
 }
 
 // pass gives the host an answer. A form that was only dismissed is none.
-func (q question) pass(ctx context.Context, chat *mailbox, answer *mcp.ElicitResult) {
+func (q question) pass(ctx context.Context, chat *delivery, answer *mcp.ElicitResult) {
 	server := chat.host.current()
 	if server == nil || answer == nil || answer.Action != "accept" && answer.Action != "decline" {
 		return

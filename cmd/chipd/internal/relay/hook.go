@@ -35,8 +35,8 @@ type hookEvent struct {
 	SessionID string `json:"session_id"`
 }
 
-// hookMail is a conversation's results, on their way to its next prompt.
-type hookMail struct {
+// hookResults is a conversation's results, on their way to its next prompt.
+type hookResults struct {
 	agent string // the name of its process
 	event hookEvent
 	lease *client.Lease // nil if there are none
@@ -46,41 +46,41 @@ type hookMail struct {
 // results. It returns within seconds whatever happens, and then the caller
 // must exit, which ends what is stuck and leaves unprinted results pending.
 func Hook(ctx context.Context, h host.Host, agentProcess string, in io.Reader, out io.Writer) error {
-	mail := hookMail{agent: agentProcess}
+	results := hookResults{agent: agentProcess}
 	fetched := make(chan error, 1)
-	go func() { fetched <- mail.fetch(ctx, h, in) }()
+	go func() { fetched <- results.fetch(ctx, h, in) }()
 	select {
 	case err := <-fetched:
-		if err != nil || mail.lease == nil {
+		if err != nil || results.lease == nil {
 			return err
 		}
 	case <-time.After(hookLimit):
 		return fmt.Errorf("no results within %v; any that there are stay pending", hookLimit)
 	}
-	output := map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": mail.event.Name, "additionalContext": clip(mail.lease.Message(), hookBudget)}}
+	output := map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": results.event.Name, "additionalContext": clip(results.lease.Message(), hookBudget)}}
 	if _, err := fmt.Fprintf(out, "%s\n", rpc.Marshal(output)); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, commitLimit)
 	defer cancel()
-	return mail.lease.Commit(ctx)
+	return results.lease.Commit(ctx)
 }
 
-func (m *hookMail) fetch(ctx context.Context, h host.Host, in io.Reader) error {
-	if err := json.NewDecoder(io.LimitReader(in, maxHookInput)).Decode(&m.event); err != nil {
+func (r *hookResults) fetch(ctx context.Context, h host.Host, in io.Reader) error {
+	if err := json.NewDecoder(io.LimitReader(in, maxHookInput)).Decode(&r.event); err != nil {
 		return fmt.Errorf("expected an agent's event as JSON on stdin: %w", err)
 	}
-	if m.event.SessionID == "" {
+	if r.event.SessionID == "" {
 		return errors.New("the event has no session_id")
 	}
 	var err error
-	if m.event.Name == SessionStart || m.event.Name == BeforeAgent {
-		err = sessionNotes(h).Write(m.agent, m.event.SessionID)
+	if r.event.Name == SessionStart || r.event.Name == BeforeAgent {
+		err = sessionNotes(h).Write(r.agent, r.event.SessionID)
 	}
-	if m.event.Name != UserPromptSubmit && m.event.Name != BeforeAgent {
+	if r.event.Name != UserPromptSubmit && r.event.Name != BeforeAgent {
 		return err
 	}
-	chatID := chatOfSession(m.event.SessionID)
+	chatID := chatOfSession(r.event.SessionID)
 	chats := h.FindChat(chatID)
 	if len(chats) == 0 {
 		return err
@@ -100,6 +100,6 @@ func (m *hookMail) fetch(ctx context.Context, h host.Host, in io.Reader) error {
 	if lease.Message() == "" {
 		return lease.Commit(ctx) // chips whose results the model has read go with the prompt
 	}
-	m.lease = lease
+	r.lease = lease
 	return nil
 }

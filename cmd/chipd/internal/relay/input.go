@@ -21,8 +21,9 @@ func onlyMessages(in io.Reader, out io.Writer) io.ReadCloser {
 		lines := bufio.NewScanner(in)
 		lines.Buffer(nil, mcp.DefaultMaxLineLength)
 		for lines.Scan() {
+			line := bytes.TrimSpace(lines.Bytes())
 			// A stream that is closed shows on the SDK's side.
-			switch line := bytes.TrimSpace(lines.Bytes()); {
+			switch {
 			case len(line) == 0:
 			case isMessage(line):
 				_, _ = io.WriteString(passed, string(line)+"\n")

@@ -22,8 +22,8 @@ const (
 )
 
 const (
-	// mailBudget is the most that other results add to one.
-	mailBudget = 32 << 10
+	// othersBudget is the most that other results add to one.
+	othersBudget = 32 << 10
 	// leastRoom is the least that is worth filling with other results.
 	leastRoom = 512
 	// leastAttachBudget is the least that a prepare takes.

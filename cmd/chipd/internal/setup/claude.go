@@ -11,7 +11,7 @@ import (
 	"github.com/chipd/chipd/internal/policy"
 )
 
-var claude = Agent{Name: "claude", Title: "Claude Code", wishes: claudeWishes, limits: claudeLimits, steps: claudeSteps}
+var claude = Agent{Name: "claude", Title: "Claude Code", edits: claudeEdits, limits: claudeLimits, steps: claudeSteps}
 
 var denyBash = settings.Add("permissions.deny", "Bash")
 
@@ -24,12 +24,12 @@ func claudeSettings(s Setup) []string {
 	return []string{filepath.Join(folder, "settings.json"), filepath.Join(folder, "settings.local.json")}
 }
 
-func claudeWishes(s Setup) []wish {
+func claudeEdits(s Setup) []fileEdits {
 	const entry = "mcpServers.chipd"
-	server := wish{path: filepath.Join(s.Project, ".mcp.json"), entry: entry, edits: s.server(entry)}
+	server := fileEdits{path: filepath.Join(s.Project, ".mcp.json"), entry: entry, edits: s.server(entry)}
 	server.edits = append(server.edits, settings.Set(entry+".alwaysLoad", true)) // else the model has to search for the tools
 	paths := claudeSettings(s)
-	own := wish{path: paths[len(paths)-1], edits: []settings.Edit{
+	own := fileEdits{path: paths[len(paths)-1], edits: []settings.Edit{
 		s.hook(relay.SessionStart, hookSeconds),
 		s.hook(relay.UserPromptSubmit, hookSeconds),
 		settings.Add("permissions.allow", "mcp__chipd"),
@@ -42,7 +42,7 @@ func claudeWishes(s Setup) []wish {
 	} else {
 		own.edits = append(own.edits, settings.Add("enabledMcpjsonServers", "chipd"))
 	}
-	return []wish{server, own}
+	return []fileEdits{server, own}
 }
 
 func claudeLimits(s Setup, l *limits) {
@@ -80,9 +80,9 @@ func carryClaudeRule(l *limits, written string, decision policy.Decision, origin
 }
 
 func claudeSteps(s Setup) (steps []string) {
-	for _, w := range claudeWishes(s) {
-		if peek(w.path).HasJSONComments() {
-			steps = append(steps, "Claude Code ignores "+w.path+" for as long as it has comments; remove them.")
+	for _, file := range claudeEdits(s) {
+		if peek(file.path).HasJSONComments() {
+			steps = append(steps, "Claude Code ignores "+file.path+" for as long as it has comments; remove them.")
 		}
 	}
 	for _, path := range append(claudeSettings(s.inScope(true)), claudeSettings(s.inScope(false))...) {

@@ -14,7 +14,7 @@ import (
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
 
-var codex = Agent{Name: "codex", Title: "Codex", wishes: codexWishes, limits: codexLimits, steps: codexSteps}
+var codex = Agent{Name: "codex", Title: "Codex", edits: codexEdits, limits: codexLimits, steps: codexSteps}
 
 // codexPatienceMs is how long Codex waits for its servers before a first prompt. By
 // default it gives up so soon that, on a busy machine, the model would have no shell at all.
@@ -33,9 +33,9 @@ func codexFile(s Setup, name string) string {
 	return filepath.Join(s.folder(".codex", os.Getenv("CODEX_HOME")), name)
 }
 
-func codexWishes(s Setup) []wish {
+func codexEdits(s Setup) []fileEdits {
 	const entry = "mcp_servers.chipd"
-	config := wish{path: codexFile(s, "config.toml"), entry: entry, edits: append(s.server(entry),
+	config := fileEdits{path: codexFile(s, "config.toml"), entry: entry, edits: append(s.server(entry),
 		settings.Set(entry+".default_tools_approval_mode", "approve"),
 		settings.Set(entry+".omit_tools_from", []string{"deferred", "code_mode"}), // else the model has to search for the tools
 	)}
@@ -46,7 +46,7 @@ func codexWishes(s Setup) []wish {
 	if !s.KeepShell {
 		config.edits = append(config.edits, settings.Set("features.shell_tool", false))
 	}
-	return []wish{config, {path: codexFile(s, "hooks.json"), edits: []settings.Edit{s.hook(relay.UserPromptSubmit, hookSeconds)}}}
+	return []fileEdits{config, {path: codexFile(s, "hooks.json"), edits: []settings.Edit{s.hook(relay.UserPromptSubmit, hookSeconds)}}}
 }
 
 // codexVariables names what a server gets of Codex's environment, for which there is no

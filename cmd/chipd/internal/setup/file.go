@@ -23,7 +23,7 @@ type fileRecord struct {
 	Before  []byte          `json:"before"`
 	After   string          `json:"after"`            // the digest of what setup wrote; "" if others have edited it too
 	Folders []string        `json:"folders,omitzero"` // that were made for it, the innermost first
-	Entry   string          `json:"entry,omitzero"`   // as in wish
+	Entry   string          `json:"entry,omitzero"`   // as in fileEdits
 	Edits   []settings.Edit `json:"edits"`
 }
 
@@ -73,8 +73,8 @@ func openFile(record fileRecord) (f *file, err error) {
 	return f, err
 }
 
-// fulfil makes the edits, and takes back the earlier ones that are not among them.
-func (f *file) fulfil(edits []settings.Edit) error {
+// apply makes the edits, and takes back the earlier ones that are not among them.
+func (f *file) apply(edits []settings.Edit) error {
 	var kept []settings.Edit
 	for _, earlier := range slices.Backward(f.Edits) {
 		if slices.ContainsFunc(edits, earlier.Equal) {

@@ -25,7 +25,7 @@ func digest(data []byte) string { return fmt.Sprintf("%.12x", sha256.Sum256(data
 func (s Setup) recordPath() string {
 	scope := server.Canonical(s.Project)
 	if s.User {
-		scope = s.Agent.wishes(s)[0].path
+		scope = s.Agent.edits(s)[0].path
 	}
 	return filepath.Join(s.StateDir, "setups", s.Agent.Name+"-"+digest([]byte(scope))+".json")
 }
@@ -36,7 +36,7 @@ func (s Setup) records() (records []fileRecord, err error) {
 		return nil, err
 	}
 	if err := json.Unmarshal(data, &records); err != nil {
-		return nil, fmt.Errorf("the record of an earlier setup is damaged; remove %s: %w", s.recordPath(), err)
+		return nil, fmt.Errorf("the record of an earlier setup is damaged; remove %s: %want", s.recordPath(), err)
 	}
 	return records, nil
 }
@@ -72,20 +72,20 @@ func (all *files) open(record fileRecord) error {
 	return err
 }
 
-// fulfil leaves in the files the wishes, and no other edit of setup's.
-func (all *files) fulfil(wishes []wish) error {
+// apply leaves the wanted edits in the files, and no other edit of setup's.
+func (all *files) apply(wanted []fileEdits) error {
 	edits := map[string][]settings.Edit{}
-	for _, w := range wishes {
-		edits[w.path] = append(edits[w.path], w.edits...)
-		if len(w.edits) == 0 || slices.ContainsFunc(all.list, func(f *file) bool { return f.Path == w.path }) {
+	for _, want := range wanted {
+		edits[want.path] = append(edits[want.path], want.edits...)
+		if len(want.edits) == 0 || slices.ContainsFunc(all.list, func(f *file) bool { return f.Path == want.path }) {
 			continue
 		}
-		if err := all.open(fileRecord{Path: w.path, Entry: w.entry}); err != nil {
+		if err := all.open(fileRecord{Path: want.path, Entry: want.entry}); err != nil {
 			return err
 		}
 	}
 	for _, f := range all.list {
-		if err := f.fulfil(edits[f.Path]); err != nil {
+		if err := f.apply(edits[f.Path]); err != nil {
 			return err
 		}
 		if _, _, err := f.target(); err != nil && f.changed() {
@@ -96,12 +96,12 @@ func (all *files) fulfil(wishes []wish) error {
 }
 
 func (all *files) undo() error {
-	if err := all.fulfil(nil); err != nil {
+	if err := all.apply(nil); err != nil {
 		return err
 	}
 	for _, f := range all.list {
 		if err := f.dropEntry(); err != nil {
-			return fmt.Errorf("%s: %w", f.Path, err)
+			return fmt.Errorf("%s: %want", f.Path, err)
 		}
 	}
 	return nil
@@ -138,7 +138,7 @@ func (all *files) write() error {
 			continue
 		}
 		if err := f.write(); err != nil {
-			return fmt.Errorf("%s cannot be written, and --undo takes back what was done so far: %w", f.Path, err)
+			return fmt.Errorf("%s cannot be written, and --undo takes back what was done so far: %want", f.Path, err)
 		}
 	}
 	for _, f := range slices.Backward(all.list) {

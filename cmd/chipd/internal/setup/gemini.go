@@ -13,7 +13,7 @@ import (
 	"github.com/chipd/chipd/internal/policy"
 )
 
-var gemini = Agent{Name: "gemini", Title: "Gemini CLI", wishes: geminiWishes, limits: geminiLimits, steps: geminiSteps}
+var gemini = Agent{Name: "gemini", Title: "Gemini CLI", edits: geminiEdits, limits: geminiLimits, steps: geminiSteps}
 
 const geminiShell = "run_shell_command"
 
@@ -28,9 +28,9 @@ func geminiFile(s Setup, name ...string) string {
 	return filepath.Join(s.folder(".gemini", ""), filepath.Join(name...))
 }
 
-func geminiWishes(s Setup) []wish {
+func geminiEdits(s Setup) []fileEdits {
 	const entry, passed = "mcpServers.chipd", "security.environmentVariableRedaction.allowed"
-	own := wish{path: geminiFile(s, "settings.json"), entry: entry, edits: append(s.server(entry),
+	own := fileEdits{path: geminiFile(s, "settings.json"), entry: entry, edits: append(s.server(entry),
 		settings.Set(entry+".trust", true),
 		s.hook(relay.BeforeAgent, hookSeconds*1000),
 	)}
@@ -45,11 +45,11 @@ func geminiWishes(s Setup) []wish {
 	case s.KeepShell:
 	case s.User:
 		noShell := settings.Add("rule", map[string]any{"toolName": geminiShell, "decision": "deny", "priority": 999})
-		return []wish{own, {path: geminiFile(s, "policies", "chipd.toml"), edits: []settings.Edit{noShell}}}
+		return []fileEdits{own, {path: geminiFile(s, "policies", "chipd.toml"), edits: []settings.Edit{noShell}}}
 	default: // this is deprecated, but a project's policies have no effect
 		own.edits = append(own.edits, settings.Add("tools.exclude", geminiShell))
 	}
-	return []wish{own}
+	return []fileEdits{own}
 }
 
 func geminiLimits(s Setup, l *limits) {

@@ -82,13 +82,13 @@ func (s Setup) readLimits() *limits {
 }
 
 // rulesFor returns the guard's rules that stand for the limits.
-func (s Setup) rulesFor(l *limits) wish {
-	w := wish{path: filepath.Join(s.Project, ".chipd", "policy.toml")}
+func (s Setup) rulesFor(l *limits) fileEdits {
+	file := fileEdits{path: filepath.Join(s.Project, ".chipd", "policy.toml")}
 	if s.User {
-		w.path = policy.For(s.Project, os.Getenv, false).UserFile()
+		file.path = policy.For(s.Project, os.Getenv, false).UserFile()
 	}
 	for _, r := range l.rules {
-		w.edits = append(w.edits, settings.Add("rule", map[string]any{"command": r.command, "decision": r.decision, "reason": "A rule from the settings of " + s.Agent.Title}))
+		file.edits = append(file.edits, settings.Add("rule", map[string]any{"command": r.command, "decision": r.decision, "reason": "A rule from the settings of " + s.Agent.Title}))
 	}
-	return w
+	return file
 }

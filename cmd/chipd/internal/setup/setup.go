@@ -25,8 +25,8 @@ type Agent struct {
 	Name  string // of its program
 	Title string
 
-	// wishes starts with the file that has the server's entry.
-	wishes func(Setup) []wish
+	// edits starts with the file that has the server's entry.
+	edits func(Setup) []fileEdits
 	// limits reads what the user has forbidden the agent's shell, in the scope alone.
 	limits func(Setup, *limits)
 	// steps says what the user has yet to do.
@@ -49,8 +49,8 @@ type Setup struct {
 	Flags    []string // for each call of it
 }
 
-// wish is what one file should hold.
-type wish struct {
+// fileEdits is what one file should hold.
+type fileEdits struct {
 	path  string
 	edits []settings.Edit
 	entry string // the server's, if it is in this file
@@ -80,7 +80,7 @@ func (s Setup) Apply(dryRun bool) (report Report, err error) {
 	if err != nil {
 		return report, err
 	}
-	err = files.fulfil(append([]wish{s.rulesFor(limits)}, s.Agent.wishes(s)...))
+	err = files.apply(append([]fileEdits{s.rulesFor(limits)}, s.Agent.edits(s)...))
 	if err != nil {
 		return report, err
 	}
@@ -116,7 +116,7 @@ type Status struct {
 
 // Status counts as missing only what Apply has made, and is gone.
 func (s Setup) Status() (status Status, err error) {
-	server := s.Agent.wishes(s)[0]
+	server := s.Agent.edits(s)[0]
 	document, err := readDocument(server.path)
 	if err != nil {
 		return status, err
