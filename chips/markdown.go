@@ -33,7 +33,8 @@ func fit(size int, cut func(maxBytes int) string) string {
 		if len(text)+fences <= size {
 			return text
 		}
-		if budget = size - fences; budget <= safe {
+		budget = size - fences
+		if budget <= safe {
 			break
 		}
 	}

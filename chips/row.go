@@ -60,7 +60,8 @@ func (l Language) LaunchFailedRow(command string) Row {
 
 // OutputRow words a look at a task's output. The intent is that call's own, and may be empty.
 func (l Language) OutputRow(s tasks.Snapshot, intent string) Row {
-	if intent = cleanIntent(intent, s.Command); intent != "" {
+	intent = cleanIntent(intent, s.Command)
+	if intent != "" {
 		return l.taskRow(s, shorten(intent, maxRowIntent))
 	}
 	switch s.Status() {

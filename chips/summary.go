@@ -40,7 +40,8 @@ func programs(command string) []string {
 			depth--
 			return true
 		}
-		if tooDeep = tooDeep || depth >= maxDepth; tooDeep {
+		tooDeep = tooDeep || depth >= maxDepth
+		if tooDeep {
 			return false
 		}
 		depth++

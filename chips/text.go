@@ -79,7 +79,8 @@ func shorten(text string, n int) string {
 	}
 	count, cut := 0, 0
 	for i := range text {
-		if count++; count == n {
+		count++
+		if count == n {
 			cut = i
 		} else if count > n {
 			return strings.TrimRight(text[:cut], " ") + ellipsis

@@ -115,12 +115,7 @@ func (c *session) commit(ctx context.Context, p wire.CommitParams) (any, error) 
 	if err := c.manager.Adopt(ctx, p.ChatID); err != nil {
 		return nil, err
 	}
-	if p.TaskIDs == nil {
-		p.TaskIDs = c.manager.Leased(p.ChatID, p.LeaseID)
-	}
-	c.manager.CommitAlerts(p.ChatID, p.LeaseID)
-	c.manager.Commit(p.ChatID, p.TaskIDs)
-	c.manager.Release(p.LeaseID)
+	c.manager.CommitLease(p.ChatID, p.LeaseID, p.TaskIDs)
 	return nil, nil
 }
 

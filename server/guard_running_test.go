@@ -165,3 +165,18 @@ func TestModelIsToldWhatWasNotSentBeforeTheProcessEnded(t *testing.T) {
 		assert.Contains(t, answer.Text, "was not sent", tool)
 	}
 }
+
+func TestHeldSignalIsNoSuccessAndItsRefusalIsToldOnce(t *testing.T) {
+	ed, _ := newEditorWithoutSandbox(t)
+	id := ed.StartInBackground("echo unread; sleep 600").ID
+	ed.AwaitOutput(id, "unread")
+	call := ed.sendTool("process_signal", P{"process_id": id, "signal": "kill"}, P{"approvalWaitMs": long})
+	question := ed.awaitQuestion(id)
+	look := P{"process_id": id, "wait_timeout": "0s"}
+
+	assert.Equal(t, false, ed.useTool("process_output", look).fields["success"])
+	ed.answer(question, P{"refuse": true})
+
+	assert.Contains(t, ed.toolAnswer(call).Text, "said no")
+	assert.NotContains(t, ed.useTool("process_output", look).Text, "said no")
+}

@@ -45,9 +45,9 @@ func (p initializeParams) workspace(fallback string) (string, error) {
 	return path, nil
 }
 
-// greetingPatience is how long initialize waits for the login shell, which may
+// initializePatience is how long initialize waits for the login shell, which may
 // change the shell that the reply names.
-const greetingPatience = 500 * time.Millisecond
+const initializePatience = 500 * time.Millisecond
 
 func (c *session) initialize(ctx context.Context, p initializeParams) (any, error) {
 	if c.manager != nil {
@@ -65,8 +65,8 @@ func (c *session) initialize(ctx context.Context, p initializeParams) (any, erro
 	c.server.join(c)
 	c.unsubscribe = c.news.subscribe(c.manager, p.Options.Diagnostics)
 	c.stage.Store(opened)
-	c.settings.awaitLogin(ctx, greetingPatience)
-	return &rpc.Later{Result: c.greeting, Done: func(bool) { c.news.begin() }}, nil
+	c.settings.awaitLogin(ctx, initializePatience)
+	return &rpc.Later{Result: c.initializeResult, Done: func(bool) { c.news.begin() }}, nil
 }
 
 // warn tells the log and the person.
@@ -75,7 +75,7 @@ func (c *session) warn(message string) {
 	c.news.warn(message)
 }
 
-func (c *session) greeting() any {
+func (c *session) initializeResult() any {
 	result := protocol.InitializeResult{ServerInfo: protocol.ServerInfo{Name: "chipd", Version: protocol.NewOptional(c.server.config.Version)}}
 	result.Capabilities.Experimental = rpc.Marshal(map[string]wire.Capabilities{"chipd": {
 		ProtocolVersion: wire.ProtocolVersion,

@@ -37,10 +37,10 @@ type Server struct {
 	opening sync.Once
 	manager *tasks.Manager // set by opening
 
-	mu       sync.Mutex
-	sessions map[int]*session // the initialized ones, by origin
-	origins  int
-	trouble  string // why nothing is stored, if so
+	mu             sync.Mutex
+	sessions       map[int]*session // the initialized ones, by origin
+	origins        int
+	storageWarning string // why nothing is stored, if so
 }
 
 // New returns a server that touches nothing until a client initializes.
@@ -89,9 +89,9 @@ func (s *Server) storageFailed(err error) {
 	s.config.Log.Warn("tasks cannot be stored and carry on from memory", "cause", err)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.trouble = "chipd cannot store its tasks, so they will not survive a restart: " + err.Error()
+	s.storageWarning = "chipd cannot store its tasks, so they will not survive a restart: " + err.Error()
 	for _, c := range s.sessions {
-		c.news.warn(s.trouble)
+		c.news.warn(s.storageWarning)
 	}
 }
 
@@ -101,8 +101,8 @@ func (s *Server) join(c *session) {
 	s.origins++
 	c.origin = s.origins
 	s.sessions[c.origin] = c
-	if s.trouble != "" {
-		c.news.warn(s.trouble)
+	if s.storageWarning != "" {
+		c.news.warn(s.storageWarning)
 	}
 }
 

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"io"
 	"sync/atomic"
 
@@ -10,7 +9,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/chipd/chipd/internal/rpc"
-	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/tools"
 	"github.com/chipd/chipd/tasks"
 )
@@ -119,24 +117,6 @@ func exitStatus(afterShutdown bool) int {
 
 func errNotInitialized(method string) *jsonrpc2.Error {
 	return jsonrpc2.Errorf(jsonrpc2.ServerNotInitialized, "%.80q came before initialize", method)
-}
-
-var errorCodes = map[error]jsonrpc2.Code{
-	tasks.ErrInvalid:    jsonrpc2.InvalidParams,
-	tasks.ErrNoSuchTask: wire.CodeNoSuchTask,
-	tasks.ErrWrongState: wire.CodeWrongState,
-	tasks.ErrLaunch:     wire.CodeLaunch,
-	tasks.ErrLimit:      wire.CodeLimit,
-}
-
-// withCode gives a refusal of package tasks its code.
-func withCode(err error) error {
-	for kind, code := range errorCodes {
-		if errors.Is(err, kind) {
-			return jsonrpc2.NewError(code, err.Error())
-		}
-	}
-	return err
 }
 
 // end follows the last request.

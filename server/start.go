@@ -37,8 +37,8 @@ func (c *session) start(ctx context.Context, p wire.StartParams) (any, error) {
 
 // launch starts a task with this client's settings. It blocks until the task has a
 // process, or has been cancelled while the login shell was still being read.
-// use is nil for a person's command. Under the guard, a model's may be left waiting for approval.
-func (c *session) launch(ctx context.Context, p wire.StartParams, use *tools.Use) (*tasks.Reading, error) {
+// model is nil for a person's command. Under the guard, a model's may be left waiting for approval.
+func (c *session) launch(ctx context.Context, p wire.StartParams, model *tools.ModelParams) (*tasks.Reading, error) {
 	var check checker
 	spec := tasks.Spec{
 		ID: cmp.Or(check.taskID(p.TaskID), tasks.NewID()), ChatID: p.ChatID, Origin: c.origin,
@@ -52,8 +52,8 @@ func (c *session) launch(ctx context.Context, p wire.StartParams, use *tools.Use
 		Rows:         check.number("rows", p.Rows, defaultRows, 1, greatestSize),
 		Grace:        c.settings.grace,
 	}
-	if use != nil {
-		spec.ByModel, spec.ChatTitle = true, use.ChatTitle
+	if model != nil {
+		spec.ByModel, spec.ChatTitle = true, model.ChatTitle
 	}
 	check.text("cwd", p.Cwd)
 	check.env("env", p.Env)
@@ -89,7 +89,7 @@ func (c *session) launch(ctx context.Context, p wire.StartParams, use *tools.Use
 		return nil, err
 	}
 	if c.guards(&spec) {
-		return reading, c.newGuard().launch(task, spec, use.Needs, carried)
+		return reading, c.newGuard().launch(task, spec, model.Needs, carried)
 	}
 	return reading, task.Launch(spec.Shell, spec.Env)
 }

@@ -11,7 +11,7 @@ const maxAlertBytes = 8 << 10
 type alert struct {
 	from  string // how far the model had read before
 	view  linelog.View
-	rests int // the task's count by then
+	idles int // the task's count by then
 }
 
 // alertDue reports whether the task works, and its latest run has an error that the model has not read.
@@ -22,7 +22,7 @@ func (s *state) alertDue() bool {
 }
 
 // takeAlert gives the task to the lease if an alert is due. Without a lease there
-// are none, since nothing could commit them. It needs the mailroom's lock.
+// are none, since nothing could commit them. It needs the lease table's lock.
 func (t *Task) takeAlert(lease *Lease) (result Result, ok bool) {
 	if lease == nil {
 		return Result{}, false
@@ -32,27 +32,15 @@ func (t *Task) takeAlert(lease *Lease) (result Result, ok bool) {
 		return Result{}, false
 	}
 	view, since := t.output.view(), s.delivery.modelCursor().Skip(s.run.first)
-	lease.alerts[t] = alert{from: s.delivery.read, view: view, rests: s.rests.count}
+	lease.alerts[t] = alert{from: s.delivery.read, view: view, idles: s.idles.count}
 	return Result{Task: s.snapshot, Partial: !since.AtStart(), Alert: true, view: view, since: since}, true
 }
 
-// CommitAlerts says that the model has been sent the errors of the chat's working
-// tasks that the lease holds. Their ends are still to be delivered.
-func (m *Manager) CommitAlerts(chatID, leaseID string) {
-	m.mailroom.mu.Lock()
-	defer m.mailroom.mu.Unlock()
-	lease, ok := m.mailroom.leases[leaseID]
-	if !ok {
-		return
-	}
-	for t, sent := range lease.alerts {
-		if t.chatID != chatID {
-			continue
-		}
-		end := sent.view.End().String()
-		t.update(func(s *state) {
-			s.delivery.commitAlert(sent.from, end)
-			s.rests.told = max(s.rests.told, sent.rests)
-		})
-	}
+// commitAlert says that the model has been sent the alert. The task's end is still to be delivered.
+func (t *Task) commitAlert(sent alert) {
+	end := sent.view.End().String()
+	t.update(func(s *state) {
+		s.delivery.commitAlert(sent.from, end)
+		s.idles.told = max(s.idles.told, sent.idles)
+	})
 }

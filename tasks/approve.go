@@ -41,7 +41,7 @@ func (a awaitingApproval) describe(s *Snapshot) { s.Phase, s.Approval = WaitingF
 // waits for Approve, a cancel, or ten minutes. After an error there is no such
 // task, and its reading needs no Done.
 func (t *Task) AskToLaunch(shell string, env []string, approval Approval) error {
-	if err := t.openApproval(&approval); err != nil {
+	if err := t.admitApproval(&approval); err != nil {
 		t.Discard()
 		return err
 	}
@@ -56,8 +56,8 @@ func (t *Task) AskToLaunch(shell string, env []string, approval Approval) error 
 	return nil
 }
 
-// openApproval gives a question its id and its time limit.
-func (t *Task) openApproval(approval *Approval) error {
+// admitApproval gives a question its id, unless the chat has too much to approve.
+func (t *Task) admitApproval(approval *Approval) error {
 	asked := len(approval.Command) + len(approval.Always)
 	for _, other := range t.manager.registry.tasksOf(t.chatID) {
 		if a := other.Snapshot().Approval; a != nil {
@@ -67,10 +67,19 @@ func (t *Task) openApproval(approval *Approval) error {
 	if asked > maxAskedBytes {
 		return fmt.Errorf("%w: the user would have %d bytes to approve in this chat, and at most %d are allowed", ErrLimit, asked, maxAskedBytes)
 	}
-	id := "a" + strings.ToLower(rand.Text()[:9])
-	approval.ID = id
-	time.AfterFunc(approvalPatience, func() { _ = t.decline(id, ReasonTimedOut) }) // fails if it was answered
+	approval.ID = "a" + strings.ToLower(rand.Text()[:9])
 	return nil
+}
+
+// timeApproval limits the wait for the question that has become the open one; nil
+// is none. It needs t.changing.
+func (t *Task) timeApproval(open *Approval) {
+	if t.approvalTimer != nil {
+		t.approvalTimer.Stop()
+	}
+	if open != nil {
+		t.approvalTimer = time.AfterFunc(approvalPatience, func() { _ = t.decline(open.ID, ReasonTimedOut) }) // fails if it was just answered
+	}
 }
 
 // Approve launches the task or does what was held back, and blocks as Launch does.

@@ -4,10 +4,12 @@ package tasks
 
 import (
 	"log/slog"
+	"runtime"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -59,4 +61,16 @@ func TestOnlyOneOfSimultaneousAnswersCounts(t *testing.T) {
 			assert.Equal(t, no == nil, task.Snapshot().PID == 0)
 		})
 	}
+}
+
+func TestAnsweredQuestionKeepsNoTaskInMemory(t *testing.T) {
+	task, approvalID := askingTask(t)
+	require.NoError(t, task.Refuse(approvalID))
+	<-task.manager.CloseChat("chat")
+	forgotten := weak.Make(task)
+
+	assert.Eventually(t, func() bool {
+		runtime.GC()
+		return forgotten.Value() == nil
+	}, 20*time.Second, 10*time.Millisecond)
 }

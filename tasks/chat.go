@@ -66,7 +66,7 @@ func (m *Manager) CloseChat(chatID string) <-chan struct{} {
 		t.Cancel()
 	}
 	gone := make(chan struct{})
-	m.chores.Go(func() {
+	m.workers.Go(func() {
 		defer close(gone)
 		for _, t := range tasks {
 			t.await(nil, (*state).finished)
@@ -79,17 +79,4 @@ func (m *Manager) CloseChat(chatID string) <-chan struct{} {
 		}
 	})
 	return gone
-}
-
-// Background marks the task as moved to the background, gives it a chip, and
-// ends every wait on it. It does nothing to a finished task.
-func (t *Task) Background() {
-	t.update(func(s *state) {
-		if !s.finished() {
-			s.backgrounded = true
-			s.backgroundings++
-			s.delivery.showChip()
-		}
-	})
-	t.trimChat()
 }

@@ -35,7 +35,7 @@ func (t *Task) AskToSignal(signal Signal, approval Approval) error {
 
 // hold never replaces an open question, since a person may be about to answer that.
 func (t *Task) hold(h held, verb string) (err error) {
-	if err := t.openApproval(h.approval); err != nil {
+	if err := t.admitApproval(h.approval); err != nil {
 		return err
 	}
 	t.update(func(s *state) {

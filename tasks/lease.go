@@ -24,22 +24,22 @@ type Claim struct {
 type Lease struct {
 	ID string
 
-	mailroom *mailroom
-	origin   int
-	expiry   *time.Timer
+	table  *leaseTable
+	origin int
+	expiry *time.Timer
 
-	// These are guarded by the mailroom's lock.
+	// These are guarded by the lease table's lock.
 	tasks  []*Task
 	alerts map[*Task]alert // for those that it took while they worked
 }
 
-// mailroom hands a chat's results to prompts, and to only one at a time if they
+// leaseTable hands a chat's results to prompts, and to only one at a time if they
 // take leases. There are never more leases than tasks.
-type mailroom struct {
+type leaseTable struct {
 	registry *registry
 
-	mu     sync.Mutex // held through a Prepare, so that of two the first gets all
-	leases map[string]*Lease
+	mu   sync.Mutex // held through a Prepare, so that of two the first gets all
+	byID map[string]*Lease
 }
 
 // Prepare returns what no lease holds of the claim, with a new lease for it if
@@ -51,16 +51,16 @@ func (m *Manager) Prepare(claim Claim) (Mail, *Lease) {
 			t.updateProblems()
 		}
 	}
-	r := m.mailroom
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	table := m.leases
+	table.mu.Lock()
+	defer table.mu.Unlock()
 	var lease *Lease
 	if claim.Lease {
-		lease = &Lease{ID: "l" + rand.Text(), mailroom: r, origin: claim.Origin, alerts: map[*Task]alert{}}
-		defer r.keep(lease)
+		lease = &Lease{ID: "l" + rand.Text(), table: table, origin: claim.Origin, alerts: map[*Task]alert{}}
+		defer table.keep(lease)
 	}
 	if claim.Tasks == nil {
-		return r.collect(claim.ChatID, lease), lease
+		return table.collect(claim.ChatID, lease), lease
 	}
 	var mail Mail
 	for _, t := range claim.Tasks {
@@ -76,7 +76,7 @@ func (m *Manager) Prepare(claim Claim) (Mail, *Lease) {
 }
 
 // take returns the task's state if that is due and no lease holds the task, and
-// then gives it to this lease unless that is nil. A lease needs its mailroom's lock.
+// then gives it to this lease unless that is nil. A lease needs its lease table's lock.
 func (t *Task) take(lease *Lease, due func(*state) bool) (s *state, ok bool) {
 	s = t.state.Load()
 	ok = due(s) && s.delivery.lease == nil
@@ -90,10 +90,10 @@ func (t *Task) take(lease *Lease, due func(*state) bool) (s *state, ok bool) {
 	return s, ok
 }
 
-// keep remembers a lease that holds anything. It needs r.mu.
-func (r *mailroom) keep(lease *Lease) {
+// keep remembers a lease that holds anything. It needs table.mu.
+func (table *leaseTable) keep(lease *Lease) {
 	if len(lease.tasks) > 0 {
-		r.leases[lease.ID] = lease
+		table.byID[lease.ID] = lease
 		lease.expiry = time.AfterFunc(leaseLife, func() { lease.Narrow(nil) })
 	}
 }
@@ -101,12 +101,12 @@ func (r *mailroom) keep(lease *Lease) {
 // Narrow gives back all that the lease holds but the tasks with the ids, such as
 // the results that did not fit. A lease that holds nothing has ended.
 func (l *Lease) Narrow(ids []string) {
-	l.mailroom.mu.Lock()
-	defer l.mailroom.mu.Unlock()
+	l.table.mu.Lock()
+	defer l.table.mu.Unlock()
 	l.narrow(ids)
 }
 
-// narrow needs the mailroom's lock.
+// narrow needs the lease table's lock.
 func (l *Lease) narrow(ids []string) {
 	l.tasks = slices.DeleteFunc(l.tasks, func(t *Task) bool {
 		if slices.Contains(ids, t.id) {
@@ -118,39 +118,55 @@ func (l *Lease) narrow(ids []string) {
 	})
 	if len(l.tasks) == 0 && l.expiry != nil {
 		l.expiry.Stop()
-		delete(l.mailroom.leases, l.ID)
+		delete(l.table.byID, l.ID)
 	}
 }
 
-// Leased returns the ids of the chat's tasks whose results the lease holds; none once it has ended.
-func (m *Manager) Leased(chatID, leaseID string) (ids []string) {
-	m.mailroom.mu.Lock()
-	defer m.mailroom.mu.Unlock()
-	if lease, ok := m.mailroom.leases[leaseID]; ok {
-		for _, t := range lease.tasks {
-			if _, isAlert := lease.alerts[t]; t.chatID == chatID && !isAlert {
-				ids = append(ids, t.id)
-			}
+// CommitLease is Commit for a prompt that was prepared under the lease, which it
+// ends. Nil ids stand for all the results that the lease still holds.
+func (m *Manager) CommitLease(chatID, leaseID string, ids []string) {
+	held := m.leases.commitAlerts(chatID, leaseID)
+	if ids == nil {
+		ids = held
+	}
+	m.Commit(chatID, ids)
+	m.Release(leaseID)
+}
+
+// commitAlerts commits the lease's alerts in the chat, and returns the ids of its other tasks.
+func (table *leaseTable) commitAlerts(chatID, leaseID string) (others []string) {
+	table.mu.Lock()
+	defer table.mu.Unlock()
+	lease, ok := table.byID[leaseID]
+	if !ok {
+		return nil
+	}
+	for _, t := range lease.tasks {
+		sent, isAlert := lease.alerts[t]
+		if !isAlert {
+			others = append(others, t.id)
+		} else if t.chatID == chatID {
+			t.commitAlert(sent)
 		}
 	}
-	return ids
+	return others
 }
 
 // Release ends a lease: what has not been committed is offered again. It does
 // nothing if there is no such lease, or not any more.
 func (m *Manager) Release(leaseID string) {
-	m.mailroom.releaseWhere(func(l *Lease) bool { return l.ID == leaseID })
+	m.leases.releaseWhere(func(l *Lease) bool { return l.ID == leaseID })
 }
 
 // ReleaseAll ends the leases of a client that has left.
 func (m *Manager) ReleaseAll(origin int) {
-	m.mailroom.releaseWhere(func(l *Lease) bool { return l.origin == origin })
+	m.leases.releaseWhere(func(l *Lease) bool { return l.origin == origin })
 }
 
-func (r *mailroom) releaseWhere(matches func(*Lease) bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, lease := range r.leases {
+func (table *leaseTable) releaseWhere(matches func(*Lease) bool) {
+	table.mu.Lock()
+	defer table.mu.Unlock()
+	for _, lease := range table.byID {
 		if matches(lease) {
 			lease.narrow(nil)
 		}

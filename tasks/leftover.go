@@ -26,7 +26,7 @@ func (r *runner) handOver() string {
 	}
 	spec := r.spec
 	spec.ID, spec.Background, spec.Delivery = NewID(), true, Silent
-	heir, err := r.task.manager.starter.create(spec, noReply, func(current load) error {
+	leftover, err := r.task.manager.starter.create(spec, noReply, func(current load) error {
 		if !slices.Contains(current.chat, r.task) {
 			return errChatClosed
 		}
@@ -35,16 +35,16 @@ func (r *runner) handOver() string {
 	if err != nil {
 		return ""
 	}
-	if _, ok := heir.beginLaunch(); !ok {
+	if _, ok := leftover.beginLaunch(); !ok {
 		return ""
 	}
-	r.terminal.Redirect(r.task.sink) // so that the heir knows every address printed so far
-	heir.output.inherit(r.task.output)
-	r.terminal.Redirect(heir.sink)
+	r.terminal.Redirect(r.task.sink) // so that the new task knows every address printed so far
+	leftover.output.inherit(r.task.output)
+	r.terminal.Redirect(leftover.sink)
 
-	next := newRunner(heir, leftoverTerminal{r.terminal}, spec)
+	next := newRunner(leftover, leftoverTerminal{r.terminal}, spec)
 	next.deadline, next.inheritedReady = r.deadline, ready
-	heir.endLaunch(next, time.Now())
+	leftover.endLaunch(next, time.Now())
 	return spec.ID
 }
 

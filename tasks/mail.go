@@ -42,15 +42,15 @@ type Mail struct {
 // Mail returns what no lease holds, and changes nothing; Commit does.
 func (m *Manager) Mail(chatID string) Mail {
 	m.tryAdopt(chatID)
-	return m.mailroom.collect(chatID, nil)
+	return m.leases.collect(chatID, nil)
 }
 
 // collect returns the chat's mail, and gives it to the lease unless that is nil.
 // It reads no log.
-func (r *mailroom) collect(chatID string, lease *Lease) (mail Mail) {
+func (table *leaseTable) collect(chatID string, lease *Lease) (mail Mail) {
 	due := func(s *state) bool { return s.custody == owned && (s.delivery.pending() || s.delivery.clearable()) }
 	var alerts []Result
-	for _, t := range r.registry.tasksOf(chatID) {
+	for _, t := range table.registry.tasksOf(chatID) {
 		if result, ok := t.takeAlert(lease); ok {
 			alerts = append(alerts, result)
 		}

@@ -26,15 +26,15 @@ type Config struct {
 type Manager struct {
 	log *slog.Logger
 
-	registry  *registry  // which tasks and chats there are
-	starter   *starter   // admits and launches new tasks
-	mailroom  *mailroom  // hands results out, once
-	storage   *storage   // keeps the records on disk
-	recovery  *recovery  // finds the tasks of servers that are gone
-	retention *retention // forgets old tasks
+	registry  *registry   // which tasks and chats there are
+	starter   *starter    // admits and launches new tasks
+	leases    *leaseTable // hands results out, once
+	storage   *storage    // keeps the records on disk
+	recovery  *recovery   // finds the tasks of servers that are gone
+	retention *retention  // forgets old tasks
 
-	chores     sync.WaitGroup
-	stopChores context.CancelFunc
+	workers     sync.WaitGroup
+	stopWorkers context.CancelFunc
 }
 
 // NewManager returns a manager without tasks. It reads a chat's stored tasks
@@ -46,15 +46,15 @@ func newManager(config Config, terminals launcher) *Manager {
 	m := &Manager{log: config.Log, registry: newRegistry(), storage: newStorage(disk, config.StorageFailed)}
 	m.storage.warn(err)
 	m.starter = &starter{manager: m, terminals: terminals}
-	m.mailroom = &mailroom{registry: m.registry, leases: map[string]*Lease{}}
+	m.leases = &leaseTable{registry: m.registry, byID: map[string]*Lease{}}
 	m.recovery = &recovery{manager: m, store: disk, followed: map[string]string{}}
 	m.retention = &retention{registry: m.registry, store: disk, sweepDue: make(chan struct{}, 1)}
 
 	ctx, stop := context.WithCancel(context.Background())
-	m.stopChores = stop
-	m.chores.Go(func() { m.storage.flushRegularly(ctx) })
-	m.chores.Go(func() { m.recovery.watchPeers(ctx) })
-	m.chores.Go(func() { m.retention.sweepRegularly(ctx) })
+	m.stopWorkers = stop
+	m.workers.Go(func() { m.storage.flushRegularly(ctx) })
+	m.workers.Go(func() { m.recovery.watchPeers(ctx) })
+	m.workers.Go(func() { m.retention.sweepRegularly(ctx) })
 	return m
 }
 
@@ -73,9 +73,9 @@ func (m *Manager) Interrupt() {
 func (m *Manager) Close() {
 	m.Interrupt()
 	m.starter.terminals.Close()
-	m.mailroom.releaseWhere(func(*Lease) bool { return true })
-	m.stopChores()
-	m.chores.Wait()
+	m.leases.releaseWhere(func(*Lease) bool { return true })
+	m.stopWorkers()
+	m.workers.Wait()
 	m.storage.close()
 }
 

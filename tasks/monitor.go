@@ -63,17 +63,17 @@ func (m *monitor) activity() <-chan struct{} {
 	return m.task.output.activity
 }
 
-// wake ends the prompt or the watching if something has happened since it began.
-func (m *monitor) wake() {
+// noteActivity ends the prompt or the watching if something has happened since it began.
+func (m *monitor) noteActivity() {
 	if m.task.output.eventCount() != m.events {
 		m.endPrompt()
 		m.endWatching()
-		m.hurry()
+		m.lookSoon()
 	}
 }
 
-// hurry brings the next look forward.
-func (m *monitor) hurry() {
+// lookSoon brings the next look forward.
+func (m *monitor) lookSoon() {
 	if m.interval > busyInterval {
 		m.interval = busyInterval
 		m.timer.Reset(busyInterval)

@@ -132,7 +132,7 @@ func (f *problemFinder) finish(outcome *Outcome) []Problem {
 	}
 	found, run := f.searchRun(lines, run, state)
 	// A build of several parts may word the end of each as a watcher does.
-	if state == problems.Failed && run.result != RunFailed && s.rests.count == 0 {
+	if state == problems.Failed && run.result != RunFailed && s.idles.count == 0 {
 		found = f.find(lines, state)
 	}
 	return publicProblems(found)

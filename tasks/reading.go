@@ -26,7 +26,7 @@ type Reading struct {
 	query          Query
 	cursor         linelog.Cursor
 	backgroundings int       // the task's, when the reading began
-	rests          int       // likewise
+	idles          int       // likewise
 	dropped        *Dropped  // likewise
 	readyByPattern bool      // of a start
 	starts         bool      // it answers the request that made the task
@@ -65,7 +65,7 @@ func (t *Task) Read(query Query) (*Reading, error) {
 		r.hold = consumingReply
 	}
 	s := t.update(func(s *state) { s.delivery.beginReply(r.hold) })
-	r.backgroundings, r.rests, r.dropped = s.backgroundings, s.knownRests(), s.snapshot.Dropped
+	r.backgroundings, r.idles, r.dropped = s.backgroundings, s.knownIdles(), s.snapshot.Dropped
 	return r, nil
 }
 
@@ -127,7 +127,7 @@ func (r *Reading) reportNow(maxBytes int) {
 		since, view = r.since(), r.task.output.view()
 		if r.query.Model {
 			s.delivery.offerOutput(view.End().String())
-			s.rests.told = s.rests.count
+			s.idles.told = s.idles.count
 		}
 	})
 	digest := digestOf(s.snapshot, view, since, maxBytes)

@@ -88,9 +88,9 @@ func (r *runner) work() {
 			r.task.update(func(s *state) { s.delivery.showChip() })
 			r.task.trimChat()
 		case <-r.monitor.activity():
-			r.monitor.wake()
+			r.monitor.noteActivity()
 		case <-reaped:
-			r.monitor.hurry()
+			r.monitor.lookSoon()
 		case <-r.monitor.timer.C:
 			var seen pty.Activity
 			r.task.contain(func() { seen = r.monitor.look() })

@@ -11,7 +11,7 @@ type state struct {
 	custody  custody
 
 	backgroundings int // how often its waits were ended by moving it to the background
-	rests          rests
+	idles          idles
 	asLaunched     *Snapshot // nil until it has a process
 	dropped        *Dropped  // set if what it held last was not done
 

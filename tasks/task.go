@@ -24,8 +24,9 @@ type Task struct {
 
 	faulted atomic.Bool
 
-	changing sync.Mutex // held from reading a state until its successor is published
-	state    atomic.Pointer[state]
+	changing      sync.Mutex // held from reading a state until its successor is published
+	state         atomic.Pointer[state]
+	approvalTimer *time.Timer
 }
 
 // Snapshot returns the task as it is now.
@@ -51,12 +52,15 @@ func (t *Task) update(change func(*state)) *state {
 	change(&next)
 	next.dropStaleHeld(old)
 	next.derive()
-	next.countRest(old)
+	next.countIdle(old)
 	if next == *old {
 		return old
 	}
 	if next.stored() != old.stored() {
 		t.manager.storage.save(t, &next)
+	}
+	if next.snapshot.Approval != old.snapshot.Approval {
+		t.timeApproval(next.snapshot.Approval)
 	}
 	next.replaced = make(chan struct{})
 	t.manager.registry.publish(t, old, &next)

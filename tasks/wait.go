@@ -74,7 +74,7 @@ func (r *Reading) skipEarlierRuns(ctx context.Context) linelog.Cursor {
 	r.task.updateProblems()
 	s := r.task.state.Load()
 	// A server that is up may log "Reloading" with no such meaning.
-	if s.run.watched || s.rests.count > 0 && s.snapshot.Phase != Ready {
+	if s.run.watched || s.idles.count > 0 && s.snapshot.Phase != Ready {
 		since = since.Skip(s.run.first)
 	}
 	givenUp := func() bool { return ctx.Err() != nil }
@@ -86,7 +86,7 @@ func (r *Reading) skipEarlierRuns(ctx context.Context) linelog.Cursor {
 	r.task.await(patience.Done(), func(next *state) bool { return next.run.first != s.run.first || next.finished() })
 	r.task.updateProblems()
 	if first := r.task.state.Load().run.first; first != s.run.first {
-		since, r.rests = since.Skip(first), s.rests.count
+		since, r.idles = since.Skip(first), s.idles.count
 	}
 	return since
 }
@@ -113,7 +113,7 @@ func (r *Reading) satisfiedBy(s *state) bool {
 	case r.doubtsListener(s):
 		return r.silenceLeft(s) <= 0
 	default:
-		return (r.starts || r.query.Model) && s.resting() && s.rests.count > r.rests
+		return (r.starts || r.query.Model) && s.idle() && s.idles.count > r.idles
 	}
 }
 
@@ -124,34 +124,5 @@ func (r *Reading) doubtsListener(s *state) bool {
 }
 
 func (r *Reading) silenceLeft(s *state) time.Duration {
-	return listenerPatience - min(time.Since(s.rests.latest), time.Since(r.task.output.lastEvent()))
-}
-
-// rests counts how often a task has become ready or watching.
-type rests struct {
-	count  int
-	latest time.Time
-	told   int // the count when the model was last told of the task
-}
-
-// resting reports whether the task is ready or watching.
-func (s *state) resting() bool { return s.snapshot.Phase == Ready || s.snapshot.Watching }
-
-// countRest follows each change. Being ready again after a question does not count.
-func (s *state) countRest(old *state) {
-	was, _ := old.stage.(running)
-	is, _ := s.stage.(running)
-	if is.ready && !was.ready || is.watching && !was.watching {
-		s.rests.count++
-		s.rests.latest = time.Now()
-	}
-}
-
-// knownRests returns how many are no news to a wait that begins now. A watcher is
-// often done with its next run before the model, having edited a file, asks for it.
-func (s *state) knownRests() int {
-	if s.rests.told > 0 && s.snapshot.Watching {
-		return s.rests.told
-	}
-	return s.rests.count
+	return listenerPatience - min(time.Since(s.idles.latest), time.Since(r.task.output.lastEvent()))
 }

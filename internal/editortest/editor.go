@@ -80,7 +80,8 @@ func (e *Editor) read(in *bufio.Reader) {
 		}
 		e.pause.RLock()
 		e.mu.Lock()
-		if e.ended = err != nil; e.ended {
+		e.ended = err != nil
+		if e.ended {
 			e.note("the server's output has ended: %v", err)
 		} else {
 			e.note("<-- %.600s", body)
@@ -182,7 +183,8 @@ func (e *Editor) Await(what string, matches func(Message) bool) (match Message) 
 	next := 0
 	require.True(e.t, e.await(what, func() bool {
 		for ; next < len(e.messages); next++ {
-			if match = e.messages[next]; matches(match) {
+			match = e.messages[next]
+			if matches(match) {
 				return true
 			}
 		}

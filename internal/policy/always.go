@@ -63,7 +63,7 @@ func (p plan) offer(stored, added ruleSet, missing []Need) *Always {
 	if stillAsks || p.policy.Folder == "" {
 		return nil
 	}
-	return &Always{path: p.policy.WorkspaceFile(), rules: added, toml: text}
+	return &Always{path: p.policy.workspaceFile(), rules: added, toml: text}
 }
 
 func (s ruleSet) with(more ruleSet) ruleSet {
@@ -122,7 +122,7 @@ func (a *Always) Text() string {
 	return SpellOut("In this workspace, let " + strings.Join(phrases, ", and let "))
 }
 
-// Store appends the rules to the policy's WorkspaceFile, in one write, so that
+// Store appends the rules to the policy's workspaceFile, in one write, so that
 // answers from several servers do not mix.
 func (a *Always) Store() error {
 	if err := os.MkdirAll(filepath.Dir(a.path), 0o700); err != nil {

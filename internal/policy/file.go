@@ -40,8 +40,8 @@ func homeOf(getenv func(string) string) string { return cmp.Or(getenv("HOME"), g
 // UserFile holds the user's rules for all workspaces.
 func (p Policy) UserFile() string { return filepath.Join(p.Folder, "policy.toml") }
 
-// WorkspaceFile holds the user's rules for this workspace, such as their "always" answers.
-func (p Policy) WorkspaceFile() string {
+// workspaceFile holds the user's rules for this workspace, such as their "always" answers.
+func (p Policy) workspaceFile() string {
 	root := script.Resolve(p.Workspace)
 	hash := sha256.Sum256([]byte(root))
 	return filepath.Join(p.Folder, "workspaces", fmt.Sprintf("%.40s-%x.toml", filepath.Base(root), hash[:8]))
@@ -127,7 +127,7 @@ func (p Policy) load() (all ruleSet, err error) {
 	all = ruleSet{Rules: slices.DeleteFunc(all.Rules, func(r rule) bool { return r.Decision.Decision == Allow })}
 	if p.Folder != "" {
 		read(p.UserFile())
-		read(p.WorkspaceFile())
+		read(p.workspaceFile())
 	}
 	return all, err
 }

@@ -85,7 +85,7 @@ func TestRepositoryCanOnlyRestrict(t *testing.T) {
 
 func TestDenyHoldsBesideABrokenFile(t *testing.T) {
 	p := newPlace(t, true, "")
-	p.write(p.WorkspaceFile(), `rule = [{command = "git push", decision = "deny", reason = 'Say "no"'}]`)
+	p.write(p.workspaceFile(), `rule = [{command = "git push", decision = "deny", reason = 'Say "no"'}]`)
 	require.NoError(t, os.MkdirAll(p.Workspace+"/.chipd/policy.toml", 0o700))
 
 	p.expect(Ask, "ls")

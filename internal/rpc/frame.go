@@ -73,7 +73,8 @@ func (r *Reader) header() (length int64, complaint *jsonrpc2.Error, err error) {
 			r.lost = false
 			return length, nil, nil
 		case isLength:
-			if length, err = strconv.ParseInt(string(value), 10, 64); err != nil || length < 0 {
+			length, err = strconv.ParseInt(string(value), 10, 64)
+			if err != nil || length < 0 {
 				r.lost = true
 				return 0, jsonrpc2.Errorf(jsonrpc2.ParseError, "Content-Length must be a number of bytes, not %.40q", value), nil
 			}
@@ -93,7 +94,8 @@ func (r *Reader) line() ([]byte, error) {
 	var line []byte
 	for {
 		part, err := r.ReadSlice('\n')
-		if line = append(line, part...); len(line) > 2*kept {
+		line = append(line, part...)
+		if len(line) > 2*kept {
 			line = append(line[:kept], line[len(line)-kept:]...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {

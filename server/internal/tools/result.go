@@ -103,7 +103,7 @@ func (c call) resultOf(r tasks.Report) result {
 		WallDurationMs: s.Elapsed(time.Now()).Milliseconds(), ExitCode: reply.Task(s).ExitCode,
 	}
 	if s.Outcome == nil {
-		res.Success, res.Running, res.ProcessID, res.URL = s.Prompt == nil, true, s.ID, s.URL
+		res.Success, res.Running, res.ProcessID, res.URL = s.Prompt == nil && s.Approval == nil, true, s.ID, s.URL
 		res.addNote(c.newlyDropped(s), c.whatNext(s))
 	} else {
 		res.Success = s.Status() == tasks.Completed

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -63,7 +64,7 @@ func (c call) signal(args signalArgs) (any, error) {
 			case asked && s.Approval != nil:
 				res.Success, res.Status, res.Message = false, statusWaitingForApproval, c.awaitingApproval(s).Note
 			case asked && s.Dropped != nil:
-				res.Success, res.Message = false, whyNotSent(s.Dropped)
+				res.Success, res.Message = false, cmp.Or(c.newlyDropped(s), whyNotSent(s.Dropped))
 			}
 			return answerWith(res, s, c.Language.SignalRow(s))
 		},

@@ -31,12 +31,12 @@ type Box struct {
 
 	Shell         func() string // for the description; it may block
 	OpensNoEditor func() bool
-	Launch        func(ctx context.Context, p wire.StartParams, use *Use) (*tasks.Reading, error)
+	Launch        func(ctx context.Context, p wire.StartParams, model *ModelParams) (*tasks.Reading, error)
 	Mask          func(string) string
 }
 
-// Use is what execute adds to the params of a start.
-type Use struct {
+// ModelParams are what execute adds to the params of a start.
+type ModelParams struct {
 	ChatTitle string
 	Needs     []string
 }

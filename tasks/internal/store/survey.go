@@ -9,9 +9,9 @@ import (
 	"time"
 )
 
-// debrisAge is how long a folder without a readable record is kept: one that
+// unreadableLife is how long a folder without a readable record is kept: one that
 // was set aside, or that a crash left half made or half deleted.
-const debrisAge = 7 * 24 * time.Hour
+const unreadableLife = 7 * 24 * time.Hour
 
 // Usage is a stored task with the space that it takes.
 type Usage struct {
@@ -20,7 +20,7 @@ type Usage struct {
 }
 
 // Survey measures the tasks of all workspaces and servers. On the way it sets
-// damaged records aside and deletes old debris. It leaves out the texts of the
+// damaged records aside and deletes old folders without one. It leaves out the texts of the
 // records, and records of a newer format. It stops early if the context ends.
 func (s *Store) Survey(ctx context.Context) []Usage {
 	var all []Usage
@@ -35,7 +35,7 @@ func (s *Store) Survey(ctx context.Context) []Usage {
 			record.dropTexts()
 			all = append(all, Usage{Entry{folder, record}, size})
 		case errors.Is(err, fs.ErrNotExist):
-			removeDebris(folder)
+			removeIfOld(folder)
 		}
 	}
 	return all
@@ -62,8 +62,8 @@ func (r *Record) dropTexts() {
 	}
 }
 
-func removeDebris(folder string) {
-	if info, err := os.Stat(folder); err == nil && time.Since(info.ModTime()) > debrisAge {
+func removeIfOld(folder string) {
+	if info, err := os.Stat(folder); err == nil && time.Since(info.ModTime()) > unreadableLife {
 		_ = Remove(folder) // the next survey tries again
 	}
 }
