@@ -46,10 +46,12 @@ func TestApproveAnswersOnceAndCanStoreTheRule(t *testing.T) {
 	require.Equal(t, "waiting_for_approval", refused.Status)
 
 	shown, _, _ := p.commandLine("approve", "--show", refused.ID)
+	_, attached, _ := p.piped("", "attach", refused.ID)
 	_, cannot, _ := p.commandLine("approve", "--always", refused.ID)
 	p.commandLine("approve", "--refuse", refused.ID)
 
 	assert.Contains(t, shown, "Run this in "+p.workspace+"?\n    mkdir -p made # ⟨U+001B⟩[2J\n")
+	assert.Contains(t, attached, "chipd approve --show "+refused.ID)
 	assert.Contains(t, cannot, "without --always")
 	assert.Equal(t, "cancelled", editor.AwaitFinishedChip(refused.ID).Status)
 	assert.NoDirExists(t, filepath.Join(p.workspace, "made"))

@@ -36,6 +36,9 @@ func attachTo(ctx context.Context, cmd *cobra.Command, view *attach.View, task v
 	if task.Status == "working" {
 		cmd.PrintErrf("Attached to %s; Ctrl-] leaves it running.\n", task.ID)
 	}
+	if task.Approval != nil {
+		cmd.PrintErrf("It waits for approval; \"chipd approve --show %s\" prints the question.\n", task.ID)
+	}
 	err := view.Show(ctx, task.server, task.Task)
 	view.Restore()
 	if err != nil {

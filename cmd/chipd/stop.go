@@ -25,14 +25,19 @@ as interrupted. It is not an error if no host is running.`,
 		}
 		return a.untilInterrupted(cmd.Context(), func() error {
 			stopped, err := stopAll(h)
-			switch {
-			case err != nil:
-			case stopped:
+			if err != nil {
+				return err
+			}
+			if stopped {
 				cmd.PrintErrf("Stopped the host of %s.\n", printable(h.Workspace))
-			default:
+			} else {
 				cmd.PrintErrf("No host is running for %s.\n", printable(h.Workspace))
 			}
-			return err
+			// "chipd list" shows their tasks here, so the person may expect them to end.
+			for _, neighbour := range h.Neighbours(h.Workspace) {
+				cmd.PrintErrf("The host of %s runs on; \"chipd stop\" there ends it.\n", printable(neighbour.Host.Workspace))
+			}
+			return nil
 		})
 	}
 	return cmd
