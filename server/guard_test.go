@@ -217,6 +217,16 @@ func TestModelIsToldOnceThatTheUserSaidNo(t *testing.T) {
 	assert.NoDirExists(t, ed.path("asked"))
 }
 
+func TestModelIsToldThatACommandItWithdrewNeverRan(t *testing.T) {
+	ed, _ := newEditorWithoutSandbox(t)
+	id := ed.ask("execute", P{"command": "mkdir asked"}).ID
+
+	signalled := ed.useTool("process_signal", P{"process_id": id, "signal": "kill"})
+
+	assert.Contains(t, signalled.str("message"), "before it ran")
+	assert.Contains(t, ed.readProcess(id, "").str("note"), "before it ran")
+}
+
 func TestWaitingTaskNeverStartsAfterARestart(t *testing.T) {
 	ed, s := newEditorWithoutSandbox(t)
 	task := ed.ask("execute", P{"command": "mkdir asked"})

@@ -425,3 +425,10 @@ func TestHugeCommandsAreJudged(t *testing.T) {
 	assert.Equal(t, Allow, p.check("echo "+strings.Repeat("x", 1<<20-5)).Decision)
 	assert.Equal(t, Deny, p.check(strings.Repeat("cd a && ", 5000)+"git push").Decision)
 }
+
+func TestXargsWithoutAProgramOnlyPrints(t *testing.T) {
+	p := newPlace(t, true, rulesFor("deny", "", "git push"))
+
+	p.expect(Allow, "ls | xargs\nls | xargs -r")
+	p.expect(Ask, "ls | xargs git\nls | xargs env")
+}

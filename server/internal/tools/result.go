@@ -157,6 +157,8 @@ func howItEnded(s tasks.Snapshot) (sentences []string) {
 	switch {
 	case o.NeverRan && o.Reason == tasks.ReasonCancelled && !o.ByModel:
 		sentences = append(sentences, "The user said no, so it never ran. Do not run it again unless asked to.")
+	case o.NeverRan:
+		sentences = append(sentences, "It "+chips.Outcome(s)+".")
 	case o.ByModel:
 		sentences = append(sentences, "It ended after your signal.")
 	case o.Reason == tasks.ReasonCancelled:

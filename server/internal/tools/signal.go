@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/chipd/chipd/chips"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
@@ -95,6 +96,8 @@ func effectOf(signal string, s tasks.Snapshot) string {
 		return fmt.Sprintf("Sent %s, but the process is still running. Wait for it with process_output, or send kill.", signal)
 	case s.Outcome == nil:
 		return "Sent kill, but the process is still running; it may belong to another user."
+	case s.Outcome.NeverRan:
+		return "It " + chips.Outcome(s) + "."
 	case len(s.Outcome.Survivors) > 0:
 		return fmt.Sprintf("Sent %s. The command has ended, but the processes with the pids %v could not be killed.", signal, s.Outcome.Survivors)
 	default:

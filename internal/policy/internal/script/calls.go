@@ -167,7 +167,7 @@ func (s *search) launched(c Call, depth int) {
 	if !ok {
 		return
 	}
-	if c.Program() == "xargs" {
+	if c.Program() == "xargs" && len(l.launched(c, start)) > 0 { // without a program it only prints
 		c = append(slices.Clone(c), unknown)
 	}
 	for _, reading := range l.launched(c, start) {
