@@ -1,6 +1,12 @@
 // Package server speaks the chipd protocol to editors; docs/protocol.md is the
 // reference. A handler decodes, applies its effect, waits and encodes. What is
 // true of a task is decided in package tasks, and its wording in package chips.
+//
+// # Locks
+//
+// Package tasks calls back under its own locks, which takes Server.mu and then
+// news.mu. So nothing here calls that package under a lock, or waits for a client
+// under one: frames are only queued.
 package server
 
 import (

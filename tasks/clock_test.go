@@ -154,3 +154,24 @@ func TestEachHolderOfTheStoresLockIsWaitedFor(t *testing.T) {
 		assert.Len(t, s.Mail("chat").Pending, 1)
 	})
 }
+
+func TestRepliesThatAreWrittenOutOfOrderRepeatNoOutput(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, s fakeSite) {
+		start, terminal := s.start(Spec{Background: true})
+		start.Done(false)
+		report := func(printed string) (*Reading, string) {
+			terminal.print(printed)
+			reading, err := start.Task().Read(Query{Model: true})
+			require.NoError(t, err)
+			return reading, reading.Report(256).Output
+		}
+		first, _ := report("one\r\n")
+		second, _ := report("two\r\n")
+
+		second.Done(true)
+		first.Done(true)
+
+		_, output := report("three\r\n")
+		assert.Equal(t, "three", output)
+	})
+}

@@ -22,8 +22,10 @@ type delivery struct {
 	unanswered bool   // the reply to its start is not out yet
 	lease      *Lease // the prompt that is being sent with it
 
-	read    string // the cursor up to which the model has read the output
-	offered string // how far it will have, once the replies on their way are written
+	read      string // the cursor up to which the model has read the output
+	offered   string // how far it will have, once the replies on their way are written
+	offers    int    // numbers the replies with output
+	readOffer int    // the highest that has been written
 }
 
 // chipState says whether a task shows in its chat's list.
@@ -165,15 +167,20 @@ func (d *delivery) modelCursor() linelog.Cursor {
 	return cursor
 }
 
-// offerOutput says that a reply is on its way with the output up to the cursor.
-func (d *delivery) offerOutput(cursor string) { d.offered = cursor }
+// offerOutput says that a reply is on its way with the output up to the cursor,
+// and returns its number.
+func (d *delivery) offerOutput(cursor string) (offer int) {
+	d.offered = cursor
+	d.offers++
+	return d.offers
+}
 
-// endOffer says whether that reply reached the model.
-func (d *delivery) endOffer(cursor string, reached bool) {
-	if reached {
-		d.read = cursor
+// endOffer says whether that reply reached the model. A later one may have been quicker.
+func (d *delivery) endOffer(offer int, cursor string, reached bool) {
+	if reached && offer > d.readOffer {
+		d.read, d.readOffer = cursor, offer
 	}
-	if !reached || d.offered == cursor {
+	if !reached || offer == d.offers {
 		d.offered = ""
 	}
 }

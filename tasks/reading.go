@@ -35,6 +35,7 @@ type Reading struct {
 	waited bool
 	report *Report
 	end    string // the log's cursor after the report
+	offer  int    // its number among the model's reports; 0 if it is none
 	whole  bool   // the report lacks nothing that a later one would have
 }
 
@@ -126,7 +127,7 @@ func (r *Reading) reportNow(maxBytes int) {
 	s := r.task.update(func(s *state) {
 		since, view = r.since(), r.task.output.view()
 		if r.query.Model {
-			s.delivery.offerOutput(view.End().String())
+			r.offer = s.delivery.offerOutput(view.End().String())
 			s.idles.told = s.idles.count
 		}
 	})
@@ -151,8 +152,8 @@ func (r *Reading) Done(written bool) {
 		if r.starts {
 			s.delivery.answerStart()
 		}
-		if r.query.Model && r.report != nil {
-			s.delivery.endOffer(r.end, reached)
+		if r.offer != 0 {
+			s.delivery.endOffer(r.offer, r.end, reached)
 		}
 		if reached && r.hold != noReply {
 			s.delivery.deliverByReply(r.starts && !s.backgrounded)
