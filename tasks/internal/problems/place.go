@@ -3,6 +3,7 @@ package problems
 import (
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -105,8 +106,8 @@ func names(text string) iter.Seq[string] {
 				break
 			}
 		}
-		for i := len(starts) - 1; i >= 0; i-- {
-			if name := text[starts[i]:]; name != "" && name[0] != ' ' && !yield(name) {
+		for _, start := range slices.Backward(starts) {
+			if name := text[start:]; name != "" && name[0] != ' ' && !yield(name) {
 				return
 			}
 		}

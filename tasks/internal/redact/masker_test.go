@@ -73,7 +73,7 @@ func TestKnownValues(t *testing.T) {
 }
 
 func TestValueThatIsAWordIsLeftAlone(t *testing.T) {
-	for _, word := range strings.Fields("postgres password changeme development localhost minioadmin rabbitmq Password EXAMPLES") {
+	for word := range strings.FieldsSeq("postgres password changeme development localhost minioadmin rabbitmq Password EXAMPLES") {
 		text := "POSTGRES_PASSWORD=" + word + "\n/usr/lib/" + word + "ql\n" + word + " is ready"
 		assertMasks(t, New([]string{"POSTGRES_PASSWORD=" + word}), text, text)
 	}

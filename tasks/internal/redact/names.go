@@ -60,7 +60,8 @@ func kindOf(name []byte) nameKind {
 	}
 	last := len(words) - 1
 	// Knowing a webhook's address is all it takes to post there.
-	if has(harmlessLastWords, words[last]) && !(is(words[last], "url") && mentions(name, webhook)) {
+	isWebhookURL := is(words[last], "url") && mentions(name, webhook)
+	if has(harmlessLastWords, words[last]) && !isWebhookURL {
 		return plainName
 	}
 	if has(secretLastWords, words[last]) {

@@ -27,7 +27,7 @@ func pairsOf(followers string) (pairs [26][26]bool) {
 }
 
 // serviceNames are their services' default passwords, and do not read as English.
-var serviceNames = wordSet(`rabbitmq influxdb keycloak clickhouse cockroachdb localstack nextcloud mosquitto`)
+var serviceNames = wordSet(`rabbitmq influxdb keycloak clickhouse cockroachdb localstack nextcloud mosquitto`) //nolint:misspell // the broker
 
 func wordSet(words string) map[string]bool {
 	set := map[string]bool{}
@@ -95,7 +95,7 @@ func mentions(text []byte, set map[string]bool) bool {
 
 // isWord reports whether text reads as one short word, such as "postgres".
 func isWord(text []byte) bool {
-	if len(text) == 0 || len(text) > maxWord || !upper.all(text) && !(letter.has(text[0]) && lower.all(text[1:])) {
+	if len(text) == 0 || len(text) > maxWord || !upper.all(text) && (!letter.has(text[0]) || !lower.all(text[1:])) {
 		return false
 	}
 	odd, _ := oddPairs(text)
