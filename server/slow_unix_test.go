@@ -54,24 +54,44 @@ func TestCancelIsNotDelayedByASlowPrepare(t *testing.T) {
 	prepare.Reply()
 }
 
+// lockStore does what another server does while it adopts.
+func (s *site) lockStore() (unlock func()) {
+	folders, err := filepath.Glob(filepath.Join(s.stateDir, "workspaces/*"))
+	require.NoError(s.t, err)
+	lock, err := os.Open(folders[0])
+	require.NoError(s.t, err)
+	s.t.Cleanup(func() { lock.Close() })
+	require.NoError(s.t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	return func() { require.NoError(s.t, syscall.Flock(int(lock.Fd()), syscall.LOCK_UN)) }
+}
+
 func TestCancelIsNotDelayedByAPeerThatHoldsTheStoresLock(t *testing.T) {
 	gone := newEditor(t)
 	stored := gone.Finish("true", P{"chatId": "old"}).TaskID
 	ed := gone.restarted()
 	working := ed.StartInBackground("sleep 600").ID
-	folders, err := filepath.Glob(filepath.Join(ed.stateDir, "workspaces/*"))
-	require.NoError(t, err)
-	lock, err := os.Open(folders[0])
-	require.NoError(t, err)
-	defer lock.Close()
-	require.NoError(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	unlock := ed.lockStore()
 	prepare := ed.Send("attachments/prepare", P{"chatId": "old"})
 
 	assert.Equal(t, "cancelled", ed.Cancel(working).Status)
 
 	assert.False(t, prepare.Answered())
-	require.NoError(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_UN))
+	unlock()
 	assert.Equal(t, []string{stored}, editortest.Result[wire.Prepared](prepare).TaskIDs)
+}
+
+func TestStartThatIsCancelledBehindTheStoresLockGetsItsOrdinaryResult(t *testing.T) {
+	gone := newEditor(t)
+	gone.Finish("true", P{"chatId": "old"})
+	ed := gone.restarted()
+	ed.Run("true")
+	unlock := ed.lockStore()
+	defer unlock()
+
+	start := ed.SendStart("sleep 600", P{"chatId": "old"})
+	start.Cancel()
+
+	assert.Equal(t, "cancelled", editortest.Result[wire.Report](start).Task.Status)
 }
 
 func TestCancelIsNotDelayedByASlowLoginShell(t *testing.T) {

@@ -63,9 +63,7 @@ func (c *session) launch(ctx context.Context, p wire.StartParams, model *tools.M
 	if check.err != nil {
 		return nil, check.err
 	}
-	if err := c.adoptIfPossible(ctx, p.ChatID); err != nil {
-		return nil, err
-	}
+	c.adoptIfPossible(ctx, p.ChatID)
 	carried, err := c.carryInto(&spec, p.Cwd)
 	if err != nil {
 		return nil, err
@@ -125,11 +123,10 @@ func canEnter(dir string) bool {
 	return err == nil && info.IsDir()
 }
 
-// adoptIfPossible is for requests that do not need the chat's stored tasks. It
-// fails only with the context.
-func (c *session) adoptIfPossible(ctx context.Context, chatID string) error {
+// adoptIfPossible is for requests that do not need the chat's stored tasks. A
+// cancelled one goes on without them, to the reply that a later cancel would get.
+func (c *session) adoptIfPossible(ctx context.Context, chatID string) {
 	_ = c.manager.Adopt(ctx, chatID) // they are pushed once they can be read
-	return ctx.Err()
 }
 
 // awaitLoginFor returns early if the task is cancelled, and cancels it if the context ends.

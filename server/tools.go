@@ -35,9 +35,7 @@ func (c *session) callTool(ctx context.Context, p wire.CallParams) (any, error) 
 	if check.err != nil {
 		return nil, check.err
 	}
-	if err := c.adoptIfPossible(ctx, p.ChatID); err != nil {
-		return nil, err
-	}
+	c.adoptIfPossible(ctx, p.ChatID)
 	if _, err := c.manager.Find(id); err == nil && p.Name == "execute" && !p.Resume {
 		return nil, rpc.Invalid("taskId %q is in use", id)
 	}
