@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/editortest"
 )
 
 func inEachShell(t *testing.T, test func(t *testing.T, carrying func(script string) Command)) {
@@ -28,6 +30,8 @@ func inEachShell(t *testing.T, test func(t *testing.T, carrying func(script stri
 }
 
 func TestCarryingChangesNeitherOutputNorExitCode(t *testing.T) {
+	editortest.Slow(t)
+	t.Parallel()
 	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
 		for _, rest := range []string{
 			`echo $0 $# $?; false`,
@@ -63,6 +67,8 @@ func TestCarryingChangesNeitherOutputNorExitCode(t *testing.T) {
 }
 
 func TestCarriedValuesAreExact(t *testing.T) {
+	editortest.Slow(t)
+	t.Parallel()
 	var everyByte []byte
 	for c := range 255 {
 		everyByte = append(everyByte, byte(c+1))
@@ -87,6 +93,8 @@ func TestCarriedValuesAreExact(t *testing.T) {
 }
 
 func TestScriptsThatDoNotParseAreCarriedAsFarAsTheyRan(t *testing.T) {
+	editortest.Slow(t)
+	t.Parallel()
 	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
 		for _, script := range []string{"cd sub\ncat <<EOF\nopen", `cd sub; echo \`, "cd sub; pgrep -f nothing-of-this-name", "cd sub #" + strings.Repeat("x", 200_000)} {
 			s := begin(t, Start, carrying(script))
@@ -99,6 +107,7 @@ func TestScriptsThatDoNotParseAreCarriedAsFarAsTheyRan(t *testing.T) {
 }
 
 func TestCarryingChangesNoSyntaxError(t *testing.T) {
+	t.Parallel()
 	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
 		for _, script := range []string{"cd sub; echo )", `cd sub; echo "open`, "cd sub; if true; then\necho a", "cd sub; echo ran\necho )", "cd sub\necho 'open"} {
 			c := carrying(script)
@@ -113,6 +122,7 @@ func TestCarryingChangesNoSyntaxError(t *testing.T) {
 }
 
 func TestVenvThatAnEarlierShellActivatedCanBeLeft(t *testing.T) {
+	t.Parallel()
 	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
 		c := carrying("deactivate")
 		c.Env = []string{"VIRTUAL_ENV=/my [v]env", "VIRTUAL_ENV_PROMPT=env", "PATH=/my [v]env/bin:/later:/my [v]env/bin:/usr/bin"}
@@ -126,6 +136,7 @@ func TestVenvThatAnEarlierShellActivatedCanBeLeft(t *testing.T) {
 }
 
 func TestShellThatWasKilledOrReplacedCarriesNothing(t *testing.T) {
+	t.Parallel()
 	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
 		for _, script := range []string{"cd sub; kill $$", "cd sub; exec true"} {
 			s := begin(t, Start, carrying(script))
@@ -138,6 +149,7 @@ func TestShellThatWasKilledOrReplacedCarriesNothing(t *testing.T) {
 }
 
 func TestProgramStillReplacesAShellThatItCannotChange(t *testing.T) {
+	t.Parallel()
 	c := command(t, `A=1 sh -c 'kill -KILL $$'`)
 	c.Carry = true
 	s := begin(t, Start, c)
@@ -147,6 +159,7 @@ func TestProgramStillReplacesAShellThatItCannotChange(t *testing.T) {
 }
 
 func TestLinkedDirectoryIsCarriedAsItWasSpelled(t *testing.T) {
+	t.Parallel()
 	for _, script := range []string{"true", "export A=1"} {
 		c := command(t, script)
 		link := filepath.Join(t.TempDir(), "link")

@@ -42,6 +42,7 @@ func awaitSpare(t *testing.T, l *Launcher) (pid int) {
 }
 
 func TestSpareComesWithTheFirstStartAndLeavesWithClose(t *testing.T) {
+	t.Parallel()
 	l := newLauncher(t, 0)
 	assert.Nil(t, l.take())
 	first := begin(t, l.Start, command(t, "echo $PPID")).finish()
@@ -58,6 +59,7 @@ func TestSpareComesWithTheFirstStartAndLeavesWithClose(t *testing.T) {
 }
 
 func TestSpareThatDiedOrWasStoppedRunsTheCommandOnce(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
 		l := newLauncher(t, 0)
 		begin(t, l.Start, command(t, "true"))
@@ -68,6 +70,7 @@ func TestSpareThatDiedOrWasStoppedRunsTheCommandOnce(t *testing.T) {
 }
 
 func TestSupervisorRefusesAnotherVersionOfTheLink(t *testing.T) {
+	t.Parallel()
 	if runtime.GOOS != "linux" {
 		t.Skip("needs /proc")
 	}
@@ -77,6 +80,8 @@ func TestSupervisorRefusesAnotherVersionOfTheLink(t *testing.T) {
 }
 
 func TestReusedSupervisorGivesEachCommandItsOwnTerminal(t *testing.T) {
+	editortest.Slow(t)
+	t.Parallel()
 	l := reusingLauncher(t)
 	supervisors := map[int]bool{}
 	for i := range 60 {
@@ -95,6 +100,7 @@ func TestReusedSupervisorGivesEachCommandItsOwnTerminal(t *testing.T) {
 }
 
 func TestFinishedTerminalCannotTouchTheNextCommand(t *testing.T) {
+	t.Parallel()
 	l := reusingLauncher(t)
 	finished := begin(t, l.Start, command(t, "true"))
 	finished.finish()
@@ -112,6 +118,7 @@ func TestFinishedTerminalCannotTouchTheNextCommand(t *testing.T) {
 }
 
 func TestSupervisorThatACommandChangedOrWasTypedIntoIsNotReused(t *testing.T) {
+	t.Parallel()
 	l := reusingLauncher(t)
 	for _, script := range []string{"renice -n 19 -p $PPID", "echo 999 >/proc/$PPID/oom_score_adj", "sleep 600 & true", "read password"} {
 		s := begin(t, l.Start, command(t, script))
@@ -125,6 +132,7 @@ func TestSupervisorThatACommandChangedOrWasTypedIntoIsNotReused(t *testing.T) {
 }
 
 func TestConcurrentStartsEachGetTheirOwnResult(t *testing.T) {
+	t.Parallel()
 	l := newLauncher(t, quickLimit)
 	var starters sync.WaitGroup
 	for i := range 4 {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/internal/sandbox"
 )
 
@@ -92,6 +93,7 @@ func TestSandboxedTimeoutHasTheTerminal(t *testing.T) {
 }
 
 func TestSandboxedServersPortIsSeen(t *testing.T) {
+	editortest.Slow(t)
 	program(t, "perl")
 	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {
 		s := begin(t, Start, sandboxed(`perl -MIO::Socket::INET -E '$s = IO::Socket::INET->new(Listen => 1, LocalAddr => "127.0.0.1"); say $s->sockport; sleep 600'`))

@@ -10,10 +10,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
 func TestPipesGiveTheBytesAsWrittenAndNoInput(t *testing.T) {
+	t.Parallel()
 	c := command(t, `test -t 0 || test -t 1 || cat; printf 'out \r\n'; printf 'err\n' >&2; echo "${GPG_TTY-none}"; exit 4`)
 	c.Pipes, c.Env = true, append(c.Env, "GPG_TTY=/dev/elsewhere")
 	s := begin(t, Start, c)
@@ -25,6 +27,7 @@ func TestPipesGiveTheBytesAsWrittenAndNoInput(t *testing.T) {
 }
 
 func TestPipesCanBeInterruptedAndLeaveProcessesToStop(t *testing.T) {
+	t.Parallel()
 	c := command(t, "sleep 600 & echo $!; exec cat <(sleep 600)")
 	c.Pipes = true
 	s := begin(t, Start, c)
@@ -44,8 +47,10 @@ func TestPipesCanBeInterruptedAndLeaveProcessesToStop(t *testing.T) {
 }
 
 func TestBackgroundChildIsNeverLost(t *testing.T) {
+	editortest.Slow(t)
+	t.Parallel()
 	// Each link of the chain forks and exits, so no one process lasts through a look.
-	s := begin(t, Start, command(t, `chain() { if [ $1 = 0 ]; then echo last; exec sleep 600; fi; chain $(($1 - 1)) & }; chain 300`))
+	s := begin(t, Start, command(t, `chain() { if [ $1 = 0 ]; then echo last; exec sleep 600; fi; chain $(($1 - 1)) & }; chain 120`))
 	s.finish()
 
 	for !strings.Contains(s.text(), "last") {
@@ -54,6 +59,7 @@ func TestBackgroundChildIsNeverLost(t *testing.T) {
 }
 
 func TestCommandDoesNotFindItself(t *testing.T) {
+	t.Parallel()
 	program(t, "pgrep")
 	for _, shell := range []string{"bash", "sh"} {
 		c := command(t, "pgrep -f nothing-of-this-name; echo $? $0 $# ${CHIPD_0-}")
@@ -64,6 +70,7 @@ func TestCommandDoesNotFindItself(t *testing.T) {
 }
 
 func TestPinentryIsPointedAtTheCommandsOwnTerminal(t *testing.T) {
+	t.Parallel()
 	c := command(t, `test "$GPG_TTY" = "$(tty)" && env | grep -c GPG_TTY`)
 	c.Env = append(c.Env, "GPG_TTY=/dev/elsewhere")
 

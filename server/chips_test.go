@@ -42,6 +42,7 @@ func TestFailedCommandGetsAnErrorChip(t *testing.T) {
 }
 
 func TestChangeIsWrittenBeforeTheReplyThatCausedIt(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	for i := range 30 {
 		id := fmt.Sprint("t", i)
@@ -59,6 +60,7 @@ func TestChangeIsWrittenBeforeTheReplyThatCausedIt(t *testing.T) {
 }
 
 func TestIdleTaskSendsNothing(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	task := ed.StartInBackground("echo first; echo latest; sleep 600")
 	ed.AwaitChip(task.ID, func(chip wire.Chip) bool { return chip.LastLine == "latest" })
@@ -70,6 +72,7 @@ func TestIdleTaskSendsNothing(t *testing.T) {
 }
 
 func TestLastLineChangesAtMostTwiceASecond(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	began := time.Now()
 
@@ -85,6 +88,7 @@ func TestLastLineChangesAtMostTwiceASecond(t *testing.T) {
 }
 
 func TestEditorThatStopsReadingSlowsNoTaskAndGetsTheFinalChip(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	big := ed.Run("seq 100000").Task
 	resume := ed.StopReading()

@@ -165,6 +165,7 @@ func TestResultInAStartsReplyIsDelivered(t *testing.T) {
 }
 
 func TestSlowForegroundTaskHasAChipUntilItsReply(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	gate, open := ed.gate("go")
 	start := ed.SendStart(gate, P{"taskId": "t"})

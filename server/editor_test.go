@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 		act()
 		return
 	}
+	editortest.RunManyAtOnce()
 	goleak.VerifyTestMain(m)
 }
 

@@ -29,6 +29,7 @@ func (ed *editor) startAsking(needs ...string) (id string) {
 }
 
 func TestTypingAsksUnlessTheTaskHasOnlyTheDefaultSandbox(t *testing.T) {
+	editortest.Slow(t)
 	ed, _ := newGuardedEditor(t)
 	typing := func(id string) P { return P{"process_id": id, "text": "y\n", "wait_timeout": longWait} }
 	assert.Contains(t, ed.useTool("process_input", typing(ed.startAsking())).str("output"), "got y")

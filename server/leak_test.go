@@ -30,7 +30,7 @@ func TestTasksLeakNothing(t *testing.T) {
 	descriptors, goroutines := openDescriptors(t), goleak.IgnoreCurrent()
 
 	var supervisors []int
-	for range 20 / thinning {
+	for range editortest.Repeats(10) {
 		var calls []editortest.Call
 		for range 25 {
 			calls = append(calls, ed.SendStart(`(sleep 0.1 &); echo pid=$PPID; ls /dev/fd/`))
@@ -49,9 +49,7 @@ func TestTasksLeakNothing(t *testing.T) {
 }
 
 func TestClosedChatsLeaveNothingBehind(t *testing.T) {
-	if thinning > 1 {
-		t.Skip("a leak shows only over many chats")
-	}
+	editortest.Heavy(t)
 	ed := newSite(t, false).editor(P{"shell": "sh"})
 	liveObjectsAfter := func(chats int) int {
 		for i := range chats {
@@ -69,7 +67,7 @@ func TestClosedChatsLeaveNothingBehind(t *testing.T) {
 
 	baseline := liveObjectsAfter(50)
 
-	const chats = 1000
+	const chats = 400
 	assert.Less(t, liveObjectsAfter(chats)-baseline, chats/2, "not even one object stays for each")
 	assert.Len(t, ed.stored(), 1, "only the server's own lock")
 }

@@ -47,6 +47,7 @@ func TestLeftoverCompletesWithItsLastProcessAndSparesDaemons(t *testing.T) {
 }
 
 func TestLeftoverServerIsReadyAndKeepsTheTimeout(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	served := ed.Run("mkfifo p; " + actor(t, "listener") + " >p & head -n 1 p")
 	timed := ed.Run("sleep 600 & true", P{"timeoutMs": 3000})

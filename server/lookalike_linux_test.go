@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -109,6 +110,7 @@ func TestLookAlikesRunToTheirExitWithoutAPrompt(t *testing.T) {
 }
 
 func TestPromptThatMayBeSilentWorkDoesNotEndTheModelsWait(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 
 	answer := ed.useTool("execute", P{"command": `TEXT='Status: ' ` + named(t, "stale listener"), "model_intent": "Working", "timeout": "10m"})

@@ -86,9 +86,7 @@ func TestFailureInTheMiddleReachesReportAndAttachment(t *testing.T) {
 }
 
 func TestRunawayOutputStaysUnderTheDiskCap(t *testing.T) {
-	if thinning > 1 {
-		t.Skip("70 MB take a minute under the race detector")
-	}
+	editortest.Heavy(t)
 	ed := newEditor(t)
 
 	report := ed.Run(`echo START; yes "$(printf '%0999d' 0)" | head -n 70000; echo END`, P{"cols": 1000})

@@ -61,6 +61,7 @@ func TestProblemIsMaskedAndFollowsCd(t *testing.T) {
 }
 
 func TestProblemIsFoundInTheMiddleOfLongOutput(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	ed.write("a.c", "")
 

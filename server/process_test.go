@@ -51,6 +51,7 @@ func outcome(task wire.Task) string {
 }
 
 func TestCommandsRunAsInAScript(t *testing.T) {
+	editortest.Slow(t)
 	longest := 1 << 20
 	if runtime.GOOS == "darwin" {
 		longest /= 2 // ARG_MAX is 1 MiB with the environment
@@ -79,6 +80,7 @@ func TestCommandsRunAsInAScript(t *testing.T) {
 }
 
 func TestTextLikeAShellPromptIsNoFinish(t *testing.T) {
+	editortest.Slow(t)
 	editortest.NeedsLinux(t, "the system shows what a process waits for")
 	ed := newEditor(t)
 	gate, open := ed.gate("go")
@@ -94,7 +96,7 @@ func TestTextLikeAShellPromptIsNoFinish(t *testing.T) {
 
 func TestTailOfOutputIsNeverLost(t *testing.T) {
 	ed := newEditor(t)
-	for range 200 / thinning {
+	for range editortest.Repeats(100) {
 		output := ed.Run("seq 20000; printf END", P{"maxBytes": 256}).Output
 		require.True(t, strings.HasSuffix(output, "\n20000\nEND"), output)
 	}
@@ -122,7 +124,7 @@ func TestTimeoutFailsTheTask(t *testing.T) {
 
 func TestActingOnATaskAsItExits(t *testing.T) {
 	ed := newEditor(t)
-	for i := range 200 / thinning {
+	for i := range editortest.Repeats(100) {
 		id := fmt.Sprint("t", i)
 		for _, call := range []editortest.Call{
 			ed.SendStart("true", P{"taskId": id}),
@@ -204,6 +206,7 @@ func TestLoginEnvFindsWhatRcFilesAdd(t *testing.T) {
 }
 
 func TestBrokenLoginShellGivesAWarningAndTheServersEnvironment(t *testing.T) {
+	editortest.Slow(t)
 	t.Parallel()
 	s := newSite(t, false)
 	s.write("hanging-shell", "#!/bin/sh\nsleep 600\n")

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/editortest"
 )
 
 func init() {
@@ -35,6 +37,7 @@ func watchFiles() int {
 }
 
 func TestFileWatcherWaitsForInputOnlyAfterAQuestion(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	watch := func(text string) string {
 		return ed.StartInBackground(named(t, "file watcher"), P{"env": P{"TEXT": text}}).ID

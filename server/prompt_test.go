@@ -125,6 +125,7 @@ func TestConfirmationWaitsForInputUntilItIsAnswered(t *testing.T) {
 }
 
 func TestEveryWayOfAskingIsAPrompt(t *testing.T) {
+	editortest.Slow(t)
 	needsLinux(t)
 	ed := newEditor(t)
 	for command, text := range map[string]string{
@@ -166,6 +167,7 @@ func TestPasswordIsSecretAndItsAnswerIsNowhere(t *testing.T) {
 }
 
 func TestSlowCommandThatPrintedAQuestionNeverWaitsForInput(t *testing.T) {
+	editortest.Slow(t)
 	editortest.NeedsLinux(t, "the system shows what a process waits for")
 	ed := newEditor(t)
 	ed.StartInBackground(`printf 'Name: '; sleep 2 | cat`)
@@ -178,12 +180,14 @@ func TestSlowCommandThatPrintedAQuestionNeverWaitsForInput(t *testing.T) {
 }
 
 func TestListeningForKeysAfterAFinishedLineIsNoPrompt(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	task := ed.StartInBackground(named(t, "key listener"), P{"env": P{"TEXT": "\x1b[?25l\x1b[?25hpress h for help\r\n"}})
 	ed.assertNeverAsks(task.ID, "help")
 }
 
 func TestListeningAfterTheTerminalWasPutBackIsNoPrompt(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	id := ed.StartInBackground(named(t, "finished dialogue")).ID
 	ed.promptOf(id)
@@ -194,6 +198,7 @@ func TestListeningAfterTheTerminalWasPutBackIsNoPrompt(t *testing.T) {
 }
 
 func TestEchoThatStaysOffAfterTheAnswerIsNoPrompt(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	id := ed.StartInBackground(`echo Password:; stty -echo; read a; sleep 600`).ID
 	ed.promptOf(id)

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -85,6 +86,7 @@ func TestPrintedURLWhosePortTheTaskListensOnMakesItReady(t *testing.T) {
 }
 
 func TestURLThatTheTaskDoesNotListenOnIsNotReady(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	id := ed.StartInBackground("echo " + strangersURL(t) + " http://localhost:1/; " + actor(t, "listener") + " | sed 's/.*/silent/' & echo up; wait").ID
 
@@ -94,6 +96,7 @@ func TestURLThatTheTaskDoesNotListenOnIsNotReady(t *testing.T) {
 }
 
 func TestPortThatOpensSilentlyAfterItsURLMakesATaskReadyThoughItReads(t *testing.T) {
+	editortest.Slow(t)
 	needsLinux(t)
 	ed := newEditor(t)
 	before := ed.Run(named(t, "late server"), P{"background": true})
@@ -107,6 +110,7 @@ func TestPortThatOpensSilentlyAfterItsURLMakesATaskReadyThoughItReads(t *testing
 }
 
 func TestPatternAloneDecidesAndTheURLIsTheTasksOwn(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	gate, open := ed.gate("go")
 	id := ed.StartInBackground("echo "+strangersURL(t)+"; "+actor(t, "listener")+" & "+gate+"; echo warm; wait", P{"readyPattern": "^warm"}).ID
@@ -142,6 +146,7 @@ func TestServerThatNamesOnlyItsPortIsReady(t *testing.T) {
 }
 
 func TestPortThatIsNotOfferedIsNotReady(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	for _, text := range []string{"Debugger listening on ws://127.0.0.1:PORT/", "ran PORT tests"} {
 		id := ed.StartInBackground(named(t, "restarting server"), P{"env": P{"TEXT": text}}).ID

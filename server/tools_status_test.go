@@ -45,6 +45,7 @@ func TestStatusSaysWhatTheProcessIsDoing(t *testing.T) {
 }
 
 func TestFailingTestThatStartsAServerIsNoSuccess(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	call := ed.sendTool("execute", P{"command": named(t, "test with a server"), "timeout": "5m"}, P{"taskId": "test"})
 	ed.AwaitChip("test", func(chip wire.Chip) bool { return chip.URL != "" })
@@ -55,6 +56,7 @@ func TestFailingTestThatStartsAServerIsNoSuccess(t *testing.T) {
 }
 
 func TestListeningInTheForegroundIsNoSuccessAndNoReasonToStop(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	call := ed.sendTool("execute", P{"command": actor(t, "listener"), "timeout": "5m"})
 
@@ -83,6 +85,7 @@ func TestProcessOutputReturnsWhenTheProcessBecomesReadyAndWaitsOnIfItWas(t *test
 }
 
 func TestDialogueInADebuggerIsASuccess(t *testing.T) {
+	editortest.Slow(t)
 	needsProgram(t, "python3")
 	ed := newEditor(t)
 	ed.write("bug.py", "xs = [1, 2]\nbreakpoint()\nprint('over')\nraise SystemExit(4)\n")
@@ -98,6 +101,7 @@ func TestDialogueInADebuggerIsASuccess(t *testing.T) {
 }
 
 func TestProcessInputWaitsUntilItsPatternMatches(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	id := ed.execute("printf 'Go? '; read a; sleep 2; echo built; sleep 600").id()
 

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"golang.org/x/sys/unix"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -23,6 +24,7 @@ func init() {
 }
 
 func TestOutputAfterWatchingStartsARunWithoutWords(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	ed.write("a.ts", "a.ts:1:7: error: one\n")
 	id := ed.StartInBackground(named(t, "wordless watcher")).ID

@@ -135,6 +135,7 @@ func TestWatchersErrorsGoWithOnePromptAndItsEndWithAnother(t *testing.T) {
 }
 
 func TestErrorsThatAreFixedOrReadOrSilentGoWithNoPrompt(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	w := startWatcher(ed)
 	w.show(runFails("one") + runStarts + runPasses)
@@ -198,6 +199,7 @@ func TestWaitForTheNextRunDoesNotMatchTheOneBefore(t *testing.T) {
 }
 
 func TestWaitMatchesTheLatestRunIfNoOtherStarts(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	w := startWatcher(ed)
 	w.show(runFails("one"))

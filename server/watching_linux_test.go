@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -93,6 +94,7 @@ func TestWatchModeEndsTheModelsWait(t *testing.T) {
 }
 
 func TestWhatOnlyLooksLikeAWatcherIsNotWatching(t *testing.T) {
+	editortest.Slow(t)
 	ed := newEditor(t)
 	ed.write("log", "Waiting for file changes\n")
 	var ids []string

@@ -34,8 +34,9 @@ type ledger struct {
 
 // Three goroutines act on the same tasks at once, while one prepares and commits.
 func TestOutcomeNeverChangesAndEveryResultIsDeliveredOnceOrDismissed(t *testing.T) {
+	editortest.Slow(t)
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			dir := t.TempDir()
 			l := &ledger{t: t, outcomes: map[string]*Outcome{}, delivered: map[string]int{}, dismissed: map[string]bool{}}

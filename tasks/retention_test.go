@@ -13,11 +13,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/editortest"
 )
 
 const shelfDay = 24 * time.Hour
 
 func TestChatKeepsItsLast200FinishedTasksAndEveryPendingOne(t *testing.T) {
+	editortest.Slow(t)
 	s := newShelf(t)
 	gone := s.server()
 	gone.put(shelfPending("pending", shelfDay), "")

@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/pty"
 )
 
@@ -69,6 +70,7 @@ type simTask struct {
 }
 
 func TestSimulatedInterleavingsChangeNoOutcomeAndDeliverEachResultOnce(t *testing.T) {
+	editortest.Slow(t)
 	tally := map[string]int{}
 	// The store flushes as it closes, which takes no time in memory.
 	root, err := os.MkdirTemp("/dev/shm", "chipd-simulation") //nolint:usetesting // as said

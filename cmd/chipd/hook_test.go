@@ -118,7 +118,7 @@ func TestHookNeverBlocksAPrompt(t *testing.T) {
 	broken.socketDir = "relative"
 	assert.Empty(t, broken.hook("UserPromptSubmit", "waiting"))
 	host := p.hostPID()
-	require.NoError(t, syscall.Kill(host, syscall.SIGSTOP))
+	editortest.Freeze(t, host)
 	whileFrozen, _, status := p.piped(`{"session_id": "waiting", "hook_event_name": "UserPromptSubmit"}`, "hook")
 	require.NoError(t, syscall.Kill(host, syscall.SIGCONT))
 

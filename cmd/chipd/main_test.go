@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(beChipd) != "" {
 		main()
 	}
+	editortest.RunManyAtOnce()
 	m.Run()
 }
 
@@ -36,6 +37,7 @@ type place struct {
 }
 
 func newPlace(t *testing.T) *place {
+	editortest.Slow(t)
 	workspace, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	socketDir, err := os.MkdirTemp("/tmp", "chipd") //nolint:usetesting // a socket's path must be short

@@ -167,7 +167,7 @@ func TestEveryClientOfAFrozenHostSaysSo(t *testing.T) {
 	editor, agent := p.join(), p.agent()
 	agent.call("process_list", nil)
 	host := p.hostPID()
-	require.NoError(t, syscall.Kill(host, syscall.SIGSTOP))
+	editortest.Freeze(t, host)
 	resume := sync.OnceFunc(func() { assert.NoError(t, syscall.Kill(host, syscall.SIGCONT)) })
 	defer resume()
 	message := fmt.Sprintf("does not answer; resume or end its process %d", host)

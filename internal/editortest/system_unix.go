@@ -9,7 +9,11 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
 )
 
 // Alive reports whether the process runs; a zombie does not. It sends no signal.
@@ -19,6 +23,17 @@ func Alive(pid int) bool {
 	}
 	state, err := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
 	return err == nil && !strings.HasPrefix(string(state), "Z")
+}
+
+// Freeze stops a process that the test started, and returns once the signal has taken hold.
+func Freeze(t testing.TB, pid int) {
+	t.Helper()
+	require.Greater(t, pid, 1)
+	require.NoError(t, syscall.Kill(pid, syscall.SIGSTOP))
+	require.Eventually(t, func() bool {
+		state, _ := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
+		return bytes.HasPrefix(bytes.TrimSpace(state), []byte("T"))
+	}, Patience, 10*time.Millisecond)
 }
 
 // Portable reports whether chipd does without what only Linux has.

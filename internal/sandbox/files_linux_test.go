@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/editortest"
 )
 
 func TestOrdinaryWritesAreAllowed(t *testing.T) {
@@ -141,6 +143,7 @@ func TestHooksAndSettingsAreReadOnlyOrTheirChangeIsReported(t *testing.T) {
 }
 
 func TestCommitWorksInARepositoryAndInALinkedWorktree(t *testing.T) {
+	editortest.Slow(t)
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is missing")
 	}

@@ -17,6 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/editortest"
 )
 
 const (
@@ -75,6 +77,7 @@ func setUpLoopback() error {
 }
 
 func TestAllHoldsForAnUnprivilegedUser(t *testing.T) {
+	editortest.Slow(t)
 	if os.Geteuid() != 0 {
 		t.Skip("this run is unprivileged itself")
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/editortest"
 )
 
 func withOwnNetwork(t *testing.T, test func(m *machine)) {
@@ -63,6 +65,7 @@ func TestBrowserReachesAServerInTheSandbox(t *testing.T) {
 }
 
 func TestOtherAddressesNeedTheNetwork(t *testing.T) {
+	editortest.Slow(t)
 	withOwnNetwork(t, func(m *machine) {
 		server := m.listen("tcp", outsideHost+":0")
 		datagrams, err := net.ListenPacket("udp", server)

@@ -1,0 +1,38 @@
+package editortest
+
+import (
+	"flag"
+	"testing"
+)
+
+// RunManyAtOnce, in TestMain, lets more tests run at once than there are cores,
+// as they mostly wait for other processes. A -parallel flag still counts.
+func RunManyAtOnce() {
+	_ = flag.Set("test.parallel", "8") // package testing has defined it by now
+}
+
+// Slow skips, under -short, a test that takes seconds.
+func Slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+}
+
+// Heavy is Slow for a test that would take a minute under the race detector, and skips it there too.
+func Heavy(t *testing.T) {
+	t.Helper()
+	Slow(t)
+	if raceDetector {
+		t.Skip("it is too slow under the race detector")
+	}
+}
+
+// Repeats returns how often a long loop should run. That is a tenth as often under
+// -short and under the race detector, which is slow and needs few to see a race.
+func Repeats(usual int) int {
+	if testing.Short() || raceDetector {
+		return max(usual/10, 1)
+	}
+	return usual
+}

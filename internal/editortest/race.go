@@ -1,0 +1,5 @@
+//go:build race
+
+package editortest
+
+const raceDetector = true

@@ -1,5 +1,0 @@
-//go:build unix && !race
-
-package server_test
-
-const thinning = 1
