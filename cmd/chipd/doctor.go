@@ -56,7 +56,8 @@ func (a *app) doctorCommand() *cobra.Command {
 		d.check("commands", d.tryCommands(cmd.Context(), folder))
 		d.check("state", d.tryStateDir(h.StateDir))
 		d.check("host", d.tryHost(h))
-		d.checkGuard(folder)
+		d.checkSandbox(folder)
+		d.checkRules(folder)
 		for _, agent := range setup.Agents {
 			d.check(agent.Title, d.checkAgent(a, agent, folder))
 		}
@@ -146,12 +147,18 @@ func (d *doctor) tryHost(h host.Host) error {
 	return nil
 }
 
-func (d *doctor) checkGuard(folder string) {
+func (d *doctor) checkSandbox(folder string) {
 	if layers := sandbox.Layers(); len(layers) > 0 {
 		d.say(gradeOK, "sandbox", strings.Join(layers, ", "))
 	} else {
 		d.say(gradeNote, "sandbox", "there is none here, so the guard asks for each command that no rule allows; add rules to "+policy.For(folder, os.Getenv, false).UserFile())
 	}
+	if err := sandbox.Diagnose(); err != nil {
+		d.say(gradeNote, "sandbox", "does not have all its layers: "+err.Error())
+	}
+}
+
+func (d *doctor) checkRules(folder string) {
 	// No rule asks for this command, but a file that cannot be parsed does.
 	harmless, err := explain("pwd", folder, nil)
 	switch {

@@ -28,4 +28,7 @@ func TestDoctorNamesWhatIsBroken(t *testing.T) {
 	}
 	findings, _, _ = p.commandLine("doctor", "--state-dir", ".mcp.json/state")
 	assert.Regexp(t, `FAIL +state .*set CHIPD_STATE_DIR`, findings)
+	p.env = append(p.env, "TMPDIR=/chipd-gone")
+	findings, _, _ = p.commandLine("doctor")
+	assert.Regexp(t, `note +sandbox +does not have all its layers: .*/chipd-gone`, findings)
 }

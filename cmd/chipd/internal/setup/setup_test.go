@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -164,9 +163,6 @@ func TestNoFileIsWrittenIfOneCannotBeParsed(t *testing.T) {
 }
 
 func TestLinkAndModeOfAFileStay(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("making a link takes a privilege")
-	}
 	s := newScratch(t, claude, map[string]string{"home/dotfiles/mcp.json": "{}"})
 	require.NoError(t, os.Symlink(s.Home+"/dotfiles/mcp.json", s.Project+"/.mcp.json"))
 	before, err := os.Stat(s.Project + "/.mcp.json")
