@@ -3,6 +3,7 @@
 package server_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,7 +27,7 @@ func TestOfTwoWindowsThatPrepareAtOnceOneGetsTheResult(t *testing.T) {
 
 		a, b := first.Send("attachments/prepare", params), second.Send("attachments/prepare", params)
 
-		got := append(editortest.Result[wire.Prepared](a).TaskIDs, editortest.Result[wire.Prepared](b).TaskIDs...)
+		got := slices.Concat(editortest.Result[wire.Prepared](a).TaskIDs, editortest.Result[wire.Prepared](b).TaskIDs)
 		require.Equal(t, []string{id}, got)
 		first.Commit(id)
 	}

@@ -30,10 +30,10 @@ type scriptedWatcher struct {
 	prints int
 }
 
-func startWatcher(ed *editor, more ...P) *scriptedWatcher {
+func startWatcher(ed *editor) *scriptedWatcher {
 	ed.write("a.ts", "")
 	const script = `n=0; until [ -e end ]; do if [ -e go$n ]; then cat text$n; n=$((n+1)); else sleep 0.02; fi; done; echo goodbye; exit 3`
-	return &scriptedWatcher{ed: ed, id: ed.StartInBackground(script, more...).ID}
+	return &scriptedWatcher{ed: ed, id: ed.StartInBackground(script).ID}
 }
 
 // print does not wait for the text to arrive.

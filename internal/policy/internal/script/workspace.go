@@ -50,7 +50,7 @@ func Resolve(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
-	parent, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	parent, name := filepath.Split(strings.TrimRight(filepath.ToSlash(path), "/"))
 	if _, err := os.Lstat(path); err == nil || parent == "" || name == "" {
 		return ""
 	}
