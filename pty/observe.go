@@ -74,6 +74,3 @@ func (t *Terminal) WatchesFiles() bool { return t.probe.WatchesFiles() }
 
 // HidesInput reports whether echo is off in line mode, as for a password.
 func (t *Terminal) HidesInput() bool { return t.device.modes().hidesInput() }
-
-// TakesKeys reports whether line mode is off, so that the program itself decides what is shown of its input.
-func (t *Terminal) TakesKeys() bool { return !t.device.modes().lines }
