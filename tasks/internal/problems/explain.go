@@ -25,6 +25,8 @@ func (f *finder) explain(i int) {
 		f.explainFromAbove(i, farthest)
 	case p.isLeading():
 		f.explainLeading(i)
+	case f.pointsAtPlainRemark(i):
+		f.add(p, i, Error, f.lines[i-1].text, diagnosed)
 	case p.isFrame():
 		f.explainFromAbove(i, farthest)
 	case strings.TrimSpace(p.before) != "":
@@ -175,6 +177,15 @@ func (f *finder) nextWords(i int) string {
 func (f *finder) isThrowSite(i int) bool {
 	p := f.lines[i].place
 	return p.after == "" && leadingStart.MatchString(p.before) && i+2 < len(f.lines) && caretLine.MatchString(f.lines[i+2].text)
+}
+
+// pointsAtPlainRemark recognises " --> a.py:1:8" under a message that has no label, as linters print.
+func (f *finder) pointsAtPlainRemark(i int) bool {
+	if strings.TrimSpace(f.lines[i].place.before) != "-->" || !f.has(i-1, -1) {
+		return false
+	}
+	above := f.lines[i-1].text
+	return indentOf(above) == 0 && hasWords(above) && !label.MatchString(above) && headlineSeverity(above) == ""
 }
 
 var pointedRemark = regexp.MustCompile(`^( *)\^[-^]* (\w+) \((\w+)\): (.*)`)

@@ -46,6 +46,7 @@ func TestFormsOfOtherTools(t *testing.T) {
 		"a.sh: 3: nope: not found":                                                   "error a.sh:3:0 nope: not found",
 		"a.py:2: DeprecationWarning: old":                                            "warning a.py:2:0 DeprecationWarning: old",
 		"a.py:2:1: F401 `os` imported but unused":                                    "error a.py:2:1 F401 `os` imported but unused",
+		"F821 No `x`\n --> a.py:2:7\n  |\nnote: see\n --> a.py:1:1":                  "error a.py:2:7 F821 No `x`",
 		"[1] a.c:1:2: error: under a runner":                                         "error a.c:1:2 under a runner",
 		"my dir/a b.c:3:9: fatal error: blanks":                                      "error my dir/a b.c:3:9 blanks",
 		"app/(shop)/[id].ts(1,14): error TS1: x\nFound 1 error in a.c:1":             "error app/(shop)/[id].ts:1:14 TS1: x",
