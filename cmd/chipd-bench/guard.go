@@ -31,7 +31,8 @@ func (b *bench) guardCost() {
 	inside, outside, beside := compare(40*b.rounds, "true")
 	row("`true` in the sandbox", "%.1f ms more", inside.median()-outside.median(), 10, beside)
 
-	plain.execute("npm install --no-audit") // writes the lock file, and fills the cache
+	// This fills the cache, and writes a lock file with the addresses that an offline install needs.
+	plain.execute("npm install --no-audit --omit-lockfile-registry-resolved=false")
 	inside, outside, beside = compare(b.rounds, "npm ci --offline --no-audit")
 	row("`npm ci` in the sandbox, from a full cache", "%.0f%% more", 100*(inside.over(outside)-1), 20, beside)
 }
