@@ -44,7 +44,7 @@ func TestFailedCommandGetsAnErrorChip(t *testing.T) {
 func TestChangeIsWrittenBeforeTheReplyThatCausedIt(t *testing.T) {
 	editortest.Slow(t)
 	ed := newEditor(t)
-	for i := range 30 {
+	for i := range editortest.Repeats(30) {
 		id := fmt.Sprint("t", i)
 
 		started := shownAt(t, ed, ed.SendStart("exec sleep 600", P{"taskId": id, "background": true, "waitMs": 0}))

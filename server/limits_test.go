@@ -22,7 +22,7 @@ func TestCommandOverTheLimitIsRefused(t *testing.T) {
 }
 
 func TestWorkingTasksAreLimited(t *testing.T) {
-	editortest.Slow(t)
+	editortest.Heavy(t)
 	ed := newEditor(t, P{"shell": "sh"})
 	for i := range 256 {
 		ed.StartInBackground("exec sleep 600", P{"chatId": fmt.Sprint(i), "taskId": fmt.Sprint(i)})
@@ -35,7 +35,7 @@ func TestWorkingTasksAreLimited(t *testing.T) {
 }
 
 func TestSpentChipsFallOffAndPendingOnesRefuseABackgroundStart(t *testing.T) {
-	editortest.Slow(t)
+	editortest.Heavy(t)
 	ed := newEditor(t, P{"shell": "sh"})
 	finish := func(delivery string) string {
 		id := ed.StartInBackground("true", P{"delivery": delivery}).ID
@@ -89,7 +89,7 @@ func TestServerReadsNoMoreRequestsWhileTooManyRepliesAreUnread(t *testing.T) {
 }
 
 func TestStartsThatDoNotWaitCannotExceedTheLimitOnChips(t *testing.T) {
-	editortest.Slow(t)
+	editortest.Heavy(t)
 	ed := newEditor(t, P{"shell": "sh"})
 	var calls []editortest.Call
 	for range 300 {
@@ -109,7 +109,7 @@ func TestStartsThatDoNotWaitCannotExceedTheLimitOnChips(t *testing.T) {
 }
 
 func TestEveryTextHasALimitAndItsErrorIsShort(t *testing.T) {
-	editortest.Slow(t)
+	editortest.Heavy(t)
 	ed := newEditor(t)
 	huge := strings.Repeat("x", 7<<20)
 	explosive := strings.Repeat("(?:[a-z]{1000})", 1400)

@@ -48,6 +48,7 @@ func TestLoginEnvIsWhatATerminalInTheWorkspaceHasAtItsFirstPrompt(t *testing.T) 
 			s.env = append(s.env, "SHELL="+shell, "HOME="+s.path("home"))
 			s.write("home/.bash_profile", "PATH='"+os.Getenv("PATH")+"'") // the system's profile may have replaced it
 			s.write("home/.config/direnv/direnv.toml", "[whitelist]\nprefix = ['"+s.workspace+"']\n")
+			s.write("home/.local/share/fish/generated_completions/none", "") // or fish leaves a process that makes them
 			s.write(".envrc", "export FOLDER=found\n")
 			s.write(".here", "")
 			for path, text := range c.files {

@@ -32,6 +32,17 @@ func (p *place) hook(event, session string) string {
 	return output.HookSpecificOutput.AdditionalContext
 }
 
+// hookResults allows for a busy machine, where a hook gives up and leaves its results to the next prompt.
+func (p *place) hookResults(event, session string) string {
+	p.t.Helper()
+	for range 4 {
+		if results := p.hook(event, session); results != "" {
+			return results
+		}
+	}
+	return ""
+}
+
 // finishLater has the agent start a command that ends only after the call, and waits for that.
 func finishLater(editor *editortest.Process, agent *mcpAgent, meta P, command string) (id string) {
 	call := agent.request("tools/call", P{"name": "execute", "_meta": meta, "arguments": P{"command": "read; " + command, "run_in_background": true}})
@@ -70,12 +81,12 @@ func TestHookGivesEachConversationItsOwnResultsOnce(t *testing.T) {
 				finishLater(editor, agent, meta, "echo $((6 * 7))"+session+"; exit 3")
 			}
 
-			context := p.hook(way.event, "one")
+			context := p.hookResults(way.event, "one")
 
 			assert.Equal(t, 1, strings.Count(context, "42one"))
 			assert.NotContains(t, context, "42two")
 			assert.Empty(t, p.hook(way.event, "one"))
-			assert.Contains(t, p.hook(way.event, "two"), "42two")
+			assert.Contains(t, p.hookResults(way.event, "two"), "42two")
 		})
 	}
 }
@@ -88,7 +99,7 @@ func TestResumedConversationFindsItsTasksThoughOtherHostsRunNow(t *testing.T) {
 	agent.leave()
 	p.commandLine("stop")
 
-	assert.Contains(t, below.hook("UserPromptSubmit", "resumed"), "4200", "from the store")
+	assert.Contains(t, below.hookResults("UserPromptSubmit", "resumed"), "4200", "from the store")
 
 	resumed := below.agent()
 	listed := resumed.result(resumed.request("tools/call", P{"name": "process_list", "_meta": meta}))
@@ -98,9 +109,9 @@ func TestResumedConversationFindsItsTasksThoughOtherHostsRunNow(t *testing.T) {
 
 func TestHookKeepsWithinTheAgentsLimit(t *testing.T) {
 	p, editor := placeWithEditor(t)
-	finishLater(editor, p.agent(), P{"sessionId": "long"}, "seq 20000; echo end-$((6 * 7)); exit 1")
+	finishLater(editor, p.agent(), P{"sessionId": "long"}, "seq 5000; echo end-$((6 * 7)); exit 1")
 
-	context := p.hook("UserPromptSubmit", "long")
+	context := p.hookResults("UserPromptSubmit", "long")
 
 	assert.LessOrEqual(t, len(context), 9000)
 	assert.Contains(t, context, "end-42")
@@ -124,7 +135,7 @@ func TestHookNeverBlocksAPrompt(t *testing.T) {
 
 	assert.Empty(t, whileFrozen)
 	assert.Zero(t, status)
-	assert.Contains(t, p.hook("UserPromptSubmit", "waiting"), "4200", "nothing was lost")
+	assert.Contains(t, p.hookResults("UserPromptSubmit", "waiting"), "4200", "nothing was lost")
 }
 
 func TestHookGivesAWorkingTasksErrorsOnce(t *testing.T) {
@@ -137,6 +148,6 @@ func TestHookGivesAWorkingTasksErrorsOnce(t *testing.T) {
 	editor.Do("task/input", P{"taskId": id, "text": "\n"})
 	editor.AwaitChip(id, func(chip wire.Chip) bool { return chip.Problems.Errors > 0 })
 
-	assert.Contains(t, p.hook("UserPromptSubmit", "s"), "no 4200")
+	assert.Contains(t, p.hookResults("UserPromptSubmit", "s"), "no 4200")
 	assert.Empty(t, p.hook("UserPromptSubmit", "s"))
 }

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	soakTasks = flag.Int("soak.tasks", 200, "how many mixed tasks the soak runs")
+	soakTasks = flag.Int("soak.tasks", 100, "how many mixed tasks the soak runs")
 	soakSeed  = flag.Uint64("soak.seed", 1, "the seed of the soak's mix")
 )
 

@@ -8,7 +8,11 @@ import (
 // RunManyAtOnce, in TestMain, lets more tests run at once than there are cores,
 // as they mostly wait for other processes. A -parallel flag still counts.
 func RunManyAtOnce() {
-	_ = flag.Set("test.parallel", "8") // package testing has defined it by now
+	atOnce := "8"
+	if raceDetector {
+		atOnce = "4"
+	}
+	_ = flag.Set("test.parallel", atOnce) // package testing has defined it by now
 }
 
 // Slow skips, under -short, a test that takes seconds.

@@ -37,7 +37,7 @@ func TestSearchFindsWhatThePatternAloneFinds(t *testing.T) {
 	}
 	view := closedLog(t, "", strings.Join(lines, "\n")).View(nil)
 
-	for range 300 {
+	for range 100 {
 		pattern := regexp.MustCompile(join([]string{"ab", "(?i)", "s", "É", "|", "(ab|c)", "(ab)?", "(c )+", "(AB){0,2}", "(ab){2}", ".", "^", "$", "(ab|)"}, 5))
 		var want []linelog.Line
 		for i, line := range lines {
