@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// RunManyAtOnce, in TestMain, lets more tests run at once than there are cores,
+// RunManyAtOnce is for TestMain. It lets more tests run at once than there are cores,
 // as they mostly wait for other processes. A -parallel flag still counts.
 func RunManyAtOnce() {
 	atOnce := "8"
