@@ -58,7 +58,10 @@ export class Agent {
     if (this.running || !turn || error?.kind !== "error" || !error.retry) return;
     this.conversation.remove(error.id);
     const last = turn.replies.at(-1);
-    if (last?.calls.every((call) => call.result === undefined)) this.conversation.remove(turn.replies.pop()?.id);
+    if (last?.calls.every((call) => call.result === undefined)) {
+      turn.replies.pop();
+      if (last.id) this.conversation.remove(last.id);
+    }
     this.conversation.wakesLeft = wakeLimit();
     this.run(turn, model);
   }
@@ -72,14 +75,12 @@ export class Agent {
   }
 
   private run(turn: Turn, model: Model): void {
-    this.conversation.save(); // which settles the chat's id, if another window has taken it
+    this.conversation.claim();
     this.calls.startTurn();
     const abort = new AbortController();
     const done = this.loop(turn, model, abort.signal)
       .catch((error: unknown) => {
-        const retry = this.conversation.turns.includes(turn);
-        const text = retry ? messageOf(error) : t("The prompt was not sent: {0}", messageOf(error));
-        if (!abort.signal.aborted) this.conversation.show({ id: randomUUID(), kind: "error", text, retry });
+        if (!abort.signal.aborted) this.showFailure(turn, error);
       })
       .then(() => {
         this.running = undefined;
@@ -88,6 +89,13 @@ export class Agent {
       });
     this.running = { abort, done };
     this.changes.fire({ type: "state", state: { busy: true } });
+  }
+
+  /** A turn that has reached the model can be retried; the prompt of any other is back in the input. */
+  private showFailure(turn: Turn, error: unknown): void {
+    const retry = this.conversation.turns.includes(turn);
+    const text = retry ? messageOf(error) : t("The prompt was not sent: {0}", messageOf(error));
+    this.conversation.show({ id: randomUUID(), kind: "error", text, retry });
   }
 
   private async loop(turn: Turn, model: Model, signal: AbortSignal): Promise<void> {

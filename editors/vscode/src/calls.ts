@@ -58,8 +58,7 @@ export class Calls {
 
   /** Starts the person's own command. It is not waited for, which would count its result as delivered. */
   async runCommand(command: string, cwd?: string): Promise<void> {
-    this.conversation.save(); // which settles the chat's id, if another window has taken it
-    const { chatId } = this.conversation;
+    const chatId = this.conversation.claim();
     const { task } = await this.client.request("task/start", { chatId, command, cwd, waitMs: 0 });
     const row = { label: labelOf(task), failed: false };
     const started = { subject: task.command, taskId: task.id, cwd: task.cwd, row, own: true, awaitsOutput: true };

@@ -16,6 +16,7 @@ import { View } from "./view.js";
 /** Connects the chat's webview to the conversation, the model loop and the chips. */
 export class ChatView {
   readonly view: View;
+  /** Counts the requests for the list of models, so that a slow answer does not replace a later one. */
   private modelListings = 0;
 
   constructor(
@@ -99,7 +100,8 @@ export class ChatView {
   /** VS Code does not always say that a provider came or went, so the view also asks before a prompt is written. */
   private showModels(): void {
     if (!this.view.exists) return;
-    const listing = ++this.modelListings;
+    this.modelListings++;
+    const listing = this.modelListings;
     this.models.viewState().then((state) => {
       if (listing === this.modelListings) this.view.update(state);
     }, showError);

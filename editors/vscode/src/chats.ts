@@ -32,13 +32,14 @@ export class Chats {
     const released = workspaceState.get<Stored>(releasedKey);
     if (released && !this.store.read(released.chatId)) this.conversation.import(released);
     else this.conversation.open(this.store.latest());
-    if (released && this.conversation.save()) void workspaceState.update(releasedKey, undefined);
+    if (!released) return;
+    const saved = this.conversation.save();
+    if (saved) void workspaceState.update(releasedKey, undefined);
   }
 
   /** Starts an empty chat. The old one keeps its unsent results, and `pick` goes back to it. */
   async startNew(): Promise<void> {
-    const { draft } = this.conversation;
-    if (await this.leave()) this.conversation.open({ ...emptyChat(), draft });
+    await this.switchTo(() => ({ ...emptyChat(), draft: this.conversation.draft }));
   }
 
   /** Lets the person choose among the folder's other chats. */
@@ -52,33 +53,41 @@ export class Chats {
       }));
     const placeHolder = items.length > 0 ? t("Choose a chat to go back to") : t("This folder has no other chat");
     const picked = await vscode.window.showQuickPick(items, { placeHolder });
-    if (picked && (await this.leave())) this.conversation.open(this.store.read(picked.chatId));
+    if (picked) await this.switchTo(() => this.store.read(picked.chatId));
   }
 
-  /** Ends the turn and asks what becomes of working commands. It gives false if the person would rather stay. */
-  private async leave(): Promise<boolean> {
-    this.conversation.save(); // if another window has taken the chat, its commands are no longer ours to end
-    const chips = () => this.client.chips.of(this.conversation.chatId);
-    const working = () => chips().filter((chip) => chip.status === "working");
-    const [cancel, keep] = [t("Cancel Them"), t("Keep Them Running")];
-    const question = t("This chat has commands that still run.");
-    const answer =
-      working().length > 0 ? await vscode.window.showWarningMessage(question, { modal: true }, cancel, keep) : cancel;
-    if (!answer) return false;
-    const method = answer === cancel ? "task/cancel" : "task/background";
+  /** Ends the turn and opens the chat that `next` gives, unless the person would rather stay with working commands. */
+  private async switchTo(next: () => Stored | undefined): Promise<void> {
+    const chatId = this.conversation.claim();
+    const working = () => this.client.chips.of(chatId).filter((chip) => chip.status === "working");
+    const method = working().length > 0 ? await askAboutWorkingCommands() : "task/cancel";
+    if (!method) return;
     await Promise.all(working().map(({ taskId }) => this.client.request(method, { taskId })));
     await this.agent.stop();
-    if (this.client.state.kind === "running") await this.dismissSpent();
-    return true;
+    if (this.client.state.kind === "running") await this.dismissDelivered();
+    this.conversation.open(next());
   }
 
   /** Takes away the chat's finished chips and their problems, but for results that are still to be sent. */
-  private async dismissSpent(): Promise<void> {
+  private async dismissDelivered(): Promise<void> {
     const { tasks } = await this.client.request("task/list", { chatId: this.conversation.chatId });
-    const spent = tasks.filter(({ id, status, problems }) => {
+    const delivered = tasks.filter(({ id, status, problems }) => {
       const chip = this.client.chips.find(id);
       return status !== "working" && (chip ? !chip.pending : problems);
     });
-    await Promise.all(spent.map(({ id }) => this.client.act({ kind: "dismiss", taskId: id })));
+    await Promise.all(delivered.map(({ id }) => this.client.act({ kind: "dismiss", taskId: id })));
   }
+}
+
+type LeavingMethod = "task/cancel" | "task/background";
+
+/** Gives the request to make of each working command, or nothing if the person closes the question. */
+async function askAboutWorkingCommands(): Promise<LeavingMethod | undefined> {
+  const choices: { title: string; method: LeavingMethod }[] = [
+    { title: t("Cancel Them"), method: "task/cancel" },
+    { title: t("Keep Them Running"), method: "task/background" },
+  ];
+  const question = t("This chat has commands that still run.");
+  const choice = await vscode.window.showWarningMessage(question, { modal: true }, ...choices);
+  return choice?.method;
 }

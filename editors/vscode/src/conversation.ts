@@ -72,7 +72,7 @@ export class Conversation extends EventEmitter<Events> {
   /** Closes the present chat, which can be opened again, and goes on with this one or an empty one. */
   open(stored = emptyChat()): void {
     this.stored.closed = true;
-    this.leave();
+    this.release();
     this.stored = { ...stored, closed: false };
     for (const call of this.calls) {
       if (call.stage === "approval") call.stage = "skipped";
@@ -90,7 +90,7 @@ export class Conversation extends EventEmitter<Events> {
   }
 
   /** Saves the chat and lets another window have it. */
-  leave(): void {
+  release(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
     if (this.held && this.store.holds(this.chatId)) {
@@ -115,12 +115,21 @@ export class Conversation extends EventEmitter<Events> {
     if (call) this.show({ ...call, ...changes });
   }
 
-  remove(id: string | undefined): void {
+  remove(id: string): void {
     this.setEntries(this.entries.filter((entry) => entry.id !== id));
     this.saveSoon();
   }
 
-  /** Saves now, and says whether that worked. If another window has taken the chat, this one goes on as a copy. */
+  /**
+   * Returns the id under which commands may start or end. If another window has taken the chat, this one goes on as a
+   * copy with a new id.
+   */
+  claim(): string {
+    this.save();
+    return this.chatId;
+  }
+
+  /** Saves now, which also claims the chat, and says whether that worked. */
   save(): boolean {
     clearTimeout(this.timer);
     this.timer = undefined;
@@ -160,7 +169,10 @@ export class Conversation extends EventEmitter<Events> {
       excess -= call.output.length - output.length;
       call.output = output;
     }
-    while (excess > 0 && this.entries.length > 1) excess -= JSON.stringify(this.entries.shift()).length;
+    while (excess > 0 && this.entries.length > 1) {
+      const oldest = this.entries.shift();
+      excess -= JSON.stringify(oldest).length;
+    }
     this.setEntries(this.entries);
   }
 

@@ -36,11 +36,11 @@ export function activate(context: vscode.ExtensionContext): void {
 
   // A refresh fails if the server is gone, whose return brings the next one.
   const refreshRows = () => void rows.refresh().catch(() => undefined);
-  const follow = () => {
+  const followChips = () => {
     questions.update();
     refreshRows();
   };
-  conversation.on("switch", follow).on("change", (message) => {
+  conversation.on("switch", followChips).on("change", (message) => {
     if (message.type === "entry" && message.entry.kind === "call") refreshRows();
   });
   chats.resume(context.workspaceState);
@@ -54,8 +54,8 @@ export function activate(context: vscode.ExtensionContext): void {
     "chipd.reconnect": () => client.restart(),
   };
   context.subscriptions.push(
-    { dispose: () => conversation.leave() },
-    client.chips.subscribe(follow),
+    { dispose: () => conversation.release() },
+    client.chips.subscribe(followChips),
     client.onDidChangeState(refreshRows),
     wakeForResults(client, conversation, agent, models),
     createStatusItem(client),

@@ -61,7 +61,10 @@ export function fit(turns: Turn[], maxChars: number): void {
     excess -= before - sizeOf(step);
   };
   const dropOldest = (items: unknown[]) => {
-    while (excess > 0 && items.length > 1) excess -= sizeOf(items.shift()) + ",".length;
+    while (excess > 0 && items.length > 1) {
+      const oldest = items.shift();
+      excess -= sizeOf(oldest) + ",".length;
+    }
   };
 
   const steps = turns.flatMap((turn) => [turn, ...turn.replies]);

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { t } from "./words.js";
 
 /**
  * Sends a request and resolves once the model has begun to answer: a provider reports a failed send only through the
@@ -25,7 +26,7 @@ export async function openStream(
         .finally(() => signal.removeEventListener("abort", abort));
     });
 
-  const justification = "chipd sends your prompts and the results of commands to this model.";
+  const justification = t("chipd sends your prompts and the results of commands to this model.");
   const response = await unlessAborted(model.sendRequest(messages, { tools, justification }, source.token));
   const parts = response.stream[Symbol.asyncIterator]();
   let part = await unlessAborted(parts.next());

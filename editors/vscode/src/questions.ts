@@ -18,6 +18,7 @@ const toldPerTask = 5;
 
 /** Sees to it that no question is missed: the views count them, and one that is out of sight gets a notification. */
 export class Questions {
+  /** By task, the keys of the questions that the person has been told of. */
   private readonly told = new Map<string, Set<string>>();
 
   constructor(
@@ -29,7 +30,7 @@ export class Questions {
 
   /** Call it after a change of the chips or the chat. */
   update(): void {
-    const questions = this.open();
+    const questions = this.unanswered();
     this.chat.showBadge(questions.length);
     this.panel.showBadge(questions.length);
     this.chat.update({ questionsElsewhere: questions.filter(({ own }) => !own).length });
@@ -39,7 +40,7 @@ export class Questions {
     for (const question of questions) this.tellOnce(question).catch(showError);
   }
 
-  private open(): Question[] {
+  private unanswered(): Question[] {
     return this.client.chips.all().flatMap(({ chatId, chips }) => {
       const own = chatId === this.conversation.chatId;
       return chips.filter((chip) => chip.icon === "input").map((chip) => ({ ...questionOf(chip), own }));
@@ -49,10 +50,12 @@ export class Questions {
   private async tellOnce({ taskId, key, text, own }: Question): Promise<void> {
     const keys = this.told.get(taskId) ?? new Set();
     if (keys.has(key) || keys.size >= toldPerTask) return;
-    this.told.set(taskId, keys.add(key));
+    keys.add(key);
+    this.told.set(taskId, keys);
     const view = own ? this.chat : this.panel;
     if (view.visible) return;
-    if (await vscode.window.showInformationMessage(withoutLinks(`chipd: ${text}`), t("Show"))) await view.focus();
+    const pressed = await vscode.window.showInformationMessage(withoutLinks(`chipd: ${text}`), t("Show"));
+    if (pressed) await view.focus();
   }
 }
 

@@ -36,7 +36,11 @@ export class Rows {
 
   private async refreshCall(call: Call): Promise<void> {
     const { id, taskId, stage } = call;
-    if (!taskId || !(call.awaitsOutput || stage === "running")) return void this.seen.delete(id);
+    const live = stage === "running" || call.awaitsOutput;
+    if (!taskId || !live) {
+      this.seen.delete(id);
+      return;
+    }
     const chip = this.client.chips.find(taskId);
     try {
       if (chip?.status === "working") await this.showLastLines(call, taskId, chip.lastLine);

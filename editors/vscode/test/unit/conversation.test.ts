@@ -13,7 +13,7 @@ function folder(t: TestContext) {
   const dir = mkdtempSync(join(tmpdir(), "chipd-chats-"));
   const windows: Conversation[] = [];
   t.after(() => {
-    for (const window of windows) window.leave();
+    for (const window of windows) window.release();
     rmSync(dir, { recursive: true });
   });
   const open = (pid = process.pid) => {
@@ -39,7 +39,7 @@ test("a second window starts a chat of its own, and a reload returns to it with 
   say(second, "second");
   second.draft = "half a sen";
 
-  second.leave();
+  second.release();
 
   const reloaded = open(process.ppid);
   assert.deepEqual([titleOf(reloaded), reloaded.draft], ["second", "half a sen"]);
@@ -105,7 +105,7 @@ test("what release 0.1 saved is kept whole, under its chat's id", (t) => {
   const window = open();
 
   window.import(released as Stored);
-  window.leave();
+  window.release();
 
   const reopened = open();
   assert.equal(reopened.chatId, released.chatId);
