@@ -15,7 +15,7 @@ function chord(key: string, shift: boolean): Chord {
 
 export const keys = { allow: chord("Enter", false), stop: chord("Backspace", true) };
 
-/** Calls `act` when the chord is pressed anywhere in the view, once however long it is held. */
+/** Calls `act` when the chord is pressed anywhere in the view, before any control sees it, and once if it is held. */
 export function useKey({ key, shift }: Chord, act: () => void): void {
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent) => {
@@ -23,7 +23,7 @@ export function useKey({ key, shift }: Chord, act: () => void): void {
       event.preventDefault();
       if (!event.repeat) act();
     };
-    window.addEventListener("keydown", listener);
-    return () => window.removeEventListener("keydown", listener);
+    window.addEventListener("keydown", listener, { capture: true });
+    return () => window.removeEventListener("keydown", listener, { capture: true });
   });
 }

@@ -41,11 +41,25 @@ export const approvals: Scenarios = {
     assert(!existsSync(join(editor.server.root, "outside.txt")));
   },
 
+  async "the keys for Allow send a draft, and then allow nothing"(editor) {
+    await editor.guard("tee");
+    await editor.prompt("Go.", execute("echo yes | tee keys.txt"), { text: "Fine." });
+    await editor.approval.waitFor();
+
+    await editor.input.fill("!echo $((6 * 7))nd");
+    await editor.input.press("Control+Enter");
+
+    await editor.transcript.getByText("42nd").waitFor();
+    assert.equal(editor.read("keys.txt"), "");
+    await editor.button("Skip").click();
+    assert.match((await editor.endOfTurn()).messages.join(), /said no/);
+  },
+
   async "Always allow is not asked again"(editor) {
     await editor.guard();
     const call = execute("touch always.txt", { needs: ["unsandboxed"], timeout: "5m" });
     await editor.prompt("Twice.", call, call, { text: "Done." });
-    await editor.approval.getByText("(unsandboxed)").waitFor();
+    await editor.approval.getByText("Beyond the sandbox: unsandboxed").waitFor();
 
     await editor.button(/^Always allow/).click();
 
