@@ -35,6 +35,7 @@ export function Card({ call, chip }: { call: Call; chip?: Chip }) {
 export function Row({ call }: { call: Call }) {
   const { row, subject, taskId } = call;
   const label = row?.label ?? t(call.stage === "skipped" ? "Skipped: {0}" : "Did not finish: {0}", subject);
+  const badge = call.outcome === "cancelled" ? undefined : row?.badge; // the signal that ended it is no failure
   // A note, and the output of the person's own command, show unasked; after that it is theirs to fold.
   const [folded, setFolded] = useState<boolean>();
   const open = folded === undefined ? Boolean(call.note ?? (call.own && call.output)) : !folded;
@@ -49,7 +50,7 @@ export function Row({ call }: { call: Call }) {
       >
         <RowIcon call={call} />
         <span class="text">
-          <span class="label">{label}</span> {row?.badge && <span class="badge">{row.badge}</span>}{" "}
+          <span class="label">{label}</span> {badge && <span class="badge">{badge}</span>}{" "}
           {row?.duration && <span class="elapsed">{row.duration}</span>}
         </span>
         <Icon name="chevron-right" />

@@ -34,10 +34,8 @@ export function ApprovalCard({ chip, approval, allowKeys, onAction, onFocusLost 
         </span>
       </div>
       <div class="subject" role="group" aria-label={question} tabIndex={0}>
-        <p>
-          {reason}
-          {needs.length > 0 && ` (${needs.join(", ")})`}
-        </p>
+        <p>{reason}</p>
+        {needs.length > 0 && <p>{t("Beyond the sandbox: {}", needs.join(", "))}</p>}
         {asked && <p>{t("It asks: {}", asked)}</p>}
         <pre>{command}</pre>
         <p>{t("In {}", cwd)}</p>

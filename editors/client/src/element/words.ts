@@ -5,6 +5,7 @@ const translations = {
   Announcements: { de: "Ansagen", ja: "通知" },
   Answer: { de: "Antworten", ja: "回答" },
   Approval: { de: "Freigabe", ja: "承認" },
+  "Beyond the sandbox: {}": { de: "Über die Sandbox hinaus: {}", ja: "サンドボックス外の権限: {}" },
   Commands: { de: "Befehle", ja: "コマンド一覧" },
   "Dismiss all": { de: "Alle ausblenden", ja: "すべて閉じる" },
   "Errors: {}": { de: "Fehler: {}", ja: "エラー: {}" },

@@ -58,6 +58,10 @@ async function tabBackTo(editor: Editor, target: Locator): Promise<void> {
   assert.fail("the keyboard does not reach it");
 }
 
+/** Runs in the view. */
+const fitsShortView = (element: HTMLElement) =>
+  innerHeight <= 500 && element.getBoundingClientRect().bottom <= innerHeight;
+
 const hasFocus = (target: Locator) => target.evaluate((node) => document.hasFocus() && node.matches(":focus"));
 
 export const accessibility: Scenarios = {
@@ -116,7 +120,10 @@ export const accessibility: Scenarios = {
     await showEverything(editor);
     await tabBackTo(editor, editor.button("Allow"));
     await editor.input.click();
-    await editor.page.setViewportSize({ width: 1100, height: 1700 });
+    await editor.page.setViewportSize({ width: 1100, height: 500 });
+    await eventually(() => editor.button("Stop").evaluate(fitsShortView));
+    await editor.page.screenshot({ path: join(screenshots, "short.png") });
+    await editor.page.setViewportSize({ width: 1100, height: 2200 });
     const panel = await editor.openPanel();
     await panel.getByRole("toolbar").waitFor();
 
