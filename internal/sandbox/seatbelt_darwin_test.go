@@ -27,7 +27,8 @@ func TestSystemShellsCanMakeTemporaryFiles(t *testing.T) {
 	require.NoError(t, err)
 	script := "file=$(mktemp); cat >\"$file\" <<END\nwritten\nEND\ncat \"$file\"; rm \"$file\""
 	for _, shell := range []string{"/bin/bash", "/bin/zsh"} {
-		output, _, err := p.run(Program{Path: shell, Args: []string{shell, "-ec", script}, Env: []string{"PATH=/usr/bin:/bin"}, Dir: workspace}, time.Minute)
+		output, report, err := p.run(Program{Path: shell, Args: []string{shell, "-ec", script}, Env: []string{"PATH=/usr/bin:/bin"}, Dir: workspace}, time.Minute)
+		t.Logf("%s: %+v", script, report)
 
 		require.NoError(t, err, output)
 		assert.Equal(t, "written\n", output)
