@@ -7,9 +7,12 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/editortest"
 )
 
 func (r mcpResult) size() (bytes int) {
@@ -77,11 +80,12 @@ func TestMCPResultsFitTheClientsLimit(t *testing.T) {
 			assert.LessOrEqual(t, result.size(), limit.bytes)
 			assert.True(t, json.Valid([]byte(result.Content[0].Text)))
 			assert.Contains(t, agent.answer(result).Output, "end-42")
-			var mail string
-			for result.mail() != "" {
-				mail += result.mail()
+			mail := result.mail()
+			// A call may carry nothing while the one before it still holds its lease.
+			for deadline := time.Now().Add(editortest.Patience); len(editor.Chips()) > 0 && time.Now().Before(deadline); {
 				result = agent.call("process_output", P{"process_id": "none"})
 				assert.LessOrEqual(t, result.size(), limit.bytes)
+				mail += result.mail()
 			}
 			assert.Equal(t, []int{1, 1}, []int{strings.Count(mail, "end-42a"), strings.Count(mail, "end-42b")})
 		})
