@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the editors' test scripts share. They source it, in this folder.
+# What the editors' test scripts and the release share. They source it, in this folder.
 
 fail() {
   echo "${0##*/}: $*" >&2
@@ -35,6 +35,25 @@ need_conda_package() {
   prefix=$(conda_prefix "$1" "$2")
   install_conda_package "$1" "$2" "$prefix"
   PATH=$prefix/bin:$PATH
+}
+
+# Installs VS Code's server and a browser, and says where in CODE_SERVER_PREFIX and CHROMIUM.
+need_vscode() {
+  local version=4.114.0
+  CODE_SERVER_PREFIX=${CODE_SERVER_PREFIX:-$(conda_prefix code-server "$version")}
+  need_debian_package "${CHROMIUM:-chromium}" chromium
+  install_conda_package code-server "$version" "$CODE_SERVER_PREFIX" # not on PATH, where its node would replace ours
+  has "${CHROMIUM:-chromium}" || fail "CHROMIUM is $CHROMIUM, which is not a program"
+  CHROMIUM=$(command -v "${CHROMIUM:-chromium}")
+  export CODE_SERVER_PREFIX CHROMIUM
+}
+
+# Installs what the current folder's lock file says, unless that is done.
+install_npm_packages() {
+  has npm || fail "install Node.js 20.19 or later, with npm, first"
+  cmp -s package-lock.json node_modules/.installed-lock.json && return
+  npm ci --ignore-scripts --no-audit --no-fund
+  cp package-lock.json node_modules/.installed-lock.json
 }
 
 # Puts this checkout's chipd first on PATH, with folders of its own under $scratch. When the script ends, so do the

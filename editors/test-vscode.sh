@@ -14,25 +14,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")"
 # shellcheck source=editors/test-setup.sh
 source ./test-setup.sh
 
-code_server=4.114.0
-CODE_SERVER_PREFIX=${CODE_SERVER_PREFIX:-$(conda_prefix code-server "$code_server")}
-export CODE_SERVER_PREFIX
-
-install_npm_packages() {
-  cmp -s package-lock.json node_modules/.installed-lock.json && return
-  npm ci --ignore-scripts --no-audit --no-fund
-  cp package-lock.json node_modules/.installed-lock.json
-}
-
 has go || fail "install Go first"
-has npm || fail "install Node.js 20.19 or later, with npm, first"
-need_debian_package "${CHROMIUM:-chromium}" chromium
 need_debian_package ps procps
-install_conda_package code-server "$code_server" "$CODE_SERVER_PREFIX" # not on PATH, where its node would replace ours
+need_vscode
 install_npm_packages
-has "${CHROMIUM:-chromium}" || fail "CHROMIUM is $CHROMIUM, which is not a program"
-CHROMIUM=$(command -v "${CHROMIUM:-chromium}")
-export CHROMIUM
 
 npm run check
 npm run package --workspace vscode

@@ -20,6 +20,8 @@ const backoffMs = [100, 300, 1000, 3000];
 /** A server that lived this long starts the count afresh. */
 const steadyMs = 30_000;
 
+const codeOf = (error: Error) => (error instanceof DisconnectedError ? error.code : undefined);
+
 /** Starts a chipd server, keeps it running, and mirrors its chips. */
 export class Client {
   private readonly store = new ChipStore();
@@ -121,7 +123,7 @@ export class Client {
 
   private async recover(error: Error, pauseMs: number | undefined, stop: AbortSignal): Promise<void> {
     if (stop.aborted) return;
-    if (pauseMs === undefined) {
+    if (pauseMs === undefined || codeOf(error)) {
       this.supervision.stop.abort();
       this.enter({ kind: "failed", error });
       return;
@@ -168,7 +170,9 @@ export class Client {
     for (;;) {
       const state = this.current;
       if (state.kind === "running" && this.connection) return this.connection;
-      if (state.kind === "failed") throw new DisconnectedError(state.error.message, { cause: state.error });
+      if (state.kind === "failed") {
+        throw new DisconnectedError(state.error.message, { cause: state.error, code: codeOf(state.error) });
+      }
       if (state.kind === "closed") throw new DisconnectedError("the chipd client is closed");
       await new Promise<void>((resolve) => {
         const listener = this.onDidChangeState(() => {

@@ -2,6 +2,7 @@ import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as rpc from "vscode-jsonrpc/node";
+import { binaryPackage, defaultCommand } from "./binary.js";
 import { protocolVersion, type Capabilities, type Notifications, type Options } from "./protocol.js";
 
 /** How to start the server. */
@@ -10,7 +11,7 @@ export interface ServerOptions {
   workspace: string;
   /** The editor's further folders. The chips of agents that work in them show too. */
   otherFolders?: string[];
-  /** The chipd binary. Default: `chipd` on the PATH. */
+  /** The chipd binary. Default: the one in this platform's package, such as `chipd-linux-x64`, else `chipd` on the PATH. */
   command?: string;
   /** Default: `["serve", "--shared"]`. */
   args?: string[];
@@ -24,6 +25,13 @@ export interface ServerOptions {
 /** There is no server to answer. A request that was under way may or may not have taken effect. */
 export class DisconnectedError extends Error {
   override name = "DisconnectedError";
+  /** Set if the binary is missing (`ENOENT`) or may not be run (`EACCES`), which no restart mends. */
+  readonly code?: "ENOENT" | "EACCES";
+
+  constructor(message?: string, options?: { cause?: unknown; code?: DisconnectedError["code"] }) {
+    super(message, options);
+    this.code = options?.code;
+  }
 }
 
 interface InitializeResult {
@@ -41,6 +49,7 @@ const toFolder = (path: string) => ({ uri: pathToFileURL(path).href, name: basen
 export class Connection {
   /** Resolves, with the reason, once the process is gone. */
   readonly ended: Promise<DisconnectedError>;
+  private readonly command: string;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly rpc: rpc.MessageConnection;
 
@@ -48,7 +57,8 @@ export class Connection {
     private options: ServerOptions,
     onNotification: (method: keyof Notifications, params: unknown) => void,
   ) {
-    const { command = "chipd", args = ["serve", "--shared"] } = options;
+    const { command = defaultCommand(), args = ["serve", "--shared"] } = options;
+    this.command = command;
     this.child = spawn(command, args, { windowsHide: true });
     this.rpc = rpc.createMessageConnection(this.child.stdout, this.child.stdin);
     this.rpc.onNotification((method, params) => onNotification(method as keyof Notifications, params));
@@ -59,13 +69,13 @@ export class Connection {
       stderr = (stderr + text).slice(-keptStderrChars);
       options.log?.(text);
     });
-    this.ended = new Promise<string>((resolve) => {
-      this.child.on("error", (error) => resolve(`could not start: ${error.message}`));
-      this.child.on("close", (code, signal) => resolve(`ended with ${signal ?? `status ${String(code)}`}`));
-    }).then((how) => {
-      this.rpc.dispose();
-      return new DisconnectedError(`${command} ${how}\n${stderr}`.trim());
-    });
+    this.ended = new Promise<DisconnectedError>((resolve) => {
+      this.child.on("error", (error) => resolve(this.startError(error)));
+      this.child.on("close", (code, signal) => {
+        const how = signal ?? `status ${String(code)}`;
+        resolve(new DisconnectedError(`${command} ended with ${how}\n${stderr}`.trim()));
+      });
+    }).finally(() => this.rpc.dispose());
   }
 
   get pid(): number | undefined {
@@ -74,7 +84,7 @@ export class Connection {
 
   /** Shakes hands. A program that stays silent for 30 seconds is killed. */
   async initialize(): Promise<Capabilities> {
-    const { command = "chipd", workspace, otherFolders = [], locale, initializationOptions } = this.options;
+    const { workspace, otherFolders = [], locale, initializationOptions } = this.options;
     const workspaceFolders = [workspace, ...otherFolders].map(toFolder);
     const params = { processId: process.pid, workspaceFolders, locale, capabilities: {}, initializationOptions };
     const result = await this.killAfter(handshakeMs, this.request("initialize", params));
@@ -85,7 +95,7 @@ export class Connection {
     // An older server skips the option, and would run the model's commands unasked.
     if (initializationOptions?.guard && !capabilities.features?.includes("guard")) {
       throw new Error(
-        `${command} or its host is too old for the guard; update it, and run "chipd stop" in the workspace`,
+        `${this.command} or its host is too old for the guard; update it, and run "chipd stop" in the workspace`,
       );
     }
     await this.rpc.sendNotification("initialized", {});
@@ -120,6 +130,13 @@ export class Connection {
   close(): Promise<DisconnectedError> {
     this.child.stdin.end();
     return this.killAfter(exitMs, this.ended);
+  }
+
+  private startError(cause: NodeJS.ErrnoException): DisconnectedError {
+    const code = cause.code === "ENOENT" || cause.code === "EACCES" ? cause.code : undefined;
+    const notInstalled = code === "ENOENT" && this.options.command === undefined;
+    const advice = notInstalled ? `; install the package ${binaryPackage}, or set the option command` : "";
+    return new DisconnectedError(`${this.command} could not start: ${cause.message}${advice}`, { cause, code });
   }
 
   private killAfter<T>(ms: number, work: Promise<T>): Promise<T> {

@@ -99,13 +99,18 @@ test("a server that cannot start is retried, given up with the cause, and can be
   assert.deepEqual(await client.request("task/list", {}), { tasks: [] });
 });
 
-test("a missing binary is named", async (t) => {
-  const { client } = await startClient(t, { command: "/no/such/chipd" });
+for (const [code, command] of Object.entries({ ENOENT: "/no/such/chipd", EACCES: import.meta.filename })) {
+  test(`a binary that cannot run fails at once, by name and with ${code}`, async (t) => {
+    const { client } = await startClient(t, { command });
+    const states: string[] = [];
+    client.onDidChangeState((state) => states.push(state.kind));
 
-  const { error } = await awaitState(client, "restarting");
+    const message = `${command} could not start: spawn ${command} ${code}`;
+    await assert.rejects(client.request("task/list", {}), { name: "DisconnectedError", code, message });
 
-  assert.match(error.message, /\/no\/such\/chipd could not start.*ENOENT/);
-});
+    assert.deepEqual(states, ["failed"]);
+  });
+}
 
 test("closing ends a lone server's tasks and refuses further requests", async (t) => {
   const { client } = await startClient(t);
