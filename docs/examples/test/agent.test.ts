@@ -3,15 +3,13 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
-import { CancellationTokenSource } from "vscode-jsonrpc/node";
-import { Agent, type Message, type Model, type Row, type Tool } from "../src/agent.js";
-import { showChips } from "../src/chips.js";
-import { connect, disconnect } from "../src/connect.js";
+import { Client, type Row, type Tool } from "chipd-client";
+import { Agent, type Message, type Model } from "../src/agent.js";
 
 type Step = (history: Message[], tools: Tool[]) => Awaited<ReturnType<Model>>;
 
 const say = (text: string) => ({ text, calls: [] });
-const use = (name: string, args: object | string) => ({ text: "", calls: [{ id: "call", name, arguments: args }] });
+const use = (name: string, args: object) => ({ text: "", calls: [{ id: "call", name, arguments: args }] });
 const lastText = (history: Message[]) => history.at(-1)?.text ?? "";
 const lastResult = (history: Message[]) => JSON.parse(lastText(history)) as Record<string, unknown>;
 const gate = "until [ -e go ]; do sleep 0.02; done";
@@ -19,9 +17,14 @@ const gate = "until [ -e go ]; do sleep 0.02; done";
 /** Starts a server, and an agent whose model takes exactly the steps of the script. */
 async function setUp(t: TestContext, script: Step[]) {
   const workspace = await mkdtemp(join(tmpdir(), "chipd-example-"));
-  const chipd = await connect(workspace, { wake: true, killGraceMs: 60_000 });
+  const initializationOptions = { wake: true, killGraceMs: 60_000 };
+  const chipd = new Client({
+    workspace,
+    args: ["serve", "--state-dir", join(workspace, "state")],
+    initializationOptions,
+  });
   t.after(async () => {
-    await disconnect(chipd);
+    await chipd.close();
     await rm(workspace, { recursive: true });
     assert.equal(script.length, 0, "steps of the script are left");
   });
@@ -33,10 +36,10 @@ async function setUp(t: TestContext, script: Step[]) {
   const rows: Row[] = [];
   const agent = new Agent(chipd, "chat", model, (row) => rows.push(row));
   const chipShows = (icon: string) =>
-    new Promise<void>((resolve, reject) => {
-      showChips(chipd, (_chatId, chips) => {
+    new Promise<void>((resolve) => {
+      chipd.chips.subscribe(({ chips }) => {
         if (chips.some((chip) => chip.icon === icon)) resolve();
-      }).catch(reject);
+      });
     });
   return { chipd, agent, rows, chipShows, openGate: () => writeFile(join(workspace, "go"), "") };
 }
@@ -55,7 +58,7 @@ await test("the model corrects its mistakes, answers a question and stops a serv
     (history) => {
       assert.match(String(lastResult(history).error), /command is missing/);
       const args = { command: "echo up; sleep 600", run_in_background: true, ready_pattern: "up" };
-      return use("execute", JSON.stringify({ ...args, model_intent: "Serving" }));
+      return use("execute", { ...args, model_intent: "Serving" });
     },
     (history) => {
       server = lastResult(history).background_process_id;
@@ -135,11 +138,11 @@ await test("a wake starts a turn with the result", async (t) => {
 
 await test("stopping a turn cancels its foreground command", async (t) => {
   const { agent, rows, chipShows } = await setUp(t, [() => use("execute", { command: "sleep 600", timeout: "10m" })]);
-  const stop = new CancellationTokenSource();
-  const turn = agent.turn("Wait", stop.token);
+  const stop = new AbortController();
+  const turn = agent.turn("Wait", stop.signal);
   await chipShows("spinner");
 
-  stop.cancel();
+  stop.abort();
 
   await turn;
   assert.deepEqual(
