@@ -8,6 +8,8 @@ import type { Page } from "playwright-core";
 import { withVSCode } from "./vscode.js";
 
 const guide = readFileSync("../guide.md", "utf8");
+// VS Code has web views of its own.
+const ourView = 'iframe.webview.ready[src*="extensionId=me.my-chips"]';
 
 /** The code block after the comment with this name. */
 function block(name: string): string {
@@ -35,7 +37,7 @@ function followGuide(): string {
 /** Opens the view, and types a command into the extension's input box. */
 async function runCommand(page: Page, command: string): Promise<void> {
   await page.getByRole("button", { name: "My Chips Section" }).click();
-  await page.locator("iframe.webview.ready").waitFor();
+  await page.locator(ourView).waitFor();
   await page.keyboard.press("F1");
   const input = page.locator(".quick-input-box input");
   await input.fill(">Run with Chips");
@@ -63,7 +65,7 @@ await test("the guide's extension shows a chip in VS Code, whose button ends the
   const editorEnv = { ...env, PATH: resolve("../bin") };
 
   await withVSCode({ vsix: followGuide(), workspace, env: editorEnv }, async (page) => {
-    const view = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+    const view = page.frameLocator(ourView).frameLocator("#active-frame");
 
     await runCommand(
       page,

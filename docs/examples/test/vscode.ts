@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium, type Page } from "playwright-core";
@@ -8,15 +9,25 @@ const prefix = process.env.CODE_SERVER_PREFIX ?? "";
 const node = join(prefix, "bin/node");
 const entry = join(prefix, "share/code-server/out/node/entry.js");
 
+/** Keeps what loads late from taking the focus while the test types. */
+const settings = {
+  "workbench.startupEditor": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.quickOpen.closeOnFocusLost": false,
+};
+
 interface Setup {
   vsix: string;
   workspace: string;
   /** Says where VS Code and chipd keep their files. */
-  env: NodeJS.ProcessEnv;
+  env: NodeJS.ProcessEnv & { HOME: string };
 }
 
 /** Installs an extension in VS Code's server, and gives `use` a browser's page that shows the workspace. */
 export async function withVSCode({ vsix, workspace, env }: Setup, use: (page: Page) => Promise<void>): Promise<void> {
+  const userFolder = join(env.HOME, ".local/share/code-server/User");
+  mkdirSync(userFolder, { recursive: true });
+  writeFileSync(join(userFolder, "settings.json"), JSON.stringify(settings));
   execFileSync(node, [entry, "--install-extension", vsix], { env });
   const flags =
     "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-workspace-trust";
