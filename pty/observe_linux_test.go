@@ -42,7 +42,8 @@ func TestProgramInAGroupOfItsOwnGetsTheTerminal(t *testing.T) {
 	withAndWithoutJobControl(t, `timeout 600 stty -echo; echo $?; timeout 600 head -n 1; echo next; read a; echo "shell $a"`, func(s *session) {
 		s.observeUntil(reads)
 		require.NoError(t, s.Type("one\n", false))
-		s.awaitText("next")
+		// A look can find head in the read for which it is being stopped; a later one gives it the terminal.
+		s.observeUntil(func(Activity) bool { return strings.Contains(s.text(), "next") })
 		s.observeUntil(reads)
 		require.NoError(t, s.Type("two\n", false))
 
