@@ -3,6 +3,9 @@
 package pty
 
 import (
+	"crypto/rand"
+	"os"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -58,11 +61,19 @@ func TestBackgroundChildIsNeverLost(t *testing.T) {
 	}
 }
 
+func TestProgramThatIgnoresInterruptsDoesNotPassThatOn(t *testing.T) {
+	signal.Ignore(syscall.SIGINT) // as a script does for what it starts with &
+	defer signal.Reset(syscall.SIGINT)
+	defer signal.Notify(make(chan os.Signal, 1), syscall.SIGINT) // Reset alone does not undo Ignore
+
+	assert.Empty(t, begin(t, Start, command(t, "kill -INT $$; echo ignored")).finish())
+}
+
 func TestCommandDoesNotFindItself(t *testing.T) {
 	t.Parallel()
 	program(t, "pgrep")
 	for _, shell := range []string{"bash", "sh"} {
-		c := command(t, "pgrep -f nothing-of-this-name; echo $? $0 $# ${CHIPD_0-}")
+		c := command(t, "pgrep -f "+rand.Text()+"; echo $? $0 $# ${CHIPD_0-}")
 		c.Shell = program(t, shell)
 
 		assert.Equal(t, "1 "+shell+" 0", begin(t, Start, c).finish())

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"os"
+	"os/signal"
 	"syscall"
 	"unsafe"
 
@@ -16,8 +17,11 @@ import (
 func withstand(signals ...syscall.Signal) {
 	const ignore, maskSize = 1, 8
 	action := [4]uint64{ignore} // struct sigaction
-	for _, signal := range signals {
-		_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&action)), 0, maskSize, 0, 0)
+	for _, s := range signals {
+		if signal.Ignored(s) { // by whoever started this process; the runtime resets only what it catches
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+		_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(s), uintptr(unsafe.Pointer(&action)), 0, maskSize, 0, 0)
 	}
 }
 
