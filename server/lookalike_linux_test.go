@@ -83,6 +83,7 @@ func awaitTerminalOnce(limit time.Duration) {
 }
 
 func TestLookAlikesRunToTheirExitWithoutAPrompt(t *testing.T) {
+	editortest.Slow(t)
 	for name, c := range map[string]struct {
 		command, needs string
 		exit           int

@@ -48,6 +48,7 @@ func watchByFanotify() (fd int, err error) {
 func isWatching(chip wire.Chip) bool { return chip.Watching }
 
 func TestWatcherIsWatchingAfterEachRun(t *testing.T) {
+	editortest.Slow(t)
 	for name, text := range map[string]string{"says so": "Waiting for file changes...\n", "ends its run": "built in 3ms\n", "is silent": ""} {
 		t.Run(name, func(t *testing.T) {
 			ed := newEditor(t)

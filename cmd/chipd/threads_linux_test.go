@@ -13,6 +13,7 @@ import (
 )
 
 func TestServerLivesWhileATaskUsesUpTheLimitOnProcesses(t *testing.T) {
+	editortest.Slow(t)
 	if os.Geteuid() != 0 {
 		t.Skip("the limit counts all of a user's processes, and only root can be a user who has none")
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
 
@@ -146,6 +147,7 @@ func requireSeen(t *testing.T, command string, started []string) {
 }
 
 func TestEveryProgramThatBashStartsWasSeen(t *testing.T) {
+	editortest.Slow(t)
 	run := stubRunner(t)
 	total := 0
 	for seed := range uint64(200) {

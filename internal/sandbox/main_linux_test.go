@@ -114,10 +114,13 @@ type machine struct {
 	hasBroker, hasMounts bool
 }
 
-// withEachLayerSet runs a test with all layers, and with each optional one off.
+// withEachLayerSet runs a test with all layers, and, except under -short, with each optional one off.
 func withEachLayerSet(t *testing.T, test func(m *machine)) {
-	for _, layers := range candidates {
+	for i, layers := range candidates {
 		t.Run(strings.Join(layers, "+"), func(t *testing.T) {
+			if i > 0 {
+				editortest.Slow(t)
+			}
 			skipWithoutKernelSupport(t, layers...)
 			test(newMachine(t, layers))
 		})

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/editortest"
 )
 
 func readTestdata(t *testing.T, name string) string {
@@ -38,6 +40,7 @@ func expandTabs(text string) string {
 
 // The expected text comes from testdata/expected.mjs.
 func TestRecordingsReadAsInXterm(t *testing.T) {
+	editortest.Slow(t)
 	for _, name := range []string{"bash", "cargo", "git", "gotest", "less", "npm", "vim"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/editortest"
 )
 
 // session collects everything that a screen gives off.
@@ -216,6 +218,7 @@ func TestAlignmentPatternsAreLimited(t *testing.T) {
 }
 
 func TestLongStrings(t *testing.T) {
+	editortest.Slow(t)
 	data := strings.Repeat("QUJD", 3*maxString)
 	for name, c := range map[string]struct{ input, want string }{
 		"clipboard":          {"a\x1b]52;c;" + data + "\ab", "ab"},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/tasks/internal/digest"
 	"github.com/chipd/chipd/tasks/internal/linelog"
 )
@@ -68,6 +69,7 @@ end`, digestOf(t, "start\n", retries, "fatal: giving up\n", retries, "end"))
 }
 
 func TestIndexKeepsARareFailureAmongMegabytesOfOthers(t *testing.T) {
+	editortest.Slow(t)
 	const failure = "src/db.c:7:1: error: the schema is newer than this program\n"
 	for _, format := range []string{
 		"error: request %[2]d was refused\n",

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
@@ -89,6 +90,7 @@ func TestDigestKeepsTheFactsOfRecordedRuns(t *testing.T) {
 
 // Here only the index can know of the run: the lines around it are dropped.
 func TestDigestKeepsTheFactsOfRunsInAFlood(t *testing.T) {
+	editortest.Slow(t)
 	const format = "copied %s, block %d of the archive, to the staging area, and checked that its sum is the one in the manifest\n"
 	before, after := repeat(format, 1500), repeat(format, 11000)
 	var digest score

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
@@ -84,6 +85,7 @@ func terminated(lines []string) []byte {
 }
 
 func TestDigestAccountsForEveryLineWithinItsBudget(t *testing.T) {
+	editortest.Slow(t)
 	for seed := range uint64(60) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		lines := randomLines(r, 1+r.IntN(1<<r.IntN(14)))

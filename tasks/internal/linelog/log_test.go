@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
@@ -128,6 +129,7 @@ func TestLongLineLosesItsMiddle(t *testing.T) {
 }
 
 func TestFloodKeepsStartEndAndFailureWithinTheLimit(t *testing.T) {
+	editortest.Slow(t)
 	log, dir := newLog(t)
 	log.Append([]byte("START\n"))
 	flood(log, 12)
