@@ -27,7 +27,7 @@ func Signal(processes []Process, signals ...syscall.Signal) {
 	}
 }
 
-// End ends the leader's family: SIGTERM and SIGCONT, then SIGKILL after the
+// End ends a session leader's family: SIGTERM and SIGCONT, then SIGKILL after the
 // grace. It returns when all are gone, or with the ids of those that outlived
 // SIGKILL. childless must close once the leader has no children or is dead; a
 // scan alone could miss a process that keeps forking.
@@ -64,16 +64,28 @@ type ending struct {
 // remaining includes a daemon whose only tie was a parent that SIGTERM has ended.
 func (e ending) remaining() []Process { return tableSince(time.Now()).family(e.leader, e.asked...) }
 
-// kill also goes by the groups in the session, since a process that keeps
-// forking is another by the time that it has been found.
+// kill also goes by groups, since a process that keeps forking is another by the
+// time that it has been found. A scan of a busy machine never meets it, so the
+// leader's children, dead ones included, are asked first.
 func (e ending) kill() {
-	remaining := e.remaining()
-	for _, p := range remaining {
-		if p.Session == e.leader && p.Group != e.leader && p.Group > 1 {
-			_ = syscall.Kill(-p.Group, syscall.SIGKILL) // as for Signal
+	for _, pid := range children(e.leader) {
+		if group, err := syscall.Getpgid(pid); err == nil {
+			e.killGroup(group)
 		}
 	}
+	remaining := e.remaining()
+	for _, p := range remaining {
+		e.killGroup(p.Group)
+	}
 	Signal(remaining, syscall.SIGKILL)
+}
+
+// killGroup takes the group of one of the family. It holds no stranger, since its
+// session is the leader's or was begun by a descendant.
+func (e ending) killGroup(group int) {
+	if group != e.leader && group > 1 {
+		_ = syscall.Kill(-group, syscall.SIGKILL) // as for Signal
+	}
 }
 
 // stragglers returns the orphans that were not asked to end. The new children
