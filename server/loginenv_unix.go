@@ -46,7 +46,7 @@ func loginEnvironment(ctx context.Context, own environment, dir string) (environ
 	cmd.Stdin, cmd.Stdout = strings.NewReader(successorScript(report)), &printed
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // or it would take the terminal that the editor runs in
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = 50 * time.Millisecond // an agent that an rc file starts may keep the pipe
+	cmd.WaitDelay = 250 * time.Millisecond // an agent that an rc file starts may keep the pipe
 	err := cmd.Run()
 
 	parts := strings.Split(printed.text.String(), marker)

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-const versionLimit = 2 * time.Second
+const versionLimit = 5 * time.Second
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+`)
 
@@ -53,7 +53,7 @@ func (s *settings) describeShell(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, versionLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, path, "--version")
-	cmd.WaitDelay = 50 * time.Millisecond
+	cmd.WaitDelay = time.Second // a busy machine may be that late in reading the answer
 	printed, _ := cmd.Output() // then the version goes unsaid
 	version := cmp.Or(string(versionNumber.Find(printed)), "of unknown version")
 	if name == "bash" && strings.HasPrefix(version, "3.") {
