@@ -17,7 +17,7 @@ func TestServerLivesWhileATaskUsesUpTheLimitOnProcesses(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("the limit counts all of a user's processes, and only root can be a user who has none")
 	}
-	const user = 61234
+	user := 61000 + os.Getpid()%4000 // so that runs side by side do not share the limit
 	dir, err := os.MkdirTemp("/tmp", "chipd") //nolint:usetesting // that user must reach it
 	require.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
@@ -28,7 +28,7 @@ func TestServerLivesWhileATaskUsesUpTheLimitOnProcesses(t *testing.T) {
 	cmd := exec.Command("bash", "-c", "ulimit -u 200; exec /proc/self/fd/3 serve --state-dir state")
 	cmd.Dir, cmd.ExtraFiles = dir, []*os.File{self}
 	cmd.Env = []string{beChipd + "=1", "GORACE=atexit_sleep_ms=0", "GOMAXPROCS=4", "PATH=/usr/bin:/bin", "HOME=" + dir}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user}}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uint32(user), Gid: uint32(user)}}
 	server := editortest.Spawn(t, cmd)
 	server.Initialize()
 	var printers []string
