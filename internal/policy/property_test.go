@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -98,6 +99,20 @@ func TestAppendingACommandNeverLoosensADecision(t *testing.T) {
 			require.GreaterOrEqual(t, strictness(p.check(both)), strictness(p.check(first)), "seed %d: %s", seed, both)
 		}
 	}
+}
+
+func TestCommandsThatAreReadAtOnceKeepTheirOwnWords(t *testing.T) {
+	p := newPlace(t, false, stubRules)
+	var readers sync.WaitGroup
+	for _, command := range []string{`$'alph\x61' 'x'`, `$'bet\x61' 'go'`, `$'gamm\x61' 'go'`} {
+		want := p.check(command)
+		readers.Go(func() {
+			for range 200 {
+				assert.Equal(t, want, p.check(command), command)
+			}
+		})
+	}
+	readers.Wait()
 }
 
 func TestQuotingNeverChangesADecision(t *testing.T) {

@@ -107,7 +107,8 @@ func (b *wordBuilder) addParts(parts []syntax.WordPart, quoted bool) {
 }
 
 func (b *wordBuilder) addSingleQuoted(part *syntax.SglQuoted) {
-	text, err := expand.Literal(nil, &syntax.Word{Parts: []syntax.WordPart{part}})
+	config := new(expand.Config) // with nil, all goroutines would share one, and its buffers
+	text, err := expand.Literal(config, &syntax.Word{Parts: []syntax.WordPart{part}})
 	if err != nil || part.Dollar && strings.Contains(part.Value, `\c`) { // the library does not know \cX
 		b.add(unknown.Text, Dynamic)
 		return
