@@ -54,7 +54,7 @@ func (s *settings) describeShell(ctx context.Context) string {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, path, "--version")
 	cmd.WaitDelay = time.Second // a busy machine may be that late in reading the answer
-	printed, _ := cmd.Output() // then the version goes unsaid
+	printed, _ := cmd.Output()  // then the version goes unsaid
 	version := cmp.Or(string(versionNumber.Find(printed)), "of unknown version")
 	if name == "bash" && strings.HasPrefix(version, "3.") {
 		version += ", which has no &>>, mapfile or declare -A"

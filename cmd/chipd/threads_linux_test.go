@@ -17,7 +17,7 @@ func TestServerLivesWhileATaskUsesUpTheLimitOnProcesses(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("the limit counts all of a user's processes, and only root can be a user who has none")
 	}
-	user := 61000 + os.Getpid()%4000 // so that runs side by side do not share the limit
+	user := 61000 + os.Getpid()%4000          // so that runs side by side do not share the limit
 	dir, err := os.MkdirTemp("/tmp", "chipd") //nolint:usetesting // that user must reach it
 	require.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
