@@ -83,13 +83,22 @@ func (d device) drainLine() {
 		settings.Lflag &^= unix.ICANON
 		lent = *settings
 	})
-	for unread := 1; err == nil && unread > 0 && d.isOpen(); {
+	for unread := true; err == nil && unread && d.isOpen(); {
 		time.Sleep(fallbackPoll)
-		unread, err = unix.IoctlGetInt(theirs, unreadBytes)
+		unread, err = hasUnreadInput(theirs)
 	}
 	_ = adjustSettings(theirs, func(settings *unix.Termios) { // fails only once it is hung up
 		if settings.Lflag == lent.Lflag { // else the command has chosen its own modes since
 			settings.Lflag |= unix.ICANON
 		}
 	})
+}
+
+// hasUnreadInput polls before it counts: Linux passes keys on some time after
+// their write, and a poll that finds none waits for that.
+func hasUnreadInput(terminal int) (bool, error) {
+	polled := []unix.PollFd{{Fd: int32(terminal), Events: unix.POLLIN}}
+	_, _ = unix.Poll(polled, 0) // macOS cannot poll a terminal, and there the count is exact
+	count, err := unix.IoctlGetInt(terminal, unreadBytes)
+	return count > 0 || polled[0].Revents&unix.POLLIN != 0, err
 }
