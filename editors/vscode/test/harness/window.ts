@@ -63,10 +63,17 @@ export class Window {
     await this.input.press("Enter");
   }
 
-  /** Runs a command through the command palette. */
+  /**
+   * Runs a command through the command palette. The keys are sent to their elements, not to what has the focus: a view
+   * that was just opened takes the focus at any moment, and swallows keys while it loads.
+   */
   async runCommand(title: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(`>${title}`);
+    await this.page.locator(".monaco-workbench").dispatchEvent("keydown", { code: "F1", keyCode: 112 });
+    const input = this.page.locator(".quick-input-box input");
+    await input.waitFor();
+    await input.evaluate((node: HTMLInputElement, text) => (node.value = text), `>${title}`);
+    await input.dispatchEvent("input");
+    await this.page.locator(".quick-input-list .highlight").first().waitFor(); // until then, rows change under a click
     await this.pick(title);
   }
 

@@ -98,9 +98,11 @@ export const workbench: Scenarios = {
     await editor.guard("echo");
     const panel = await editor.openPanel();
     const input = { command: "echo $((6 * 7))nd; until [ -e seen ]; do sleep 0.1; done", run_in_background: true };
-    const started = invokeTool(editor, "chipd_execute", input);
-    await panel.getByRole("button", { name: "Allow", exact: true }).click();
-    assert.match(await started, /"backgrounded":true/);
+    const [started] = await Promise.all([
+      invokeTool(editor, "chipd_execute", input),
+      panel.getByRole("button", { name: "Allow", exact: true }).click(),
+    ]);
+    assert.match(started, /"backgrounded":true/);
     editor.write("seen");
     await editor.statusItem.locator(".codicon-check").waitFor();
 
