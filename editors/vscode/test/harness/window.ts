@@ -38,6 +38,11 @@ export class Window {
     return this.view.getByRole("article", { name: "Approval" });
   }
 
+  /** VS Code only hides the box when it closes, and typing does not wait for an element to show. */
+  get passwordBox(): Locator {
+    return this.page.locator(".quick-input-box input[type=password]:visible");
+  }
+
   get statusItem(): Locator {
     return this.page.locator('[id="chipd.chipd.chips"]');
   }

@@ -77,7 +77,7 @@ export const chips: Scenarios = {
 
   async "a password box opens only when asked for, and the answer reaches only the command"(editor) {
     await editor.submit('!read -s -p "Passphrase: " word; echo "$word" | tee word.txt');
-    const box = editor.page.locator(".quick-input-box input[type=password]");
+    const box = editor.passwordBox;
     await editor.chip("input");
     await editor.page.keyboard.type("half a sentence");
     assert.equal(await editor.input.inputValue(), "half a sentence");
@@ -95,7 +95,7 @@ export const chips: Scenarios = {
 
   async "the password box keeps the keyboard when its prompt ends, and sends nothing"(editor) {
     await editor.submit('!read -s -p "Passphrase: " word');
-    const box = editor.page.locator(".quick-input-box input[type=password]");
+    const box = editor.passwordBox;
     await editor.button(/^Answer/).click();
     await box.pressSequentially("open");
 
