@@ -54,7 +54,7 @@ export class Editor extends Window {
 
   /** Ends all tasks and chats, and forgets the script and the settings. */
   async reset(): Promise<void> {
-    await this.page.keyboard.press("Escape");
+    await this.pressInWorkbench("Escape");
     if (this.configured) await this.configure({});
     for (const name of ["replies", "requests", "results", "models"] as const) this.files.write(name, []);
     if (await this.page.locator(".part.panel").isVisible()) await this.runCommand("View: Toggle Panel Visibility");

@@ -69,11 +69,17 @@ export class Window {
   }
 
   /**
-   * Runs a command through the command palette. The keys are sent to their elements, not to what has the focus: a view
-   * that was just opened takes the focus at any moment, and swallows keys while it loads.
+   * Gives a key to VS Code itself, whatever has the focus. A view takes the focus at any moment after it was opened,
+   * swallows keys while it loads, and then passes them on late.
    */
+  protected async pressInWorkbench(code: "Escape" | "F1"): Promise<void> {
+    const keyCode = { Escape: 27, F1: 112 }[code];
+    await this.page.locator(".monaco-workbench").dispatchEvent("keydown", { code, keyCode });
+  }
+
+  /** Runs a command through the command palette, without relying on the focus. */
   async runCommand(title: string): Promise<void> {
-    await this.page.locator(".monaco-workbench").dispatchEvent("keydown", { code: "F1", keyCode: 112 });
+    await this.pressInWorkbench("F1");
     const input = this.page.locator(".quick-input-box input");
     await input.waitFor();
     await input.evaluate((node: HTMLInputElement, text) => (node.value = text), `>${title}`);
