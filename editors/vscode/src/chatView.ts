@@ -45,6 +45,7 @@ export class ChatView {
   private async handle(message: FromView): Promise<unknown> {
     switch (message.type) {
       case "ready":
+        if (message.shownBefore) this.conversation.takeBack(message.shownBefore);
         return this.showAll();
       case "draft":
         this.conversation.draft = message.text;
@@ -87,6 +88,7 @@ export class ChatView {
 
   private showAll(): void {
     this.view.update({
+      chatId: this.conversation.chatId,
       entries: this.conversation.entries,
       chips: this.client.chips.of(this.conversation.chatId),
       now: Date.now(),

@@ -82,6 +82,16 @@ export class Conversation extends EventEmitter<Events> {
     this.emit("switch");
   }
 
+  /**
+   * Goes from an empty chat back to the one that this window had before a reload. After a lost connection that one is
+   * still held, because the earlier extension host lives on and waits for the window.
+   */
+  takeBack(chatId: string): void {
+    if (this.entries.length > 0 || chatId === this.chatId) return;
+    const stored = this.store.read(chatId);
+    if (stored && !stored.closed) this.open(stored);
+  }
+
   /** Opens what release 0.1 kept in the workspace's state, where only the person's own commands kept their task. */
   import(stored: Stored): void {
     const isOwn = (entry: Entry) => entry.kind === "call" && entry.stage === "answered" && entry.taskId !== undefined;

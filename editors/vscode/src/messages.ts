@@ -48,6 +48,8 @@ export interface ChipGroup {
 }
 
 export interface ViewState {
+  /** The conversation that the chat view shows. */
+  chatId?: string;
   entries: Entry[];
   /** Absent until the extension has told them. */
   chips?: readonly Chip[];
@@ -70,7 +72,8 @@ export type ToView =
   | { type: "announce" | "unsent" | "draft"; text: string };
 
 export type FromView =
-  | { type: "ready" | "stop" | "background" | "reconnect" | "listModels" | "showChips" }
+  | { type: "ready"; shownBefore?: string }
+  | { type: "stop" | "background" | "reconnect" | "listModels" | "showChips" }
   | { type: "submit"; text: string; modelId: string }
   | { type: "retry"; modelId: string }
   | { type: "draft" | "copy"; text: string }

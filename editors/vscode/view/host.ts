@@ -4,6 +4,9 @@ import type { FromView, ToView, ViewState } from "../src/messages.js";
 
 const api = acquireVsCodeApi();
 
+/** Names the window's chat in session storage, which outlasts a reload. VS Code's own state is shared by browser tabs. */
+const shownKey = "chipd.chatId";
+
 export function post(message: FromView): void {
   api.postMessage(message);
 }
@@ -29,7 +32,10 @@ export function useViewState(): ViewState {
     trouble: "",
   });
   useMessages((message) => setState((old) => apply(old, message)));
-  useEffect(() => post({ type: "ready" }), []);
+  useEffect(() => post({ type: "ready", shownBefore: sessionStorage.getItem(shownKey) ?? undefined }), []);
+  useEffect(() => {
+    if (state.chatId) sessionStorage.setItem(shownKey, state.chatId);
+  }, [state.chatId]);
   return state;
 }
 

@@ -133,4 +133,18 @@ export const chats: Scenarios = {
     await editor.prompt("Still there?", { text: "Yes." });
     assert.match((await editor.endOfTurn()).messages.join(), /42nd[^]*Count the files[^]*There are 3 files[^]*Deploy/);
   },
+
+  // This comes last, as the earlier extension host stays for five minutes and would restart a stopped host.
+  async "a window that is reloaded after it lost its connection has its conversation and chips"(editor) {
+    await editor.prompt("Remember me.", { text: "I will." });
+    await editor.endOfTurn();
+    await editor.submit("!sleep 600");
+    await editor.chip("spinner");
+
+    await editor.page.evaluate(() => void (WebSocket.prototype.send = () => undefined));
+    await editor.reload();
+
+    await editor.transcript.getByText("I will.").waitFor();
+    await editor.chip("spinner");
+  },
 };

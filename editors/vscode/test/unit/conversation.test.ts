@@ -52,6 +52,25 @@ test("the chat of a window that crashed is taken up", (t) => {
   assert.equal(titleOf(open()), "crashed");
 });
 
+test("only a window with an empty chat takes back a held one, and never a closed one", (t) => {
+  const { open } = folder(t);
+  const [lost, reloaded] = [open(), open(process.ppid)];
+  say(lost, "closed");
+  const closedId = lost.chatId;
+  lost.open();
+  say(lost, "held");
+
+  reloaded.takeBack(closedId);
+  assert.equal(titleOf(reloaded), "");
+  reloaded.takeBack(lost.chatId);
+  assert.equal(titleOf(reloaded), "held");
+
+  const other = open();
+  say(other, "other");
+  other.takeBack(reloaded.chatId);
+  assert.equal(titleOf(other), "other");
+});
+
 test("a window whose chat was opened in another goes on with a copy", (t) => {
   const { open, store } = folder(t);
   const [first, second] = [open(), open(process.ppid)];
