@@ -2,6 +2,7 @@ import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import {
   cpSync,
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -98,19 +99,16 @@ export class CodeServer {
     writeFileSync(join(folder, "policy.toml"), rules.join("\n"));
   }
 
-  /** That of the workspace's host, from its log. */
+  /** That of the workspace's host. */
   get hostPid(): string {
-    const hosts = join(this.stateDir, "hosts");
-    const logs = readdirSync(hosts).filter((name) => name.endsWith(".log"));
-    const lines = logs.flatMap((name) => readFileSync(join(hosts, name), "utf8").split("\n"));
-    return lines.findLast((line) => line.includes(`workspace=${this.workspace} pid=`))?.match(/pid=(\d+)/)?.[1] ?? "";
+    return this.hostPids().get(this.workspace) ?? "";
   }
 
   stopHost(workspace = this.workspace): void {
     execFileSync(this.binary, ["stop", "--workspace", workspace], { env: this.env });
   }
 
-  /** Ends VS Code, then the shared host with its tasks. Further calls wait for the first. */
+  /** Ends VS Code, then the shared hosts with their tasks. Further calls wait for the first. */
   stop(): Promise<void> {
     return (this.stopped ??= this.end());
   }
@@ -121,8 +119,16 @@ export class CodeServer {
       process.kill(-child.pid, "SIGKILL");
       await once(child, "exit");
     }
-    if (child) this.stopHost();
+    for (const workspace of this.hostPids().keys()) this.stopHost(workspace);
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** The process id of each folder's latest host, from the logs. */
+  private hostPids(): Map<string, string> {
+    const hosts = join(this.stateDir, "hosts");
+    const logs = existsSync(hosts) ? readdirSync(hosts).filter((name) => name.endsWith(".log")) : [];
+    const text = logs.map((name) => readFileSync(join(hosts, name), "utf8")).join("\n");
+    return new Map([...text.matchAll(/workspace=(\S+) pid=(\d+)/g)].map(([, folder = "", pid = ""]) => [folder, pid]));
   }
 
   private writeSettings(scope: string, settings: object): void {

@@ -100,6 +100,10 @@ export class Window {
   /** Goes to a workspace's address, and opens the chat view. */
   async open(url: string): Promise<void> {
     await this.page.goto(url);
+    await this.showView();
+  }
+
+  async showView(): Promise<void> {
     const tab = this.page.getByRole("tab", { name: "chipd" });
     await eventually(async () => (await tab.getAttribute("aria-selected")) === "true" || tab.click());
     await this.awaitView();

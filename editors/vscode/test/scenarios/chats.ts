@@ -73,22 +73,22 @@ export const chats: Scenarios = {
 
   async "chat, chips and draft stay when a folder is added, and the chips of an agent in it show"(editor) {
     const folder = join(editor.server.root, "library");
-    mkdirSync(folder);
+    mkdirSync(join(folder, "books"), { recursive: true });
     const stopAgent = await startAgent(editor.server, folder, "sleep 601");
-    await editor.prompt("Remember me.", { text: "I will." });
-    await editor.submit("!sleep 600");
-    await editor.chip("spinner");
-    await editor.input.fill("A draft.");
-
-    await editor.runCommand("Workspaces: Add Folder to Workspace");
-    await editor.page.getByRole("option", { name: "..", exact: true }).waitFor();
-    await editor.page.locator(".quick-input-box input").fill(`${folder}/`);
-    await Promise.all([
-      editor.page.waitForEvent("load"),
-      editor.page.getByRole("button", { name: "Add", exact: true }).click(),
-    ]);
     try {
-      await editor.open(editor.page.url());
+      await editor.prompt("Remember me.", { text: "I will." });
+      await editor.submit("!sleep 600");
+      await editor.chip("spinner");
+      await editor.input.fill("A draft.");
+
+      await editor.runCommand("Workspaces: Add Folder to Workspace");
+      await editor.page.getByRole("option", { name: "..", exact: true }).waitFor();
+      await editor.page.locator(".quick-input-box input").fill(`${folder}/`);
+      await editor.page.getByRole("option", { name: "books" }).waitFor(); // until then, a click is lost
+      const add = editor.page.getByRole("button", { name: "Add", exact: true });
+      await Promise.all([editor.page.waitForEvent("load"), add.click()]);
+      await editor.showView();
+      await editor.reload(); // at a workspace's first opening, extensions are at times told of no folder
 
       await editor.transcript.getByText("I will.").waitFor();
       await editor.chip("spinner");
