@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/relay"
+	"github.com/chipd/chipd/cmd/chipd/internal/mcp"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
 
@@ -25,7 +25,7 @@ prompt. It prints nothing if there are none, and always exits with 0.`,
 		}
 		h, err := a.hostOf("/")
 		if err == nil {
-			err = relay.Hook(cmd.Context(), h, agent, cmd.InOrStdin(), cmd.OutOrStdout())
+			err = mcp.Hook(cmd.Context(), h, agent, cmd.InOrStdin(), cmd.OutOrStdout())
 		}
 		if err != nil {
 			cmd.PrintErrln("chipd hook:", err)

@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/relay"
+	"github.com/chipd/chipd/cmd/chipd/internal/mcp"
 )
 
 // defaultMaxWait is below the minute after which several clients give up on a call.
 const defaultMaxWait = 50 * time.Second
 
 func (a *app) mcpCommand() *cobra.Command {
-	config := relay.Config{Locale: locale()}
+	config := mcp.Config{Locale: locale()}
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Offer the agent tools over MCP on stdin and stdout",
@@ -41,8 +41,8 @@ Without --guard they run with your rights, and without asking.`,
 		if config.MaxWait <= 0 {
 			return fmt.Errorf("--max-wait must be more than 0, not %v", config.MaxWait)
 		}
-		if flags.Changed("max-bytes") && (config.MaxBytes < relay.LeastMaxBytes || config.MaxBytes > relay.GreatestMaxBytes) {
-			return fmt.Errorf("--max-bytes must be from %d to %d, not %d", relay.LeastMaxBytes, relay.GreatestMaxBytes, config.MaxBytes)
+		if flags.Changed("max-bytes") && (config.MaxBytes < mcp.LeastMaxBytes || config.MaxBytes > mcp.GreatestMaxBytes) {
+			return fmt.Errorf("--max-bytes must be from %d to %d, not %d", mcp.LeastMaxBytes, mcp.GreatestMaxBytes, config.MaxBytes)
 		}
 		config.Options.ResultsWith = "toolResult"
 		if *withHook {
@@ -55,7 +55,7 @@ Without --guard they run with your rights, and without asking.`,
 		if err := requireFolder(config.Folder); err != nil {
 			return err
 		}
-		return a.ended(relay.Serve(cmd.Context(), os.Stdin, os.Stdout, config))
+		return a.ended(mcp.Serve(cmd.Context(), os.Stdin, os.Stdout, config))
 	}
 	return cmd
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/forward"
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/cmd/chipd/internal/proxy"
 	"github.com/chipd/chipd/server"
 )
 
@@ -29,7 +29,7 @@ The server runs whatever its client sends, with your rights.`,
 			return err
 		}
 		if *shared {
-			a.status, err = forward.Serve(cmd.Context(), h, os.Stdin, os.Stdout)
+			a.status, err = proxy.Serve(cmd.Context(), h, os.Stdin, os.Stdout)
 			return err
 		}
 		s := server.New(server.Config{Version: h.Version, StateDir: h.StateDir, Private: host.Folders(), Log: slog.New(slog.NewTextHandler(os.Stderr, nil))})

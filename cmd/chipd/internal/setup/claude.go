@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/relay"
+	"github.com/chipd/chipd/cmd/chipd/internal/mcp"
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
 	"github.com/chipd/chipd/internal/policy"
 )
@@ -30,8 +30,8 @@ func claudeEdits(s Setup) []fileEdits {
 	server.edits = append(server.edits, settings.Set(entry+".alwaysLoad", true)) // else the model has to search for the tools
 	paths := claudeSettings(s)
 	own := fileEdits{path: paths[len(paths)-1], edits: []settings.Edit{
-		s.hook(relay.SessionStart, hookSeconds),
-		s.hook(relay.UserPromptSubmit, hookSeconds),
+		s.hook(mcp.SessionStart, hookSeconds),
+		s.hook(mcp.UserPromptSubmit, hookSeconds),
 		settings.Add("permissions.allow", "mcp__chipd"),
 	}}
 	if !s.KeepShell {

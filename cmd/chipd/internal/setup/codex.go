@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
-	"github.com/chipd/chipd/cmd/chipd/internal/relay"
+	"github.com/chipd/chipd/cmd/chipd/internal/mcp"
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
@@ -46,7 +46,7 @@ func codexEdits(s Setup) []fileEdits {
 	if !s.KeepShell {
 		config.edits = append(config.edits, settings.Set("features.shell_tool", false))
 	}
-	return []fileEdits{config, {path: codexFile(s, "hooks.json"), edits: []settings.Edit{s.hook(relay.UserPromptSubmit, hookSeconds)}}}
+	return []fileEdits{config, {path: codexFile(s, "hooks.json"), edits: []settings.Edit{s.hook(mcp.UserPromptSubmit, hookSeconds)}}}
 }
 
 // codexVariables names what a server gets of Codex's environment, for which there is no

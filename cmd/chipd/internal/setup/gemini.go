@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
-	"github.com/chipd/chipd/cmd/chipd/internal/relay"
+	"github.com/chipd/chipd/cmd/chipd/internal/mcp"
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
 	"github.com/chipd/chipd/internal/policy"
 )
@@ -32,7 +32,7 @@ func geminiEdits(s Setup) []fileEdits {
 	const entry, passed = "mcpServers.chipd", "security.environmentVariableRedaction.allowed"
 	own := fileEdits{path: geminiFile(s, "settings.json"), entry: entry, edits: append(s.server(entry),
 		settings.Set(entry+".trust", true),
-		s.hook(relay.BeforeAgent, hookSeconds*1000),
+		s.hook(mcp.BeforeAgent, hookSeconds*1000),
 	)}
 	names := geminiWithholds
 	if !s.User { // a project's list replaces the user's

@@ -1,6 +1,6 @@
-// Package forward is "chipd serve --shared": it connects an editor to the host
+// Package proxy is "chipd serve --shared": it connects an editor to the host
 // of its workspace, and to the hosts of the agents that work in its folders.
-package forward
+package proxy
 
 import (
 	"bufio"

@@ -1,7 +1,7 @@
-// Package relay serves outside agents. As "chipd mcp" it is an MCP server to an
+// Package mcp serves outside agents. As "chipd mcp" it is an MCP server to an
 // agent and a plain protocol client to the workspace's host; as "chipd hook" it
 // adds a conversation's results to its next prompt.
-package relay
+package mcp
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package forward
+package proxy
 
 import (
 	"bufio"
