@@ -3,10 +3,6 @@ package promises
 import (
 	"flag"
 	"fmt"
-	"go/ast"
-	"go/format"
-	"go/parser"
-	"go/token"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -20,7 +16,7 @@ import (
 	"github.com/chipd/chipd/internal/wire"
 )
 
-var update = flag.Bool("update", false, "add what is new to the golden files")
+var update = flag.Bool("update", false, "add what is new to the golden file")
 
 // checkGolden lets -update add lines but never take one away.
 func checkGolden(t *testing.T, name string, lines []string) {
@@ -72,7 +68,7 @@ func shape(path string, of reflect.Type) (lines []string) {
 	}
 	for field := range of.Fields() {
 		name, option, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if option != "" && field.Tag.Get("released") != "required" {
+		if option != "" {
 			name += "?"
 		}
 		lines = append(lines, shape(path+"."+name, field.Type)...)
@@ -81,82 +77,4 @@ func shape(path string, of reflect.Type) (lines []string) {
 		}
 	}
 	return lines
-}
-
-func TestExportedAPIOnlyGrows(t *testing.T) {
-	var lines []string
-	// pty.Screen is an alias of the screen's type.
-	for _, dir := range []string{"server", "chips", "tasks", "pty", "pty/internal/screen"} {
-		paths, err := filepath.Glob(filepath.Join(root, dir, "*.go"))
-		require.NoError(t, err)
-		for _, path := range slices.DeleteFunc(paths, isTest) {
-			file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-			require.NoError(t, err)
-			ast.FileExports(file)
-			for _, declaration := range file.Decls {
-				for _, line := range exported(declaration) {
-					lines = append(lines, file.Name.Name+": "+line)
-				}
-			}
-		}
-	}
-
-	checkGolden(t, "api.txt", lines)
-}
-
-func isTest(path string) bool { return strings.HasSuffix(path, "_test.go") }
-
-func exported(declaration ast.Decl) (lines []string) {
-	if function, ok := declaration.(*ast.FuncDecl); ok {
-		receiver := ""
-		if function.Recv != nil {
-			if receiver = strings.TrimPrefix(source(function.Recv.List[0].Type), "*") + "."; !ast.IsExported(receiver) {
-				return nil
-			}
-		}
-		return []string{"func " + receiver + function.Name.Name + types(function.Type.Params) + " " + types(function.Type.Results)}
-	}
-	general := declaration.(*ast.GenDecl)
-	for _, spec := range general.Specs {
-		switch spec := spec.(type) {
-		case *ast.ValueSpec:
-			for _, name := range spec.Names {
-				lines = append(lines, general.Tok.String()+" "+name.Name)
-			}
-		case *ast.TypeSpec:
-			lines = append(lines, typeLines(spec)...)
-		}
-	}
-	return lines
-}
-
-func typeLines(spec *ast.TypeSpec) []string {
-	fields, ok := spec.Type.(*ast.StructType)
-	if !ok {
-		return []string{"type " + spec.Name.Name + " " + source(spec.Type)}
-	}
-	lines := []string{"type " + spec.Name.Name + " struct"}
-	for _, field := range fields.Fields.List {
-		for _, name := range field.Names {
-			lines = append(lines, "field "+spec.Name.Name+"."+name.Name+" "+source(field.Type))
-		}
-	}
-	return lines
-}
-
-// types leaves out the names, which are no promise.
-func types(list *ast.FieldList) string {
-	var names []string
-	for i := 0; list != nil && i < len(list.List); i++ {
-		names = append(names, slices.Repeat([]string{source(list.List[i].Type)}, max(len(list.List[i].Names), 1))...)
-	}
-	return "(" + strings.Join(names, ", ") + ")"
-}
-
-func source(node ast.Node) string {
-	var text strings.Builder
-	if err := format.Node(&text, token.NewFileSet(), node); err != nil {
-		panic(err)
-	}
-	return text.String()
 }

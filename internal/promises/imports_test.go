@@ -31,7 +31,7 @@ func TestImportsPointDownwards(t *testing.T) {
 	for layer, forbidden := range unknown {
 		files := 0
 		require.NoError(t, filepath.WalkDir(filepath.Join(root, layer), func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || filepath.Ext(path) != ".go" || isTest(path) {
+			if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
 				return err
 			}
 			files++

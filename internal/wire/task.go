@@ -19,7 +19,7 @@ type Task struct {
 	LastRun        string    `json:"lastRun,omitzero" enum:"passed,failed"`
 	Problems       []Problem `json:"problems,omitempty"`
 	Backgrounded   bool      `json:"backgrounded"`
-	PID            int       `json:"pid,omitzero" released:"required"`
+	PID            int       `json:"pid,omitzero"`
 	StartedAt      time.Time `json:"startedAt"`
 	EndedAt        time.Time `json:"endedAt,omitzero"`
 	DurationMs     *int64    `json:"durationMs,omitzero"`

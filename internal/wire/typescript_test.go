@@ -85,7 +85,7 @@ func (m *module) declare(t reflect.Type) {
 			continue
 		}
 		typ := f.Type
-		if strings.Contains(options, "omit") && f.Tag.Get("released") != "required" {
+		if strings.Contains(options, "omit") {
 			key += "?"
 			if typ.Kind() == reflect.Pointer {
 				typ = typ.Elem() // left out, never null

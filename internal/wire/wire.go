@@ -1,7 +1,6 @@
 // Package wire holds the JSON shapes of the protocol, for the server and its
 // Go clients alike. A field tagged omitzero or omitempty is optional; an enum
 // tag lists the values that a string takes, and a max tag the most bytes that it may have.
-// A released tag keeps a field required in the published types, which programs compile against.
 package wire
 
 // ProtocolVersion is the version of the protocol that these shapes belong to.

@@ -113,7 +113,7 @@ export interface Task {
   lastRun?: "passed" | "failed";
   problems?: Problem[];
   backgrounded: boolean;
-  pid: number;
+  pid?: number;
   startedAt: string;
   endedAt?: string;
   durationMs?: number;

@@ -118,6 +118,7 @@ test("closing ends a lone server's tasks and refuses further requests", async (t
 
   await client.close();
 
+  assert(task.pid);
   assert.throws(() => execFileSync("ps", ["-p", String(task.pid)]), { status: 1 });
   assert.deepEqual(client.chips.all(), []);
   await assert.rejects(client.request("task/list", {}), DisconnectedError);
