@@ -17,7 +17,7 @@ func (t *Terminal) Occupied() (occupied bool) {
 	if isClosed(t.gone) && !t.lost {
 		return false
 	}
-	t.custody.with(func(*supervisor.Process) {
+	t.handle.with(func(*supervisor.Process) {
 		if t.hasTree() {
 			occupied = proc.Occupied(t.session)
 		} else {
@@ -44,14 +44,14 @@ func (t *Terminal) hasTree() bool { return t.adopted && !t.Lost() && proc.ListsC
 func (t *Terminal) passForeground(process *supervisor.Process) {
 	family := t.probe.Family()
 	stopped := slices.IndexFunc(family, func(p proc.Process) bool { return p.WantsTerminal && p.Session == t.session })
-	borrower := int(t.borrower.Load())
+	promoted := int(t.promoted.Load())
 	switch {
 	case stopped >= 0:
-		t.borrower.Store(int64(family[stopped].Group))
+		t.promoted.Store(int64(family[stopped].Group))
 		process.Foreground(family[stopped].Group)
-	case borrower != 0 && !slices.ContainsFunc(family, func(p proc.Process) bool { return p.Group == borrower }):
-		t.borrower.Store(0)
-		if t.device.foreground() == borrower {
+	case promoted != 0 && !slices.ContainsFunc(family, func(p proc.Process) bool { return p.Group == promoted }):
+		t.promoted.Store(0)
+		if t.device.foreground() == promoted {
 			process.Foreground(t.shell)
 		}
 	}

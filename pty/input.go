@@ -17,7 +17,7 @@ var (
 // Type queues text to be typed, then end-of-file if asked, and returns at
 // once. It takes all of the text or, if that would exceed MaxInput, none.
 func (t *Terminal) Type(text string, eof bool) error {
-	t.custody.keep()
+	t.handle.keep()
 	return t.keyboard.enqueue(keys{text, eof})
 }
 

@@ -78,17 +78,17 @@ func (d device) drainLine() {
 		return
 	}
 	defer unix.Close(theirs)
-	var lent unix.Termios
+	var ours unix.Termios
 	err = adjustSettings(theirs, func(settings *unix.Termios) {
 		settings.Lflag &^= unix.ICANON
-		lent = *settings
+		ours = *settings
 	})
 	for unread := true; err == nil && unread && d.isOpen(); {
 		time.Sleep(fallbackPoll)
 		unread, err = hasUnreadInput(theirs)
 	}
 	_ = adjustSettings(theirs, func(settings *unix.Termios) { // fails only once it is hung up
-		if settings.Lflag == lent.Lflag { // else the command has chosen its own modes since
+		if settings.Lflag == ours.Lflag { // else the command has chosen its own modes since
 			settings.Lflag |= unix.ICANON
 		}
 	})

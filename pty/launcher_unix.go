@@ -30,7 +30,8 @@ type Launcher struct {
 // NewLauncher returns a launcher that has no spare yet.
 func NewLauncher() *Launcher { return &Launcher{quickLimit: quickLimit} }
 
-// Start is like the function Start. It works after Close too, without a spare.
+// Start runs the command and returns once its shell is executing. Output goes to the sink
+// from then on. After an error nothing is left running. It works after Close too, without a spare.
 func (l *Launcher) Start(c Command, sink Sink) (*Terminal, error) {
 	defer l.scheduleRefill()
 	return start(c, sink, l)
@@ -52,6 +53,7 @@ func (l *Launcher) Close() {
 	}
 }
 
+// take returns nil if no spare waits.
 func (l *Launcher) take() *supervisor.Process {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -60,6 +62,7 @@ func (l *Launcher) take() *supervisor.Process {
 	return spare
 }
 
+// offer reports whether it has taken over an idle supervisor, which has served for the given time.
 func (l *Launcher) offer(process *supervisor.Process, served time.Duration) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

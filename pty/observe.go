@@ -33,7 +33,7 @@ type Activity struct {
 // one goroutine may call it, Ports and WatchesFiles.
 func (t *Terminal) Observe() Activity {
 	seen := Activity{Vacant: true}
-	t.custody.with(func(process *supervisor.Process) {
+	t.handle.with(func(process *supervisor.Process) {
 		seen = t.observe()
 		if seen.Stirred {
 			t.passForeground(process)

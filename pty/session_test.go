@@ -26,6 +26,9 @@ type session struct {
 	printed strings.Builder
 }
 
+// Start runs a command without a spare supervisor.
+func Start(c Command, sink Sink) (*Terminal, error) { return (&Launcher{closed: true}).Start(c, sink) }
+
 func program(t *testing.T, name string) string {
 	path, err := exec.LookPath(name)
 	if err != nil {

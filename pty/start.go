@@ -26,18 +26,13 @@ type Command struct {
 	Sandbox *sandbox.Profile
 }
 
-// Start runs the command and returns once its shell is executing. Output goes
-// to the sink from then on. After an error nothing is left running. A Launcher
-// does the same, sooner.
-func Start(c Command, sink Sink) (*Terminal, error) { return start(c, sink, noSpares{}) }
-
 // newTerminal leaves the shell, the probe and the goroutines to its caller.
-func newTerminal(c Command, device device, process *supervisor.Process, spares spares) *Terminal {
+func newTerminal(c Command, device device, process *supervisor.Process, spares *Launcher) *Terminal {
 	return &Terminal{
 		device:   device,
 		session:  process.PID,
 		grace:    c.Grace,
-		custody:  custody{process: process, spares: spares, since: time.Now()},
+		handle:   handle{process: process, spares: spares, since: time.Now()},
 		keyboard: keyboard{device: device},
 		exited:   make(chan struct{}),
 		gone:     make(chan struct{}),

@@ -15,7 +15,7 @@ import (
 	"github.com/chipd/chipd/pty/internal/supervisor"
 )
 
-func start(c Command, sink Sink, spares spares) (*Terminal, error) {
+func start(c Command, sink Sink, spares *Launcher) (*Terminal, error) {
 	if err := checkDir(c.Dir); err != nil {
 		return nil, fmt.Errorf("cannot enter the directory %s: %w", c.Dir, err)
 	}
@@ -96,7 +96,7 @@ func run(spare *supervisor.Process, order supervisor.Order, files ...*os.File) (
 
 // runIn is run within the profile's sandbox, if there is one. The supervisor
 // stays outside, where no process of the command can signal or trace it.
-func runIn(profile *sandbox.Profile, spares spares, order supervisor.Order, files ...*os.File) (process *supervisor.Process, shell int, box *sandbox.Box, err error) {
+func runIn(profile *sandbox.Profile, spares *Launcher, order supervisor.Order, files ...*os.File) (process *supervisor.Process, shell int, box *sandbox.Box, err error) {
 	if profile == nil {
 		process, shell, err = run(spares.take(), order, files...)
 		return process, shell, nil, err

@@ -20,13 +20,14 @@ type Launcher struct{}
 // NewLauncher returns a launcher.
 func NewLauncher() *Launcher { return &Launcher{} }
 
-// Start is like the function Start.
-func (*Launcher) Start(c Command, sink Sink) (*Terminal, error) { return Start(c, sink) }
-
 // Close has nothing to end.
 func (*Launcher) Close() {}
 
-func start(c Command, sink Sink, spares spares) (*Terminal, error) {
+func (*Launcher) offer(*supervisor.Process, time.Duration) bool { return false }
+
+// Start runs the command and returns once its shell is executing. Output goes
+// to the sink from then on. After an error nothing is left running.
+func (l *Launcher) Start(c Command, sink Sink) (*Terminal, error) {
 	if c.Sandbox != nil {
 		return nil, errors.New("there is no sandbox on Windows")
 	}
@@ -44,7 +45,7 @@ func start(c Command, sink Sink, spares spares) (*Terminal, error) {
 		return nil, err
 	}
 	device.inputMode, device.emulated = process.InputMode, script.IsPOSIX()
-	t := newTerminal(c, device, process, spares)
+	t := newTerminal(c, device, process, l)
 	t.carrier, t.probe = carrier, newProbe(c, process)
 	// A new console may ask its terminal a question, and admit nobody until that is answered.
 	t.reader = startReader(device, sink, &t.keyboard)

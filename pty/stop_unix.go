@@ -17,7 +17,7 @@ import (
 // grace. It returns when they are gone, or two seconds after the SIGKILL with
 // those that are not.
 func (t *Terminal) Stop() (survivors []int) {
-	t.custody.with(func(process *supervisor.Process) {
+	t.handle.with(func(process *supervisor.Process) {
 		process.Wake() // a stopped supervisor would reap nothing
 		survivors = proc.End(t.session, t.grace, t.gone)
 		if len(survivors) == 0 && !isClosed(t.gone) {
@@ -32,7 +32,7 @@ func (t *Terminal) Stop() (survivors []int) {
 // Signal sends SIGINT to the foreground process group, as Ctrl-C does, or any
 // other signal to every descendant, parents first.
 func (t *Terminal) Signal(signal syscall.Signal) {
-	t.custody.with(func(*supervisor.Process) {
+	t.handle.with(func(*supervisor.Process) {
 		if signal == syscall.SIGINT {
 			t.interrupt()
 		} else {
@@ -42,7 +42,7 @@ func (t *Terminal) Signal(signal syscall.Signal) {
 }
 
 // interrupt also reaches what would be the foreground if the script had been
-// typed: the shell while it has lent the terminal, and its timeout commands,
+// typed: the shell while it has given the terminal away, and its timeout commands,
 // which leave its group.
 func (t *Terminal) interrupt() {
 	foreground := t.device.foreground()
@@ -54,7 +54,7 @@ func (t *Terminal) interrupt() {
 	send := func(chosen func(proc.Process) bool) {
 		proc.Signal(slices.DeleteFunc(slices.Clone(family), func(p proc.Process) bool { return !chosen(p) }), syscall.SIGINT)
 	}
-	if foreground != t.shell && int64(foreground) == t.borrower.Load() {
+	if foreground != t.shell && int64(foreground) == t.promoted.Load() {
 		send(func(p proc.Process) bool { return p.Group == t.shell })
 	}
 	// No terminal does it for pipes, or under gVisor.

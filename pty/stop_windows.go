@@ -14,7 +14,7 @@ const killPatience = 2 * time.Second
 // then all are terminated. It returns when they are gone, or two seconds later
 // with those that are not.
 func (t *Terminal) Stop() (survivors []int) {
-	t.custody.with(func(process *supervisor.Process) {
+	t.handle.with(func(process *supervisor.Process) {
 		process.Interrupt()
 		t.awaitGone(t.grace)
 		process.Job.Terminate(128 + int(syscall.SIGKILL))
@@ -35,7 +35,7 @@ func (t *Terminal) awaitGone(limit time.Duration) {
 // Signal raises Ctrl-C on the console for SIGINT. Windows has no other signals,
 // so those terminate every descendant, with 128 plus their number as the exit code.
 func (t *Terminal) Signal(signal syscall.Signal) {
-	t.custody.with(func(process *supervisor.Process) {
+	t.handle.with(func(process *supervisor.Process) {
 		if signal == syscall.SIGINT {
 			process.Interrupt()
 		} else {

@@ -19,17 +19,17 @@ import (
 // methods are safe for concurrent use, unless they say otherwise, and do nothing
 // once it is closed.
 //
-// The reader, the keyboard and the custody each have a lock, and none is taken
+// The reader, the keyboard and the handle each have a lock, and none is taken
 // under another. A sink runs under none of them, but Redirect and Close wait for it.
 type Terminal struct {
 	device  device
 	shell   int  // also the id of its process group
-	session int  // the supervisor's id; see custody
+	session int  // the supervisor's id; see handle
 	adopted bool // the supervisor takes in orphans
 	grace   time.Duration
 	box     *sandbox.Box // nil without a sandbox
 
-	custody  custody
+	handle   handle
 	reader   *reader
 	keyboard keyboard
 	carrier  *carrier // nil without Carry
@@ -41,7 +41,7 @@ type Terminal struct {
 	lost     bool          // set before gone closes
 	reaped   chan struct{}
 
-	borrower atomic.Int64 // the process group that was last given the foreground; 0 if none
+	promoted atomic.Int64 // the process group that was last given the foreground; 0 if none
 
 	// These belong to the caller of Observe.
 	probe *probe.Probe
@@ -97,7 +97,7 @@ func (t *Terminal) follow(process *supervisor.Process) {
 			return
 		case event.Kind == supervisor.ExitedAlone:
 			if event.Reusable {
-				t.custody.handBack() // before anyone learns of the exit, and starts the next command
+				t.handle.handBack() // before anyone learns of the exit, and starts the next command
 			}
 			t.exit = exitOf(event.Value)
 			t.device.flush()
@@ -123,7 +123,7 @@ func (t *Terminal) Resize(cols, rows int) { t.device.resize(cols, rows) }
 // frees the terminal. Call Stop first to end them. Call Close once.
 func (t *Terminal) Close() {
 	t.Redirect(nil)
-	t.custody.dismiss()
+	t.handle.dismiss()
 	t.follower.Wait()
 	t.release()
 }

@@ -29,38 +29,34 @@ func (c *session) watch(_ context.Context, p wire.WatchParams) (any, error) {
 		return nil, err
 	}
 	c.views.close(p.TaskID)
-	watch := task.Watch
-	if p.Colours {
-		watch = task.WatchInColour
-	}
-	watcher, replied := watch(), make(chan struct{})
+	viewer, replied := task.OpenViewer(p.Colours), make(chan struct{})
 	ctx, stop := context.WithCancel(context.Background())
 	v := &view{stop}
 	c.views.mu.Lock()
 	defer c.views.mu.Unlock()
 	c.views.open[p.TaskID] = v
 	c.views.pumps.Go(func() {
-		defer watcher.Close()
+		defer viewer.Close()
 		defer stop()
 		<-replied
-		c.pump(ctx, p.TaskID, v, watcher)
+		c.pump(ctx, p.TaskID, v, viewer)
 	})
 	return &rpc.Later{
-		Result: func() any { return wire.Size{Cols: watcher.Cols, Rows: watcher.Rows} },
+		Result: func() any { return wire.Size{Cols: viewer.Cols, Rows: viewer.Rows} },
 		Done:   func(bool) { close(replied) },
 	}, nil
 }
 
 // pump keeps one notification on its way at a time, so a slow client makes the
-// watcher skip and never fills the outbox.
-func (c *session) pump(ctx context.Context, taskID string, v *view, watcher *tasks.Watcher) {
+// viewer skip and never fills the outbox.
+func (c *session) pump(ctx context.Context, taskID string, v *view, viewer *tasks.Viewer) {
 	for {
 		select {
-		case <-watcher.More():
+		case <-viewer.More():
 		case <-ctx.Done():
 			return
 		}
-		data, skipped, ended := watcher.Take()
+		data, skipped, ended := viewer.Take()
 		if len(data) == 0 && !ended {
 			continue
 		}

@@ -29,13 +29,17 @@ type Approval struct {
 	Remember func() error
 }
 
-// awaitingApproval has a chip, and no process until a person says yes.
-type awaitingApproval struct {
-	spec     *Spec
+// proposal is what is done to a running task only if a person says yes.
+type proposal struct {
 	approval *Approval
+	input    Input // unless the approval is for a signal
 }
 
-func (a awaitingApproval) describe(s *Snapshot) { s.Phase, s.Approval = WaitingForApproval, a.approval }
+// Dropped is a question about a running task that has closed without effect.
+type Dropped struct {
+	*Approval
+	Refused bool // else it lapsed
+}
 
 // AskToLaunch takes the place of Launch. The task is listed with a chip, and
 // waits for Approve, a cancel, or ten minutes. After an error there is no such
@@ -46,14 +50,47 @@ func (t *Task) AskToLaunch(shell string, env []string, approval Approval) error 
 		return err
 	}
 	t.setEnvironment(shell, env)
+	t.update(func(s *state) { s.askToLaunch(&approval) })
+	t.trimChat()
+	return nil
+}
+
+// AskToType holds the input back until Approve. It is dropped if anyone types
+// first, or the prompt that it answers or the task ends.
+func (t *Task) AskToType(in Input, approval Approval) error {
+	if t.piped {
+		return t.errPiped()
+	}
+	approval.Input = true
+	if prompt := t.Snapshot().Prompt; prompt != nil {
+		in.PromptID = prompt.ID
+	}
+	return t.propose(proposal{&approval, in}, "typed into")
+}
+
+// AskToSignal holds the model's signal back until Approve.
+func (t *Task) AskToSignal(signal Signal, approval Approval) error {
+	approval.Signal = signal
+	return t.propose(proposal{approval: &approval}, "signalled")
+}
+
+// propose never replaces an open question, since a person may be about to answer that.
+func (t *Task) propose(p proposal, verb string) (err error) {
+	if err := t.admitApproval(p.approval); err != nil {
+		return err
+	}
 	t.update(func(s *state) {
-		if stage, is := s.stage.(created); is {
-			s.stage = awaitingApproval{stage.spec, &approval}
+		switch stage, is := s.stage.(running); {
+		case !is:
+			err = errNoProcess(s, verb)
+		case stage.proposal != nil:
+			err = fmt.Errorf("%w: the user has yet to answer an earlier question about task %q", ErrWrongState, t.id)
+		default:
+			s.changeRunning(func(stage *running) { stage.proposal, s.dropped = &p, nil })
 			s.delivery.showChip()
 		}
 	})
-	t.trimChat()
-	return nil
+	return err
 }
 
 // admitApproval gives a question its id, unless the chat has too much to approve.
@@ -82,7 +119,7 @@ func (t *Task) timeApproval(open *Approval) {
 	}
 }
 
-// Approve launches the task or does what was held back, and blocks as Launch does.
+// Approve launches the task or does what was proposed, and blocks as Launch does.
 // With always, it first stores that answer, and is ErrLaunch if it cannot.
 // Only the first answer counts; any other is ErrWrongState.
 func (t *Task) Approve(approvalID string, always bool) error {
@@ -102,19 +139,12 @@ func (t *Task) Approve(approvalID string, always bool) error {
 		if err != nil {
 			return
 		}
-		switch stage := s.stage.(type) {
-		case awaitingApproval:
-			s.stage = launching{approved: true}
-			then = func() { t.launchApproved(*stage.spec) }
-		case running:
-			h := stage.held
-			stage.held = nil
-			s.stage = stage
-			if signal := h.approval.Signal; signal != "" {
-				then = func() { err = t.SignalForModel(signal) }
-			} else {
-				err = t.typeHeld(s, h)
-			}
+		if spec := s.beginLaunch(true); spec != nil {
+			then = func() { t.launchApproved(*spec) }
+		} else if p := s.takeProposal(); p.approval.Signal != "" {
+			then = func() { err = t.SignalForModel(p.approval.Signal) }
+		} else {
+			err = t.typeApproved(s, p)
 		}
 	})
 	then()
@@ -125,33 +155,33 @@ func (t *Task) Approve(approvalID string, always bool) error {
 func (t *Task) launchApproved(spec Spec) {
 	if err := t.launch(spec); err != nil {
 		t.sink([]byte("chipd: " + err.Error() + "\r\n"))
-		t.update(func(s *state) { s.finishUnlaunched(ReasonInterrupted) })
-		t.endUnlaunched()
+		t.update(func(s *state) { s.neverRun(Outcome{Reason: ReasonInterrupted}) })
 	}
 }
 
-// Refuse cancels a task that waits to be launched, or drops what a running
-// one holds. A stale id is ErrWrongState.
+// typeApproved needs t.changing, and a running task.
+func (t *Task) typeApproved(s *state, p *proposal) error {
+	err := fmt.Errorf("%w: task %q now asks for a secret", ErrWrongState, t.id)
+	if !s.running().terminal.HidesInput() {
+		err = t.typeIn(s, p.input)
+	}
+	if err != nil {
+		s.dropped = &Dropped{Approval: p.approval}
+	}
+	return err
+}
+
+// Refuse cancels a task that waits to be launched, or drops what was proposed
+// for a running one. A stale id is ErrWrongState.
 func (t *Task) Refuse(approvalID string) error { return t.decline(approvalID, ReasonCancelled) }
 
 func (t *Task) decline(approvalID string, reason Reason) (err error) {
-	unlaunched := false
 	t.update(func(s *state) {
-		err = s.checkAsks(approvalID)
-		if err != nil {
-			return
-		}
-		switch s.stage.(type) {
-		case awaitingApproval:
-			s.finishUnlaunched(reason)
-			unlaunched = true
-		case running:
-			s.dropHeld(reason == ReasonCancelled)
+		if err = s.checkAsks(approvalID); err == nil {
+			s.neverRun(Outcome{Reason: reason})
+			s.dropProposal(reason == ReasonCancelled)
 		}
 	})
-	if unlaunched {
-		t.endUnlaunched()
-	}
 	return err
 }
 
@@ -169,4 +199,30 @@ func (s *state) checkAsks(approvalID string) error {
 		return fmt.Errorf("%w: task %q does not wait for the approval %.80q; it was answered, or has lapsed", ErrWrongState, s.id, approvalID)
 	}
 	return nil
+}
+
+// takeProposal closes a running task's question, and returns it; nil if it has none.
+func (s *state) takeProposal() (p *proposal) {
+	s.changeRunning(func(stage *running) { p, stage.proposal = stage.proposal, nil })
+	return p
+}
+
+func (s *state) dropProposal(refused bool) {
+	if p := s.takeProposal(); p != nil {
+		s.dropped = &Dropped{p.approval, refused}
+	}
+}
+
+// dropStaleProposal follows each change. It drops what was proposed for a task that
+// no longer runs, or for a prompt that has ended.
+func (s *state) dropStaleProposal(old *state) {
+	was := old.running()
+	is, runs := s.stage.(running)
+	switch {
+	case was.proposal != nil && !runs:
+		s.dropped = &Dropped{Approval: was.proposal.approval}
+	case is.proposal == nil || is.proposal.input.PromptID == "":
+	case is.guess.Prompt == nil || is.guess.Prompt.ID != is.proposal.input.PromptID:
+		s.dropProposal(false)
+	}
 }

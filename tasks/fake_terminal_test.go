@@ -12,6 +12,16 @@ import (
 	"github.com/chipd/chipd/pty"
 )
 
+// Start is Create and Launch in one.
+func (m *Manager) Start(spec Spec) (*Reading, error) {
+	m.tryAdopt(spec.ChatID)
+	reading, err := m.Create(spec)
+	if err != nil {
+		return nil, err
+	}
+	return reading, reading.Task().Launch(spec.Shell, spec.Env)
+}
+
 // fakeLauncher starts the fake terminals that a test has set up, by their script.
 type fakeLauncher struct {
 	mu        sync.Mutex

@@ -48,13 +48,12 @@ func (t *Task) typeIn(s *state, in Input) error {
 	if err != nil {
 		return fmt.Errorf("%w: %d more bytes would leave over %d waiting to be read by the task", ErrLimit, len(in.Text), MaxInputBytes)
 	}
-	if stage, is := s.stage.(running); is {
-		stage.prompt = nil
-		s.stage = stage
-	}
-	s.dropHeld(false)
+	s.endPrompt()
+	s.dropProposal(false)
 	return nil
 }
+
+func (s *state) endPrompt() { s.changeRunning(func(stage *running) { stage.guess.Prompt = nil }) }
 
 func (t *Task) errPiped() error {
 	return fmt.Errorf("%w: task %q was started without a terminal, and takes no input", ErrWrongState, t.id)

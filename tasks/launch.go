@@ -3,8 +3,10 @@ package tasks
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/chipd/chipd/internal/shell"
 	"github.com/chipd/chipd/pty"
 )
 
@@ -12,22 +14,21 @@ import (
 // taken time to find and that replace its Spec's. It blocks until the shell is
 // executing. A task that has been cancelled or launched meanwhile is left as it
 // is. After an error there is no such task, and its reading needs no Done.
-func (t *Task) Launch(shell string, env []string) error {
-	t.setEnvironment(shell, env)
-	spec, ok := t.beginLaunch()
-	if !ok {
+func (t *Task) Launch(shellPath string, env []string) error {
+	t.setEnvironment(shellPath, env)
+	spec := t.beginLaunch()
+	if spec == nil {
 		return nil
 	}
-	if err := t.launch(spec); err != nil {
-		t.update(func(s *state) { s.stage = created{&spec} })
+	err := t.launch(*spec)
+	if err != nil {
 		t.Discard()
-		return err
 	}
-	return nil
+	return err
 }
 
 // setEnvironment gives a created task its shell and variables, whose secrets it masks from then on.
-func (t *Task) setEnvironment(shell string, env []string) {
+func (t *Task) setEnvironment(shellPath string, env []string) {
 	stage, is := t.state.Load().stage.(created)
 	if is && !slices.Equal(env, stage.spec.Env) {
 		command, intent, ok := t.output.setEnvironment(t.toMask(env), stage.spec)
@@ -35,18 +36,7 @@ func (t *Task) setEnvironment(shell string, env []string) {
 			t.update(func(s *state) { s.command, s.intent = command, intent })
 		}
 	}
-	t.changeSpec(func(spec *Spec) { spec.Shell, spec.Env = shell, env })
-}
-
-// changeSpec does nothing unless the task is in the stage created.
-func (t *Task) changeSpec(change func(*Spec)) {
-	t.update(func(s *state) {
-		if stage, is := s.stage.(created); is {
-			spec := *stage.spec
-			change(&spec)
-			s.stage = created{&spec}
-		}
-	})
+	t.update(func(s *state) { s.changeSpec(func(spec *Spec) { spec.Shell, spec.Env = shellPath, env }) })
 }
 
 // launch takes a task from launching to running. After an error it is still launching.
@@ -69,28 +59,18 @@ func (t *Task) launch(spec Spec) error {
 	return nil
 }
 
-// beginLaunch gives the caller the sole right to launch the task, if it is still to be.
-func (t *Task) beginLaunch() (spec Spec, ok bool) {
-	t.update(func(s *state) {
-		if stage, is := s.stage.(created); is {
-			spec, ok = *stage.spec, true
-			s.stage = launching{}
-		}
-	})
-	return spec, ok
+// beginLaunch returns nil unless the task is still to be launched, which the caller then must do.
+func (t *Task) beginLaunch() (spec *Spec) {
+	t.update(func(s *state) { spec = s.beginLaunch(false) })
+	return spec
 }
 
 // endLaunch stores and lists the task, and leaves it to its runner.
 func (t *Task) endLaunch(r *runner, startedAt time.Time) {
+	first := running{process: process{terminal: r.terminal, spec: &r.spec, problems: r.problems}, guess: r.monitor.guesser.State}
 	t.update(func(s *state) {
-		stopFor := s.stage.(launching).stopFor
 		s.pid, s.startedAt = r.terminal.PID(), startedAt.Round(0)
-		s.stage = running{process: process{terminal: r.terminal, spec: &r.spec, problems: r.problems}, ready: r.inheritedReady}
-		s.derive()
-		s.asLaunched = new(s.snapshot)
-		if stopFor != "" {
-			s.beginStop(stopFor)
-		}
+		s.endLaunch(first)
 	})
 	t.trimChat()
 	go r.run()
@@ -101,18 +81,39 @@ func (t *Task) endLaunch(r *runner, startedAt time.Time) {
 func (t *Task) Discard() {
 	t.manager.registry.remove(t)
 	t.deleteRecord()
-	t.Cancel()
+	t.update(func(s *state) { s.neverRun(Outcome{Reason: ReasonCancelled}) })
 	t.deleteFiles()
 }
 
-func (s *state) finishUnlaunched(reason Reason) {
-	s.stage = finished{outcome: &Outcome{Reason: reason, NeverRan: true, EndedAt: time.Now().Round(0)}}
+// withoutAmpersand removes the & operator that ends a command, if there is one.
+// A & that is quoted, escaped, or in a comment or here-document is none.
+func withoutAmpersand(command string) (script string, found bool) {
+	if !strings.Contains(command, "&") {
+		return command, false
+	}
+	file, err := shell.Parse(command)
+	if err != nil {
+		return withoutPlainAmpersand(command)
+	}
+	if len(file.Stmts) == 0 {
+		return command, false
+	}
+	last := file.Stmts[len(file.Stmts)-1]
+	at := int(last.Semicolon.Offset())
+	if !last.Background || at >= len(command) || command[at] != '&' {
+		return command, false
+	}
+	return command[:at] + " " + command[at+1:], true
 }
 
-// endUnlaunched does for a task that has finished without a process what a
-// runner does for the others.
-func (t *Task) endUnlaunched() {
-	t.output.finish(0)
-	t.trimChat()
-	t.manager.registry.live.Done()
+// withoutPlainAmpersand is for the few commands that bash takes and the parser
+// does not. It leaves alone whatever could be a comment or a here-document.
+func withoutPlainAmpersand(command string) (script string, found bool) {
+	script, found = strings.CutSuffix(strings.TrimRight(command, " \t\n"), "&")
+	lastLine := script[strings.LastIndexByte(script, '\n')+1:]
+	if !found || strings.TrimSpace(lastLine) == "" || strings.ContainsAny(lastLine[len(lastLine)-1:], `&|;<>\`) ||
+		strings.Contains(lastLine, "#") || strings.Contains(script, "<<") {
+		return command, false
+	}
+	return script, true
 }

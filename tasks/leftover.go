@@ -35,7 +35,7 @@ func (r *runner) handOver() string {
 	if err != nil {
 		return ""
 	}
-	if _, ok := leftover.beginLaunch(); !ok {
+	if leftover.beginLaunch() == nil {
 		return ""
 	}
 	r.terminal.Redirect(r.task.sink) // so that the new task knows every address printed so far
@@ -43,7 +43,7 @@ func (r *runner) handOver() string {
 	r.terminal.Redirect(leftover.sink)
 
 	next := newRunner(leftover, leftoverTerminal{r.terminal}, spec)
-	next.deadline, next.inheritedReady = r.deadline, ready
+	next.deadline, next.monitor.guesser.Ready = r.deadline, ready
 	leftover.endLaunch(next, time.Now())
 	return spec.ID
 }
@@ -54,5 +54,5 @@ func (r *runner) readyByPattern() bool {
 		return false
 	}
 	giveUpAt := time.Now().Add(lingerPoll)
-	return r.task.running().ready || r.monitor.patternMatched(func() bool { return time.Now().After(giveUpAt) })
+	return r.monitor.guesser.Ready || r.monitor.guesser.PatternMatched(func() bool { return time.Now().After(giveUpAt) })
 }

@@ -48,7 +48,7 @@ func (m *Manager) Mail(chatID string) Mail {
 // collect returns the chat's mail, and gives it to the lease unless that is nil.
 // It reads no log.
 func (table *leaseTable) collect(chatID string, lease *Lease) (mail Mail) {
-	due := func(s *state) bool { return s.custody == owned && (s.delivery.pending() || s.delivery.clearable()) }
+	due := func(s *state) bool { return s.ownership == owned && (s.delivery.pending() || s.delivery.clearable()) }
 	var alerts []Result
 	for _, t := range table.registry.tasksOf(chatID) {
 		if result, ok := t.takeAlert(lease); ok {

@@ -3,10 +3,10 @@ package tasks
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/chipd/chipd/pty"
+	"github.com/chipd/chipd/tasks/internal/guess"
 	"github.com/chipd/chipd/tasks/internal/store"
 )
 
@@ -20,44 +20,37 @@ const (
 )
 
 // monitor keeps a working task's phase and last line true. It decides when to
-// look; ready.go, prompt.go and watching.go decide what a look means. It runs
-// on the runner's goroutine.
+// look, and its guesser what a look means. It runs on the runner's goroutine.
 type monitor struct {
-	readiness
 	task     *Task
 	terminal terminal
+	guesser  *guess.Guesser
 	leftover bool // the task ends when its terminal is vacant
 	timer    *time.Timer
 
-	interval   time.Duration
-	events     int // the output's count at the last look
-	quietSince time.Time
-	prompts    int // how many have been opened
-
-	// These two remember their answers until the next output or input.
-	lastLine func() string
-	question func() question
-
-	stirredSince time.Time // every look since has found that a process ran
-	watchKind    watchKind // as when it last began watching
-
-	textDue bool
-	textAt  time.Time
-
+	interval  time.Duration
+	events    int // the output's count at the last look
+	textDue   bool
+	textAt    time.Time
 	touchedAt time.Time
 }
 
 func newMonitor(t *Task, term terminal, pattern *regexp.Regexp, leftover bool) *monitor {
+	guesser := guess.New(guess.Command{
+		System: term, ID: t.id, ReadyPattern: pattern,
+		Text: t.output.view, Question: t.output.question, Addresses: t.output.printedAddresses,
+		Ending: func() bool { return t.state.Load().ending() },
+	})
 	return &monitor{
-		readiness: readiness{task: t, terminal: term, pattern: pattern},
-		task:      t, terminal: term, leftover: leftover, timer: time.NewTimer(busyInterval), interval: busyInterval, events: -1,
+		task: t, terminal: term, guesser: guesser, leftover: leftover,
+		timer: time.NewTimer(busyInterval), interval: busyInterval, events: -1,
 	}
 }
 
 // activity receives when output or input needs attention before the next look.
 // During a flood it is nil, since a look is due soon anyway.
 func (m *monitor) activity() <-chan struct{} {
-	if stage := m.task.running(); m.interval == busyInterval && stage.prompt == nil && !stage.watching {
+	if m.interval == busyInterval && m.guesser.Prompt == nil && !m.guesser.Watching {
 		return nil
 	}
 	return m.task.output.activity
@@ -66,8 +59,7 @@ func (m *monitor) activity() <-chan struct{} {
 // noteActivity ends the prompt or the watching if something has happened since it began.
 func (m *monitor) noteActivity() {
 	if m.task.output.eventCount() != m.events {
-		m.endPrompt()
-		m.endWatching()
+		m.publishGuess()
 		m.lookSoon()
 	}
 }
@@ -83,13 +75,14 @@ func (m *monitor) lookSoon() {
 // look brings the task up to date and sets the timer for the next look. It
 // returns what it saw of the processes, if it looked at them.
 func (m *monitor) look() (seen pty.Activity) {
-	if screen := m.task.output.screenState(); screen.events != m.events {
-		seen = m.lookAtBusy(screen)
-		m.interval = busyInterval
+	if screen := m.task.output.screenState(); screen.Events != m.events {
+		m.events, m.textDue, m.interval = screen.Events, m.textDue || screen.Events > 0, busyInterval
+		seen = m.guesser.LookAtBusy(screen, m.leftover && m.textIsOld())
 	} else {
-		seen = m.lookAtQuiet(screen)
 		m.interval = min(2*m.interval, idleInterval)
+		seen = m.guesser.LookAtQuiet(screen)
 	}
+	m.publishGuess()
 	if m.textDue && m.textIsOld() {
 		m.publishText()
 	}
@@ -98,45 +91,26 @@ func (m *monitor) look() (seen pty.Activity) {
 	return seen
 }
 
-// lookAtBusy follows output or input. Such a task waits for nothing, so its
-// processes matter only for their ports, or to notice that leftovers have left.
-func (m *monitor) lookAtBusy(screen screenState) (seen pty.Activity) {
-	m.events, m.quietSince = screen.events, time.Now()
-	m.textDue = m.textDue || screen.events > 0
-	m.lastLine = sync.OnceValue(m.task.output.lastLine)
-	m.question = sync.OnceValue(m.task.output.question)
-	m.endPrompt()
-	m.endWatching()
-	if screen.events > 0 || m.leftover {
-		m.readText()
+// publishGuess gives the task what the guesser has found. It leaves out a prompt or
+// watching that output or input has overtaken since the last look.
+func (m *monitor) publishGuess() {
+	g, shown := m.guesser, m.task.state.Load().running().guess
+	if g.Prompt != nil && g.Prompt != shown.Prompt {
+		m.terminal.Redirect(m.task.sink) // the question may still be on its way, and is then judged at the next look
 	}
-	if m.wantsPortsWhileBusy() || m.leftover && m.textIsOld() {
-		seen = m.terminal.Observe()
-		m.readPorts(seen, false)
+	if g.Watching && !shown.Watching {
+		m.task.markIdle(m.events)
 	}
-	return seen
-}
-
-// lookAtQuiet settles readiness first, since a server is judged differently.
-func (m *monitor) lookAtQuiet(screen screenState) pty.Activity {
-	seen := m.terminal.Observe()
-	m.readPorts(seen, seen.Reading && m.task.running().prompt == nil && m.portsAt.Before(m.quietSince))
-	m.judgePrompt(seen, screen)
-	m.judgeWatching(seen, screen)
-	return seen
-}
-
-// whileUnchanged changes the stage unless output or input has overtaken the look at the screen.
-func (m *monitor) whileUnchanged(screen screenState, change func(*running)) {
-	m.task.updateRunning(func(stage *running) {
-		if m.task.output.eventCount() == screen.events {
-			change(stage)
+	m.task.update(func(s *state) {
+		if m.task.output.eventCount() != m.events {
+			g.Stirred()
 		}
+		s.changeRunning(func(stage *running) { stage.guess, s.url = g.State, g.URL })
 	})
 }
 
 func (m *monitor) schedule() {
-	if m.textDue || m.portsDue {
+	if m.textDue || m.guesser.Undecided() {
 		m.interval = min(m.interval, 2*busyInterval)
 	}
 	wait := m.interval
@@ -161,9 +135,7 @@ func (m *monitor) textIsOld() bool { return time.Since(m.textAt) >= textInterval
 
 func (m *monitor) publishText() {
 	m.task.output.checkpoint()
-	line := m.task.output.lastLine()
-	m.task.updateRunning(func(stage *running) { stage.lastLine = line })
+	line := strings.Join(m.task.output.view().Last(1), "")
+	m.task.update(func(s *state) { s.changeProcess(func(p *process) { p.lastLine = line }) })
 	m.textDue, m.textAt = false, time.Now()
 }
-
-func (o *output) lastLine() string { return strings.Join(o.view().Last(1), "") }

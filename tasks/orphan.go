@@ -23,7 +23,7 @@ func indexTasks(tasks []*Task) taskIndex {
 
 func (index taskIndex) owns(folder string) bool {
 	t, ok := index[folder]
-	return ok && t.state.Load().custody == owned
+	return ok && t.state.Load().ownership == owned
 }
 
 // refresh returns the orphan as a borrowed task, new or brought up to date, and
@@ -47,7 +47,7 @@ func (index taskIndex) refresh(m *Manager, orphan store.Entry) *Task {
 		// Only these can have changed in another server's hands.
 		s.delivery.reload(stored.delivery)
 		s.problemsClosed = s.problemsClosed || stored.problemsClosed
-		s.custody = borrowed
+		s.ownership = borrowed
 	})
 	return t
 }
@@ -70,8 +70,8 @@ func addOrphan(m *Manager, orphan store.Entry, stored state, log *linelog.Log) *
 // cedeRest gives up the borrowed tasks that were not found among the orphans.
 func (index taskIndex) cedeRest() {
 	for _, t := range index {
-		if t.state.Load().custody == borrowed {
-			t.update(func(s *state) { s.custody = ceded })
+		if t.state.Load().ownership == borrowed {
+			t.update(func(s *state) { s.ownership = ceded })
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/chipd/chipd/pty"
+	"github.com/chipd/chipd/tasks/internal/guess"
 	"github.com/chipd/chipd/tasks/internal/linelog"
 	"github.com/chipd/chipd/tasks/internal/plain"
 )
@@ -32,7 +33,7 @@ type liveOutput struct {
 	screen    *pty.Screen
 	pipe      *plain.Text // takes the bytes in place of the screen, for a task without a terminal
 	secrets   secrets
-	addresses addresses
+	addresses guess.Addresses
 	raw       rawStream
 	answered  bool // the last event was input that ended a line
 	frames    frames
@@ -93,7 +94,7 @@ func (o *output) logText(text []byte) {
 	masked := maskBuffers.Get().(*[]byte)
 	defer maskBuffers.Put(masked)
 	*masked = o.live.secrets.Append((*masked)[:0], text)
-	o.live.addresses.collect(*masked)
+	o.live.addresses.Collect(*masked)
 	o.log.Append(*masked)
 }
 
@@ -145,27 +146,6 @@ func (o *output) changes() <-chan struct{} {
 	return o.next
 }
 
-// screenState is what the monitor needs to know of the screen.
-type screenState struct {
-	events       int
-	answered     bool
-	unfinished   bool // the cursor is on a line with text, or a full-screen program shows
-	fullScreen   bool
-	cursorHidden bool
-	cursorLine   string
-}
-
-// screenState may be called only before finish.
-func (o *output) screenState() screenState {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	cursor := o.live.screen.Cursor()
-	return screenState{
-		events: o.events, answered: o.live.answered, unfinished: cursor.Line != "" || cursor.Alternate,
-		fullScreen: cursor.Alternate, cursorHidden: cursor.Hidden, cursorLine: cursor.Line,
-	}
-}
-
 func (o *output) eventCount() int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -176,26 +156,6 @@ func (o *output) lastEvent() time.Time {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.eventAt
-}
-
-// wantsPaste reports whether a program that edits lines has asked to be told of pasted text.
-func (o *output) wantsPaste() bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.live == nil {
-		return false
-	}
-	cursor := o.live.screen.Cursor()
-	return cursor.BracketedPaste && !cursor.Alternate
-}
-
-// printedAddresses returns the local addresses in the text, in their order.
-func (o *output) printedAddresses() addresses {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	found := slices.Clone(o.live.addresses)
-	found.collect(o.unsettled())
-	return found
 }
 
 // inherit takes over from the task that left this one's processes running.

@@ -9,7 +9,7 @@ import (
 // storedPart is the part of a record that changes, for comparing.
 type storedPart struct {
 	listed       bool
-	custody      custody
+	ownership    ownership
 	backgrounded bool
 	pid          int
 	url          string
@@ -21,7 +21,7 @@ type storedPart struct {
 }
 
 func (s *state) stored() storedPart {
-	return storedPart{s.listed(), s.custody, s.backgrounded, s.pid, s.url, s.snapshot.Outcome, s.stopCause(), s.delivery.stored(), s.problems, s.openProblems()}
+	return storedPart{s.listed(), s.ownership, s.backgrounded, s.pid, s.url, s.snapshot.Outcome, s.stopCause(), s.delivery.stored(), s.problems, s.openProblems()}
 }
 
 func (s *state) record(chatTitle string) store.Record {
@@ -53,10 +53,10 @@ func restore(entry store.Entry) state {
 			id: r.ID, chatID: r.ChatID, command: r.Command, dir: r.Dir, intent: r.Intent,
 			backgrounded: r.Backgrounded, pid: r.PID, startedAt: r.StartedAt, url: r.URL,
 		},
-		stage:    restoreEnd(entry),
-		delivery: restoreDelivery(Delivery(r.Delivery), storedDelivery{chipState(r.Chip), r.Delivered, r.Woken, r.ModelCursor}),
-		custody:  borrowed,
-		problems: restoreProblems(r.Problems), problemsClosed: r.ProblemsClosed,
+		stage:     restoreEnd(entry),
+		delivery:  restoreDelivery(Delivery(r.Delivery), storedDelivery{chipState(r.Chip), r.Delivered, r.Woken, r.ModelCursor}),
+		ownership: borrowed,
+		problems:  restoreProblems(r.Problems), problemsClosed: r.ProblemsClosed,
 	}
 	s.derive()
 	return s

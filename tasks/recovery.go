@@ -64,13 +64,13 @@ func (m *Manager) tryAdopt(chatID string) { _ = m.Adopt(context.Background(), ch
 
 // own adopts a borrowed task, and fails if another server has been quicker.
 func (t *Task) own() error {
-	if custody := t.state.Load().custody; custody != borrowed && custody != ceded {
+	if ownership := t.state.Load().ownership; ownership != borrowed && ownership != ceded {
 		return nil
 	}
 	if err := t.manager.Adopt(context.Background(), t.chatID); err != nil {
 		return err
 	}
-	if t.state.Load().custody != owned {
+	if t.state.Load().ownership != owned {
 		return fmt.Errorf("%w: %q has passed to another server", ErrNoSuchTask, t.id)
 	}
 	return nil
@@ -161,7 +161,7 @@ func (r *recovery) adoptChat(ctx context.Context, chatID string) error {
 			return store.Remove(orphan.Folder) == nil
 		}
 		r.lockedUntil = time.Time{}
-		t.update(func(s *state) { s.custody = owned })
+		t.update(func(s *state) { s.ownership = owned })
 		return !r.manager.storage.isUnsaved(t)
 	})
 	if errors.Is(err, store.ErrLocked) {

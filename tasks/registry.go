@@ -91,7 +91,7 @@ func (r *registry) addStored(t *Task) bool {
 // taken needs r.mu. A task that another server has adopted makes way.
 func (r *registry) taken(id string) bool {
 	t, ok := r.tasks[id]
-	if ok && t.state.Load().custody == ceded {
+	if ok && t.state.Load().ownership == ceded {
 		r.unlink(t)
 		return false
 	}
@@ -234,7 +234,7 @@ func (r *registry) find(id string) *Task {
 // findIn returns nil also for a task of another chat, or of another server by now.
 func (r *registry) findIn(chatID, id string) *Task {
 	t := r.find(id)
-	if t == nil || t.chatID != chatID || t.state.Load().custody == ceded {
+	if t == nil || t.chatID != chatID || t.state.Load().ownership == ceded {
 		return nil
 	}
 	return t

@@ -28,8 +28,7 @@ type runner struct {
 	problems *problemFinder
 	deadline time.Time // zero if there is none
 
-	leftover       bool // it has no shell, only what another task left running
-	inheritedReady bool // that task was ready
+	leftover bool // it has no shell, only what another task left running
 }
 
 func newRunner(t *Task, term terminal, spec Spec) *runner {
@@ -56,7 +55,7 @@ func (r *runner) run() {
 	switch {
 	case outcome.LeftoverID != "":
 	case mustStop || r.task.state.Load().stopping():
-		r.task.update(func(s *state) { s.beginStop("") })
+		r.task.update(func(s *state) { s.stop("") })
 		outcome.Survivors = r.terminal.Stop()
 		r.terminal.Close()
 		outcome.EndedAt = time.Now()
@@ -103,7 +102,7 @@ func (r *runner) work() {
 
 // decideOutcome says why the task ended; the first cause wins.
 func (r *runner) decideOutcome() Outcome {
-	r.task.updateRunning(func(stage *running) { stage.prompt = nil })
+	r.task.update((*state).endPrompt)
 	outcome := Outcome{Reason: ReasonExited, EndedAt: time.Now()}
 	exit := r.terminal.Exit()
 	if exit != nil {
@@ -160,7 +159,7 @@ func (r *runner) finish(outcome Outcome) {
 	r.task.contain(func() { found = r.problems.finish(&outcome) })
 	chatDir := r.task.manager.Carried(r.task.chatID).Dir
 	r.task.update(func(s *state) {
-		s.stage = finished{outcome: &outcome, lines: log.lines, chatDir: &chatDir, ending: ending}
+		s.finish(finished{outcome: &outcome, lines: log.lines, chatDir: &chatDir, ending: ending})
 		s.setProblems(found)
 	})
 	r.task.trimChat()

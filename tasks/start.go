@@ -53,19 +53,6 @@ type Spec struct {
 // NewID returns a random task id.
 func NewID() string { return "t" + strings.ToLower(rand.Text()[:9]) }
 
-// Start is Create and Launch in one. The task is stored and listed when it returns.
-func (m *Manager) Start(spec Spec) (*Reading, error) {
-	m.tryAdopt(spec.ChatID)
-	reading, err := m.Create(spec)
-	if err != nil {
-		return nil, err
-	}
-	if err := reading.Task().Launch(spec.Shell, spec.Env); err != nil {
-		return nil, err
-	}
-	return reading, nil
-}
-
 // Create makes a task without a process, and returns the reading that will
 // answer the request. The task can be found and cancelled at once, but is listed
 // only after that, Launch or AskToLaunch, one of which must follow. Create does not adopt the chat.

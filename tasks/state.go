@@ -6,14 +6,14 @@ import "time"
 // and Task.update makes its successor.
 type state struct {
 	facts
-	stage    stage
-	delivery delivery
-	custody  custody
+	stage     stage
+	delivery  delivery
+	ownership ownership
 
 	backgroundings int // how often its waits were ended by moving it to the background
 	idles          idles
 	asLaunched     *Snapshot // nil until it has a process
-	dropped        *Dropped  // set if what it held last was not done
+	dropped        *Dropped  // set if its last proposal was not done
 
 	problems       Problems
 	problemsClosed bool // an editor is no longer to show them in their files
@@ -34,92 +34,20 @@ type facts struct {
 	url                  string
 }
 
-// A stage is a part of a task's life, with only what is valid in it. A task
-// moves through them in this order, and may leave some out:
-//
-//	created → awaitingApproval → launching → running → stopping → finished
-type stage interface {
-	// describe fills in what the stage shows of itself.
-	describe(*Snapshot)
-}
-
-// created has its id, its folder and its place among the working, but no process.
-type created struct{ spec *Spec }
-
-// launching is being given its process, under no lock.
-type launching struct {
-	approved bool   // it has waited for that, and so is listed already
-	stopFor  Reason // set if it is to be stopped as soon as that is there
-}
-
-// process is what a task has while it is running or stopping.
-type process struct {
-	terminal terminal
-	spec     *Spec
-	problems *problemFinder
-	signals  sentSignals
-	lastLine string
-}
-
-// running has a process that nobody has asked to stop.
-type running struct {
-	process
-	prompt   *Prompt
-	unsure   bool // of that prompt
-	ready    bool
-	watching bool
-	held     *held
-}
-
-// stopping has processes that are being ended.
-type stopping struct {
-	process
-	cause Reason // empty if the command had exited before
-}
-
-// finished has its outcome, for good.
-type finished struct {
-	outcome *Outcome
-	lines   int     // of its log; zero if that is not known
-	chatDir *string // the chat's directory as the task ended; nil if that is not known
-	ending  string  // its last raw output, for a view in colour; never stored, and dropped with its chip
-}
-
-func (created) describe(s *Snapshot)    { s.Phase = Running }
-func (launching) describe(s *Snapshot)  { s.Phase = Running }
-func (p stopping) describe(s *Snapshot) { s.Phase, s.LastLine = Stopping, p.lastLine }
-func (f finished) describe(s *Snapshot) { s.Outcome = f.outcome }
-
-func (r running) describe(s *Snapshot) {
-	s.Prompt, s.LastLine, s.Watching = r.prompt, r.lastLine, r.watching
-	s.PromptUnsure = r.prompt != nil && r.unsure
-	switch {
-	case r.held != nil:
-		s.Phase, s.Approval = WaitingForApproval, r.held.approval
-	case r.prompt != nil:
-		s.Phase = WaitingForInput
-	case r.ready:
-		s.Phase = Ready
-	default:
-		s.Phase = Running
-	}
-}
-
-// custody says whether a task's record is this server's to write.
-type custody int
+// ownership says whether a task's record is this server's to write.
+type ownership int
 
 const (
-	owned    custody = iota
-	borrowed         // its server is gone, and this one only shows it
-	ceded            // it was borrowed, and another server has adopted it; it can only be read, by id
-	deleted          // it was owned, and is no longer to be stored
+	owned    ownership = iota
+	borrowed           // its server is gone, and this one only shows it
+	ceded              // it was borrowed, and another server has adopted it; it can only be read, by id
+	deleted            // it was owned, and is no longer to be stored
 )
 
 // derive sets what follows from the rest, so that nothing can disagree.
 func (s *state) derive() {
-	if stage, is := s.stage.(finished); is && s.delivery.chip == chipRemoved {
-		stage.ending = ""
-		s.stage = stage
+	if s.delivery.chip == chipRemoved {
+		s.dropEnding()
 	}
 	s.snapshot = Snapshot{
 		ID: s.id, ChatID: s.chatID, Command: s.command, Dir: s.dir, Intent: s.intent, Delivery: s.delivery.mode,
@@ -143,27 +71,31 @@ func (s *state) stopping() bool {
 	return is
 }
 
-// process returns false in the stages that have none.
-func (s *state) process() (process, bool) {
-	switch stage := s.stage.(type) {
-	case running:
-		return stage.process, true
-	case stopping:
-		return stage.process, true
-	}
-	return process{}, false
+// stopCause is empty unless the task is being stopped before its command has exited.
+func (s *state) stopCause() Reason {
+	stage, _ := s.stage.(stopping)
+	return stage.cause
 }
 
-// changeProcess does nothing in the stages that have none.
-func (s *state) changeProcess(change func(*process)) {
-	switch stage := s.stage.(type) {
-	case running:
-		change(&stage.process)
-		s.stage = stage
-	case stopping:
-		change(&stage.process)
-		s.stage = stage
+// running returns the zero value in any other stage.
+func (s *state) running() running {
+	stage, _ := s.stage.(running)
+	return stage
+}
+
+// ending reports whether the runner has more pressing work than looking.
+func (s *state) ending() bool {
+	stage, is := s.stage.(running)
+	return !is || stage.terminal.Exit() != nil
+}
+
+// process returns false in the stages that have none.
+func (s *state) process() (process, bool) {
+	if stage, is := s.stage.(stopping); is {
+		return stage.process, true
 	}
+	stage, is := s.stage.(running)
+	return stage.process, is
 }
 
 // listed reports whether clients may be told of the task. One whose launch can
@@ -175,13 +107,35 @@ func (s *state) listed() bool {
 	case launching:
 		return stage.approved
 	}
-	return s.custody == owned || s.custody == borrowed
+	return s.ownership == owned || s.ownership == borrowed
 }
 
 func (s *state) hasChip() bool { return s.listed() && s.delivery.chip == chipShown }
 
-// stopCause is empty unless the task is being stopped before its command has exited.
-func (s *state) stopCause() Reason {
-	stage, _ := s.stage.(stopping)
-	return stage.cause
+// idles counts how often a task has become ready or watching.
+type idles struct {
+	count  int
+	latest time.Time
+	told   int // the count when the model was last told of the task
+}
+
+// idle reports whether the task is ready or watching.
+func (s *state) idle() bool { return s.snapshot.Phase == Ready || s.snapshot.Watching }
+
+// countIdle follows each change. Being ready again after a question does not count.
+func (s *state) countIdle(old *state) {
+	was, is := old.running().guess, s.running().guess
+	if is.Ready && !was.Ready || is.Watching && !was.Watching {
+		s.idles.count++
+		s.idles.latest = time.Now()
+	}
+}
+
+// knownIdles returns how many are no news to a wait that begins now. A watcher is
+// often done with its next run before the model, having edited a file, asks for it.
+func (s *state) knownIdles() int {
+	if s.idles.told > 0 && s.snapshot.Watching {
+		return s.idles.told
+	}
+	return s.idles.count
 }

@@ -47,7 +47,7 @@ func (s *storage) newFolder(chatID string) string {
 
 // save writes the task's record, if it is to have one. It needs t.changing.
 func (s *storage) save(t *Task, current *state) {
-	if current.custody != owned || !current.listed() {
+	if current.ownership != owned || !current.listed() {
 		return
 	}
 	err := s.store.Save(t.folder, current.record(t.chatTitle))
@@ -126,12 +126,12 @@ func (s *storage) close() {
 // until deleteFiles. Both leave a task alone that this server does not own.
 func (t *Task) deleteRecord() {
 	s := t.update(func(s *state) {
-		if s.custody == owned {
-			s.custody = deleted
+		if s.ownership == owned {
+			s.ownership = deleted
 		}
 	})
 	t.manager.storage.setUnsaved(t, false)
-	if s.custody == deleted {
+	if s.ownership == deleted {
 		t.manager.storage.warn(store.Disown(t.folder))
 	}
 }
@@ -139,7 +139,7 @@ func (t *Task) deleteRecord() {
 // deleteFiles is for a task that takes no more output.
 func (t *Task) deleteFiles() {
 	t.deleteRecord()
-	if t.state.Load().custody == deleted {
+	if t.state.Load().ownership == deleted {
 		t.manager.storage.warn(store.Remove(t.folder))
 	}
 }

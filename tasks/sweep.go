@@ -79,7 +79,7 @@ type candidate struct {
 	task   *Task // nil if this manager does not know it
 }
 
-func (c *candidate) owned() bool { return c.task != nil && c.task.state.Load().custody == owned }
+func (c *candidate) owned() bool { return c.task != nil && c.task.state.Load().ownership == owned }
 
 // shrink returns how many bytes it freed.
 func (c *candidate) shrink() (freed int64) {
@@ -96,7 +96,7 @@ func (c *candidate) shrink() (freed int64) {
 func (t *Task) shrink() (freed int64) {
 	t.changing.Lock()
 	defer t.changing.Unlock()
-	if t.state.Load().custody != owned {
+	if t.state.Load().ownership != owned {
 		return 0
 	}
 	return t.output.shrink()

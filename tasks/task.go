@@ -35,6 +35,19 @@ func (t *Task) Snapshot() Snapshot { return t.state.Load().snapshot }
 // ByModel reports whether the model started the task, which is known only until a restart.
 func (t *Task) ByModel() bool { return t.byModel }
 
+// Background marks the task as moved to the background, gives it a chip, and
+// ends every wait on it. It does nothing to a finished task.
+func (t *Task) Background() {
+	t.update(func(s *state) {
+		if !s.finished() {
+			s.backgrounded = true
+			s.backgroundings++
+			s.delivery.showChip()
+		}
+	})
+	t.trimChat()
+}
+
 // setFirstState must come before the task is known to any other goroutine.
 func (t *Task) setFirstState(first state) {
 	first.derive()
@@ -45,16 +58,27 @@ func (t *Task) setFirstState(first state) {
 // update is the one way in which a task changes: the change is stored, then
 // published. It returns the new state. change runs under t.changing, and must not block.
 func (t *Task) update(change func(*state)) *state {
+	old, next := t.replaceState(change)
+	if !old.finished() && next.finished() && next.snapshot.Outcome.NeverRan {
+		// This is what a runner does for a task that has had a process.
+		t.output.finish(0)
+		t.trimChat()
+		t.manager.registry.live.Done()
+	}
+	return next
+}
+
+func (t *Task) replaceState(change func(*state)) (old, current *state) {
 	t.changing.Lock()
 	defer t.changing.Unlock()
-	old := t.state.Load()
+	old = t.state.Load()
 	next := *old
 	change(&next)
-	next.dropStaleHeld(old)
+	next.dropStaleProposal(old)
 	next.derive()
 	next.countIdle(old)
 	if next == *old {
-		return old
+		return old, old
 	}
 	if next.stored() != old.stored() {
 		t.manager.storage.save(t, &next)
@@ -65,23 +89,7 @@ func (t *Task) update(change func(*state)) *state {
 	next.replaced = make(chan struct{})
 	t.manager.registry.publish(t, old, &next)
 	close(old.replaced)
-	return &next
-}
-
-// updateRunning is update for the running stage, and does nothing in any other.
-func (t *Task) updateRunning(change func(*running)) {
-	t.update(func(s *state) {
-		if stage, is := s.stage.(running); is {
-			change(&stage)
-			s.stage = stage
-		}
-	})
-}
-
-// running returns the zero value in any other stage.
-func (t *Task) running() running {
-	stage, _ := t.state.Load().stage.(running)
-	return stage
+	return old, &next
 }
 
 // await blocks until the state satisfies done, or until abort closes.

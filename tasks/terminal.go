@@ -5,6 +5,7 @@ import (
 
 	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/pty"
+	"github.com/chipd/chipd/tasks/internal/guess"
 )
 
 // terminal is all that a task needs of the system. pty.Terminal documents the methods.
@@ -38,10 +39,8 @@ type console interface {
 
 // observer tells the monitor what they are doing.
 type observer interface {
-	Observe() pty.Activity
+	guess.System
 	Reaped() <-chan struct{}
-	Ports() []int
-	WatchesFiles() bool
 	SandboxReport() sandbox.Report
 }
 

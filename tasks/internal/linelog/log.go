@@ -50,7 +50,7 @@ func (l *Log) Checkpoint(live []byte) {
 	}
 	w.flush()
 	// Output may stop here for days, so give back the room that a burst needed.
-	w.buffer, w.lent = append([]byte(nil), w.buffer...), false
+	w.buffer, w.shared = append([]byte(nil), w.buffer...), false
 	if w.index.Edits() != w.savedEdits || w.cut != w.store.savedCut {
 		w.saveIndex()
 	}
@@ -120,7 +120,7 @@ func (l *Log) View(live []byte) View {
 	s.open, s.recent = true, w.recent
 	finished, unfinished := w.buffer[:w.unfinished], w.buffer[w.unfinished:]
 	dropped, live := w.dropped, slices.Clone(live)
-	w.lent = true
+	w.shared = true
 	return newView(func() *state {
 		s.addBuffer(finished)
 		s.setLive(joinLive(unfinished, dropped, live))

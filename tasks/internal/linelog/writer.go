@@ -20,10 +20,10 @@ type writer struct {
 	recent  []string // the last non-blank lines in store; replaced, never changed
 
 	// buffer holds finished lines and, from unfinished on, the start of the next.
-	// While lent, views share it, so it may only be appended to.
+	// While shared, views share it, so it may only be appended to.
 	buffer     []byte
 	unfinished int
-	lent       bool
+	shared     bool
 	dropped    int64 // bytes missing from the middle of the unfinished line
 
 	cut        int64 // bytes that finished lines lost
@@ -50,8 +50,8 @@ func (w *writer) append(piece []byte) {
 
 // own makes the buffer safe to overwrite.
 func (w *writer) own() {
-	if w.lent {
-		w.buffer, w.lent = slices.Clone(w.buffer), false
+	if w.shared {
+		w.buffer, w.shared = slices.Clone(w.buffer), false
 	}
 }
 
@@ -67,8 +67,8 @@ func (w *writer) flush() {
 	if w.needsIndex() {
 		w.addToIndex(first, lines)
 	}
-	if w.lent {
-		w.buffer, w.lent = make([]byte, 0, min(cap(w.buffer), 2*batchBytes)), false
+	if w.shared {
+		w.buffer, w.shared = make([]byte, 0, min(cap(w.buffer), 2*batchBytes)), false
 	}
 	w.buffer, w.unfinished = append(w.buffer[:0], rest...), 0
 }

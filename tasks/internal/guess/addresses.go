@@ -1,4 +1,4 @@
-package tasks
+package guess
 
 import (
 	"bytes"
@@ -20,10 +20,11 @@ type address struct {
 	port int
 }
 
-// addresses holds the first URL that was printed for each port.
-type addresses []address
+// Addresses holds the first URL that was printed for each port.
+type Addresses []address
 
-func (a *addresses) collect(text []byte) {
+// Collect adds the local URLs in the text.
+func (a *Addresses) Collect(text []byte) {
 	for {
 		at := bytes.Index(text, []byte("://"))
 		if at < 0 {
@@ -38,7 +39,7 @@ func (a *addresses) collect(text []byte) {
 }
 
 // listenedOn returns the first whose port is among the ports, or the zero address.
-func (a addresses) listenedOn(ports []int) address {
+func (a Addresses) listenedOn(ports []int) address {
 	for _, printed := range a {
 		if slices.Contains(ports, printed.port) {
 			return printed

@@ -1,6 +1,4 @@
-//go:build unix
-
-package tasks
+package guess
 
 import (
 	"testing"
@@ -9,7 +7,7 @@ import (
 )
 
 func TestLocalURLsAreFoundAsServersPrintThem(t *testing.T) {
-	for text, want := range map[string]addresses{
+	for text, want := range map[string]Addresses{
 		"  ➜  Local:   http://localhost:5173/":                     {{"http://localhost:5173/", 5173}},
 		"port 8000 (http://0.0.0.0:8000/) ...":                     {{"http://0.0.0.0:8000/", 8000}},
 		"running on [http://127.0.0.1:8000].":                      {{"http://127.0.0.1:8000", 8000}},
@@ -18,8 +16,8 @@ func TestLocalURLsAreFoundAsServersPrintThem(t *testing.T) {
 		"http://localhost:81/a, http://127.0.0.1:81/b":             {{"http://localhost:81/a", 81}},
 		"http://example.com:80 ws://localhost:1 http://xlocalhost": nil,
 	} {
-		var found addresses
-		found.collect([]byte(text))
+		var found Addresses
+		found.Collect([]byte(text))
 		assert.Equal(t, want, found, text)
 	}
 }

@@ -1,10 +1,12 @@
-package tasks
+package guess
 
 import (
 	"bytes"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
 const (
@@ -32,28 +34,23 @@ var (
 	isBlankField = pattern(`:\s*[_*]{8,}`) // as pinentry draws it
 )
 
-// question is what the screen asks, if a process should turn out to want an answer.
-type question struct {
-	text       string // masked
+// Question is what the screen asks, if a process should turn out to want an answer.
+type Question struct {
+	text       string
 	menu       bool
 	fullScreen bool
 }
 
-// question returns a menu's heading, else the cursor's line, else the last line printed.
-func (o *output) question() question {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.live == nil {
-		return question{}
-	}
-	cursor, masked := o.live.screen.Cursor(), o.unsettled()
-	lines := o.log.View(masked).Last(maxMenuLines)
-	q := question{text: o.live.secrets.Text(cursor.Line), fullScreen: cursor.Alternate}
+// QuestionOn returns a menu's heading, else the cursor's line, else the last line printed.
+// The text ends with what is on the screen, which is also given by itself. All three are masked.
+func QuestionOn(screen Screen, text linelog.View, onScreen []byte) Question {
+	lines := text.Last(maxMenuLines)
+	q := Question{text: screen.CursorLine, fullScreen: screen.FullScreen}
 	// Masked by itself, a line does not show that it is part of a private key.
-	if q.text == "" || !bytes.Contains(masked, []byte(q.text)) {
+	if q.text == "" || !bytes.Contains(onScreen, []byte(q.text)) {
 		q.text = strings.Join(lines[max(len(lines)-1, 0):], "")
 	}
-	if cursor.Hidden && !cursor.Alternate {
+	if screen.CursorHidden && !screen.FullScreen {
 		for i, line := range slices.Backward(lines) {
 			if isMenuHeading(line) {
 				q.text, q.menu = line, slices.ContainsFunc(lines[i+1:], isMenuOption)
@@ -65,9 +62,9 @@ func (o *output) question() question {
 	return q
 }
 
-// wantsSecret judges a program that has left line mode. That turns echo off for
+// WantsSecret judges a program that has left line mode. That turns echo off for
 // every kind of question, so only its words can tell.
-func (q question) wantsSecret() bool {
+func (q Question) WantsSecret() bool {
 	if q.menu || !namesSecret(q.text) || isAboutSecret(q.text) {
 		return false
 	}

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	replayBytes  = 256 << 10 // what a new watcher gets of the past
+	replayBytes  = 256 << 10 // what a new viewer gets of the past
 	endingBytes  = 64 << 10  // what a finished task keeps of them, for its colours
-	backlogBytes = 4 << 20   // what a watcher may fall behind before it skips
+	backlogBytes = 4 << 20   // what a viewer may fall behind before it skips
 )
 
 // tail keeps the last bytes of a stream, growing only as needed.
@@ -38,8 +38,8 @@ func (t *tail) contents() []byte {
 
 // rawStream is a working task's unmasked bytes. They are never stored.
 type rawStream struct {
-	recent   tail
-	watchers []*Watcher
+	recent  tail
+	viewers []*Viewer
 }
 
 func (r *rawStream) write(p []byte) {
@@ -47,16 +47,16 @@ func (r *rawStream) write(p []byte) {
 		return
 	}
 	r.recent.write(p, replayBytes)
-	for _, w := range r.watchers {
-		w.backlog.write(p, backlogBytes)
-		notify(w.more)
+	for _, v := range r.viewers {
+		v.backlog.write(p, backlogBytes)
+		notify(v.more)
 	}
 }
 
 func (r *rawStream) end() {
-	for _, w := range r.watchers {
-		w.ended = true
-		notify(w.more)
+	for _, v := range r.viewers {
+		v.ended = true
+		notify(v.more)
 	}
 }
 
@@ -75,10 +75,10 @@ func (o *output) colouredEnding() string {
 	return string(raw)
 }
 
-// Watcher follows a task's raw output for a terminal view. It never slows the
+// Viewer follows a task's raw output for a terminal view. It never slows the
 // task: one that falls behind skips.
-type Watcher struct {
-	Cols, Rows int // the terminal's size when watching began
+type Viewer struct {
+	Cols, Rows int // the terminal's size when it was opened
 
 	output *output
 	more   chan struct{}
@@ -88,55 +88,49 @@ type Watcher struct {
 	ended   bool
 }
 
-// Watch begins with the last 256 KiB, or with the text of a finished task.
-func (t *Task) Watch() *Watcher { return t.watch("") }
-
-// WatchInColour is Watch, but a finished task that still has its chip gives its
-// last 64 KiB as they were printed, unmasked, if they have escape codes.
-func (t *Task) WatchInColour() *Watcher {
-	stage, _ := t.state.Load().stage.(finished)
-	return t.watch(stage.ending)
-}
-
-func (t *Task) watch(ending string) *Watcher {
+// OpenViewer begins with the last 256 KiB, or with the text of a finished task. With
+// inColour, a finished task that still has its chip gives its last 64 KiB as they
+// were printed, unmasked, if they have escape codes.
+func (t *Task) OpenViewer(inColour bool) *Viewer {
+	end, _ := t.state.Load().stage.(finished)
 	o := t.output
-	w := &Watcher{output: o, more: make(chan struct{}, 1)}
-	defer notify(w.more)
+	v := &Viewer{output: o, more: make(chan struct{}, 1)}
+	defer notify(v.more)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	w.Cols, w.Rows = o.cols, o.rows
+	v.Cols, v.Rows = o.cols, o.rows
 	if o.live != nil {
-		w.backlog.bytes = o.live.raw.recent.contents()
-		o.live.raw.watchers = append(o.live.raw.watchers, w)
-		return w
+		v.backlog.bytes = o.live.raw.recent.contents()
+		o.live.raw.viewers = append(o.live.raw.viewers, v)
+		return v
 	}
-	if ending != "" {
-		w.backlog.bytes = []byte(ending)
+	if inColour && end.ending != "" {
+		v.backlog.bytes = []byte(end.ending)
 	} else if text := o.log.View(nil).Digest(linelog.Cursor{}, replayBytes).Text; text != "" {
-		w.backlog.bytes = []byte(strings.ReplaceAll(text+"\n", "\n", "\r\n"))
+		v.backlog.bytes = []byte(strings.ReplaceAll(text+"\n", "\n", "\r\n"))
 	}
-	w.ended = true
-	return w
+	v.ended = true
+	return v
 }
 
 // More receives when Take may have something new.
-func (w *Watcher) More() <-chan struct{} { return w.more }
+func (v *Viewer) More() <-chan struct{} { return v.more }
 
 // Take returns the bytes since the last call, how many before them were
 // skipped, and whether they are the last.
-func (w *Watcher) Take() (data []byte, skipped int64, ended bool) {
-	w.output.mu.Lock()
-	taken, ended := w.backlog, w.ended
-	w.backlog = tail{}
-	w.output.mu.Unlock()
+func (v *Viewer) Take() (data []byte, skipped int64, ended bool) {
+	v.output.mu.Lock()
+	taken, ended := v.backlog, v.ended
+	v.backlog = tail{}
+	v.output.mu.Unlock()
 	return taken.contents(), taken.dropped, ended
 }
 
-// Close stops watching. Repeating it is harmless.
-func (w *Watcher) Close() {
-	w.output.mu.Lock()
-	defer w.output.mu.Unlock()
-	if live := w.output.live; live != nil {
-		live.raw.watchers = slices.DeleteFunc(live.raw.watchers, func(other *Watcher) bool { return other == w })
+// Close ends the following. Repeating it is harmless.
+func (v *Viewer) Close() {
+	v.output.mu.Lock()
+	defer v.output.mu.Unlock()
+	if live := v.output.live; live != nil {
+		live.raw.viewers = slices.DeleteFunc(live.raw.viewers, func(other *Viewer) bool { return other == v })
 	}
 }
