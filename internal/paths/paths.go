@@ -1,8 +1,10 @@
-// Package paths spells the paths of files and folders as this system does.
+// Package paths spells, resolves and compares the paths of files and folders as this system does.
 package paths
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 
 	"go.lsp.dev/uri"
 )
@@ -19,12 +21,17 @@ func FromURI(location string) (path string, ok bool) {
 	return clean(location), filepath.IsAbs(location)
 }
 
-// Canonical is the same for every spelling of a folder that exists: links are
-// followed, and where case is ignored, it has that of the names on disk.
-func Canonical(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return clean(path)
+// Inside reports whether the path is the folder or lies below it. It compares
+// names only, so both must be clean, and resolved if links matter. Nothing is inside "".
+func Inside(path, folder string) bool {
+	end := len(folder)
+	if end == 0 || len(path) < end || !sameSpelling(path[:end], folder) {
+		return false
 	}
-	return asOnDisk(resolved)
+	return len(path) == end || os.IsPathSeparator(path[end]) || os.IsPathSeparator(folder[end-1])
+}
+
+// InsideAny reports whether the path is Inside one of the folders.
+func InsideAny(path string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return Inside(path, folder) })
 }

@@ -12,3 +12,5 @@ import (
 func pathOf(location uri.URI) string { return location.Path() }
 
 func clean(path string) string { return filepath.Clean(path) }
+
+func sameSpelling(a, b string) bool { return a == b }

@@ -18,3 +18,5 @@ func clean(path string) string {
 	}
 	return path
 }
+
+func sameSpelling(a, b string) bool { return strings.EqualFold(a, b) }

@@ -1,15 +1,13 @@
 package policy
 
 import (
-	"errors"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/chipd/chipd/internal/atomicfile"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
 
@@ -122,16 +120,7 @@ func (a *Always) Text() string {
 	return SpellOut("In this workspace, let " + strings.Join(phrases, ", and let "))
 }
 
-// Store appends the rules to the policy's workspaceFile, in one write, so that
-// answers from several servers do not mix.
+// Store adds the rules to the policy's workspaceFile. If it fails, the file is as it was.
 func (a *Always) Store() error {
-	if err := os.MkdirAll(filepath.Dir(a.path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(a.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString("\n" + string(a.toml))
-	return errors.Join(err, file.Close())
+	return atomicfile.Update(a.path, func(old []byte) ([]byte, error) { return slices.Concat(old, []byte("\n"), a.toml), nil })
 }

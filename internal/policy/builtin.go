@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
 
@@ -138,6 +139,6 @@ func (p Policy) removesProject(c script.Sighting) bool {
 		if c.Dir == "" && !filepath.IsAbs(path) && path[0] != '~' {
 			return false
 		}
-		return script.Within(script.Resolve(p.workspace().Join(c.Dir, path)), script.Resolve(p.Workspace))
+		return paths.Inside(paths.Resolve(p.Workspace), paths.Resolve(p.workspace().Join(c.Dir, path)))
 	})
 }

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 	"github.com/chipd/chipd/internal/sandbox"
 )
@@ -15,8 +16,8 @@ func (p Policy) checkoutNeeds(calls []script.Sighting) (needs []Need) {
 		if !p.Sandbox || c.Program() != "git" || !p.changesCheckout(c) {
 			continue
 		}
-		checkout, workspace := sandbox.Checkout(cmp.Or(c.Dir, p.Workspace), p.Home), script.Resolve(p.Workspace)
-		if checkout != workspace && script.Within(checkout, workspace) {
+		checkout, workspace := sandbox.Checkout(cmp.Or(c.Dir, p.Workspace), p.Home), paths.Resolve(p.Workspace)
+		if checkout != workspace && paths.Inside(workspace, checkout) {
 			needs = append(needs, Need(writePrefix+checkout))
 		}
 	}

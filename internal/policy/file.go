@@ -16,8 +16,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
 
@@ -42,7 +42,7 @@ func (p Policy) UserFile() string { return filepath.Join(p.Folder, "policy.toml"
 
 // workspaceFile holds the user's rules for this workspace, such as their "always" answers.
 func (p Policy) workspaceFile() string {
-	root := script.Resolve(p.Workspace)
+	root := paths.Resolve(p.Workspace)
 	hash := sha256.Sum256([]byte(root))
 	return filepath.Join(p.Folder, "workspaces", fmt.Sprintf("%.40s-%x.toml", filepath.Base(root), hash[:8]))
 }
@@ -155,7 +155,7 @@ func readRules(path string) (ruleSet, error) {
 }
 
 func parseRules(data []byte) (ruleSet, error) {
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	text, err := unicode.UTF8BOM.NewDecoder().String(string(data))
 	if err != nil {
 		return ruleSet{}, err
 	}
@@ -193,7 +193,7 @@ func withLine(err error, text string) error {
 	if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := wrong.Position()
 		if r := runeAt(text, line, column); r >= utf8.RuneSelf { // the library would name only its first byte
-			return fmt.Errorf("line %d: unexpected character %#U; use plain quotes and blanks", line, r)
+			return fmt.Errorf("line %d: unexpected character %#U; use plain quotes and blanks, and save it as UTF-8", line, r)
 		}
 		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(wrong.Error(), "toml: "))
 	}

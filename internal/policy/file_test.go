@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/encoding/unicode"
 )
 
 const sampleRules = `[[rule]]
@@ -24,13 +23,10 @@ grant = ["network"]
 `
 
 func TestRuleFilesLoadAsPeopleSaveThem(t *testing.T) {
-	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sampleRules)
-	require.NoError(t, err)
 	for name, text := range map[string]string{
 		"plain":           sampleRules,
 		"CRLF":            strings.ReplaceAll(sampleRules, "\n", "\r\n"),
 		"byte order mark": "\ufeff" + sampleRules,
-		"UTF-16":          utf16,
 		"letter case":     strings.NewReplacer("rule", "Rule", "command", "COMMAND", "deny", "Deny", "allow", "ALLOW", "network", "Network").Replace(sampleRules),
 		"blanks":          strings.NewReplacer(`= "`, `= " `, "git ", "git \t ").Replace(sampleRules),
 	} {
@@ -49,6 +45,7 @@ func TestBrokenFileMakesEverythingAskAndGivesItsLine(t *testing.T) {
 		{`"npm install"`, `"npm install`, "line 7: "},
 		{`"npm install"`, `“npm install”`, "line 7: unexpected character U+201C '“'"},
 		{` "npm install"`, "\u00a0'npm install'", "line 7: unexpected character U+00A0"},
+		{`[[rule]]`, "\xff\xfe[\x00", "line 1: unexpected character U+FFFD '\uFFFD'; use plain quotes and blanks, and save it as UTF-8"},
 		{`"allow"`, `"ａｓｋ"`, "line 8: decision must be"},
 		{`"npm install"`, `"npm *"`, "line 7: command must be"},
 		{`"npm install"`, `""`, "line 7: command must be"},

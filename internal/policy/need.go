@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chipd/chipd/internal/policy/internal/script"
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/sandbox"
 )
 
@@ -50,7 +50,7 @@ func (p Policy) resolve(need Need, dir string) (Need, error) {
 	if need.Path() == "" {
 		return need, nil
 	}
-	path := script.Resolve(p.workspace().Join(dir, need.Path()))
+	path := paths.Resolve(p.workspace().Join(dir, need.Path()))
 	if !filepath.IsAbs(path) {
 		return "", fmt.Errorf("the path of %.200q leads nowhere", need)
 	}
@@ -111,7 +111,8 @@ func (p Policy) ParseNeeds(texts []string, dir string) ([]Need, error) {
 // includes is true if one of the grants meets the need.
 func includes(grants []Need, need Need) bool {
 	return slices.ContainsFunc(grants, func(grant Need) bool {
-		return grant == need || grant == Unsandboxed || script.Within(grant.Path(), need.Path())
+		inside := grant.Path() != "" && paths.Inside(filepath.Clean(need.Path()), filepath.Clean(grant.Path()))
+		return grant == need || grant == Unsandboxed || inside
 	})
 }
 

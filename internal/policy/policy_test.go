@@ -28,6 +28,7 @@ func newPlace(t testing.TB, sandbox bool, rules string) place {
 	p.write(home+"/.ssh/key", "")
 	require.NoError(t, os.Symlink(home+"/.ssh", p.Workspace+"/out"))
 	require.NoError(t, os.Symlink(home+"/missing", p.Workspace+"/dangling"))
+	require.NoError(t, os.Symlink("loop", p.Workspace+"/loop"))
 	return p
 }
 
@@ -296,7 +297,7 @@ func TestNeedToWriteNamesWhatWouldBeGranted(t *testing.T) {
 	for need, want := range map[string]string{"write:out/key": "/.ssh/key", "Write: ~/.ssh/new": "/.ssh", "write:../new/": "/new/"} {
 		assert.Equal(t, []Need{Need("write:" + p.Home + want)}, p.check("make", need).Needs)
 	}
-	for _, wrong := range []string{"write:", "internet", "network:x", "write:dangling"} {
+	for _, wrong := range []string{"write:", "internet", "network:x", "write:loop"} {
 		_, err := p.ParseNeeds([]string{wrong}, p.Workspace)
 		assert.Error(t, err, wrong)
 	}

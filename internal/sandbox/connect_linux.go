@@ -8,6 +8,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/paths"
 )
 
 const (
@@ -115,7 +117,7 @@ func (b *broker) connectUnix(c call, socket int, name []byte) error {
 	if b.profile.mayConnect(target) {
 		return unix.Connect(socket, &unix.SockaddrUnix{Name: descriptorPath(pinned)})
 	}
-	if !withinAny(target, lookupServices) {
+	if !paths.InsideAny(target, lookupServices) {
 		b.add(b.refusedWrite(target, target))
 	}
 	return unix.EACCES
@@ -124,8 +126,8 @@ func (b *broker) connectUnix(c call, socket int, name []byte) error {
 // mayConnect allows the Unix sockets in the command's own folders. Another one
 // must be granted by name, since a service does more than a file.
 func (p *Profile) mayConnect(socket string) bool {
-	own := within(socket, p.workspace) || within(socket, p.temp)
-	return (own || slices.Contains(p.granted, socket)) && !withinAny(socket, p.hidden)
+	own := paths.Inside(socket, p.workspace) || paths.Inside(socket, p.temp)
+	return (own || slices.Contains(p.granted, socket)) && !paths.InsideAny(socket, p.hidden)
 }
 
 // giveMuteSocket answers a request for a datagram socket with one that cannot

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/chipd/chipd/internal/paths"
 )
 
 // gitSettings make Git run something, or send it to a folder that could. They
@@ -23,8 +25,8 @@ var sharedGitFiles = []string{"packed-refs", "packed-refs.lock", "packed-refs.ne
 // or "". The home folder and those above it do not count: a repository there holds
 // the user's settings, and no project.
 func Checkout(folder, home string) string {
-	home = resolve(home)
-	for folder = resolve(folder); !within(home, folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+	home = paths.Canonical(home)
+	for folder = paths.Canonical(folder); !paths.Inside(home, folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
 			return folder
 		}
@@ -62,7 +64,7 @@ func (p *Profile) allowWorktree(dotGit, own string) (settings []string) {
 	// A command may have written the pointer, so it counts only if a
 	// repository that no command could write to points back.
 	main := filepath.Dir(worktrees)
-	if !withinAny(own, p.writable) && resolveFrom(own, readLine(backPointer)) == dotGit {
+	if !paths.InsideAny(own, p.writable) && resolveFrom(own, readLine(backPointer)) == dotGit {
 		p.allowFolders(append(below(main, sharedGitParts), own)...)
 		p.lent = below(main, sharedGitFiles)
 		all, _ := os.ReadDir(worktrees) // without them only "git gc" fails, which trims the log of each
@@ -76,9 +78,9 @@ func (p *Profile) allowWorktree(dotGit, own string) (settings []string) {
 
 // allowFolders makes those writable that exist and lie behind no link, which a
 // command of another workspace could have left there.
-func (p *Profile) allowFolders(paths ...string) {
-	for _, path := range paths {
-		if isFolder(path) && resolve(path) == path {
+func (p *Profile) allowFolders(folders ...string) {
+	for _, path := range folders {
+		if isFolder(path) && paths.Canonical(path) == path {
 			p.writable = append(p.writable, path)
 		}
 	}
@@ -98,7 +100,7 @@ func resolveFrom(folder, path string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(folder, path)
 	}
-	return resolve(path)
+	return paths.Canonical(path)
 }
 
 // readLine returns the text of a one-line regular file, or nothing.

@@ -9,6 +9,8 @@ import (
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/paths"
 )
 
 const (
@@ -53,18 +55,18 @@ func (o order) applyLandlock() error {
 
 // allBut returns the paths that make up a folder without the excluded ones,
 // since Landlock can only add. Links are left out, as they might lead to those.
-func allBut(folder string, excluded []string) (paths []string) {
+func allBut(folder string, excluded []string) (parts []string) {
 	if slices.Contains(excluded, folder) {
 		return nil
 	}
-	if !slices.ContainsFunc(excluded, func(path string) bool { return within(path, folder) }) {
+	if !slices.ContainsFunc(excluded, func(path string) bool { return paths.Inside(path, folder) }) {
 		return []string{folder}
 	}
 	entries, _ := os.ReadDir(folder) // what cannot be listed stays unreadable
 	for _, entry := range entries {
 		if entry.Type()&fs.ModeSymlink == 0 {
-			paths = append(paths, allBut(filepath.Join(folder, entry.Name()), excluded)...)
+			parts = append(parts, allBut(filepath.Join(folder, entry.Name()), excluded)...)
 		}
 	}
-	return paths
+	return parts
 }

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/chipd/chipd/internal/paths"
 )
 
 // projectSettings and userSettings make an editor, an agent or a shell run
@@ -45,7 +47,7 @@ func newUser(env []string) user {
 		u.env[name] = value
 	}
 	if home := cmp.Or(u.env["HOME"], os.Getenv("HOME")); filepath.IsAbs(home) {
-		u.home = resolve(home)
+		u.home = paths.Canonical(home)
 	}
 	return u
 }

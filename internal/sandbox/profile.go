@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/chipd/chipd/internal/paths"
 )
 
 // Request says what a command may do beyond the default. Its paths are absolute.
@@ -58,9 +60,9 @@ func newProfile(r Request, layers []string) (*Profile, error) {
 			return nil, fmt.Errorf("the sandbox needs an absolute path, not %q", path)
 		}
 	}
-	p := &Profile{layers: layers, workspace: resolve(r.Workspace), network: r.Network}
+	p := &Profile{layers: layers, workspace: paths.Canonical(r.Workspace), network: r.Network}
 	digest := sha256.Sum256([]byte(p.workspace))
-	p.temp = filepath.Join(resolve(os.TempDir()), fmt.Sprintf("chipd-%d-%x", os.Geteuid(), digest[:4]))
+	p.temp = filepath.Join(paths.Canonical(os.TempDir()), fmt.Sprintf("chipd-%d-%x", os.Geteuid(), digest[:4]))
 	if err := p.grant(r.Write); err != nil {
 		return nil, err
 	}
@@ -72,13 +74,13 @@ func newProfile(r Request, layers []string) (*Profile, error) {
 	p.writable = outermost(p.writable)
 
 	for _, path := range slices.Concat(gitSettings, below(p.workspace, projectSettings), below(user.home, userSettings)) {
-		if withinAny(path, p.writable) && !p.opens(resolve(path)) {
+		if paths.InsideAny(path, p.writable) && !p.opens(paths.Canonical(path)) {
 			p.readOnly = append(p.readOnly, path)
 		}
 	}
 	for _, path := range below(user.home, credentials) {
-		if exists(path) && !p.opens(resolve(path)) {
-			p.hidden = append(p.hidden, resolve(path))
+		if exists(path) && !p.opens(paths.Canonical(path)) {
+			p.hidden = append(p.hidden, paths.Canonical(path))
 		}
 	}
 	if err := p.hidePrivate(r.Private); err != nil {
@@ -93,7 +95,7 @@ func newProfile(r Request, layers []string) (*Profile, error) {
 // granted, the nearest folder above it that does. A missing path that ends in a
 // slash stays as it is, and that folder is made when the command starts.
 func Grantable(path string) string {
-	target := resolve(path)
+	target := paths.Canonical(path)
 	if strings.HasSuffix(path, "/") && !exists(target) {
 		return target + "/"
 	}
@@ -103,9 +105,9 @@ func Grantable(path string) string {
 	return target
 }
 
-func (p *Profile) grant(paths []string) error {
-	for _, path := range paths {
-		target := resolve(path)
+func (p *Profile) grant(wanted []string) error {
+	for _, path := range wanted {
+		target := paths.Canonical(path)
 		if !exists(target) {
 			if !strings.HasSuffix(path, "/") {
 				return fmt.Errorf("%s does not exist, so it cannot be granted; ask for write:%s", path, Grantable(path))
@@ -131,17 +133,17 @@ func (p *Profile) allowCaches(u user) {
 			}
 			p.missing = append(p.missing, c.path)
 		}
-		p.writable = append(p.writable, resolve(c.path))
+		p.writable = append(p.writable, paths.Canonical(c.path))
 	}
 }
 
 func (p *Profile) hidePrivate(folders []string) error {
 	for _, folder := range folders {
-		folder = resolve(folder)
+		folder = paths.Canonical(folder)
 		if p.opens(folder) {
 			return fmt.Errorf("%s is chipd's own, and no sandboxed command may write in it", folder)
 		}
-		if withinAny(folder, p.writable) {
+		if paths.InsideAny(folder, p.writable) {
 			if !p.subtracts() {
 				return fmt.Errorf("chipd's own folder %s lies in a writable one, and this machine cannot make the mount namespace that would hide it", folder)
 			}
@@ -154,7 +156,7 @@ func (p *Profile) hidePrivate(folders []string) error {
 
 // opens reports whether the workspace or a grant names the path or something in it.
 func (p *Profile) opens(path string) bool {
-	return within(p.workspace, path) || slices.ContainsFunc(p.granted, func(grant string) bool { return within(grant, path) })
+	return paths.Inside(p.workspace, path) || slices.ContainsFunc(p.granted, func(grant string) bool { return paths.Inside(grant, path) })
 }
 
 // protects reports whether a path of readOnly can be made so. What does not
@@ -162,13 +164,13 @@ func (p *Profile) opens(path string) bool {
 func (p *Profile) protects(path string) bool { return p.subtracts() && exists(path) }
 
 // protected returns the paths of readOnly that can be made so, without links.
-func (p *Profile) protected() (paths []string) {
+func (p *Profile) protected() (kept []string) {
 	for _, path := range p.readOnly {
-		if p.protects(path) && withinAny(resolve(path), p.writable) {
-			paths = append(paths, resolve(path))
+		if p.protects(path) && paths.InsideAny(paths.Canonical(path), p.writable) {
+			kept = append(kept, paths.Canonical(path))
 		}
 	}
-	return outermost(paths)
+	return outermost(kept)
 }
 
 // subtracts reports whether a part of a writable folder can be protected.
@@ -180,7 +182,7 @@ func (p *Profile) has(layer string) bool { return slices.Contains(p.layers, laye
 func (p *Profile) makeFolders() error {
 	for _, folder := range p.missing {
 		err := os.MkdirAll(folder, 0o700)
-		if err != nil && (withinAny(folder, p.granted) || withinAny(folder, p.private)) {
+		if err != nil && (paths.InsideAny(folder, p.granted) || paths.InsideAny(folder, p.private)) {
 			return err // only a cache can be done without
 		}
 	}

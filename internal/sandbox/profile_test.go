@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/paths"
 )
 
 // shortTempDir leaves room for a socket's name, and has no links.
@@ -14,7 +16,7 @@ func shortTempDir(t *testing.T) string {
 	dir, err := os.MkdirTemp("", "s") //nolint:usetesting // its name would hold the test's
 	require.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
-	return resolve(dir)
+	return paths.Canonical(dir)
 }
 
 func TestGrantableIsWhatExists(t *testing.T) {

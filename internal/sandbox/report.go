@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/chipd/chipd/internal/paths"
 )
 
 // The kinds of refusal.
@@ -55,7 +57,7 @@ type recorder struct {
 func newRecorder(p *Profile) *recorder {
 	r := &recorder{fingerprints: map[string]string{}}
 	for _, path := range p.readOnly {
-		if !p.protects(path) || resolve(path) != path { // a link can be replaced
+		if !p.protects(path) || paths.Canonical(path) != path { // a link can be replaced
 			r.fingerprints[path] = fingerprint(path)
 		}
 	}
@@ -84,7 +86,7 @@ func fingerprint(root string) string {
 		return ""
 	}
 	sum, seen := sha256.New(), 0
-	_ = filepath.WalkDir(resolve(root), func(path string, _ fs.DirEntry, _ error) error { // what cannot be read counts by its name
+	_ = filepath.WalkDir(paths.Canonical(root), func(path string, _ fs.DirEntry, _ error) error { // what cannot be read counts by its name
 		seen++
 		if seen > maxCompared {
 			return fs.SkipAll

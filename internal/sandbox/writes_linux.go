@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/paths"
 )
 
 // effect is what a system call does to its paths.
@@ -220,17 +222,17 @@ func realPath(path string) string {
 }
 
 func (b *broker) mayWrite(target, need string) bool {
-	writable := withinAny(need, b.profile.writable) || withinAny(need, devices)
-	return writable && !withinAny(target, b.protected) && !withinAny(target, b.profile.hidden)
+	writable := paths.InsideAny(need, b.profile.writable) || paths.InsideAny(need, devices)
+	return writable && !paths.InsideAny(target, b.protected) && !paths.InsideAny(target, b.profile.hidden)
 }
 
 // refusedWrite words the narrowest grant for a target, which needs the other path to be writable.
 func (b *broker) refusedWrite(target, need string) Refusal {
-	if withinAny(target, b.profile.private) {
+	if paths.InsideAny(target, b.profile.private) {
 		return Refusal{Kind: Write, Target: target}
 	}
 	for _, settings := range b.protected {
-		if within(target, settings) {
+		if paths.Inside(target, settings) {
 			need = settings // only that lifts the protection
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/chipd/chipd/internal/atomicfile"
 	"github.com/chipd/chipd/tasks/internal/digest"
-	"github.com/chipd/chipd/tasks/internal/fault"
 )
 
 // The notes that a log may have beside its segments.
@@ -44,7 +44,7 @@ func (n note) write(dir, name string) (size int64, err error) {
 	temp := filepath.Join(dir, tempName)
 	err = os.WriteFile(temp, data, 0o600)
 	if err == nil {
-		err = fault.WhileInUse(func() error { return os.Rename(temp, filepath.Join(dir, name)) })
+		err = atomicfile.Move(temp, filepath.Join(dir, name))
 	}
 	if err != nil {
 		_ = os.Remove(temp)

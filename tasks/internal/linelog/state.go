@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
+	"github.com/chipd/chipd/internal/fault"
 	"github.com/chipd/chipd/tasks/internal/digest"
-	"github.com/chipd/chipd/tasks/internal/fault"
 )
 
 // A state is what a log held at one moment. Once a view has it, only unreadable changes.

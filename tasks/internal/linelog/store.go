@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/chipd/chipd/internal/fault"
 	"github.com/chipd/chipd/tasks/internal/digest"
-	"github.com/chipd/chipd/tasks/internal/fault"
 )
 
 const (

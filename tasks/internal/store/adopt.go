@@ -8,7 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/chipd/chipd/tasks/internal/fault"
+	"github.com/chipd/chipd/internal/fault"
+	"github.com/chipd/chipd/internal/filelock"
 )
 
 // Entry is a stored task.
@@ -74,7 +75,7 @@ func (s *Store) claim(chat string) (*os.File, error) {
 	if kept, ok := s.claims[chat]; ok {
 		return kept, nil
 	}
-	return tryLock(chat)
+	return filelock.Take(chat)
 }
 
 // endClaim keeps the lock until Close, unless the records now name their owner.

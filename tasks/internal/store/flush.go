@@ -7,10 +7,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"syscall"
 
-	"github.com/chipd/chipd/tasks/internal/fault"
+	"github.com/chipd/chipd/internal/fault"
 )
 
 // unflushed holds the folders that a power cut could still take changes from.
@@ -101,7 +102,11 @@ func flushFiles(folder string, withLog bool) error {
 }
 
 func flush(path string) error {
-	f, err := os.OpenFile(path, flushAccess, 0)
+	access := os.O_RDONLY
+	if runtime.GOOS == "windows" { // which flushes only what is open for writing
+		access = os.O_RDWR
+	}
+	f, err := os.OpenFile(path, access, 0)
 	if err != nil {
 		return err
 	}

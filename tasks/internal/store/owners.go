@@ -9,16 +9,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/chipd/chipd/tasks/internal/fault"
+	"github.com/chipd/chipd/internal/fault"
+	"github.com/chipd/chipd/internal/filelock"
 )
 
 // ErrLocked says that another server is adopting or sweeping just now.
-var ErrLocked = errors.New("another chipd holds the lock of the state folder")
+var ErrLocked = filelock.ErrHeld
 
 // exclusively runs f while no other server adopts or sweeps here. It does not
 // wait for its turn, but fails with ErrLocked.
 func (w workspace) exclusively(f func() error) error {
-	lock, err := tryLock(string(w))
+	lock, err := filelock.Take(string(w))
 	if err != nil {
 		return err
 	}
@@ -39,7 +40,7 @@ func (w workspace) register(owner string) (presence *os.File, err error) {
 	if err := os.WriteFile(draft, nil, 0o600); err != nil {
 		return nil, err
 	}
-	presence, err = tryLock(draft)
+	presence, err = filelock.Take(draft)
 	if err != nil {
 		return nil, err
 	}
@@ -74,11 +75,8 @@ func (w workspace) ownerNames() []string {
 // isDead reports whether the owner is known to be gone. In doubt it is not, so
 // that its tasks are left alone; the error is one that may pass.
 func (w workspace) isDead(owner string) (bool, error) {
-	locked, err := isLocked(w.ownerFile(owner))
-	if err != nil {
-		return errors.Is(err, fs.ErrNotExist), fault.IfTransient(err)
-	}
-	return !locked, nil
+	err := filelock.Probe(w.ownerFile(owner))
+	return err == nil || errors.Is(err, fs.ErrNotExist), fault.IfTransient(err)
 }
 
 func isOwnerName(name string) bool {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/chipd/chipd/internal/atomicfile"
 	"github.com/chipd/chipd/internal/sandbox"
 )
 
@@ -97,7 +98,7 @@ func (s *Store) Save(folder string, r Record) error {
 	if err != nil {
 		return err
 	}
-	return s.unflushed.change(folder, r.Outcome != nil, func() error { return replace(path+".new", path) })
+	return s.unflushed.change(folder, r.Outcome != nil, func() error { return atomicfile.Swap(path+".new", path) })
 }
 
 // load falls back on the record before, if a power cut has damaged the last.

@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/chipd/chipd/tasks/internal/fault"
+	"github.com/chipd/chipd/internal/fault"
 )
 
 // Store is one server's access to the tasks of one workspace. It is safe for

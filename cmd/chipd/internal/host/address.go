@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/filelock"
 	"github.com/chipd/chipd/server"
 )
 
@@ -64,7 +65,7 @@ func (h Host) pidPath() string { return filepath.Join(h.StateDir, "hosts", h.Key
 func (h Host) Running() bool {
 	conn, err := h.dial()
 	if err != nil {
-		return system.IsLocked(h.pidPath())
+		return filelock.Held(h.pidPath())
 	}
 	conn.Close()
 	return true

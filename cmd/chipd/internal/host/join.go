@@ -11,6 +11,7 @@ import (
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/filelock"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -77,7 +78,7 @@ func (h Host) greetPatiently(greeting hello) (*Link, error) {
 	for deadline := time.Now().Add(answerLimit); ; time.Sleep(retryPause) {
 		link, err := h.greet(greeting, answerLimit)
 		hungUp := errors.Is(err, errHungUp)
-		lostSocket := errors.Is(err, ErrNoHost) && system.IsLocked(h.pidPath())
+		lostSocket := errors.Is(err, ErrNoHost) && filelock.Held(h.pidPath())
 		switch {
 		case !hungUp && !lostSocket:
 			return link, err
@@ -190,7 +191,7 @@ func (h Host) errFrozen() error {
 // process says how a person finds the host's process.
 func (h Host) process() string {
 	pid, err := os.ReadFile(h.pidPath())
-	if err != nil || !system.IsLocked(h.pidPath()) {
+	if err != nil || !filelock.Held(h.pidPath()) {
 		return `its process, "chipd host"`
 	}
 	return fmt.Sprintf("its process %.20s", pid)

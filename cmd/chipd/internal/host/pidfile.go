@@ -1,12 +1,13 @@
 package host
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/filelock"
 )
 
 // restoreInterval is how often a host checks that its files are still there.
@@ -36,11 +37,14 @@ func takeLock(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	locked, err := system.TryLock(file)
-	if locked && isAt(file, path) {
+	err = filelock.TakeFile(file)
+	if err == nil && isAt(file, path) {
 		return file, nil
 	}
 	file.Close()
+	if errors.Is(err, filelock.ErrHeld) {
+		return nil, nil
+	}
 	return nil, err
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/Microsoft/go-winio"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/filelock"
 	"github.com/chipd/chipd/internal/winpipe"
 )
 
@@ -22,8 +22,8 @@ func (h Host) socketPath() string { return winpipe.Prefix + "chipd-" + h.Key() }
 func (h Host) dial() (stream, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), answerLimit)
 	defer cancel()
-	conn, err := winio.DialPipeContext(ctx, h.socketPath())                       // anonymously, so that a stranger's pipe cannot act as us
-	if errors.Is(err, context.DeadlineExceeded) && system.IsLocked(h.pidPath()) { // else it is closing
+	conn, err := winio.DialPipeContext(ctx, h.socketPath())                     // anonymously, so that a stranger's pipe cannot act as us
+	if errors.Is(err, context.DeadlineExceeded) && filelock.Held(h.pidPath()) { // else it is closing
 		return nil, h.errFrozen()
 	}
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/atomicfile"
 )
 
 const (
@@ -26,7 +26,7 @@ func (f Folder) Write(name, text string) error {
 		return err
 	}
 	defer f.prune()
-	return system.ReplaceFile(filepath.Join(string(f), name), []byte(text), 0o600)
+	return atomicfile.Write(filepath.Join(string(f), name), []byte(text), 0o600)
 }
 
 // Read returns "" if there is no such note.

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/cmd/chipd/internal/mcp"
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/paths"
 )
 
 var codex = Agent{Name: "codex", Title: "Codex", edits: codexEdits, limits: codexLimits, steps: codexSteps}
@@ -108,7 +108,7 @@ func codexSteps(s Setup) (steps []string) {
 func codexTrusts(config *settings.Document, project string) bool {
 	for folder, value := range config.Table("projects") {
 		entry, _ := value.(map[string]any)
-		if entry["trust_level"] == "trusted" && host.Contains(folder, project) {
+		if entry["trust_level"] == "trusted" && paths.Inside(paths.Canonical(project), paths.Canonical(folder)) {
 			return true
 		}
 	}

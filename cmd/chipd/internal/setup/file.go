@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
-	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/atomicfile"
 )
 
 // maxFileBytes allows for Claude Code's own file, which holds its history too.
@@ -183,5 +183,5 @@ func (f *file) write() error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return system.ReplaceFile(path, data, mode)
+	return atomicfile.Write(path, data, mode)
 }

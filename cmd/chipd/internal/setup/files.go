@@ -10,8 +10,9 @@ import (
 
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/atomicfile"
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/rpc"
-	"github.com/chipd/chipd/server"
 )
 
 // files are those that one setup has edited, or is about to.
@@ -23,7 +24,7 @@ type files struct {
 func digest(data []byte) string { return fmt.Sprintf("%.12x", sha256.Sum256(data)) }
 
 func (s Setup) recordPath() string {
-	scope := server.Canonical(s.Project)
+	scope := paths.Canonical(s.Project)
 	if s.User {
 		scope = s.Agent.edits(s)[0].path
 	}
@@ -155,7 +156,7 @@ func (all *files) store(records []fileRecord) error {
 	if err := os.MkdirAll(filepath.Dir(all.recordPath), 0o700); err != nil {
 		return err
 	}
-	return system.ReplaceFile(all.recordPath, rpc.Marshal(records), 0o600)
+	return atomicfile.Write(all.recordPath, rpc.Marshal(records), 0o600)
 }
 
 func removeIfEmpty(folders ...string) {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/cmd/chipd/internal/mcp"
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/policy"
 )
 
@@ -125,7 +125,7 @@ func geminiTrusts(user Setup) bool {
 		if trust == "TRUST_PARENT" {
 			folder = filepath.Dir(folder)
 		}
-		if trust != "DO_NOT_TRUST" && host.Contains(folder, user.Project) {
+		if trust != "DO_NOT_TRUST" && paths.Inside(paths.Canonical(user.Project), paths.Canonical(folder)) {
 			return true
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/procfs"
 )
 
 const (
@@ -53,19 +53,9 @@ func EnclosingTasks() (tasks []string) {
 }
 
 func lookUp(pid int) (process, error) {
-	const parentField, bornField = 1, 19 // counted from the one after the name, which may hold anything
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if err != nil {
-		return process{}, err
+	stat, found := procfs.ReadStat(pid)
+	if !found {
+		return process{}, os.ErrProcessDone
 	}
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) <= bornField {
-		return process{}, fmt.Errorf("/proc/%d/stat is cut short", pid)
-	}
-	parent, err := strconv.Atoi(fields[parentField])
-	if err != nil {
-		return process{}, err
-	}
-	born, err := strconv.ParseInt(fields[bornField], 10, 64)
-	return process{pid: pid, parent: parent, born: born}, err
+	return process{pid: pid, parent: stat.Parent, born: int64(stat.Born)}, nil
 }

@@ -13,20 +13,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// TryLock takes the file's exclusive lock if it is free, and never waits. The
-// lock lasts until every copy of the descriptor is closed.
-func TryLock(file *os.File) (locked bool, err error) { return flock(file, syscall.LOCK_EX) }
-
-func tryShare(file *os.File) (locked bool, err error) { return flock(file, syscall.LOCK_SH) }
-
-func flock(file *os.File, kind int) (locked bool, err error) {
-	err = syscall.Flock(int(file.Fd()), kind|syscall.LOCK_NB)
-	if errors.Is(err, syscall.EWOULDBLOCK) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
 // Detach keeps the keys and the hang-up of this process's terminal from the command.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 

@@ -42,23 +42,6 @@ func lookUp(pid int) (process, error) {
 	return process{pid: pid, born: born.Nanoseconds()}, err
 }
 
-// TryLock takes the file's exclusive lock if it is free, and never waits. The
-// lock lasts until the file is closed.
-func TryLock(file *os.File) (locked bool, err error) {
-	return lock(file, windows.LOCKFILE_EXCLUSIVE_LOCK)
-}
-
-// lock takes a byte far beyond the file's end, since nobody else can read what is locked.
-func lock(file *os.File, kind uint32) (locked bool, err error) {
-	err = windows.LockFileEx(windows.Handle(file.Fd()), kind|windows.LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &windows.Overlapped{OffsetHigh: 1})
-	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-func tryShare(file *os.File) (locked bool, err error) { return lock(file, 0) }
-
 // Detach keeps the keys and the closing of this process's console from the command.
 func Detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | leaveJob()}

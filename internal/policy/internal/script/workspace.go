@@ -1,9 +1,10 @@
 package script
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/chipd/chipd/internal/paths"
 )
 
 // A Workspace judges the paths in a command by the file system as it is now.
@@ -30,39 +31,12 @@ func (w Workspace) Holds(dir, path string) bool {
 	if strings.HasPrefix(path, "~") && path != "~" && path[1] != '/' {
 		return false
 	}
-	root, joined := Resolve(w.Root), w.Join(dir, path)
-	return Within(root, Resolve(joined)) && Within(root, Resolve(filepath.Clean(joined)))
+	root, joined := paths.Resolve(w.Root), w.Join(dir, path)
+	return paths.Inside(paths.Resolve(joined), root) && paths.Inside(paths.Resolve(filepath.Clean(joined)), root)
 }
 
 // Hides is true of a path in the workspace that is or is below a dot file.
 // Those hold the settings and hooks that other programs obey.
 func (w Workspace) Hides(dir, path string) bool {
-	return strings.Contains(strings.TrimPrefix(Resolve(w.Join(dir, path)), Resolve(w.Root)), "/.")
-}
-
-// Resolve follows the links in an absolute path whose end need not exist. It
-// returns "" if one leads nowhere, or the path is longer than any can be.
-func Resolve(path string) string {
-	const maxPath = 4096
-	if len(path) > maxPath {
-		return ""
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	parent, name := filepath.Split(strings.TrimRight(filepath.ToSlash(path), "/"))
-	if _, err := os.Lstat(path); err == nil || parent == "" || name == "" {
-		return ""
-	}
-	parent = Resolve(parent)
-	if _, err := os.Readlink(filepath.Join(parent, name)); err == nil || parent == "" {
-		return ""
-	}
-	return filepath.Join(parent, name)
-}
-
-// Within is true if the path is the folder or below it. Both must be clean.
-func Within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return folder != "" && err == nil && filepath.IsLocal(relative)
+	return strings.Contains(strings.TrimPrefix(paths.Resolve(w.Join(dir, path)), paths.Resolve(w.Root)), "/.")
 }

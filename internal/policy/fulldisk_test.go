@@ -1,0 +1,37 @@
+//go:build unix
+
+package policy
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// The limit on a file's size cuts a write short as a full disk does. It is the
+// whole process's, so this test must not be parallel.
+func TestAlwaysOnAFullDiskLeavesTheRuleFileWhole(t *testing.T) {
+	p := newPlace(t, true, "")
+	p.write(p.workspaceFile(), sampleRules)
+	always := p.check("curl example.com", "network").Always
+	require.NotNil(t, always)
+	var usual syscall.Rlimit
+	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: uint64(len(sampleRules) + 20), Max: usual.Max}))
+	err := always.Store()
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
+
+	require.ErrorIs(t, err, syscall.EFBIG)
+	stored, _ := os.ReadFile(p.workspaceFile())
+	assert.Equal(t, sampleRules, string(stored))
+	left, _ := os.ReadDir(filepath.Dir(p.workspaceFile()))
+	assert.Len(t, left, 1)
+	require.NoError(t, always.Store())
+	p.expect(Allow, "curl example.com", "network")
+	p.expect(Deny, "git push")
+}
