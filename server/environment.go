@@ -21,6 +21,7 @@ var unattended = map[string]*string{
 	"AWS_PAGER":            new(""),
 	"GIT_EDITOR":           new("true"),
 	"NX_TUI":               new("false"), // or Nx waits for a key after a failure
+	"GREP_COLORS":          new("ne"),    // or grep erases a line whose match ends in a carriage return
 	"ELECTRON_RUN_AS_NODE": nil,
 }
 

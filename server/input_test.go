@@ -129,7 +129,7 @@ func TestPasswordTypedKeyByKeyIsMaskedAsAWhole(t *testing.T) {
 		ed.typeInto(id, string(key))
 	}
 
-	assert.Equal(t, "Password:\ngot=[redacted], s e a m", ed.finalOutput(id))
+	assert.Equal(t, "Password: \ngot=[redacted], s e a m", ed.finalOutput(id))
 	ed.assertNowhere("sesame")
 }
 

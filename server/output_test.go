@@ -26,7 +26,7 @@ func TestOutputIsWhatAPersonWouldHaveSeen(t *testing.T) {
 		`printf '\033]0;title\007\033[3'; sleep 0.2; printf '1mred\033(B\033[m \033]8;;file:///x\033\\link\033]8;;\033\\ [1,2],\n'`: "red link [1,2],",
 		`echo '` + json + `'; printf 'a\tb\n'`:                         json + "\na\tb",
 		`printf 'a\360\237'; sleep 0.3; printf '\232\200b\n'`:          "a🚀b",
-		`printf 'a\000b\377c  \n\n\n'`:                                 "ab\uFFFDc",
+		`printf 'a\000b\377c  \n\n\n'`:                                 "ab\uFFFDc  \n\n",
 		`echo before; printf '\033[?1049hfull\033[?1049l'; echo after`: "before\nafter",
 		`echo before; printf '\033[H\033[2J\033[3J'; echo after`:       "before\nafter",
 	} {

@@ -159,7 +159,7 @@ func TestPasswordIsSecretAndItsAnswerIsNowhere(t *testing.T) {
 			ed.typeInto(id, "open sesame\n")
 
 			assert.Equal(t, wire.Prompt{ID: prompt.ID, Text: "Kennwort>", Secret: true}, prompt)
-			assert.Equal(t, "Kennwort>\ngot=[redacted]", ed.finalOutput(id))
+			assert.Equal(t, "Kennwort> \ngot=[redacted]", ed.finalOutput(id))
 			ed.Prepare()
 			ed.assertNowhere("sesame")
 		})

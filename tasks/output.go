@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/chipd/chipd/internal/verbatim"
 	"github.com/chipd/chipd/pty"
 	"github.com/chipd/chipd/tasks/internal/guess"
 	"github.com/chipd/chipd/tasks/internal/linelog"
@@ -25,7 +26,8 @@ type output struct {
 	eventAt    time.Time     // of the last
 	next       chan struct{} // closed at the next output, if anyone waits for it
 
-	clearedLines int // of the log, when the screen was last cleared
+	clearedLines int                  // of the log, when the screen was last cleared
+	differed     verbatim.Differences // once finished
 }
 
 // liveOutput is what only a working task needs.
@@ -57,6 +59,7 @@ func newOutput(spec Spec, folder string, warn func(error)) *output {
 	if spec.Pipes {
 		o.live.pipe = new(plain.Text)
 	}
+	o.live.screen.JoinRows(o.joinsRows)
 	return o
 }
 
@@ -241,6 +244,7 @@ func (o *output) finish(n int) closedLog {
 	o.logText(o.live.screen.Finish())
 	o.log.Append(o.live.secrets.Flush(nil))
 	o.live.raw.end()
+	o.differed = o.live.differences()
 	o.live = nil
 	view := o.log.View(nil)
 	lines, _ := view.Lines()

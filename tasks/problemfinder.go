@@ -3,6 +3,7 @@ package tasks
 import (
 	"iter"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -192,7 +193,7 @@ func publicProblems(found []problems.Problem) (list []Problem) {
 
 func collectLines(text iter.Seq2[int, string]) (lines []problems.Line) {
 	for number, line := range text {
-		lines = append(lines, problems.Line{Number: number, Text: line})
+		lines = append(lines, problems.Line{Number: number, Text: strings.TrimRight(line, " \t")})
 	}
 	return lines
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/chipd/chipd/internal/verbatim"
 	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
@@ -47,6 +48,9 @@ type Report struct {
 	OmittedLines int
 	Cut          bool  // the output is a digest
 	TotalBytes   int64 // of the text that it digests
+
+	Differences verbatim.Differences // of the output from what the command wrote
+	Newline     bool                 // one followed the output, which leaves it out
 }
 
 // Read begins a reading. One that consumes, or is the model's, adopts a stored task's chat.
@@ -133,6 +137,9 @@ func (r *Reading) reportNow(maxBytes int) {
 	})
 	digest := digestOf(s.snapshot, view, since, maxBytes)
 	r.report = &Report{Task: s.snapshot, Output: digest.Text, OmittedLines: digest.OmittedLines, Cut: digest.Cut, TotalBytes: digest.TotalBytes}
+	r.report.Differences = differencesOf(digest.Text, since, r.task.differences(s.snapshot))
+	lines, _ := view.Lines()
+	r.report.Newline = !r.report.Differences.Unended && (digest.Text != "" || lines == 1 && since.AtStart())
 	r.end, r.whole = view.End().String(), view.Err() == nil
 }
 

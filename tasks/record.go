@@ -36,7 +36,7 @@ func (s *state) record(chatTitle string) store.Record {
 		o := stage.outcome
 		record.Outcome = &store.Outcome{
 			Reason: string(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors,
-			LastLines: o.LastLines, Lines: stage.lines, ChatDir: stage.chatDir, Sandbox: o.Sandbox,
+			LastLines: o.LastLines, Lines: stage.lines, ChatDir: stage.chatDir, Sandbox: o.Sandbox, Differences: o.Differences,
 		}
 		if o.Exit != nil {
 			record.Outcome.ExitCode, record.Outcome.Signal = &o.Exit.Code, o.Exit.Signal
@@ -75,6 +75,7 @@ func restoreEnd(entry store.Entry) finished {
 	outcome := &Outcome{
 		Reason: Reason(o.Reason), ByModel: o.ByModel, NeverRan: r.PID == 0, EndedAt: o.EndedAt,
 		LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines, Sandbox: o.Sandbox,
+		Differences: o.Differences,
 	}
 	if o.ExitCode != nil {
 		outcome.Exit = &Exit{Code: *o.ExitCode, Signal: o.Signal}

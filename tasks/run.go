@@ -154,7 +154,7 @@ func (r *runner) finish(outcome Outcome) {
 	ending := r.task.output.colouredEnding()
 	var log closedLog
 	r.task.contain(func() { log = r.task.output.finish(tooltipLines) })
-	outcome.LastLines = log.last
+	outcome.LastLines, outcome.Differences = log.last, r.task.output.differences()
 	var found []Problem
 	r.task.contain(func() { found = r.problems.finish(&outcome) })
 	chatDir := r.task.manager.Carried(r.task.chatID).Dir

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/chipd/chipd/internal/sandbox"
+	"github.com/chipd/chipd/internal/verbatim"
 )
 
 // Status says whether a task works or how it ended.
@@ -102,6 +103,8 @@ type Outcome struct {
 	Survivors  []int    // processes that could not be killed
 	LastLines  []string // the end of the output
 	Sandbox    sandbox.Report
+
+	Differences verbatim.Differences // of the output from what the command wrote
 }
 
 // Exit is the shell's end, as observed.

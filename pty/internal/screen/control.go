@@ -10,7 +10,10 @@ func (s *Screen) control(c byte) {
 	switch c {
 	case '\r':
 		s.carriageReturn()
-	case '\n', '\v', '\f':
+	case '\v', '\f':
+		s.row().unshown = true
+		fallthrough
+	case '\n':
 		s.lineFeed()
 		if s.newline {
 			s.x = 0
@@ -23,6 +26,9 @@ func (s *Screen) control(c byte) {
 		s.charsets.active = 1
 	case si:
 		s.charsets.active = 0
+	case bel:
+	default:
+		s.row().unshown = true
 	}
 }
 

@@ -5,20 +5,24 @@ import "bytes"
 // row is the cursor's row.
 func (s *Screen) row() *row { return s.grid.row(s.y) }
 
-// carriageReturn notes a second return after text: the terminal puts one before
-// each line feed, so that is how a line of a file with CRLF arrives.
+// carriageReturn counts returns: the terminal puts one before each line feed, so a
+// line of a file with CRLF arrives with two.
 func (s *Screen) carriageReturn() {
-	if s.x == 0 && len(s.grid.peek(s.y).cells) > 0 {
-		s.row().returned = true
+	r := s.row()
+	if s.x > 0 {
+		r.returns = 0
 	}
-	s.x = 0
+	r.returns, s.x = min(r.returns+1, 2), 0
 }
 
 // lineFeed ends the cursor's line and goes down a row.
 func (s *Screen) lineFeed() {
 	r := s.row()
 	r.wraps, r.finished = false, !s.alternate()
-	s.x = s.column()
+	r.full = r.finished && len(r.cells) == s.cols
+	if s.x > 0 {
+		r.returns, s.x = 0, s.column()
+	}
 	s.index()
 }
 
@@ -45,7 +49,7 @@ func (s *Screen) scrollUp(n int) {
 		s.grid.unwrap(s.top - 1)
 	} else if !s.alternate() {
 		for y := range n {
-			s.text.addRow(s.main.peek(y))
+			s.text.addRow(&s.main, y)
 		}
 		s.main.scrolled += int64(n)
 	}
@@ -127,7 +131,7 @@ func (s *Screen) eraseInDisplay(which int) {
 // clear blanks the screen. The text of the main screen settles first.
 func (s *Screen) clear() {
 	if !s.alternate() {
-		s.text.addGrid(&s.main)
+		s.text.addGrid(&s.main, 0)
 		s.cleared = len(s.text.out)
 	}
 	s.grid.blank(0, s.rows)

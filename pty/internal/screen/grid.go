@@ -61,14 +61,16 @@ func (g *grid) blank(from, to int) {
 	}
 }
 
-// usedRows counts the rows up to the last one with text.
+// usedRows counts the rows up to the last one with text, or with blanks that were written straight through.
 func (g *grid) usedRows() int {
 	var scratch []byte
-	n := len(g.ring)
-	for n > 0 && len(trimBlanks(g.peek(n-1).text(&scratch))) == 0 {
-		n--
+	for n := len(g.ring); n > 0; n-- {
+		r := g.peek(n - 1)
+		if text := r.text(&scratch); len(text) > 0 && r.straight() || len(trimBlanks(text)) > 0 {
+			return n
+		}
 	}
-	return n
+	return 0
 }
 
 // visibleRow turns a row that counts scrolled ones into the nearest on the grid.

@@ -103,10 +103,20 @@ func (s *Screen) character(p []byte) int {
 	if n == 1 && !utf8.FullRune(p) {
 		return 0
 	}
-	if r >= 0xa0 {
+	switch {
+	case n == 1:
+		s.printInvalid()
+	case r >= 0xa0:
 		s.printRune(r)
+	default:
+		s.row().unshown = true
 	}
 	return n
+}
+
+func (s *Screen) printInvalid() {
+	s.printRune(utf8.RuneError)
+	s.row().notUTF8 = true
 }
 
 // escape acts on the sequence at the start of p. It returns the bytes used, 0

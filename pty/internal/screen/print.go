@@ -91,7 +91,7 @@ func (s *Screen) printEach(p []byte, drawing bool) {
 func (s *Screen) printRune(c rune) {
 	width := min(widths.RuneWidth(c), s.cols)
 	if width == 0 {
-		s.mark(c)
+		s.row().mark(s.x, c)
 		return
 	}
 	s.homed, s.last = false, c
@@ -108,12 +108,6 @@ func (s *Screen) printRune(c rune) {
 	}
 	r.writeRune(s.x, c, width)
 	s.x += width
-}
-
-func (s *Screen) mark(c rune) {
-	if s.x > 0 {
-		s.row().mark(s.x-1, c)
-	}
 }
 
 // wrap continues the cursor's line on the next row.
@@ -134,7 +128,7 @@ func (s *Screen) printTab() {
 	if s.x > from {
 		s.row().writeTab(from, s.x)
 	} else {
-		s.mark('\t')
+		s.row().mark(s.x, '\t')
 	}
 }
 

@@ -18,8 +18,9 @@ func readTestdata(t *testing.T, name string) string {
 	return string(data)
 }
 
-// expandTabs writes tabs as xterm.js does, which keeps none.
-func expandTabs(text string) string {
+// asInXterm writes a text as xterm.js does, which keeps no tabs, and cannot tell
+// the blanks that were written from those of an empty screen.
+func asInXterm(text string) string {
 	var out strings.Builder
 	column := 0
 	for _, c := range text {
@@ -35,7 +36,7 @@ func expandTabs(text string) string {
 			column += widths.RuneWidth(c)
 		}
 	}
-	return out.String()
+	return strings.TrimRight(trailingSpaces.ReplaceAllString(out.String(), ""), "\n") + "\n"
 }
 
 // The expected text comes from testdata/expected.mjs.
@@ -47,11 +48,11 @@ func TestRecordingsReadAsInXterm(t *testing.T) {
 			input := readTestdata(t, name+".raw")
 
 			text := playEveryCut(t, 80, 24, input).finish()
-			assert.Equal(t, readTestdata(t, name+".txt"), expandTabs(text))
+			assert.Equal(t, readTestdata(t, name+".txt"), asInXterm(text))
 
 			if leave := strings.LastIndex(input, "\x1b[?1049l"); leave >= 0 {
 				text := playEveryCut(t, 80, 24, input[:leave]).finish()
-				assert.Equal(t, readTestdata(t, name+".alt.txt"), expandTabs(text))
+				assert.Equal(t, readTestdata(t, name+".alt.txt"), asInXterm(text))
 			}
 		})
 	}

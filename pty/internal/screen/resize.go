@@ -56,21 +56,24 @@ func (s *Screen) reflow(x, y int) (newX, newY int) {
 	return cursor.x, s.main.visibleRow(cursor.row)
 }
 
-// reprint prints a row of another grid. Blanks that end its line take no further row.
+// reprint prints a row of another grid. Blanks that only pad its end take no further row.
 func (s *Screen) reprint(r *row) {
 	all := r.appendText(nil, maxSide)
-	if r.wraps {
-		s.printText(all)
-		return
+	text := all
+	if !r.wraps && !r.straight() {
+		text = trimBlanks(all)
 	}
-	text := trimBlanks(all)
 	s.printText(text)
 	for _, blank := range all[len(text):] {
 		if s.x < s.cols {
 			s.printText([]byte{blank})
 		}
 	}
-	s.row().ending = r.ending
+	h := &s.row().history
+	h.notUTF8, h.unshown = h.notUTF8 || r.notUTF8, h.unshown || r.unshown
+	if !r.wraps {
+		h.redrawn, h.finished, h.full, h.returns = r.redrawn, r.finished, r.full, r.returns
+	}
 }
 
 // locate returns where column x of r would land if r were printed now.

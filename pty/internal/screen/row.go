@@ -22,29 +22,39 @@ const (
 	cellMarked = 0x80 // added to any cell that is followed by marks
 )
 
-// maxMarks is the bytes of zero-width characters that a cell keeps.
-const maxMarks = 32
+// The bytes of zero-width characters that a cell keeps, and of the tabs that come at the right edge.
+const maxMarks, maxEdgeTabs = 32, 1024
 
 // row is one row of a grid. Columns past its cells are blank.
 type row struct {
 	cells []byte
 	runes []rune   // by column; meaningful only under cellRune and cellWide
 	marks []string // by column; meaningful only under cellMarked
+	lead  string   // the marks before the first cell, such as a byte order mark
 	mixed bool     // cells may hold more than ASCII
 	wraps bool     // the line goes on in the next row
-	ending
+	history
 }
 
-// ending is how a row came to end as it does. It tells blanks and a carriage
-// return that are part of a line from those that only serve a redraw.
-type ending struct {
-	redrawn  bool // some cell was overwritten, erased or moved
-	returned bool // a carriage return came when the cursor was back already
-	finished bool // a line feed on the main screen left the row
+// history is how a row came to be as it is, since it was last empty. It tells blanks
+// and a carriage return that are part of a line from those that only serve a redraw.
+type history struct {
+	redrawn  bool  // some cell was overwritten, erased or moved
+	finished bool  // a line feed on the main screen left the row
+	full     bool  // that came when its last column was written
+	returns  uint8 // carriage returns since the cursor last moved right, up to 2
+	notUTF8  bool
+	unshown  bool // see verbatim.Differences
 }
+
+// straight reports whether the row was written from left to right, and then left.
+func (h history) straight() bool { return h.finished && !h.redrawn }
 
 func (r *row) reset() {
-	r.cells, r.mixed, r.wraps, r.ending = r.cells[:0], false, false, ending{}
+	if r.mixed {
+		r.lead, r.mixed = "", false
+	}
+	r.cells, r.wraps, r.history = r.cells[:0], false, history{}
 }
 
 // extend adds spaces until the row has n cells.
@@ -97,26 +107,40 @@ func (r *row) writeTab(from, to int) {
 
 func isBlank(c byte) bool { return c == ' ' || c >= cellShortTab && c <= cellTabEnd }
 
-// mark adds a zero-width character after the cell at x.
+// mark adds a zero-width character before column x.
 func (r *row) mark(x int, c rune) {
-	r.extend(x + 1)
+	r.extend(x)
 	r.mixed = true
-	r.marks = lengthen(r.marks, x+1)
-	if r.cells[x]&cellMarked == 0 {
-		r.cells[x] |= cellMarked
-		r.marks[x] = ""
+	marks, limit := &r.lead, maxMarks
+	if x > 0 {
+		r.marks = lengthen(r.marks, x)
+		marks = &r.marks[x-1]
+		if r.cells[x-1]&cellMarked == 0 {
+			r.cells[x-1] |= cellMarked
+			*marks = ""
+		}
+	} else if len(r.cells) > 0 {
+		return // a redraw, which would add its marks again and again
 	}
-	if len(r.marks[x])+utf8.RuneLen(c) <= maxMarks {
-		r.marks[x] += string(c)
+	if c == '\t' {
+		limit = maxEdgeTabs
+	}
+	if len(*marks)+utf8.RuneLen(c) <= limit {
+		*marks += string(c)
+	} else {
+		r.unshown = true
 	}
 }
 
 // erase blanks the columns from..to-1.
 func (r *row) erase(from, to int) {
 	r.redrawn = r.redrawn || from < len(r.cells)
-	if to < len(r.cells) {
+	switch {
+	case to < len(r.cells):
 		fill(r.cells[from:to], ' ')
-	} else if from < len(r.cells) {
+	case from == 0:
+		r.cells, r.lead, r.history = r.cells[:0], "", history{}
+	case from < len(r.cells):
 		r.cells = r.cells[:from]
 	}
 }
@@ -154,65 +178,6 @@ func (r *row) slide(to, from int) {
 		copy(r.runes[to:], r.runes[from:])
 		copy(r.marks[to:], r.marks[from:])
 	}
-}
-
-func (r *row) kind(x int) byte {
-	if x >= len(r.cells) {
-		return ' '
-	}
-	return r.cells[x] &^ cellMarked
-}
-
-// appendText appends the characters that start before column to.
-func (r *row) appendText(dst []byte, to int) []byte {
-	to = min(to, len(r.cells))
-	for x := 0; x < to; x++ {
-		if cell := r.cells[x]; cell >= ' ' && cell < cellMarked {
-			n := printablePrefix(r.cells[x:to])
-			dst = append(dst, r.cells[x:x+n]...)
-			x += n - 1
-			continue
-		}
-		var c rune
-		c, x = r.character(x)
-		dst = utf8.AppendRune(dst, c)
-		if r.cells[x]&cellMarked != 0 {
-			dst = append(dst, r.marks[x]...)
-		}
-	}
-	return dst
-}
-
-// character returns the character that starts at x and its last column.
-func (r *row) character(x int) (c rune, last int) {
-	switch kind := r.kind(x); {
-	case kind >= ' ':
-		return rune(kind), x
-	case kind == cellRune:
-		return r.runes[x], x
-	case kind == cellWide && r.kind(x+1) == cellWideEnd:
-		return r.runes[x], x + 1
-	case kind == cellShortTab:
-		return '\t', x
-	case kind == cellTab:
-		last = x + 1
-		for last < len(r.cells) && r.cells[last] == cellTabFill {
-			last++
-		}
-		if r.kind(last) == cellTabEnd {
-			return '\t', last
-		}
-	}
-	return ' ', x
-}
-
-// text returns the row's text, built in *scratch unless the cells are the text.
-func (r *row) text(scratch *[]byte) []byte {
-	if !r.mixed {
-		return r.cells
-	}
-	*scratch = r.appendText((*scratch)[:0], len(r.cells))
-	return *scratch
 }
 
 func fill(cells []byte, c byte) {

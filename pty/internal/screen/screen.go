@@ -3,16 +3,19 @@
 //
 // At any time the whole text is everything settled so far followed by
 // [Screen.Live]. It is valid UTF-8 with no control characters but "\n" and
-// "\t", no blanks at the end of a line unless a diff has them, and no blank lines
-// at its end. It does not depend on where writes split the bytes. Soft wraps are
-// undone, so settled text can end in the middle of a line.
+// "\t". A line that was written straight through is as written, or else
+// [Screen.Differences] says how it is not; other lines have no blanks at their
+// end. Empty lines at the end of the text wait for Finish. The text does not
+// depend on where writes split the bytes. Soft wraps are undone, so settled text
+// can end in the middle of a line.
 //
 // The package knows no processes and does no I/O.
 package screen
 
 import (
 	"bytes"
-	"unicode/utf8"
+
+	"github.com/chipd/chipd/internal/verbatim"
 )
 
 const (
@@ -97,6 +100,13 @@ func New(cols, rows int) *Screen {
 
 func clampSide(n int) int { return min(max(n, 1), maxSide) }
 
+// A JoinFunc reports whether two rows are one line that was wrapped by a newline at
+// the right edge, as Windows' consoles do. It must not keep them.
+type JoinFunc func(before, after []byte) bool
+
+// JoinRows has the function asked about each newline that follows a full row.
+func (s *Screen) JoinRows(joins JoinFunc) { s.text.joins = joins }
+
 // Write shows the next bytes of output. It does not keep or change p.
 func (s *Screen) Write(p []byte) Result {
 	s.recycle()
@@ -113,24 +123,40 @@ func (s *Screen) Write(p []byte) Result {
 // cursor has moved below the last line. Live changes nothing.
 func (s *Screen) Live(dst []byte) []byte {
 	t := s.text.fork(dst)
-	s.transcribe(&t)
+	s.transcribe(&t, 0)
 	if !s.cursorBelowText() && len(t.out) > len(dst) {
 		return bytes.TrimSuffix(t.out, []byte("\n"))
 	}
 	return t.out
 }
 
+// Differences describes all the text so far, or after Finish the text that it ended.
+func (s *Screen) Differences() verbatim.Differences {
+	t := s.text.fork(nil)
+	s.transcribe(&t, 0)
+	t.differences.Unended = t.differences.Unended || !s.cursorBelowText()
+	return t.differences
+}
+
 // Finish ends the output and returns what Live would give, with its last line
-// ended. A partial character becomes U+FFFD and an unterminated string is shown.
-// The screen is then as new. The slice is valid until the next call.
+// ended and the blanks and empty lines that were written straight through. A
+// partial character becomes U+FFFD and an unterminated string is shown. The
+// screen is then blank. The slice is valid until the next call.
 func (s *Screen) Finish() (settled []byte) {
 	s.recycle()
 	s.flushPending()
-	s.transcribe(&s.text)
-	settled = s.text.out
+	rows := 0
+	if r := s.row(); !s.alternate() {
+		rows = s.y + 1
+		r.finished, r.returns = len(r.cells) > 0 && (r.finished || s.x == len(r.cells)), 0
+	}
+	s.text.differences.Unended = !s.cursorBelowText()
+	s.transcribe(&s.text, rows)
+	s.text.addBlankLines(s.text.written)
+	text := s.text
 	*s = *New(s.cols, s.rows)
-	s.grid = &s.main
-	return settled
+	s.grid, s.text.differences = &s.main, text.differences
+	return text.out
 }
 
 // Cursor reports the cursor's line and column.
@@ -155,10 +181,11 @@ func (s *Screen) alternate() bool { return s.grid == &s.alt }
 // column is the column in which the cursor is drawn.
 func (s *Screen) column() int { return min(s.x, s.cols-1) }
 
-func (s *Screen) transcribe(t *transcript) {
-	t.addGrid(&s.main)
+// transcribe adds the screen's text, with at least so many rows of the main one.
+func (s *Screen) transcribe(t *transcript, rows int) {
+	t.addGrid(&s.main, rows)
 	if s.alternate() {
-		t.addGrid(&s.alt)
+		t.addGrid(&s.alt, 0)
 	}
 }
 
@@ -176,7 +203,7 @@ func (s *Screen) flushPending() {
 		s.parse(bytes.Clone(s.pending[2:]))
 	}
 	if len(s.pending) > 0 && s.pending[0] != esc {
-		s.printRune(utf8.RuneError)
+		s.printInvalid()
 	}
 }
 

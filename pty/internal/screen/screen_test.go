@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/chipd/chipd/internal/editortest"
+	"github.com/chipd/chipd/internal/verbatim"
 )
 
 // session collects everything that a screen gives off.
@@ -50,10 +51,11 @@ func (s *session) finish() string {
 type outcome struct {
 	settled, live, replies, raw string
 	cursor                      Cursor
+	differences                 verbatim.Differences
 }
 
 func (s *session) outcome() outcome {
-	return outcome{s.settled, string(s.Live(nil)), s.replies, s.raw, s.Cursor()}
+	return outcome{s.settled, string(s.Live(nil)), s.replies, s.raw, s.Cursor(), s.Differences()}
 }
 
 func pieces(input string, size int) []string {
@@ -122,8 +124,10 @@ func TestLiveEndsOnlyAFinishedLine(t *testing.T) {
 
 func TestFinish(t *testing.T) {
 	for name, c := range map[string]struct{ input, want string }{
-		"nothing":             {"\r\n  \r\n", ""},
-		"unfinished line":     {"a\r\nb ", "a\nb\n"},
+		"nothing":             {"\r\x1b[9Bx\b ", ""},
+		"empty lines":         {"a\r\n\r\n  \r\n\r\n", "a\n\n  \n\n"},
+		"erased frame":        {"a\r\nb\r\n\r\nc\x1b[2A\r\x1b[J", "a\n"},
+		"unfinished line":     {"a\r\nb ", "a\nb \n"},
 		"partial character":   {"a\xf0\x9f", "a\ufffd\n"},
 		"partial sequence":    {"a\x1b[3", "a\n"},
 		"unterminated string": {"a\x1b]oops\xe2\x82", "aoops\ufffd\n"},

@@ -26,7 +26,7 @@ func (cases textCases) run(t *testing.T) {
 func TestLines(t *testing.T) {
 	textCases{
 		"scrolling":             {"1\n2\n3\n4\n5\n6\n", "1\n2\n3\n4\n5\n6"},
-		"blanks":                {"\na \t\n\n b\n \n\n\n\n\n", "\na\n\n b"},
+		"blanks":                {"\na \t\n\n b\n \n\n\n\n\n", "\na \t\n\n b\n "},
 		"bare line feed":        {"ab\vc\fd", "ab\n  c\n   d"},
 		"newline mode":          {"\x1b[20hab\vc", "ab\nc"},
 		"exactly full":          {"0123456789\nab", "0123456789\nab"},
@@ -40,17 +40,18 @@ func TestLines(t *testing.T) {
 	}.run(t)
 }
 
-func TestDiffKeepsItsLineEndings(t *testing.T) {
+func TestOnlyLinesWrittenStraightThroughKeepTheirEnds(t *testing.T) {
 	textCases{
-		"blanks":          {" a  \n-b\n+b \t\n+  \n< c\n> c \n", " a\n-b\n+b \t\n+  \n< c\n> c "},
-		"coloured by git": {"\x1b[32m+\x1b[m\x1b[32mb\x1b[m\x1b[41m  \x1b[m\n\x1b[32m+c\x1b[m\x1b[41m\r\x1b[m\n", "+b  \n+c␍"},
-		"carriage return": {" a\r\n-b\n+b \r\n> Host: a\r\n", " a\n-b\n+b ␍\n> Host: a"},
-		"indented":        {"  - b \n", "  - b "},
-		"wrapped":         {"+" + strings.Repeat("b", 48) + "   \r\n", "+" + strings.Repeat("b", 48) + "   ␍"},
-		"spinner":         {"| 10%  \r- done  \r\n\r- a \r\x1b[K- b \n", "- done\n- b"},
-		"full screen":     {"\x1b[?1049h+ a   \n- b  \n", "+ a\n- b"},
-		"addressed":       {"+ a   \x1b[2H- b  \x1b[3H", "+ a\n- b"},
-		"prompt":          {"> ", ">"},
+		"blanks":           {" a  \n-b\n+b \t\n+  \n< c\n> c \n", " a  \n-b\n+b \t\n+  \n< c\n> c "},
+		"coloured by git":  {"\x1b[32m+\x1b[m\x1b[32mb\x1b[m\x1b[41m  \x1b[m\n\x1b[32m+c\x1b[m\x1b[41m\r\x1b[m\n", "+b  \n+c␍"},
+		"carriage return":  {" a\r\n-b\n+b \r\n> Host: a\r\n", " a\n-b\n+b ␍\n> Host: a"},
+		"indented":         {"  - b \n", "  - b "},
+		"wrapped":          {"+" + strings.Repeat("b", 48) + "   \r\n", "+" + strings.Repeat("b", 48) + "   ␍"},
+		"spinner":          {"| 10%  \r- done  \r\n\r- a \r\x1b[K- b \n", "- done\n- b "},
+		"full screen":      {"\x1b[?1049h+ a   \n- b  \n", "+ a\n- b"},
+		"addressed":        {"+ a   \x1b[2H- b  \x1b[3H", "+ a\n- b"},
+		"coloured by grep": {"\x1b[32m\x1b[K7\x1b[m\x1b[K:\x1b[01;31m\x1b[Ka\x1b[m\x1b[K \t\n", "7:a \t"},
+		"prompt":           {"> ", ">"},
 	}.run(t)
 }
 

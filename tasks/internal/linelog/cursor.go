@@ -1,6 +1,7 @@
 package linelog
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -38,8 +39,8 @@ func ParseCursor(s string) (Cursor, error) {
 	data = data[1 : len(data)-crc32.Size]
 	lines, n := binary.Uvarint(data)
 	data = data[max(n, 0):]
-	bytes, n := binary.Uvarint(data)
-	c := Cursor{int(lines), int64(bytes), string(data[max(n, 0):])}
+	size, n := binary.Uvarint(data)
+	c := Cursor{int(lines), int64(size), string(data[max(n, 0):])}
 	// Writing it again checks the version, the numbers' encoding and the checksum.
 	if !inRange(int64(lines), c.bytes) || len(c.hashes)%hashBytes != 0 || c.String() != s {
 		return Cursor{}, errCursor
@@ -58,17 +59,23 @@ func appendHash(dst, text []byte) []byte {
 	return binary.BigEndian.AppendUint32(dst, crc32.ChecksumIEEE(text))
 }
 
+// appendLineHash ignores trailing blanks, which a prompt gains when its line ends.
+func appendLineHash(dst, line []byte) []byte { return appendHash(dst, bytes.TrimRight(line, " \t")) }
+
 // End returns the cursor of a reader who has had all of the view.
 func (v View) End() Cursor {
 	s := v.state()
 	var hashes []byte
 	for _, line := range numbered(0, s.live.text) {
 		if len(hashes) < maxHashes*hashBytes {
-			hashes = appendHash(hashes, line)
+			hashes = appendLineHash(hashes, line)
 		}
 	}
 	return Cursor{s.lines - s.live.count, s.bytes - s.liveBytes, string(hashes)}
 }
+
+// Lines returns how many lines the reader has had that can no longer change.
+func (c Cursor) Lines() int { return c.lines }
 
 // AtStart reports whether the reader has had no line.
 func (c Cursor) AtStart() bool { return c.last() == 0 }
@@ -93,5 +100,5 @@ func (c Cursor) last() int { return c.lines + len(c.hashes)/hashBytes }
 // has reports whether the reader has a line after c.lines, as it is now.
 func (c Cursor) has(number int, line []byte) bool {
 	at := (number - c.lines - 1) * hashBytes
-	return number <= c.last() && c.hashes[at:at+hashBytes] == string(appendHash(make([]byte, 0, hashBytes), line))
+	return number <= c.last() && c.hashes[at:at+hashBytes] == string(appendLineHash(make([]byte, 0, hashBytes), line))
 }

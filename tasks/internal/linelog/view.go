@@ -117,8 +117,8 @@ func (v View) Tail(from, maxBytes int) iter.Seq2[int, string] {
 	}
 }
 
-// Last returns the last n non-blank lines, at most 32, oldest first. Each loses
-// its middle past 1 KiB. It does no I/O if the log was open.
+// Last returns the last n non-blank lines, at most 32, oldest first. Each loses its
+// trailing blanks, and its middle past 1 KiB. It does no I/O if the log was open.
 func (v View) Last(n int) []string {
 	s := v.state()
 	n = min(max(n, 0), maxLast)
@@ -142,7 +142,7 @@ func lastLines(earlier []string, text []byte, n int) []string {
 	var clipped []byte
 	for len(text) > 0 && len(last) < n {
 		start := bytes.LastIndexByte(text[:len(text)-1], '\n') + 1
-		if line := text[start : len(text)-1]; len(bytes.TrimSpace(line)) > 0 {
+		if line := bytes.TrimRight(text[start:], " \t\n"); len(bytes.TrimSpace(line)) > 0 {
 			clipped = digest.AppendClipped(clipped[:0], line, lastWidth)
 			last = append(last, string(clipped))
 		}

@@ -11,6 +11,8 @@ import (
 	"bytes"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/chipd/chipd/internal/verbatim"
 )
 
 const (
@@ -30,6 +32,11 @@ type Text struct {
 	pending []byte // an incomplete sequence or character, under maxSequence bytes
 	open    bool   // the last line is unfinished
 	out     []byte
+
+	differences verbatim.Differences
+	lines       int // that have ended, up to out[counted]
+	counted     int
+	returned    bool // the text ends in a carriage return
 }
 
 // Write returns the text of the next bytes, which may end inside a line. It does
@@ -42,25 +49,35 @@ func (t *Text) Write(p []byte) (settled []byte) {
 	return t.out
 }
 
-// Live returns dst, since no text waits on a screen: Write settles it at once.
-func (t *Text) Live(dst []byte) []byte { return dst }
+// Differences describes all the text so far, also after Finish.
+func (t *Text) Differences() verbatim.Differences {
+	d := t.differences
+	d.Unended = t.open
+	return d
+}
+
+// line returns the number of the line that the next text belongs to.
+func (t *Text) line() int {
+	t.lines += bytes.Count(t.out[t.counted:], []byte("\n"))
+	t.counted = len(t.out)
+	return t.lines + 1
+}
 
 // Finish ends the output and returns what was held back, with the last line
-// ended. The Text is then as new.
+// ended. Nothing may be written afterwards.
 func (t *Text) Finish() (settled []byte) {
 	t.convert(t.pending, true)
 	if t.open {
 		t.out = append(t.out, '\n')
 	}
-	settled = t.out
-	*t = Text{}
-	return settled
+	return t.out
 }
 
 // convert sets t.out to the text of p. Unless p is the last of the output, it
 // stops at an incomplete sequence or character and returns the rest.
 func (t *Text) convert(p []byte, last bool) (rest []byte) {
-	t.out = t.out[:0]
+	t.line()
+	t.out, t.counted = t.out[:0], 0
 	if cap(t.out) > maxKeptBuffer {
 		t.out = nil
 	}
@@ -86,8 +103,11 @@ func (t *Text) convertNext(p []byte) (n int, complete bool) {
 	for n < len(p) && (p[n] >= ' ' && p[n] < del || p[n] == '\n' || p[n] == '\t') {
 		n++
 	}
-	t.out = append(t.out, p[:n]...)
 	if n > 0 {
+		if t.returned && p[0] == '\n' {
+			t.differences.CRLF.Add(t.line())
+		}
+		t.out, t.returned = append(t.out, p[:n]...), false
 		return n, true
 	}
 	if p[0] == esc {
@@ -105,13 +125,17 @@ func (t *Text) convertNext(p []byte) (n int, complete bool) {
 // convertCharacter takes a control or non-ASCII character and returns its length.
 func (t *Text) convertCharacter(p []byte) int {
 	c, n := utf8.DecodeRune(p)
+	t.returned = c == '\r'
 	switch {
+	case c == utf8.RuneError && n == 1:
+		t.differences.NotUTF8.Add(t.line())
 	case c < ' ':
 		c += '␀'
 	case c == del:
 		c = '␡'
 	case unicode.IsControl(c): // C1 controls have no pictures
 		c = utf8.RuneError
+		t.differences.Unshown.Add(t.line())
 	}
 	t.out = utf8.AppendRune(t.out, c)
 	return n

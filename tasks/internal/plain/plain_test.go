@@ -54,7 +54,6 @@ func TestUnfinishedLineSettlesAtOnce(t *testing.T) {
 	var text Text
 
 	assert.Equal(t, "a\nName: ", string(text.Write([]byte("a\nName: \x1b["))))
-	assert.Equal(t, ">", string(text.Live([]byte(">"))))
 }
 
 func FuzzAnySplit(f *testing.F) {

@@ -71,7 +71,7 @@ func TestCorpus(t *testing.T) {
 
 	inKeys := 0
 	for _, c := range changes {
-		if strings.Trim(c.masked, " \t\r\"'`\\n,+") == mask {
+		if strings.Trim(c.masked, " \t\r\"'`\\n,+") == Mask {
 			inKeys++
 		} else {
 			t.Logf("%s:%d: %q", strings.TrimPrefix(c.path, *corpus), c.line, c.was)

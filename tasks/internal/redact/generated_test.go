@@ -100,7 +100,7 @@ var (
 // shows reports whether masked has four characters in a row of the value that the format has not.
 func shows(masked, value, format string) bool {
 	for i := range len(value) - 3 {
-		if part := value[i : i+4]; strings.Contains(masked, part) && !strings.Contains(format+mask, part) {
+		if part := value[i : i+4]; strings.Contains(masked, part) && !strings.Contains(format+Mask, part) {
 			return true
 		}
 	}

@@ -14,7 +14,7 @@ func keyLines() []string {
 }
 
 func TestKeyBlocksAreMaskedLineByLine(t *testing.T) {
-	masked := []string{begin("RSA"), mask, mask, mask, end("RSA")}
+	masked := []string{begin("RSA"), Mask, Mask, Mask, end("RSA")}
 	for _, format := range []string{
 		"%[2]s", "    %[2]s", "-%[2]s", "%6d\t%s", "id_rsa:%d:%s", "web-1  | %[2]s", `  "%[2]s\n" +`, "'%[2]s',", "%[2]s\r",
 	} {
@@ -31,9 +31,9 @@ func TestKeyBlocksAreMaskedLineByLine(t *testing.T) {
 func TestKeyOnOneLineIsMasked(t *testing.T) {
 	for _, newline := range []string{`\n`, `\\r\\n`, " ", ""} {
 		text := `{"key": "` + strings.Join(keyLines(), newline) + `", "id": 7}` + "\n" + random(64)
-		assertMasks(t, New(nil), `{"key": "`+begin("RSA")+mask+end("RSA")+`", "id": 7}`+"\n"+random(64), text)
+		assertMasks(t, New(nil), `{"key": "`+begin("RSA")+Mask+end("RSA")+`", "id": 7}`+"\n"+random(64), text)
 	}
-	assertMasks(t, New(nil), begin("EC")+mask+`..." is invalid`, begin("EC")+`\n`+random(64)+`\nMII..." is invalid`)
+	assertMasks(t, New(nil), begin("EC")+Mask+`..." is invalid`, begin("EC")+`\n`+random(64)+`\nMII..." is invalid`)
 }
 
 func TestKeyWithHeadersIsMasked(t *testing.T) {
@@ -42,7 +42,7 @@ func TestKeyWithHeadersIsMasked(t *testing.T) {
 		"-----BEGIN PGP PRIVATE" + " KEY BLOCK-----\nComment: test\n\n",
 		"---- BEGIN SSH2 ENCRYPTED PRIVATE" + " KEY ----\n",
 	} {
-		assertMasks(t, New(nil), opening+mask+"\n"+mask+end("X"), opening+random(70)+"\n"+random(20)+end("X"))
+		assertMasks(t, New(nil), opening+Mask+"\n"+Mask+end("X"), opening+random(70)+"\n"+random(20)+end("X"))
 	}
 }
 
@@ -53,7 +53,7 @@ func TestUnterminatedKeyHidesNoOtherOutput(t *testing.T) {
 		"1\n2\n3\n4\n5\n" + random(64),
 	} {
 		assertMasks(t, New(nil), begin("EC")+"\n"+rest, begin("EC")+"\n"+rest)
-		assertMasks(t, New(nil), begin("EC")+"\n"+mask+"\n"+rest, begin("EC")+"\n"+random(64)+"\n"+rest)
+		assertMasks(t, New(nil), begin("EC")+"\n"+Mask+"\n"+rest, begin("EC")+"\n"+random(64)+"\n"+rest)
 	}
 	text := "expected " + begin("EC") + " or " + begin("RSA") + " ... " + end("RSA")
 	assertMasks(t, New(nil), text, text)

@@ -6,12 +6,15 @@ package redact
 
 import "slices"
 
-const mask = "[redacted]"
+// Mask stands in the place of a secret.
+const Mask = "[redacted]"
 
 // A Masker masks the texts of one command. It is not safe for concurrent use.
 type Masker struct {
 	secrets secrets
 	stream  stream
+	masked  bool // see HasMasked
+	scratch []byte
 }
 
 // New returns a Masker that knows the values of the secret-looking variables
@@ -41,20 +44,43 @@ func (m *Masker) Append(dst, text []byte) []byte {
 	return m.stream.feed(dst, text, &m.secrets)
 }
 
-// Peek appends the withheld tail and then live to dst, masked, and changes
-// nothing. If the last line is unfinished and ends in four or more characters
+// Peek appends the withheld tail and then live to dst, masked, and leaves the
+// stream as it is. If the last line is unfinished and ends in four or more characters
 // that could be the start of a secret, they are left out.
 func (m *Masker) Peek(dst, live []byte) []byte {
 	s := m.stream
 	s.buf, s.spans = slices.Clone(s.buf), slices.Clone(s.spans)
 	dst = s.feed(dst, live, &m.secrets)
-	return s.render(dst, s.find(len(s.buf), &m.secrets))
+	dst = s.render(dst, s.find(len(s.buf), &m.secrets))
+	m.masked = m.masked || s.hasMasked
+	return dst
 }
 
 // Flush ends the stream and appends the withheld tail to dst, masked. The
 // Masker can then serve a new stream with the same secrets.
 func (m *Masker) Flush(dst []byte) []byte {
-	return m.stream.flush(dst, &m.secrets)
+	dst = m.stream.flush(dst, &m.secrets)
+	m.masked, m.stream = m.HasMasked(), stream{}
+	return dst
+}
+
+// HasMasked reports whether Append, Peek or Flush has ever given a mask.
+func (m *Masker) HasMasked() bool { return m.masked || m.stream.hasMasked }
+
+// Straddles reports whether a secret runs from one text into the next when they are
+// joined, or whether the second then has a secret that it does not show alone.
+func (m *Masker) Straddles(before, after []byte) bool {
+	m.scratch = append(append(m.scratch[:0], before...), after...)
+	joined := m.spans(m.scratch)
+	later := slices.IndexFunc(joined, func(c span) bool { return c.end > len(before) })
+	return later >= 0 && (joined[later].start < len(before) || len(joined)-later > len(m.spans(after)))
+}
+
+// spans returns the secrets in a text that stands alone.
+func (m *Masker) spans(text []byte) []span {
+	s := stream{buf: text}
+	s.find(len(text), &m.secrets)
+	return s.spans
 }
 
 // Text masks a text that stands alone, whatever the state of the stream.

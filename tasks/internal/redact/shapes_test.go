@@ -36,7 +36,7 @@ func TestTokensAreMasked(t *testing.T) {
 	m := New(nil)
 	for _, token := range tokens() {
 		for _, around := range []string{"@", "key=@\nnext", `{"a":"x\n@"}`, "It is @.", "?t%3D@&u", "https://@#", "鍵@です"} {
-			assertMasks(t, m, strings.Replace(around, "@", mask, 1), strings.Replace(around, "@", token, 1))
+			assertMasks(t, m, strings.Replace(around, "@", Mask, 1), strings.Replace(around, "@", token, 1))
 		}
 	}
 }
@@ -49,7 +49,7 @@ func TestCredentialsAreMaskedAfterTheirLabel(t *testing.T) {
 		"using Bearer §", "x-api-key: §", "aws_secret_access_key = §", `"SecretAccessKey": "§",`,
 		"//registry.example/:_authToken=§", "https://hooks.slack.com/services/§",
 	} {
-		assertMasks(t, m, strings.Replace(around, "§", mask, 1), strings.Replace(around, "§", random(20)+"/+"+random(9)+"=", 1))
+		assertMasks(t, m, strings.Replace(around, "§", Mask, 1), strings.Replace(around, "§", random(20)+"/+"+random(9)+"=", 1))
 	}
 }
 
@@ -64,7 +64,7 @@ func TestPasswordsInURLsAreMasked(t *testing.T) {
 			"12/Xq7vB2k", "7#Xq7vB2k", "/Xq7vB2k", "Xq@7v/B2k", "Xq/7v:B2k", "a@b#c/d9",
 			"pass/word", "pass#word", "p@ss/w0rd", "12/ab", "Test1234!", "my-s3cret-pw",
 		} {
-			assertMasks(t, m, strings.Replace(around, "§", mask, 1), strings.Replace(around, "§", password, 1))
+			assertMasks(t, m, strings.Replace(around, "§", Mask, 1), strings.Replace(around, "§", password, 1))
 		}
 	}
 	assertMasks(t, m, "smtp://me@example.com:[redacted]@mail", "smtp://me@example.com:s3cret@mail")

@@ -36,6 +36,7 @@ type stream struct {
 	spans     []span // sorted and apart; one that starts before pos has its mask written
 	shapeFrom int    // the end of the latest shape, inside which no other is sought
 	key       keyBlock
+	hasMasked bool
 }
 
 // feed takes in text and appends all that can be decided to dst.
@@ -59,12 +60,10 @@ func (s *stream) feed(dst, text []byte, known *secrets) []byte {
 	return dst
 }
 
-// flush appends all that is left to dst and starts afresh.
+// flush appends all that is left to dst, which ends the stream.
 func (s *stream) flush(dst []byte, known *secrets) []byte {
 	s.find(len(s.buf), known)
-	dst = s.render(dst, len(s.buf))
-	*s = stream{}
-	return dst
+	return s.render(dst, len(s.buf))
 }
 
 // lastLineEnd returns the position after the last newline, or 0.
@@ -143,7 +142,7 @@ func (s *stream) render(dst []byte, to int) []byte {
 			break
 		}
 		if c.start >= s.pos {
-			dst = append(append(dst, s.buf[p:c.start]...), mask...)
+			dst, s.hasMasked = append(append(dst, s.buf[p:c.start]...), Mask...), true
 		}
 		p = min(c.end, to)
 		// A span that ends just at to stays, so that the next may merge with it.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chipd/chipd/internal/atomicfile"
 	"github.com/chipd/chipd/internal/sandbox"
+	"github.com/chipd/chipd/internal/verbatim"
 )
 
 const (
@@ -75,7 +76,8 @@ type Outcome struct {
 	ChatDir    *string   `json:"chatDir,omitzero"` // where the chat's next command starts; empty for its first directory
 	Lines      int       `json:"lines,omitzero"`   // of the log, so that lost ones show as a gap
 
-	Sandbox sandbox.Report `json:"sandbox,omitzero"`
+	Sandbox     sandbox.Report       `json:"sandbox,omitzero"`
+	Differences verbatim.Differences `json:"differences,omitzero"`
 }
 
 // Save replaces the folder's record in one step, as this server's. That outlives
