@@ -99,7 +99,7 @@ func TestPrivateFoldersAndCredentialsCannotBeRead(t *testing.T) {
 func TestPrivateFolderInAWritableOneIsHiddenOrThereIsNoSandbox(t *testing.T) {
 	withEachLayerSet(t, func(m *machine) {
 		rules := m.home + "/.config/chipd"
-		m.Workspace, m.Private = m.home, append(m.Private, rules)
+		m.Workspace, m.Write, m.Private = m.home, []string{m.home}, append(m.Private, rules)
 		if !m.hasMounts {
 			_, err := newProfile(m.Request, m.layers)
 			assert.ErrorContains(m, err, "lies in a writable one")

@@ -21,6 +21,10 @@ import (
 // Request says what a command may do beyond the default. Its paths are absolute.
 type Request struct {
 	Workspace string
+	// Folders are the workspace's further folders, each treated as it is.
+	Folders []string
+	// Hide lists paths that, like credentials, cannot be read unless a grant names them.
+	Hide []string
 	// Env locates the home folder and the caches. It must be the user's own:
 	// whoever sets it chooses what is writable.
 	Env []string
@@ -55,7 +59,7 @@ func newProfile(r Request, layers []string) (*Profile, error) {
 	if len(layers) == 0 {
 		return nil, errors.New("this machine has no sandbox")
 	}
-	for _, path := range slices.Concat([]string{r.Workspace}, r.Private, r.Write) {
+	for _, path := range slices.Concat([]string{r.Workspace}, r.Folders, r.Hide, r.Private, r.Write) {
 		if !filepath.IsAbs(path) {
 			return nil, fmt.Errorf("the sandbox needs an absolute path, not %q", path)
 		}
@@ -66,19 +70,26 @@ func newProfile(r Request, layers []string) (*Profile, error) {
 	if err := p.grant(r.Write); err != nil {
 		return nil, err
 	}
-	p.writable = append([]string{p.workspace, p.temp}, p.granted...)
-
 	user := newUser(r.Env)
+	p.writable = append([]string{p.temp}, p.granted...)
+	settings := below(user.home, userSettings)
+	for _, folder := range append([]string{r.Workspace}, r.Folders...) {
+		folder = paths.Canonical(folder)
+		settings = append(settings, below(folder, projectSettings)...)
+		if !paths.Inside(user.home, folder) {
+			p.writable = append(p.writable, folder)
+		}
+	}
 	p.allowCaches(user)
 	gitSettings := p.allowGit(user.home)
 	p.writable = outermost(p.writable)
 
-	for _, path := range slices.Concat(gitSettings, below(p.workspace, projectSettings), below(user.home, userSettings)) {
+	for _, path := range slices.Concat(gitSettings, settings) {
 		if paths.InsideAny(path, p.writable) && !p.opens(paths.Canonical(path)) {
 			p.readOnly = append(p.readOnly, path)
 		}
 	}
-	for _, path := range below(user.home, credentials) {
+	for _, path := range append(below(user.home, credentials), r.Hide...) {
 		if exists(path) && !p.opens(paths.Canonical(path)) {
 			p.hidden = append(p.hidden, paths.Canonical(path))
 		}
@@ -153,6 +164,15 @@ func (p *Profile) hidePrivate(folders []string) error {
 	}
 	return nil
 }
+
+// Refuses reports whether a command may not make, change or remove an absolute path.
+func (p *Profile) Refuses(path string) bool {
+	path = paths.Canonical(path)
+	return !paths.InsideAny(path, p.writable) || paths.InsideAny(path, p.protected()) || paths.InsideAny(path, p.hidden)
+}
+
+// Settings returns the hooks and settings that are protected in writable folders. They need not exist.
+func (p *Profile) Settings() []string { return slices.Clone(p.readOnly) }
 
 // opens reports whether the workspace or a grant names the path or something in it.
 func (p *Profile) opens(path string) bool {
