@@ -147,14 +147,15 @@ func TestSignalThatEndsATaskCancelsIt(t *testing.T) {
 
 func TestTaskThatCatchesASignalWorksOn(t *testing.T) {
 	ed := newEditor(t, P{"killGraceMs": 0})
-	gate, open := ed.gate("go")
-	task := ed.StartInBackground("trap 'echo caught' INT; echo up; " + gate)
+	// The loop runs no program: bash can lose a SIGINT that comes while it starts one, and
+	// a loop whose last program was interrupted exits with 130.
+	task := ed.StartInBackground("trap 'echo caught' INT; echo up; until [ -e go ]; do :; done")
 	ed.AwaitOutput(task.ID, "up")
 
 	ed.Do("task/signal", P{"taskId": task.ID, "signal": "interrupt"})
 
 	assert.Equal(t, "working", ed.AwaitOutput(task.ID, "caught").Task.Status)
-	open()
+	ed.write("go", "")
 	assert.Equal(t, "completed", ed.AwaitFinishedChip(task.ID).Status)
 }
 
