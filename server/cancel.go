@@ -40,7 +40,7 @@ func (c *session) Urgent(method string, params []byte) (taskID string, urgent bo
 }
 
 func (c *session) signal(_ context.Context, p wire.SignalParams) (any, error) {
-	return c.change(p.TaskID, func(task *tasks.Task) error { return task.Signal(tasks.Signal(p.Signal)) })
+	return c.change(p.TaskID, func(task *tasks.Task) error { return task.Signal(tasks.Signal(p.Signal), false) })
 }
 
 func (c *session) closeChat(ctx context.Context, p wire.ChatParams) (any, error) {

@@ -142,7 +142,7 @@ func (t *Task) Approve(approvalID string, always bool) error {
 		if spec := s.beginLaunch(true); spec != nil {
 			then = func() { t.launchApproved(*spec) }
 		} else if p := s.takeProposal(); p.approval.Signal != "" {
-			then = func() { err = t.SignalForModel(p.approval.Signal) }
+			then = func() { err = t.Signal(p.approval.Signal, true) }
 		} else {
 			err = t.typeApproved(s, p)
 		}

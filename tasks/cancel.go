@@ -58,14 +58,9 @@ func (s sentSignals) explain(exit *pty.Exit, endedAt time.Time, grace time.Durat
 	return killedByOne || s.numbers != 0 && endedAt.Sub(s.lastAt) <= grace
 }
 
-// Signal delivers the signal and returns. A task that catches it works on; one
-// that ends within the grace counts as cancelled, as does one that awaited approval.
-func (t *Task) Signal(signal Signal) error { return t.signal(signal, false) }
-
-// SignalForModel is Signal on the model's behalf; see Outcome.ByModel.
-func (t *Task) SignalForModel(signal Signal) error { return t.signal(signal, true) }
-
-func (t *Task) signal(signal Signal, byModel bool) error {
+// Signal delivers the signal and returns. A task that catches it works on; one that ends within
+// the grace counts as cancelled, as does one that awaited approval. For byModel see Outcome.ByModel.
+func (t *Task) Signal(signal Signal, byModel bool) error {
 	number, ok := signalNumbers[signal]
 	if !ok {
 		return fmt.Errorf("%w: signal must be interrupt, terminate or kill, not %.40q", ErrInvalid, signal)

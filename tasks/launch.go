@@ -43,7 +43,7 @@ func (t *Task) setEnvironment(shellPath string, env []string) {
 func (t *Task) launch(spec Spec) error {
 	script, _ := withoutAmpersand(spec.Command)
 	startedAt := time.Now()
-	term, err := t.manager.starter.terminals.Start(pty.Command{
+	term, err := t.manager.terminals.Start(pty.Command{
 		Shell: spec.Shell, Script: script, Dir: spec.Dir, Env: spec.Env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace,
 		Pipes: spec.Pipes, Carry: spec.Carry != CarryNothing && !spec.Background, Sandbox: spec.Sandbox,
 	}, t.sink)

@@ -26,7 +26,7 @@ func (r *runner) handOver() string {
 	}
 	spec := r.spec
 	spec.ID, spec.Background, spec.Delivery = NewID(), true, Silent
-	leftover, err := r.task.manager.starter.create(spec, noReply, func(current load) error {
+	leftover, err := r.task.manager.create(spec, noReply, func(current load) error {
 		if !slices.Contains(current.chat, r.task) {
 			return errChatClosed
 		}

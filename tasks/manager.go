@@ -26,8 +26,8 @@ type Config struct {
 type Manager struct {
 	log *slog.Logger
 
-	registry  *registry   // which tasks and chats there are
-	starter   *starter    // admits and launches new tasks
+	registry  *registry // which tasks and chats there are
+	terminals launcher
 	leases    *leaseTable // hands results out, once
 	storage   *storage    // keeps the records on disk
 	recovery  *recovery   // finds the tasks of servers that are gone
@@ -43,9 +43,8 @@ func NewManager(config Config) *Manager { return newManager(config, newPtyLaunch
 
 func newManager(config Config, terminals launcher) *Manager {
 	disk, err := store.Open(config.StateDir, config.Workspace, config.Log)
-	m := &Manager{log: config.Log, registry: newRegistry(), storage: newStorage(disk, config.StorageFailed)}
+	m := &Manager{log: config.Log, terminals: terminals, registry: newRegistry(), storage: newStorage(disk, config.StorageFailed)}
 	m.storage.warn(err)
-	m.starter = &starter{manager: m, terminals: terminals}
 	m.leases = &leaseTable{registry: m.registry, byID: map[string]*Lease{}}
 	m.recovery = &recovery{manager: m, store: disk, followed: map[string]string{}}
 	m.retention = &retention{registry: m.registry, store: disk, sweepDue: make(chan struct{}, 1)}
@@ -72,7 +71,7 @@ func (m *Manager) Interrupt() {
 // Call it once, after the last Reading is done.
 func (m *Manager) Close() {
 	m.Interrupt()
-	m.starter.terminals.Close()
+	m.terminals.Close()
 	m.leases.releaseWhere(func(*Lease) bool { return true })
 	m.stopWorkers()
 	m.workers.Wait()

@@ -71,7 +71,7 @@ func (l *ledger) act(random *rand.Rand, dir string, prompts bool) {
 	case action == 3:
 		task.Cancel()
 	case action == 4:
-		_ = task.Signal([]Signal{Interrupt, Terminate, Kill}[random.IntN(3)])
+		_ = task.Signal([]Signal{Interrupt, Terminate, Kill}[random.IntN(3)], false)
 	case action == 5:
 		if task.Dismiss() == nil {
 			l.note(func() { l.dismissed[task.id] = true })

@@ -192,7 +192,7 @@ func (s *simulation) cancel() {
 }
 
 func (s *simulation) signal() {
-	s.with("signal", (*simTask).working, func(book *simTask) { _ = book.task.Signal(Interrupt) })
+	s.with("signal", (*simTask).working, func(book *simTask) { _ = book.task.Signal(Interrupt, false) })
 }
 
 func (s *simulation) background() {

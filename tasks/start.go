@@ -63,7 +63,7 @@ func (m *Manager) Create(spec Spec) (*Reading, error) {
 	_, ampersand := withoutAmpersand(spec.Command)
 	spec.Background = spec.Background || ampersand
 	capacity := workingCapacity()
-	t, err := m.starter.create(spec, startReply, func(current load) error { return admit(spec, current, capacity) })
+	t, err := m.create(spec, startReply, func(current load) error { return admit(spec, current, capacity) })
 	if err != nil {
 		return nil, err
 	}
@@ -84,15 +84,8 @@ func admit(spec Spec, current load, capacity int) error {
 	return nil
 }
 
-// starter makes new tasks, and gives them their terminals.
-type starter struct {
-	manager   *Manager
-	terminals launcher
-}
-
 // create returns a task in the stage created. admit runs under the registry's lock.
-func (s *starter) create(spec Spec, reply replyKind, admit func(load) error) (*Task, error) {
-	m := s.manager
+func (m *Manager) create(spec Spec, reply replyKind, admit func(load) error) (*Task, error) {
 	t := &Task{
 		manager: m, id: spec.ID, chatID: spec.ChatID, chatTitle: spec.ChatTitle, folder: m.storage.newFolder(spec.ChatID),
 		origin: spec.Origin, grace: spec.Grace, byModel: spec.ByModel, piped: spec.Pipes,

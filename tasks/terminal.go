@@ -10,38 +10,25 @@ import (
 
 // terminal is all that a task needs of the system. pty.Terminal documents the methods.
 type terminal interface {
-	processes
-	console
-	observer
-}
+	guess.System
 
-// processes are a command and all that it has started.
-type processes interface {
 	PID() int
 	Exited() <-chan struct{}
 	Exit() *pty.Exit
 	Gone() <-chan struct{}
 	Lost() bool
+	Reaped() <-chan struct{}
 	Occupied() bool
 	Carried() (dir string, env []string, ok bool)
+	SandboxReport() sandbox.Report
 	Signal(syscall.Signal)
 	Stop() (survivors []int)
 	Close()
-}
 
-// console is their keyboard and screen.
-type console interface {
 	Type(text string, eof bool) error
 	HidesInput() bool
 	Resize(cols, rows int)
 	Redirect(pty.Sink)
-}
-
-// observer tells the monitor what they are doing.
-type observer interface {
-	guess.System
-	Reaped() <-chan struct{}
-	SandboxReport() sandbox.Report
 }
 
 // launcher runs commands on terminals, until Close.

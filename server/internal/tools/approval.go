@@ -30,7 +30,7 @@ func (c call) typeOrAsk(task *tasks.Task, in tasks.Input, asWritten string) erro
 // signalOrAsk signals a task, unless that is the person's own.
 func (c call) signalOrAsk(task *tasks.Task, signal tasks.Signal) error {
 	if !c.Guard || task.ByModel() {
-		return task.SignalForModel(signal)
+		return task.Signal(signal, true)
 	}
 	return task.AskToSignal(signal, tasks.Approval{Command: policy.SpellOut(task.Snapshot().Command), Reason: "It stops a command that you started"})
 }
