@@ -11,7 +11,7 @@ func (a *app) hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook",
 		Short: "Give an agent's conversation its finished results; \"chipd setup\" installs this",
-		Long: `Read a hook's event from Claude Code, Codex or Gemini CLI on stdin, and print the
+		Long: `Read the event that an agent hands to its hooks on stdin, and print the
 results that are pending for that conversation, in the form that adds them to the
 prompt. It prints nothing if there are none, and always exits with 0.`,
 		// The agents take the status 2, which a mistake would give, as an order to block the prompt.

@@ -18,8 +18,8 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Offer the agent tools over MCP on stdin and stdout",
-		Long: `Offer the five agent tools to an MCP client on stdin and stdout. For Claude Code,
-Codex and Gemini CLI, "chipd setup" registers this.
+		Long: `Offer the five agent tools to an MCP client on stdin and stdout. For the agents
+that it knows, "chipd setup" registers this.
 
 The commands run in this folder, in the workspace's host, which this starts if
 need be. So they show as chips in an editor that uses "chipd serve --shared".

@@ -18,8 +18,8 @@ import (
 
 func (a *app) setupCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "setup [flags] claude|codex|gemini",
-		Short: "Make Claude Code, Codex or Gemini CLI run its commands through chipd",
+		Use:   "setup [flags] " + strings.Join(agentNames(), "|"),
+		Short: "Make an agent, such as Claude Code, run its commands through chipd",
 		Long: `Edit the agent's settings for the project in this folder: register "chipd mcp" with
 the guard and carrying over, install "chipd hook", turn the agent's own shell off,
 and leave asking for approval to chipd. Commands that you have denied the agent
@@ -51,17 +51,26 @@ become rules of the guard. The rest of each file stays as it is.`,
 	return cmd
 }
 
+func agentNames() (names []string) {
+	for _, agent := range setup.Agents {
+		names = append(names, agent.Name)
+	}
+	return names
+}
+
 // agentNamed takes the program's name or the product's, as in "claude" and "claude-code".
 func agentNamed(name string) (setup.Agent, error) {
+	names := agentNames()
+	choice := strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
 	if name == "" {
-		return setup.Agent{}, errors.New("name the agent: claude, codex or gemini")
+		return setup.Agent{}, errors.New("name the agent: " + choice)
 	}
 	for _, agent := range setup.Agents {
 		if strings.EqualFold(name, agent.Name) || strings.EqualFold(strings.ReplaceAll(name, "-", " "), agent.Title) {
 			return agent, nil
 		}
 	}
-	return setup.Agent{}, fmt.Errorf("name one agent, claude, codex or gemini, not %q", name)
+	return setup.Agent{}, fmt.Errorf("name one agent, %s, not %q", choice, name)
 }
 
 func (a *app) setupOf(agent setup.Agent, user bool) (setup.Setup, error) {

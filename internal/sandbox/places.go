@@ -11,17 +11,15 @@ import (
 	"github.com/chipd/chipd/internal/paths"
 )
 
-// projectSettings and userSettings make an editor, an agent or a shell run
+// projectSettings and userSettings make an editor or a shell run
 // something outside the sandbox. They are relative to the workspace and the
-// home folder.
+// home folder. Those of agents, and their credentials, are in the package agents.
 var (
 	projectSettings = []string{
 		".chipd", ".vscode", ".idea", ".zed", ".nvim.lua", ".exrc", ".dir-locals.el",
-		".claude", ".codex", ".gemini", ".cursor", ".mcp.json",
 	}
 	userSettings = []string{
 		".gitconfig", ".config/git", ".config/nvim", ".config/Code/User", ".config/zed",
-		".claude", ".claude.json", ".codex", ".gemini", ".cursor",
 		".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc", ".config/fish",
 	}
 )
@@ -31,7 +29,6 @@ var (
 var credentials = []string{
 	".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".config/gcloud", ".config/gh",
 	".git-credentials", ".password-store", ".local/share/keyrings", "Library/Keychains",
-	".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
 }
 
 // user is where the user keeps things.
@@ -51,6 +48,8 @@ func newUser(env []string) user {
 	}
 	return u
 }
+
+func (u user) getenv(name string) string { return u.env[name] }
 
 // cache is a path that a build tool writes to. It holds no settings, and
 // nothing that is on the PATH.

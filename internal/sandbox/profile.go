@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/paths"
 )
 
@@ -75,7 +76,7 @@ func newProfile(r Request, layers []string) (*Profile, error) {
 	settings := below(user.home, userSettings)
 	for _, folder := range append([]string{r.Workspace}, r.Folders...) {
 		folder = paths.Canonical(folder)
-		settings = append(settings, below(folder, projectSettings)...)
+		settings = slices.Concat(settings, below(folder, projectSettings), agents.Settings(folder, user.home, user.getenv))
 		if !paths.Inside(user.home, folder) {
 			p.writable = append(p.writable, folder)
 		}
@@ -89,7 +90,7 @@ func newProfile(r Request, layers []string) (*Profile, error) {
 			p.readOnly = append(p.readOnly, path)
 		}
 	}
-	for _, path := range append(below(user.home, credentials), r.Hide...) {
+	for _, path := range slices.Concat(below(user.home, credentials), agents.Credentials(user.home, user.getenv), r.Hide) {
 		if exists(path) && !p.opens(paths.Canonical(path)) {
 			p.hidden = append(p.hidden, paths.Canonical(path))
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -66,23 +65,11 @@ func (c *chats) idOf(request *mcp.CallToolRequest) string {
 	if c.config.ChatID != "" {
 		return c.config.ChatID
 	}
-	inCall, _ := request.Params.Meta["sessionId"].(string) // from Codex
 	fromHook := sessionNotes(c.config.Host).Read(c.parent)
-	if session := cmp.Or(inCall, fromHook, claudeSession(request)); session != "" {
+	if session := cmp.Or(sessionInCall(request), fromHook, firstSession(request)); session != "" {
 		return chatOfSession(session)
 	}
 	return c.fallback
-}
-
-// claudeSession returns the conversation with which Claude Code started, which is
-// not the current one after /clear or --continue. It is "" for another client,
-// which may have inherited the variable as one of Claude Code's commands.
-func claudeSession(request *mcp.CallToolRequest) string {
-	inCommand := os.Getenv("CHIPD_TASK_ID") != "" || os.Getenv("CLAUDE_CODE_CHILD_SESSION") != ""
-	if inCommand && clientName(request) != "claude-code" {
-		return ""
-	}
-	return os.Getenv("CLAUDE_CODE_SESSION_ID")
 }
 
 // hostOf returns the host in which a resumed chat has its tasks, whichever hosts run by now.

@@ -10,14 +10,8 @@ import (
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/rpc"
-)
-
-// The events at which an agent runs the hook.
-const (
-	SessionStart     = "SessionStart"     // Claude Code, also after /clear and /resume
-	UserPromptSubmit = "UserPromptSubmit" // Claude Code and Codex
-	BeforeAgent      = "BeforeAgent"      // Gemini CLI
 )
 
 const (
@@ -29,7 +23,7 @@ const (
 	maxHookInput           = 64 << 20
 )
 
-// hookEvent is the part of an agent's input to the hook that all three have.
+// hookEvent is the part of an agent's input to the hook that all agents have.
 type hookEvent struct {
 	Name      string `json:"hook_event_name"`
 	SessionID string `json:"session_id"`
@@ -74,10 +68,10 @@ func (r *hookResults) fetch(ctx context.Context, h host.Host, in io.Reader) erro
 		return errors.New("the event has no session_id")
 	}
 	var err error
-	if r.event.Name == SessionStart || r.event.Name == BeforeAgent {
+	if agents.IsSessionEvent(r.event.Name) {
 		err = sessionNotes(h).Write(r.agent, r.event.SessionID)
 	}
-	if r.event.Name != UserPromptSubmit && r.event.Name != BeforeAgent {
+	if !agents.IsPromptEvent(r.event.Name) {
 		return err
 	}
 	chatID := chatOfSession(r.event.SessionID)

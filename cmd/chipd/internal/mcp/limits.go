@@ -11,6 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 )
@@ -33,9 +34,6 @@ const (
 	// leastLearnedWait keeps a client's timeouts from ending all waiting.
 	leastLearnedWait = time.Second
 )
-
-// knownBudgets are below the sizes at which these clients cut a result, or move it to a file.
-var knownBudgets = map[string]int{"codex-mcp-client": 9000, "Visual Studio Code": 8000, "Visual Studio Code - Insiders": 8000}
 
 // waitArguments are the names under which the tools take a wait.
 var waitArguments = map[string]string{"execute": "timeout", "process_output": "wait_timeout", "process_input": "wait_timeout"}
@@ -66,7 +64,7 @@ func (l *limits) learnTimeout(took time.Duration) {
 
 // budgetOf returns the most that the call's result may have, or 0 for no limit.
 func (l *limits) budgetOf(request *mcp.CallToolRequest) int {
-	return cmp.Or(l.maxBytes, knownBudgets[clientName(request)])
+	return cmp.Or(l.maxBytes, agents.OfClient(clientName(request)).ResultBudget)
 }
 
 // confine returns the arguments with a wait that ends in time, of which some is
@@ -76,7 +74,11 @@ func (l *limits) confine(tool string, raw json.RawMessage, spent time.Duration, 
 	if json.Unmarshal(raw, &arguments) != nil || arguments == nil {
 		return raw
 	}
-	delete(arguments, "wait_for_previous") // Gemini CLI adds it for its own scheduling
+	for _, known := range agents.All {
+		for _, name := range known.OwnArguments {
+			delete(arguments, name)
+		}
+	}
 	longest := max(time.Duration(l.maxWait.Load())-spent, 0)
 	if name, waits := waitArguments[tool]; waits && waitOf(tool, arguments) > longest {
 		arguments[name] = rpc.Marshal(longest.String())

@@ -15,6 +15,7 @@ import (
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 )
@@ -157,11 +158,8 @@ func clientName(request *mcp.CallToolRequest) string {
 	return cmp.Or(request.ClientInfo(), &mcp.Implementation{}).Name
 }
 
-// knownTitles are for clients that give none.
-var knownTitles = map[string]string{"gemini-cli-mcp-client": "Gemini CLI"}
-
 func titleOf(agent *mcp.Implementation) string {
 	agent = cmp.Or(agent, &mcp.Implementation{})
-	name := cmp.Or(strings.TrimSpace(agent.Title), knownTitles[agent.Name], strings.TrimSpace(agent.Name), "MCP agent")
+	name := cmp.Or(strings.TrimSpace(agent.Title), agents.OfClient(agent.Name).Title, strings.TrimSpace(agent.Name), "MCP agent")
 	return fmt.Sprintf("%.*s", maxTitle, strings.Join(strings.Fields(name), " "))
 }

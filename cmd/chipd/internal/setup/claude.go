@@ -6,22 +6,21 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/mcp"
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/policy"
 )
 
-var claude = Agent{Name: "claude", Title: "Claude Code", edits: claudeEdits, limits: claudeLimits, steps: claudeSteps}
+var claude = Agent{Agent: agents.Named("claude"), edits: claudeEdits, limits: claudeLimits, steps: claudeSteps}
 
 var denyBash = settings.Add("permissions.deny", "Bash")
 
 // claudeSettings returns the scope's files. The last is the user's alone.
 func claudeSettings(s Setup) []string {
-	folder := s.folder(".claude", os.Getenv("CLAUDE_CONFIG_DIR"))
 	if s.User {
-		return []string{filepath.Join(folder, "settings.json")}
+		return []string{s.file("settings.json")}
 	}
-	return []string{filepath.Join(folder, "settings.json"), filepath.Join(folder, "settings.local.json")}
+	return []string{s.file("settings.json"), s.file("settings.local.json")}
 }
 
 func claudeEdits(s Setup) []fileEdits {
@@ -29,16 +28,12 @@ func claudeEdits(s Setup) []fileEdits {
 	server := fileEdits{path: filepath.Join(s.Project, ".mcp.json"), entry: entry, edits: s.server(entry)}
 	server.edits = append(server.edits, settings.Set(entry+".alwaysLoad", true)) // else the model has to search for the tools
 	paths := claudeSettings(s)
-	own := fileEdits{path: paths[len(paths)-1], edits: []settings.Edit{
-		s.hook(mcp.SessionStart, hookSeconds),
-		s.hook(mcp.UserPromptSubmit, hookSeconds),
-		settings.Add("permissions.allow", "mcp__chipd"),
-	}}
+	own := fileEdits{path: paths[len(paths)-1], edits: append(s.hooks(hookSeconds), settings.Add("permissions.allow", "mcp__chipd"))}
 	if !s.KeepShell {
 		own.edits = append(own.edits, denyBash)
 	}
 	if s.User {
-		server.path = filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), s.Home), ".claude.json")
+		server.path = filepath.Join(cmp.Or(os.Getenv(s.Agent.FolderVariable), s.Home), ".claude.json")
 	} else {
 		own.edits = append(own.edits, settings.Add("enabledMcpjsonServers", "chipd"))
 	}

@@ -1,20 +1,20 @@
 package setup
 
 import (
+	"cmp"
 	"maps"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/mcp"
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/paths"
 )
 
-var codex = Agent{Name: "codex", Title: "Codex", edits: codexEdits, limits: codexLimits, steps: codexSteps}
+var codex = Agent{Agent: agents.Named("codex"), edits: codexEdits, limits: codexLimits, steps: codexSteps}
 
 // codexPatienceMs is how long Codex waits for its servers before a first prompt. By
 // default it gives up so soon that, on a busy machine, the model would have no shell at all.
@@ -29,13 +29,9 @@ var usualVariables = strings.Fields(`CHIPD_SOCKET_DIR CHIPD_STATE_DIR XDG_CACHE_
 // unpassedVariable matches what may be a credential, and what belongs to one shell or command.
 var unpassedVariable = regexp.MustCompile(`(?i)key|secret|token|passw|credential|^(_|PWD|OLDPWD|SHLVL|CHIPD_TASK_ID|CODEX_.*|CLAUDE.*)$|\W`)
 
-func codexFile(s Setup, name string) string {
-	return filepath.Join(s.folder(".codex", os.Getenv("CODEX_HOME")), name)
-}
-
 func codexEdits(s Setup) []fileEdits {
 	const entry = "mcp_servers.chipd"
-	config := fileEdits{path: codexFile(s, "config.toml"), entry: entry, edits: append(s.server(entry),
+	config := fileEdits{path: s.file("config.toml"), entry: entry, edits: append(s.server(entry),
 		settings.Set(entry+".default_tools_approval_mode", "approve"),
 		settings.Set(entry+".omit_tools_from", []string{"deferred", "code_mode"}), // else the model has to search for the tools
 	)}
@@ -46,15 +42,20 @@ func codexEdits(s Setup) []fileEdits {
 	if !s.KeepShell {
 		config.edits = append(config.edits, settings.Set("features.shell_tool", false))
 	}
-	return []fileEdits{config, {path: codexFile(s, "hooks.json"), edits: []settings.Edit{s.hook(mcp.UserPromptSubmit, hookSeconds)}}}
+	return []fileEdits{config, {path: s.file("hooks.json"), edits: s.hooks(hookSeconds)}}
 }
 
 // codexVariables names what a server gets of Codex's environment, for which there is no
 // wildcard. A user who filters the variables of Codex's shell gets the usual ones only.
 func codexVariables(s Setup) []string {
 	names := slices.Clone(usualVariables)
+	for _, known := range agents.All { // so that the sandbox finds their credentials
+		if variable := cmp.Or(known.FolderVariable, known.HomeVariable); variable != "" {
+			names = append(names, variable)
+		}
+	}
 	for _, scope := range []Setup{s, s.inScope(true)} {
-		if peek(codexFile(scope, "config.toml")).Get("shell_environment_policy") != nil {
+		if peek(scope.file("config.toml")).Get("shell_environment_policy") != nil {
 			return names
 		}
 	}
@@ -68,13 +69,13 @@ func codexVariables(s Setup) []string {
 }
 
 func codexLimits(s Setup, l *limits) {
-	for _, path := range filesIn(codexFile(s, "rules"), ".rules") {
+	for _, path := range filesIn(s.file("rules"), ".rules") {
 		carryCodexRules(l, path)
 	}
-	for _, path := range []string{codexFile(s, "config.toml"), codexFile(s, "hooks.json")} {
+	for _, path := range []string{s.file("config.toml"), s.file("hooks.json")} {
 		l.loseHooks(l.read(path), "PreToolUse", "Bash", path)
 	}
-	path := codexFile(s, "config.toml")
+	path := s.file("config.toml")
 	config := peek(path)
 	if config.Get("sandbox_mode") == "read-only" {
 		l.lose(origin(`sandbox_mode = "read-only"`, path), "chipd's sandbox lets commands write in the workspace")
@@ -85,21 +86,21 @@ func codexLimits(s Setup, l *limits) {
 }
 
 func codexSteps(s Setup) (steps []string) {
-	config := peek(codexFile(s.inScope(true), "config.toml"))
+	config := peek(s.inScope(true).file("config.toml"))
 	if !s.User && !codexTrusts(config, s.Project) {
 		steps = append(steps, "Start codex here and trust the folder; until then it ignores .codex.")
 	}
 	hookTrusted := slices.ContainsFunc(slices.Collect(maps.Keys(config.Table("hooks.state"))), func(key string) bool {
 		path, _, found := strings.Cut(key, ":user_prompt_submit:")
-		return found && system.SameFile(path, codexFile(s, "hooks.json"))
+		return found && system.SameFile(path, s.file("hooks.json"))
 	})
 	if !hookTrusted {
 		steps = append(steps, "In Codex, type /hooks and trust chipd's hook; until then no result comes with a prompt.")
 	}
 	if config.Get("features.hooks") == false {
-		steps = append(steps, "Remove hooks = false from [features] in "+codexFile(s.inScope(true), "config.toml")+".")
+		steps = append(steps, "Remove hooks = false from [features] in "+s.inScope(true).file("config.toml")+".")
 	}
-	if path := codexFile(s, "config.toml"); peek(path).Get("mcp_servers.chipd.enabled") == false {
+	if path := s.file("config.toml"); peek(path).Get("mcp_servers.chipd.enabled") == false {
 		steps = append(steps, "Remove enabled = false from [mcp_servers.chipd] in "+path+".")
 	}
 	return steps

@@ -1,19 +1,17 @@
 package setup
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/mcp"
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/policy"
 )
 
-var gemini = Agent{Name: "gemini", Title: "Gemini CLI", edits: geminiEdits, limits: geminiLimits, steps: geminiSteps}
+var gemini = Agent{Agent: agents.Named("gemini"), edits: geminiEdits, limits: geminiLimits, steps: geminiSteps}
 
 const geminiShell = "run_shell_command"
 
@@ -23,20 +21,13 @@ var geminiWithholds = []string{"SSH_AUTH_SOCK", "XAUTHORITY", "SSL_CERT_FILE", "
 // geminiDecisions has no entry for "allow".
 var geminiDecisions = map[string]policy.Decision{"deny": policy.Deny, "ask_user": policy.Ask}
 
-func geminiFile(s Setup, name ...string) string {
-	s.Home = cmp.Or(os.Getenv("GEMINI_CLI_HOME"), s.Home)
-	return filepath.Join(s.folder(".gemini", ""), filepath.Join(name...))
-}
-
 func geminiEdits(s Setup) []fileEdits {
 	const entry, passed = "mcpServers.chipd", "security.environmentVariableRedaction.allowed"
-	own := fileEdits{path: geminiFile(s, "settings.json"), entry: entry, edits: append(s.server(entry),
-		settings.Set(entry+".trust", true),
-		s.hook(mcp.BeforeAgent, hookSeconds*1000),
-	)}
+	own := fileEdits{path: s.file("settings.json"), entry: entry, edits: append(s.server(entry), settings.Set(entry+".trust", true))}
+	own.edits = append(own.edits, s.hooks(hookSeconds*1000)...)
 	names := geminiWithholds
 	if !s.User { // a project's list replaces the user's
-		names = slices.Concat(textsOf(peek(geminiFile(s.inScope(true), "settings.json")).Get(passed)), names)
+		names = slices.Concat(textsOf(peek(s.inScope(true).file("settings.json")).Get(passed)), names)
 	}
 	for _, name := range names {
 		own.edits = append(own.edits, settings.Add(passed, name))
@@ -45,7 +36,7 @@ func geminiEdits(s Setup) []fileEdits {
 	case s.KeepShell:
 	case s.User:
 		noShell := settings.Add("rule", map[string]any{"toolName": geminiShell, "decision": "deny", "priority": 999})
-		return []fileEdits{own, {path: geminiFile(s, "policies", "chipd.toml"), edits: []settings.Edit{noShell}}}
+		return []fileEdits{own, {path: s.file("policies", "chipd.toml"), edits: []settings.Edit{noShell}}}
 	default: // this is deprecated, but a project's policies have no effect
 		own.edits = append(own.edits, settings.Add("tools.exclude", geminiShell))
 	}
@@ -53,7 +44,7 @@ func geminiEdits(s Setup) []fileEdits {
 }
 
 func geminiLimits(s Setup, l *limits) {
-	path := geminiFile(s, "settings.json")
+	path := s.file("settings.json")
 	document := l.read(path)
 	l.loseHooks(document, "BeforeTool", geminiShell, path)
 	for _, list := range []struct {
@@ -74,7 +65,7 @@ func geminiLimits(s Setup, l *limits) {
 	if core := textsOf(document.Get("tools.core")); core != nil && !slices.Contains(core, geminiShell) {
 		l.loseWholeShell(origin("tools.core", path))
 	}
-	for _, path := range filesIn(geminiFile(s, "policies"), ".toml") {
+	for _, path := range filesIn(s.file("policies"), ".toml") {
 		for _, item := range l.read(path).Items("rule") {
 			if rule, ok := item.(map[string]any); ok && !s.made(path, settings.Add("rule", rule)) {
 				carryGeminiRule(l, rule, origin(settings.Encode(rule), path))
@@ -102,10 +93,10 @@ func carryGeminiRule(l *limits, rule map[string]any, origin string) {
 
 func geminiSteps(s Setup) (steps []string) {
 	user := s.inScope(true)
-	if peek(geminiFile(user, "settings.json")).Get("security.folderTrust.enabled") != false && !geminiTrusts(user) {
+	if peek(user.file("settings.json")).Get("security.folderTrust.enabled") != false && !geminiTrusts(user) {
 		steps = append(steps, "Start gemini here and trust the folder; it starts no MCP server in one that it does not trust.")
 	}
-	for _, path := range slices.Compact([]string{geminiFile(user, "settings.json"), geminiFile(s, "settings.json")}) {
+	for _, path := range slices.Compact([]string{user.file("settings.json"), s.file("settings.json")}) {
 		document := peek(path)
 		if document.Get("hooksConfig.enabled") == false {
 			steps = append(steps, "Turn hooksConfig.enabled on in "+path+", or no result comes with a prompt.")
@@ -121,7 +112,7 @@ func geminiSteps(s Setup) (steps []string) {
 }
 
 func geminiTrusts(user Setup) bool {
-	for folder, trust := range peek(geminiFile(user, "trustedFolders.json")).Root() {
+	for folder, trust := range peek(user.file("trustedFolders.json")).Root() {
 		if trust == "TRUST_PARENT" {
 			folder = filepath.Dir(folder)
 		}

@@ -1,9 +1,8 @@
-// Package setup makes Claude Code, Codex and Gemini CLI run their commands
-// through chipd. It edits their settings, and records how to take that back.
+// Package setup makes other vendors' agents run their commands through chipd.
+// It edits their settings, and records how to take that back.
 package setup
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,16 +13,16 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/policy"
 )
 
 // hookSeconds is how long an agent waits for the hook, which gives up sooner.
 const hookSeconds = 20
 
-// Agent is what differs between the agents.
+// Agent is a row of the table of agents, with how to edit that agent's settings.
 type Agent struct {
-	Name  string // of its program
-	Title string
+	agents.Agent
 
 	// edits starts with the file that has the server's entry.
 	edits func(Setup) []fileEdits
@@ -144,12 +143,13 @@ func (s Setup) inScope(user bool) Setup {
 	return s
 }
 
-// folder returns the agent's folder in the scope. The user's can be moved.
-func (s Setup) folder(name, moved string) string {
+// file returns a path in the agent's folder of the scope.
+func (s Setup) file(name ...string) string {
+	folder := filepath.Join(s.Project, s.Agent.Folder)
 	if s.User {
-		return cmp.Or(moved, filepath.Join(s.Home, name))
+		folder = s.Agent.UserFolder(s.Home, os.Getenv)
 	}
-	return filepath.Join(s.Project, name)
+	return filepath.Join(folder, filepath.Join(name...))
 }
 
 // server returns the edits that make the entry start chipd.
@@ -158,15 +158,20 @@ func (s Setup) server(entry string) []settings.Edit {
 	return []settings.Edit{settings.Set(entry+".command", s.Program), settings.Set(entry+".args", args)}
 }
 
-// hook returns the edit that runs "chipd hook" at the event. The shell's status is
-// 0 even if chipd is gone or crashes, for which an agent would block the prompt.
-func (s Setup) hook(event string, timeout int) settings.Edit {
+// hooks returns the edits that run "chipd hook" at the agent's events. The shell's
+// status is 0 even if chipd is gone or crashes, for which an agent would block the prompt.
+func (s Setup) hooks(timeout int) (edits []settings.Edit) {
 	words := slices.Concat([]string{filepath.ToSlash(s.Program), "hook", "--via-shell"}, s.Flags)
 	for i, word := range words {
 		words[i], _ = syntax.Quote(word, syntax.LangPOSIX) // it fails only for control characters
 	}
 	handler := map[string]any{"type": "command", "command": strings.Join(words, " ") + "; exit 0", "timeout": timeout}
-	return settings.Add("hooks."+event, map[string]any{"hooks": []any{handler}})
+	for _, event := range slices.Compact([]string{s.Agent.SessionEvent, s.Agent.PromptEvent}) {
+		if event != "" {
+			edits = append(edits, settings.Add("hooks."+event, map[string]any{"hooks": []any{handler}}))
+		}
+	}
+	return edits
 }
 
 // readDocument takes a missing file for an empty one.

@@ -6,12 +6,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/agents"
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/policy"
 )
 
@@ -105,6 +108,25 @@ func TestSetupCanBeRepeatedAndUndone(t *testing.T) {
 
 				s.undo()
 				assert.Equal(t, before, s.tree())
+			}
+		}
+	}
+}
+
+func TestEachNamedAgentOfTheTableCanBeSetUp(t *testing.T) {
+	for _, known := range agents.All {
+		listed := slices.ContainsFunc(Agents, func(agent Agent) bool { return agent.Name == known.Name })
+		assert.Equal(t, known.Name != "", listed, "%q must be in Agents", known.Name)
+	}
+}
+
+// What setup writes makes an agent run a program, so a sandboxed command must not write there.
+func TestSetupEditsOnlyWhatTheSandboxProtects(t *testing.T) {
+	for _, agent := range Agents {
+		s := newScratch(t, agent, nil)
+		for _, s.User = range []bool{false, true} {
+			for _, file := range agent.edits(s.Setup) {
+				assert.True(t, paths.InsideAny(file.path, agents.Settings(s.Project, s.Home, os.Getenv)), "add %s to the table of agents", file.path)
 			}
 		}
 	}
