@@ -3,8 +3,8 @@
 # It installs what is missing. See docs/lsp.md.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
-# shellcheck source=editors/test-setup.sh
-source ./test-setup.sh
+# shellcheck source=.ci/lib.sh
+source ../.ci/lib.sh
 
 need_debian_package emacs emacs-nox
 build_scratch_chipd

@@ -3,8 +3,8 @@
 # It installs what is missing. An argument keeps the tests whose name contains it. See docs/neovim.md.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
-# shellcheck source=editors/test-setup.sh
-source ./test-setup.sh
+# shellcheck source=.ci/lib.sh
+source ../.ci/lib.sh
 
 need_debian_package luacheck lua-check
 need_conda_package stylua 2.5.2

@@ -11,8 +11,8 @@
 #   CHIPD_TEST_PATIENCE_MS  how long a scenario waits for one thing (90000)
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
-# shellcheck source=editors/test-setup.sh
-source ./test-setup.sh
+# shellcheck source=.ci/lib.sh
+source ../.ci/lib.sh
 
 has go || fail "install Go first"
 need_debian_package ps procps

@@ -4,8 +4,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 checkout=$PWD
-# shellcheck source=editors/test-setup.sh
-source editors/test-setup.sh
+# shellcheck source=.ci/lib.sh
+source .ci/lib.sh
 
 need_vscode
 .ci/trial-release

@@ -1,7 +1,7 @@
 // Builds dist/chipd-TARGET.vsix, with the chipd binary inside. CHIPD names a binary for this machine to use as it is.
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { buildServer, targetNamed, type Target } from "../../release/server.js";
+import { buildServer, targetNamed, type Target } from "../../../release/server.js";
 import { packExtension, stageExtension } from "./vsix.js";
 
 const dist = resolve(import.meta.dirname, "../dist");

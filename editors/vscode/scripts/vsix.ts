@@ -11,8 +11,8 @@ import {
   goComponents,
   writeLicences,
   type Component,
-} from "../../release/notices.js";
-import type { Target } from "../../release/server.js";
+} from "../../../release/notices.js";
+import type { Target } from "../../../release/server.js";
 import manifest from "../package.json" with { type: "json" };
 import { builtinName } from "../src/toolCalls.js";
 

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import client from "../client/package.json" with { type: "json" };
+import client from "../editors/client/package.json" with { type: "json" };
 import { elementComponents, goComponents, npmComponent, writeLicences } from "./notices.js";
 import { checkout, targets, type Target } from "./server.js";
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the editors' test scripts and the release share. They source it, in this folder.
+# What the test scripts and the release share. They source it.
 
 fail() {
   echo "${0##*/}: $*" >&2
@@ -64,7 +64,7 @@ build_scratch_chipd() {
   export CHIPD_STATE_DIR=$scratch/state CHIPD_SOCKET_DIR=$scratch/sockets CHIPD_TEST_WORKSPACES=$scratch/workspaces
   trap remove_scratch EXIT
   mkdir "$CHIPD_TEST_WORKSPACES"
-  go build -o "$scratch/bin/chipd" ../cmd/chipd
+  go build -o "$scratch/bin/chipd" "$(go list -m)/cmd/chipd"
   PATH=$scratch/bin:$PATH
 }
 

@@ -1,6 +1,6 @@
 // Builds each platform's binary once, and everything that carries it. Run by .ci/release, with the client built.
 import { join } from "node:path";
-import { packExtension, stageExtension } from "../vscode/scripts/vsix.js";
+import { packExtension, stageExtension } from "../editors/vscode/scripts/vsix.js";
 import { packArchive } from "./archive.js";
 import { packTarball, stageBinaryPackage, stageClientPackage } from "./npm.js";
 import { buildServer, targetNamed, targets, type Target } from "./server.js";

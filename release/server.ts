@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { join, resolve } from "node:path";
 
-export const checkout = resolve(import.meta.dirname, "../..");
+export const checkout = resolve(import.meta.dirname, "..");
 
 export interface Target {
   /** As Node.js and VS Code call it, such as `win32-x64`. */

@@ -3,9 +3,9 @@
 # Node.js 20 or later. Each agent gets an empty environment, a scratch home and a network namespace with loopback only.
 # Arguments name the agents to test.
 set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")/.."
-# shellcheck source=editors/test-setup.sh
-source ./test-setup.sh
+cd "$(dirname "${BASH_SOURCE[0]}")"
+# shellcheck source=.ci/lib.sh
+source ../../.ci/lib.sh
 
 need_debian_package ip iproute2
 isolated=(unshare --net)
@@ -15,14 +15,11 @@ if ! "${isolated[@]}" ip link set lo up; then
   exit 0
 fi
 
-modules=$PWD/agent-test/node_modules
-if ! cmp -s agent-test/package-lock.json "$modules/.installed"; then
-  npm ci --prefix agent-test --ignore-scripts --no-audit --no-fund --loglevel error
-  cp agent-test/package-lock.json "$modules/.installed"
-fi
+install_npm_packages
+modules=$PWD/node_modules
 
 build_scratch_chipd
-go test -c -o "$scratch/agents.test" ./agent-test
+go test -c -o "$scratch/agents.test" .
 # Claude Code's install script, which is not run, would do the first.
 ln -s "$modules/@anthropic-ai/claude-code-linux-$(node -p process.arch)/claude" "$modules/.bin/codex" "$modules/.bin/gemini" \
   "$(node -p process.execPath)" "$scratch/bin"

@@ -1,13 +1,17 @@
 // The licences of what a release bundles, as Go and esbuild report it.
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { Metafile } from "esbuild";
 import { checkout, go, type Target } from "./server.js";
 
 /** Other people's code: its name and version, and the folders that may hold its licence files. */
 export interface Component {
   title: string;
   folders: string[];
+}
+
+/** The part of esbuild's report on a bundle that names its sources. */
+interface Metafile {
+  inputs: Record<string, unknown>;
 }
 
 const licenceName = /^(licen[cs]e|copying|notice|patents|third-?party-?notices)\b(?!.*\.(go|js)$)/i;
