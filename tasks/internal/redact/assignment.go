@@ -16,9 +16,9 @@ const (
 // An assignment is a name and a value in one line, in any of the ways that
 // settings, headers, URLs, commands and programs write that.
 type assignment struct {
-	name       []byte
-	startsLine bool // the name does
-	endsPath   bool // likewise, as in "registry/auth:tag"
+	name     []byte
+	before   []byte // what stands before the name, as far as that is known
+	endsPath bool   // the name does, as in "registry/auth:tag"
 
 	operator  []byte // all between the name and the value
 	quote     byte   // that opens the value, or 0
@@ -40,9 +40,9 @@ func assignedSecret(before, text []byte, _ int) finding {
 		return finding{}
 	}
 	a := assignment{
-		name:       name,
-		startsLine: nameStart == 0 || before[nameStart-1] == '\n',
-		endsPath:   nameStart > 1 && before[nameStart-1] == '/' && nameChar.has(before[nameStart-2]),
+		name:     name,
+		before:   before[:nameStart],
+		endsPath: nameStart > 1 && before[nameStart-1] == '/' && nameChar.has(before[nameStart-2]),
 	}
 	return a.find(text, nameEnd)
 }
@@ -58,7 +58,7 @@ func valueField(before, text []byte, n int) finding {
 	if gap == 0 || !bytes.HasSuffix(label, []byte(":")) && !bytes.HasSuffix(label, []byte("=")) {
 		return finding{}
 	}
-	a := assignment{name: name}
+	a := assignment{name: name, before: label}
 	return a.find(text, n)
 }
 
@@ -104,13 +104,18 @@ func (a *assignment) readValue(text []byte) {
 		a.value = text[:tokenLen(text)]
 	case a.quote != 0:
 		a.value = text[:quotedLen(text, a.quote)]
-	case a.startsLine && a.isVariable():
+	case a.startsLine() && a.isVariable():
 		a.value = bytes.TrimRight(text[:wordLen(text)], ";")
 	default:
 		a.value = trimClosers(text[:fieldLen(text)])
 	}
 	rest := text[len(a.value):]
 	a.isElement = string(a.operator) == ">" && hasPrefix(rest, "</")
+	a.endsLine = endsLine(rest)
+}
+
+// endsLine reports whether at most a comment is left of the line.
+func endsLine(rest []byte) bool {
 	rest = rest[blank.run(rest):]
-	a.endsLine = len(rest) == 0 || rest[0] == '\n' || rest[0] == '#' || hasPrefix(rest, carriageReturn)
+	return len(rest) == 0 || rest[0] == '\n' || rest[0] == '#' || hasPrefix(rest, carriageReturn)
 }

@@ -5,7 +5,7 @@ import "bytes"
 // generatedAfter matches a random token that follows the anchor.
 func generatedAfter(_, text []byte, n int) finding {
 	start := n + space.run(text[n:min(n+maxSeparator, len(text))])
-	if start == n && text[n-1] != '/' {
+	if start == n && letter.has(text[n-1]) {
 		return finding{}
 	}
 	judged := text[start:min(start+maxJudged, len(text))]
@@ -18,7 +18,7 @@ func generatedAfter(_, text []byte, n int) finding {
 
 // userOption matches the password in "curl -u user:password".
 func userOption(before, text []byte, n int) finding {
-	line := before[bytes.LastIndexByte(before, '\n')+1:]
+	line := lastLine(before)
 	isContinued := len(line) > 0 && blank.all(line)
 	if !isContinued && !bytes.Contains(line, []byte("curl ")) {
 		return finding{}
@@ -32,6 +32,43 @@ func userOption(before, text []byte, n int) finding {
 	}
 	start := from + len(user) + 1
 	return found(start, start+len(password))
+}
+
+// mysqlOption matches the password in "mysql -uroot -pPASSWORD".
+func mysqlOption(before, text []byte, n int) finding {
+	if line := lastLine(before); !containsAny(line, "mysql", "mariadb") {
+		return finding{}
+	}
+	start := n + quoteLen(text[n:])
+	password := bytes.TrimRight(text[start:start+wordLen(text[start:min(len(text), maxJudged)])], quotes)
+	if len(password) < minChosen || (digit | dot).all(bytes.ReplaceAll(password, []byte(":"), nil)) || !isPassword(nil, password) {
+		return finding{} // perhaps a container's ports
+	}
+	return found(start, start+len(password))
+}
+
+// pgpassLine matches the password in "host:port:database:user:password", whose port the anchor is in.
+func pgpassLine(before, text []byte, _ int) finding {
+	text = text[:min(len(text), maxJudged)]
+	end := wordLen(text)
+	portStart := before[:len(before)-digit.runAtEnd(before)]
+	isPort := text[0] == ':' || bytes.HasSuffix(portStart, []byte(":"))
+	if !isPort || bytes.Count(text[1:end], []byte(":")) < 3 || !endsLine(text[end:]) {
+		return finding{}
+	}
+	if line := lastLine(before); quote.occursIn(line) || containsAny(line, "arn:", "::") {
+		return finding{}
+	}
+	fields := bytes.SplitN(text[1:end], []byte(":"), 4)
+	port, database, user, password := fields[0], fields[1], fields[2], fields[3]
+	isName := func(field []byte) bool {
+		return string(field) == "*" || letter.occursIn(field) && nameChar.all(bytes.Replace(field, []byte("@"), nil, 1))
+	}
+	hasMoreFields := bytes.Count(password, []byte(":")) > bytes.Count(password, []byte(`\:`))
+	if !digit.all(port) && string(port) != "*" || !isName(database) || !isName(user) || hasMoreFields || !isPassword(user, password) {
+		return finding{}
+	}
+	return found(end-len(password), end)
 }
 
 // driverPassword matches the password in "user:password@tcp(host)", as Go's MySQL driver takes it.
@@ -63,5 +100,5 @@ func isPassword(user, password []byte) bool {
 	if !(letter | dash | dot).all(name) || isGenerated(password, minValue) {
 		return true
 	}
-	return len(password) >= minPrefix && !mentions(name, secretWords) && !bytes.HasSuffix(name, []byte("password"))
+	return len(password) >= minPrefix && !isGeneric(name)
 }

@@ -26,7 +26,7 @@ func (a *assignment) mayBeSecret() bool {
 		return false
 	}
 	if a.isLiteral() {
-		return a.isVariable() || (digit | flourish).occursIn(a.value) || isRandom(a.value)
+		return a.isVariable() || (digit | flourish).occursIn(a.value) || isRandom(a.value) || a.isSetting()
 	}
 	return isGenerated(a.value, minToken)
 }
@@ -41,9 +41,11 @@ func (a *assignment) looksSecret(kind nameKind) bool {
 		return a.isUpperCase() && a.hasSign() && isGenerated(value, minKey)
 	case kind == keyName:
 		return a.isVariable() && isGenerated(value, minToken) || (a.hasSign() || a.isFlag()) && isGenerated(value, minKey)
+	case kind >= secretName && a.isSetting() && isOwnWords(value) && !a.repeatsName():
+		return kind == passwordName || a.isUpperCase()
 	case a.isVariable() || a.isHeader():
-		isNumber := len(value) >= minValue && digit.all(value)
-		return isRandom(value) || isChosen(value) || isNumber || kind == passwordName && a.isVariable() && isPhrase(value)
+		isNumber := len(value) >= minValue && digit.all(value) && !mentions(a.name, amountWords)
+		return isRandom(value) || isChosen(value) || isNumber
 	case !a.isLiteral():
 		mayBeProse := !a.hasSign() && (hasPrefix(value, "--") || bytes.IndexByte(value, ':') >= 0)
 		return !mayBeProse && (isGenerated(value, minKey) || kind == passwordName && isGenerated(value, minToken))
@@ -64,7 +66,7 @@ func (a *assignment) isCode(kind nameKind) bool {
 		return false
 	case isPattern(value):
 		return true
-	case a.startsLine && a.isVariable():
+	case a.startsLine() && a.isVariable():
 		return a.quote == '`' || isCall(value)
 	case kind < secretName || !a.isLiteral():
 		return true

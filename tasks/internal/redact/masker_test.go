@@ -52,6 +52,16 @@ func TestOtherVariablesAreLeftAlone(t *testing.T) {
 	}
 }
 
+func TestHarmlessValuesOfSecretLookingNamesAreLeftAlone(t *testing.T) {
+	for entry := range strings.FieldsSeq(`
+		PROJECT_KEY=acme-web SONAR_PROJECT_KEY=acme-corporation_web-shop TENANT_KEY=acme-k8s-prod REGION_KEY=eu-west-1 APP_KEY=sunshine
+		MAX_TOKENS=10000000 MAX_OUTPUT_TOKEN=10000000 TOKEN_BUDGET=10000000 TOKEN_ISSUER=auth.example.com USE_PASSWORD=disabled`) {
+		_, value, _ := strings.Cut(entry, "=")
+		text := entry + "\nsrc/" + value + "/main.go"
+		assertMasks(t, New([]string{entry}), text, text)
+	}
+}
+
 func TestKnownValues(t *testing.T) {
 	long := strings.Repeat("€1", 5000)
 	for name, c := range map[string]struct{ env, text, want string }{

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -26,6 +27,7 @@ var (
 	passwordWords = wordSet("pass pwd pw")
 	tokenWords    = wordSet("pat jwt creds credential credentials")
 	vagueWords    = wordSet("keys secrets tokens webhook")
+	amountWords   = wordSet("max min num")
 	webhook       = wordSet("webhook")
 	// These count only as the last word: BASIC_AUTH, but not AUTH_DOMAIN.
 	secretLastWords = wordSet("auth authorization cookie salt")
@@ -34,10 +36,11 @@ var (
 	// A name that ends in one of these says something about a secret.
 	harmlessLastWords = wordSet(`file filename path dir directory folder home location sock socket
 		url uri endpoint host region name user username email type mode method format algorithm provider backend
-		store helper command cmd prefix prompt bindings timeout ttl expiry expiration enabled arn fingerprint`)
+		store helper command cmd prefix prompt bindings timeout ttl expiry expiration enabled arn fingerprint
+		project namespace bucket table header issuer audience scope version limit length size count budget`)
 	// A key or token after one of these is no secret, and a key after the next surely is.
 	harmlessQualifiers = wordSet(`public pub publishable cache config partition sort primary foreign row object blob
-		idempotency socket gpg next page continuation`)
+		idempotency socket gpg next page continuation project issue routing translation`)
 	secretQualifiers = wordSet("api access private auth master signing encryption")
 )
 
@@ -46,8 +49,29 @@ var (
 func secretValue(entry string) (value string, secret bool) {
 	name, value, _ := strings.Cut(entry, "=")
 	value = strings.TrimSpace(value)
-	return value, utf8.RuneCountInString(value) >= minValue && kindOf([]byte(name)) != plainName &&
-		!isPath([]byte(value)) && !isWord([]byte(value))
+	if utf8.RuneCountInString(value) < minValue {
+		return value, false
+	}
+	switch kind, text := kindOf([]byte(name)), []byte(value); {
+	case kind == plainName || isPath(text):
+		return value, false
+	case digit.all(text) && len(text) < minKey:
+		return value, kind > keyName && !mentions([]byte(name), amountWords)
+	case isWord(text) || letter.all(text) && isGeneric(text):
+		return value, kind >= secretName && isOwnWords(text)
+	default:
+		return value, kind > keyName || !isSlug(text)
+	}
+}
+
+// isSlug reports whether a value is a short name of joined words, such as "acme-web" or "eu-west-1".
+func isSlug(value []byte) bool {
+	const maxSlug, maxAbbreviation = 19, 3 // a longer one may be a passphrase
+	parts := bytes.FieldsFunc(value, func(c rune) bool { return strings.ContainsRune("-_./:", c) })
+	isMixed := func(part []byte) bool {
+		return !letter.all(part) && !digit.all(part) && (len(part) > maxAbbreviation || !alnum.all(part))
+	}
+	return len(value) <= maxSlug && len(parts) > 1 && !slices.ContainsFunc(parts, isMixed) && !isRandom(value) && !mentions(value, secretWords)
 }
 
 func kindOf(name []byte) nameKind {

@@ -119,3 +119,6 @@ func fieldLen(text []byte) int {
 	}
 	return end
 }
+
+// lastLine returns what follows the last newline.
+func lastLine(text []byte) []byte { return text[bytes.LastIndexByte(text, '\n')+1:] }

@@ -18,7 +18,7 @@ const (
 // A piece is a line of a known secret, or a part of a long line.
 type piece struct {
 	text string
-	word bool // too short to be masked inside other words
+	word bool // too short or too common to be masked inside other words
 }
 
 // secrets are the known values of one Masker.
@@ -36,7 +36,7 @@ func (s *secrets) addVariable(value string) {
 	for _, text := range cutIntoPieces(value) {
 		n := utf8.RuneCountInString(text)
 		if n >= minPrefix && len(s.variables) < maxVariables {
-			p := piece{text, n < minValue}
+			p := piece{text, n < minValue || isWord([]byte(text))}
 			s.variables = append(s.variables, p)
 			s.index(p)
 		}

@@ -44,9 +44,12 @@ var builtin = sync.OnceValue(func() *shapes {
 	s.add("eyJ", jsonWebToken)
 	s.add("://", urlPassword)
 	s.add("@tcp(", driverPassword)
+	s.add(":*: :543 432: :6543: :25060: :26257:", pgpassLine) // the ports that hosts of PostgreSQL use
+	s.addOne(" -p", mysqlOption)
 	s.addOne("-u ", userOption)
 	s.addOne("--user ", userOption)
 	s.add("hooks.slack.com/services/ discord.com/api/webhooks/ Bearer bearer", generatedAfter)
+	s.add("Signature= ?signature= &signature= ?sig= &sig= ;sig=", generatedAfter) // in signed URLs
 	s.add("value Value", valueField)
 	for part := range strings.FieldsSeq(nameAnchors) {
 		s.add(part+" "+strings.ToUpper(part[:1])+part[1:]+" "+strings.ToUpper(part), assignedSecret)

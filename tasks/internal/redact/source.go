@@ -10,13 +10,8 @@ import (
 
 // This file knows what source and docs have in the place of a secret.
 
-var (
-	placeholders = wordSet(`your my example sample dummy fake mock test testing demo dev placeholder change changeme
-		changeit replace insert todo here some invalid wrong foo bar baz redacted hidden`)
-	secretWords = wordSet(`password passwd passphrase pass pwd pw secret token key apikey auth credentials user username`)
-	// programWords take digits in the names of programs, and seldom in passwords.
-	programWords = wordSet(`sha base utf oauth argon bcrypt pbkdf rsa aes ed varchar hash hashed value input field arg param`)
-)
+// programWords take digits in the names of programs, and seldom in passwords.
+var programWords = wordSet(`sha base utf oauth argon bcrypt pbkdf rsa aes ed varchar hash hashed value input field arg param`)
 
 // isTemplate reports whether a value stands for another: "${NAME:-dev}", "{name}",
 // "<name>", "%s", "$NAME", "****" and the like.
@@ -52,13 +47,6 @@ func hasSlot(value []byte) bool {
 		}
 	}
 	return false
-}
-
-// isStandIn reports whether a value says in words that it is no real secret: "your-api-key", "test123".
-func isStandIn(value []byte) bool {
-	words := value[:len(value)-digit.runAtEnd(value)]
-	odd, all := oddPairs(words)
-	return (letter | dash | dot | space).all(words) && odd*2 < all && odd < 2*minOddity && mentions(words, placeholders)
 }
 
 // isReference reports whether a value says where a secret is, or is no secret by its form.

@@ -7,10 +7,13 @@ import (
 
 const maxPortDigits = 5
 
-// urlPassword matches the password in "://user:password@host". People leave
-// characters such as @, # and / unescaped in it, so it is more lenient than a
-// URL parser.
+// urlPassword matches the password in "://user:password@host", and the token in
+// "://token@host". People leave characters such as @, # and / unescaped in a
+// password, so it is more lenient than a URL parser.
 func urlPassword(before, text []byte, n int) finding {
+	if end := n + base64URL.run(text[n:]); standsForAToken(text[end:]) && isGenerated(text[n:end], minKey) && !isTemplate(text[n:end]) {
+		return found(n, end)
+	}
 	colon := n + urlRun(text[n:], ":/?#[")
 	if !hasPrefix(text[colon:], ":") {
 		return finding{}
@@ -30,6 +33,11 @@ func urlPassword(before, text []byte, n int) finding {
 	default:
 		return found(start, start+len(password))
 	}
+}
+
+// standsForAToken reports whether what follows a URL's user leaves it to that user to be the secret.
+func standsForAToken(rest []byte) bool {
+	return hasPrefix(rest, "@") || hasPrefix(rest, ":@") || hasPrefix(rest, ":x@") || hasPrefix(rest, ":x-oauth-basic@")
 }
 
 // passwordLen finds the @ before the host in what follows "user:". It returns 0 if there is none.

@@ -26,9 +26,6 @@ func pairsOf(followers string) (pairs [26][26]bool) {
 	return pairs
 }
 
-// serviceNames are their services' default passwords, and do not read as English.
-var serviceNames = wordSet(`rabbitmq influxdb keycloak clickhouse cockroachdb localstack nextcloud mosquitto`) //nolint:misspell // the broker
-
 func wordSet(words string) map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {
@@ -99,7 +96,7 @@ func isWord(text []byte) bool {
 		return false
 	}
 	odd, _ := oddPairs(text)
-	return odd == 0 || has(serviceNames, text)
+	return odd == 0
 }
 
 // isRandom reports whether text looks generated, and not like words, a name or a number.
@@ -124,11 +121,6 @@ func isChosen(value []byte) bool {
 	isConstant := !lower.occursIn(value) && dash.occursIn(value)
 	isMeasure := hasPrefix(value[digit.run(value):], "-") // "2-byte"
 	return (digit | flourish).occursIn(body) && letter.occursIn(value) && !isConstant && !isMeasure && !mentions(value, programWords)
-}
-
-// isPhrase reports whether a value is several words, such as "correct-horse-staple".
-func isPhrase(value []byte) bool {
-	return ((letter | dash).all(value) || (lower | space).all(value)) && !isWord(value) && !mentions(value, secretWords)
 }
 
 // wordBytes counts the letters in the words of text that are too long to be chance.
