@@ -56,8 +56,8 @@ install_npm_packages() {
   cp package-lock.json node_modules/.installed-lock.json
 }
 
-# Puts this checkout's chipd first on PATH, with folders of its own under $scratch. When the script ends, so do the
-# hosts of the workspaces in $CHIPD_TEST_WORKSPACES.
+# Puts this checkout's chipd first on PATH, with folders of its own under $scratch. When the script ends, so does
+# its host. Tests make their workspaces in $CHIPD_TEST_WORKSPACES.
 build_scratch_chipd() {
   has go || fail "install Go first"
   scratch=$(mktemp -d /tmp/chipd-test.XXXXXX) # not TMPDIR, which may be too long for a socket's path
@@ -69,9 +69,6 @@ build_scratch_chipd() {
 }
 
 remove_scratch() {
-  local workspace
-  for workspace in "$CHIPD_TEST_WORKSPACES"/*/; do
-    if [[ -d $workspace ]]; then "$scratch/bin/chipd" stop --workspace "$workspace" &>/dev/null || true; fi
-  done
+  "$scratch/bin/chipd" stop --all &>/dev/null || true
   rm -rf "$scratch"
 }

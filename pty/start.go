@@ -13,6 +13,7 @@ type Command struct {
 	Script     string // run as with -c
 	Dir        string
 	Env        []string
+	Umask      *int // nil for this process's own; Windows has none
 	Cols, Rows int
 	Grace      time.Duration // between SIGTERM and SIGKILL
 

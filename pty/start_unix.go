@@ -40,6 +40,9 @@ func start(c Command, sink Sink, spares *Launcher) (*Terminal, error) {
 		}
 	}
 	order := supervisor.Order{Path: c.Shell, Dir: c.Dir, Grace: c.Grace, Pipes: c.Pipes}
+	if c.Umask != nil {
+		order.SetUmask, order.Umask = true, *c.Umask
+	}
 	order.Args, order.Env = script.Invocation(reportPath)
 	process, shell, box, err := runIn(c.Sandbox, spares, order, files...)
 	if err != nil {

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"go.lsp.dev/protocol"
 
@@ -13,7 +14,7 @@ import (
 )
 
 func (c *session) cancel(_ context.Context, p wire.TaskParams) (any, error) {
-	task, err := c.manager.Find(p.TaskID)
+	task, err := c.view.task(p.TaskID)
 	if err != nil {
 		return nil, err
 	}
@@ -35,8 +36,25 @@ func (c *session) Urgent(method string, params []byte) (taskID string, urgent bo
 	default:
 		return "", false
 	}
-	_, err := c.manager.Find(taskID)
+	_, err := c.view.task(taskID)
 	return taskID, err == nil
+}
+
+// interruptAll ends the working tasks that the client sees, and returns them once their processes are gone.
+func (c *session) interruptAll(context.Context, struct{}) (any, error) {
+	var ending sync.WaitGroup
+	var working []*tasks.Task
+	for _, w := range c.view.workspaces() {
+		working = append(working, w.Working()...)
+		ending.Go(w.InterruptWorking)
+	}
+	ending.Wait()
+	c.server.workspaces.endLingering(c.view)
+	list := wire.TaskList{Tasks: []wire.Task{}}
+	for _, task := range working {
+		list.Tasks = append(list.Tasks, reply.Task(task.Snapshot()))
+	}
+	return list, nil
 }
 
 func (c *session) signal(_ context.Context, p wire.SignalParams) (any, error) {
@@ -44,11 +62,13 @@ func (c *session) signal(_ context.Context, p wire.SignalParams) (any, error) {
 }
 
 func (c *session) closeChat(ctx context.Context, p wire.ChatParams) (any, error) {
-	if err := c.manager.Adopt(ctx, p.ChatID); err != nil {
+	chat, err := c.view.chat(ctx, p.ChatID, toChange)
+	if err != nil {
 		return nil, err
 	}
-	c.told.Forget(p.ChatID)
-	gone := c.manager.CloseChat(p.ChatID)
+	c.told.Forget(chat.id)
+	gone := chat.CloseChat(chat.id)
+	c.view.forget(chat)
 	return &rpc.Later{
 		Wait: func(ctx context.Context) error {
 			select {

@@ -21,11 +21,15 @@ func (c *session) prepare(ctx context.Context, p wire.PrepareParams) (any, error
 	if check.err != nil {
 		return nil, check.err
 	}
-	claim, err := c.claim(ctx, p)
+	chat, err := c.view.chat(ctx, p.ChatID, toChange)
 	if err != nil {
 		return nil, err
 	}
-	mail, lease := c.manager.Prepare(claim)
+	claim, err := c.claim(chat, p)
+	if err != nil {
+		return nil, err
+	}
+	mail, lease := chat.Prepare(claim)
 	var prepared wire.Prepared
 	later := &rpc.Later{
 		Work: func(ctx context.Context) (err error) {
@@ -39,7 +43,7 @@ func (c *session) prepare(ctx context.Context, p wire.PrepareParams) (any, error
 		Result: func() any { return prepared },
 		Done: func(written bool) {
 			if lease != nil && !written {
-				c.manager.Release(lease.ID)
+				chat.Release(lease.ID)
 			}
 		},
 	}
@@ -56,17 +60,17 @@ func preparedIDs(prepared wire.Prepared) []string {
 }
 
 // claim names the chat's mail, or just the tasks that were asked for.
-func (c *session) claim(ctx context.Context, p wire.PrepareParams) (tasks.Claim, error) {
-	claim := tasks.Claim{ChatID: p.ChatID, Lease: p.Lease, Origin: c.origin}
-	if err := c.manager.Adopt(ctx, p.ChatID); err != nil || p.TaskIDs == nil {
-		return claim, err
+func (c *session) claim(chat chatRef, p wire.PrepareParams) (tasks.Claim, error) {
+	claim := tasks.Claim{ChatID: chat.id, Lease: p.Lease, Origin: c.origin}
+	if p.TaskIDs == nil {
+		return claim, nil
 	}
 	claim.Tasks = []*tasks.Task{}
 	for _, id := range p.TaskIDs {
 		if slices.ContainsFunc(claim.Tasks, func(t *tasks.Task) bool { return t.Snapshot().ID == id }) {
 			continue
 		}
-		task, err := c.manager.FindIn(p.ChatID, id)
+		task, err := chat.FindIn(chat.id, id)
 		if err != nil {
 			return claim, err
 		}
@@ -112,14 +116,17 @@ func (c *session) commit(ctx context.Context, p wire.CommitParams) (any, error) 
 	if p.TaskIDs == nil && p.LeaseID == "" {
 		return nil, rpc.Invalid("taskIds is missing")
 	}
-	if err := c.manager.Adopt(ctx, p.ChatID); err != nil {
+	chat, err := c.view.chat(ctx, p.ChatID, toChange)
+	if err != nil {
 		return nil, err
 	}
-	c.manager.CommitLease(p.ChatID, p.LeaseID, p.TaskIDs)
+	chat.CommitLease(chat.id, p.LeaseID, p.TaskIDs)
 	return nil, nil
 }
 
 func (c *session) release(_ context.Context, p wire.ReleaseParams) (any, error) {
-	c.manager.Release(p.LeaseID)
+	for _, w := range c.view.workspaces() {
+		w.Release(p.LeaseID)
+	}
 	return nil, nil
 }

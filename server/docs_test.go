@@ -27,7 +27,7 @@ import (
 // lspMethods are the handlers whose shapes are LSP's, and so not in package wire.
 var lspMethods = []string{
 	protocol.MethodInitialize, protocol.MethodInitialized, protocol.MethodShutdown,
-	protocol.MethodWorkspaceExecuteCommand, protocol.MethodWindowWorkDoneProgressCancel,
+	protocol.MethodWorkspaceExecuteCommand, protocol.MethodWindowWorkDoneProgressCancel, protocol.MethodWorkspaceDidChangeWorkspaceFolders,
 }
 
 // repoText returns the files that match, joined.

@@ -91,6 +91,18 @@ func openSite(t *testing.T, workspace, stateDir string, shared bool) *site {
 	return s
 }
 
+// at returns the same server for clients in a folder below the workspace, which it makes.
+func (s *site) at(folder string) *site {
+	other := &site{t: s.t, workspace: s.path(folder), stateDir: s.stateDir, env: s.env, server: s.server}
+	require.NoError(s.t, os.MkdirAll(other.workspace, 0o700))
+	s.hangUps = append(s.hangUps, func() {
+		for _, hangUp := range other.hangUps {
+			hangUp()
+		}
+	})
+	return other
+}
+
 // neighbour returns another lone server on the same folders.
 func (s *site) neighbour() *site { return openSite(s.t, s.workspace, s.stateDir, false) }
 

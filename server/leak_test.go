@@ -69,5 +69,5 @@ func TestClosedChatsLeaveNothingBehind(t *testing.T) {
 
 	const chats = 400
 	assert.Less(t, liveObjectsAfter(chats)-baseline, chats/2, "not even one object stays for each")
-	assert.Len(t, ed.stored(), 1, "only the server's own lock")
+	assert.Len(t, ed.stored(), 2, "only the server's own lock, and the workspace's path")
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -14,15 +15,16 @@ import (
 	"github.com/chipd/chipd/tasks"
 )
 
+// maxFolders is how many of a client's folders count.
+const maxFolders = 1000
+
 // initializeParams is the part of LSP's that matters here. The full type would
 // refuse a client over capabilities that chipd never reads.
 type initializeParams struct {
-	Locale           string `json:"locale,omitzero"`
-	RootURI          string `json:"rootUri,omitzero"`
-	WorkspaceFolders []struct {
-		URI string `json:"uri"`
-	} `json:"workspaceFolders,omitzero"`
-	Capabilities struct {
+	Locale           string            `json:"locale,omitzero"`
+	RootURI          string            `json:"rootUri,omitzero"`
+	WorkspaceFolders []workspaceFolder `json:"workspaceFolders,omitzero"`
+	Capabilities     struct {
 		Window struct {
 			WorkDoneProgress bool `json:"workDoneProgress,omitzero"`
 		} `json:"window,omitzero"`
@@ -30,40 +32,80 @@ type initializeParams struct {
 	Options wire.Options `json:"initializationOptions,omitzero"`
 }
 
-func (p initializeParams) workspace(fallback string) (string, error) {
+type workspaceFolder struct {
+	URI string `json:"uri"`
+}
+
+// folders returns the workspace, and then the client's other folders.
+func (p initializeParams) folders(fallback string) ([]string, error) {
 	name, location := "rootUri", p.RootURI
 	if len(p.WorkspaceFolders) > 0 {
 		name, location = "workspaceFolders[0].uri", p.WorkspaceFolders[0].URI
 	}
-	if location == "" {
-		return fallback, nil
-	}
 	path, ok := paths.FromURI(location)
-	if !ok {
-		return "", rpc.Invalid("%s must be the URI of a folder, not %.200q", name, location)
+	switch {
+	case location == "":
+		path = fallback
+	case !ok:
+		return nil, rpc.Invalid("%s must be the URI of a folder, not %.200q", name, location)
 	}
-	return path, nil
+	return withFolders([]string{path}, p.WorkspaceFolders), nil
 }
+
+// withFolders adds those that are new and on this machine, up to maxFolders.
+func withFolders(folders []string, added []workspaceFolder) []string {
+	for _, folder := range added {
+		if path, ok := paths.FromURI(folder.URI); ok && !slices.Contains(folders, path) && len(folders) < maxFolders {
+			folders = append(folders, path)
+		}
+	}
+	return folders
+}
+
+type changeFoldersParams struct {
+	Event struct {
+		Added   []workspaceFolder `json:"added,omitzero"`
+		Removed []workspaceFolder `json:"removed,omitzero"`
+	} `json:"event"`
+}
+
+// changeFolders never takes the workspace away, which the client's own chats belong to.
+func (c *session) changeFolders(_ context.Context, p changeFoldersParams) (any, error) {
+	removed, folders := withFolders(nil, p.Event.Removed), c.folders()
+	kept := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool {
+		return folder != folders[0] && slices.Contains(removed, folder)
+	})
+	c.server.workspaces.setFolders(c.view, c.view.scopeOf(withFolders(kept, p.Event.Added)))
+	return nil, nil
+}
+
+// folders returns the client's as it spells them, the workspace first. The caller must not change them.
+func (c *session) folders() []string { return c.view.scope.Load().spelled }
 
 // initializePatience is how long initialize waits for the login shell, which may
 // change the shell that the reply names.
 const initializePatience = 500 * time.Millisecond
 
 func (c *session) initialize(ctx context.Context, p initializeParams) (any, error) {
-	if c.manager != nil {
+	if c.view != nil {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "initialize came a second time")
 	}
-	settings, err := newSettings(p, c.client, c.warn)
+	folders, err := p.folders(c.client.Dir)
 	if err != nil {
 		return nil, err
 	}
-	stored := settings.workspace
-	if c.server.config.Shared {
-		stored = c.client.Dir
+	settings, err := newSettings(p, folders[0], c.client, c.warn)
+	if err != nil {
+		return nil, err
 	}
-	c.settings, c.manager = settings, c.server.open(stored)
+	c.settings, c.origin = settings, int(c.server.origins.Add(1))
+	view := newView(c, folders)
+	if err := c.server.workspaces.enter(view); err != nil {
+		settings.stopLogin()
+		return nil, err
+	}
+	c.view = view
 	c.server.join(c)
-	c.unsubscribe = c.news.subscribe(c.manager, p.Options.Diagnostics)
 	c.stage.Store(opened)
 	c.settings.awaitLogin(ctx, initializePatience)
 	return &rpc.Later{Result: c.initializeResult, Done: func(bool) { c.news.begin() }}, nil

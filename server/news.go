@@ -9,7 +9,6 @@ import (
 
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
-	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/tasks"
 )
 
@@ -22,10 +21,10 @@ type news struct {
 
 	mu        sync.Mutex
 	begun     bool // the reply to initialize is out
-	changed   map[string]struct{}
+	changed   map[chatRef]struct{}
 	reviewAll bool // every chat is to be looked at for wakes and progress
 	noWakes   bool
-	problems  bool     // they have changed, and the client wants them
+	problems  bool     // they may have changed
 	warnings  []string // at most one of each kind
 }
 
@@ -42,26 +41,33 @@ func (n *news) problemsChanged()    { n.note(func() { n.problems = true }) }
 func (n *news) stopWaking()         { n.note(func() { n.noWakes = true }) }
 func (n *news) warn(message string) { n.note(func() { n.warnings = append(n.warnings, message) }) }
 
-// subscribe has the manager's changes noted, until the returned function is called.
-func (n *news) subscribe(m *tasks.Manager, withProblems bool) (unsubscribe func()) {
-	stopChips := m.Subscribe(n.chatChanged)
-	if !withProblems {
-		return stopChips
-	}
-	stopProblems := m.SubscribeToProblems(n.problemsChanged)
+// subscribe has a workspace's changes noted, until the returned function is called.
+func (n *news) subscribe(w *workspace) (unsubscribe func()) {
+	stopChips := w.Subscribe(func(chatID string) { n.chatChanged(chatRef{w, chatID}) })
+	stopProblems := w.SubscribeToProblems(n.problemsChanged)
 	n.problemsChanged()
 	return func() {
 		stopChips()
 		stopProblems()
+		n.problemsChanged()
 	}
 }
 
-func (n *news) chatChanged(chatID string) {
+// chipsChanged is for a workspace that has come into view, or gone out of it.
+func (n *news) chipsChanged(w *workspace) {
+	for _, chatID := range w.ChatIDs() {
+		if len(w.Chat(chatID).Chips) > 0 {
+			n.chatChanged(chatRef{w, chatID})
+		}
+	}
+}
+
+func (n *news) chatChanged(chat chatRef) {
 	n.note(func() {
 		if n.changed == nil {
-			n.changed = map[string]struct{}{}
+			n.changed = map[chatRef]struct{}{}
 		}
-		n.changed[chatID] = struct{}{}
+		n.changed[chat] = struct{}{}
 	})
 }
 
@@ -72,7 +78,7 @@ func (n *news) fetch() (frames [][]byte) {
 		n.mu.Unlock()
 		return nil
 	}
-	changed, reviewAll, warnings, noWakes := slices.Sorted(maps.Keys(n.changed)), n.reviewAll, n.warnings, n.noWakes
+	changed, reviewAll, warnings, noWakes := slices.SortedFunc(maps.Keys(n.changed), chatRef.compare), n.reviewAll, n.warnings, n.noWakes
 	problems := n.problems
 	n.changed, n.reviewAll, n.warnings, n.problems = nil, false, nil, false
 	n.mu.Unlock()
@@ -81,32 +87,41 @@ func (n *news) fetch() (frames [][]byte) {
 	for _, message := range warnings {
 		frames = append(frames, rpc.Notification(protocol.MethodWindowShowMessage, lsp(protocol.ShowMessageParams{Type: protocol.MessageTypeWarning, Message: message})))
 	}
-	for _, chatID := range changed {
-		frames = append(frames, rpc.Notification("chips/didChange", n.chat(chatID)))
+	for _, chat := range changed {
+		frames = append(frames, rpc.Notification("chips/didChange", n.chat(chat)))
 	}
-	if problems {
-		open := groupByFile(c.manager.OpenProblems())
-		frames = append(frames, n.sent.framesTo(open)...)
-		n.sent = open
-	}
-	if reviewAll {
-		changed = c.manager.ChatIDs()
-	}
-	for _, chatID := range changed {
-		if reviewAll && c.settings.progress {
-			n.chat(chatID)
+	if problems && c.settings.diagnostics {
+		var open []tasks.Problem
+		for _, w := range c.view.workspaces() {
+			open = append(open, w.OpenProblems()...)
 		}
-		if c.settings.wake && !noWakes {
-			frames = append(frames, n.wakes(chatID)...)
+		byFile := groupByFile(open)
+		frames = append(frames, n.sent.framesTo(byFile)...)
+		n.sent = byFile
+	}
+	if reviewAll && (c.settings.progress || c.settings.wake) {
+		changed = c.view.chats()
+	}
+	for _, chat := range changed {
+		if reviewAll && c.settings.progress {
+			n.chat(chat)
+		}
+		if c.settings.wake && !noWakes && chat.workspace == c.view.home {
+			frames = append(frames, n.wakes(chat.id)...)
 		}
 	}
 	return append(frames, n.progress.frames(c.conn)...)
 }
 
-// chat words a chat's chips, and keeps LSP progress in step with them.
-func (n *news) chat(chatID string) wire.Chat {
+// chat words a chat's chips, and keeps LSP progress in step with them. One that
+// has gone out of view has none.
+func (n *news) chat(ref chatRef) wire.Chat {
 	c := n.session
-	chat := reply.Chat(c.manager.Chat(chatID), c.settings.language)
+	chips := tasks.Chat{ID: ref.id}
+	if slices.Contains(c.view.workspaces(), ref.workspace) {
+		chips = ref.Chat(ref.id)
+	}
+	chat := c.wordChat(ref.workspace, chips)
 	if c.settings.progress {
 		n.progress.follow(chat)
 	}
@@ -116,7 +131,7 @@ func (n *news) chat(chatID string) wire.Chat {
 // wakes claims those of this client's tasks, and of tasks whose client cannot.
 func (n *news) wakes(chatID string) [][]byte {
 	c := n.session
-	ids := c.manager.ClaimWakes(chatID, func(origin int) bool { return origin == c.origin || !c.server.wakes(origin) })
+	ids := c.view.home.ClaimWakes(chatID, func(origin int) bool { return origin == c.origin || !c.server.wakes(origin) })
 	if len(ids) == 0 {
 		return nil
 	}

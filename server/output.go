@@ -63,5 +63,5 @@ func (c *session) find(id string, check checker) (*tasks.Task, error) {
 	if check.err != nil {
 		return nil, check.err
 	}
-	return c.manager.Find(id)
+	return c.view.task(id)
 }

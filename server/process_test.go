@@ -160,7 +160,7 @@ func TestFailedLaunchNamesItsCauseAndLeavesNothing(t *testing.T) {
 		assert.NotContains(t, refusal.Message, c.innocent)
 		assert.Empty(t, ed.Tasks())
 	}
-	assert.Len(t, s.stored(), 1, "only the server's own lock")
+	assert.Len(t, s.stored(), 2, "only the server's own lock, and the workspace's path")
 }
 
 func TestEnvironmentHasItsLayers(t *testing.T) {

@@ -87,7 +87,7 @@ func TestNoEnvironmentIsStored(t *testing.T) {
 	s.close()
 
 	require.Equal(t, "3", report.Output)
-	require.Len(t, s.stored(), 2)
+	require.Len(t, s.stored(), 3)
 	for path, text := range s.stored() {
 		assert.NotRegexp(t, "OF_THE|quince|medlar|sloe-gin|PATH", text, path)
 	}
@@ -99,7 +99,7 @@ func TestStoredFilesAreTheUsersAlone(t *testing.T) {
 	ed := s.editor()
 	ed.Run("seq 200000")
 
-	require.Greater(t, len(s.stored()), 3)
+	require.Greater(t, len(s.stored()), 4)
 	require.NoError(t, filepath.Walk(s.stateDir, func(path string, info fs.FileInfo, err error) error {
 		require.NoError(t, err)
 		assert.Contains(t, []fs.FileMode{0o600, fs.ModeDir | 0o700}, info.Mode(), path)

@@ -2,11 +2,20 @@
 // reference. A handler decodes, applies its effect, waits and encodes. What is
 // true of a task is decided in package tasks, and its wording in package chips.
 //
+// Of its names, New, Config, Client, Server.Serve and Server.Close are promised to
+// other programs. The rest are for chipd's own host.
+//
 // # Locks
 //
-// Package tasks calls back under its own locks, which takes Server.mu and then
-// news.mu. So nothing here calls that package under a lock, or waits for a client
-// under one: frames are only queued.
+// A goroutine that holds one of these takes only those after it:
+//
+//  1. workspaces.mu, held while a workspace is opened
+//  2. view.mu
+//  3. the locks of package tasks, which calls back under them
+//  4. Server.mu
+//  5. news.mu
+//
+// Nothing waits for a client under any of them: frames are only queued.
 package server
 
 import (
@@ -14,9 +23,8 @@ import (
 	"io"
 	"log/slog"
 	"sync"
-
-	"github.com/chipd/chipd/internal/paths"
-	"github.com/chipd/chipd/tasks"
+	"sync/atomic"
+	"time"
 )
 
 // Config sets a Server up.
@@ -24,34 +32,49 @@ type Config struct {
 	Version  string
 	StateDir string
 	Log      *slog.Logger
-	// Shared makes tasks outlive the clients that started them. Without it the
-	// server is for one client, and its tasks end with that connection.
+	// Shared makes tasks outlive the clients that started them, and lets a client
+	// see the workspaces in and below its folders. Without it the server is for
+	// one client, and its tasks end with that connection.
 	Shared bool
+	// Linger is how long a workspace's tasks outlive its last client, unless
+	// clients ask for another time. With zero they last until Close.
+	Linger time.Duration
+	// Vacated, if set, is called whenever the last open workspace has closed.
+	Vacated func()
 	// Private lists folders that the guard keeps from commands, besides StateDir and the rules.
 	Private []string
 }
 
 // Client is the process at the other end of a connection.
 type Client struct {
-	Dir string   // the workspace, unless initialize names one; a shared server stores under it regardless
-	Env []string // what its tasks' environment starts from
+	Dir   string   // the workspace, unless initialize names one
+	Env   []string // what its tasks' environment starts from
+	Umask *int     // of its tasks; nil for this process's own
+
+	// Linger, if set, takes the place of Config.Linger. Of several, the longest counts.
+	Linger *time.Duration
+	// Keep has its workspace stay open for as long as its tasks work.
+	Keep bool
+	// Visiting says that it only looks in, and so makes no workspace linger.
+	Visiting bool
 }
 
-// Server serves the tasks of one workspace, which its first client names.
+// Server serves the tasks of any number of workspaces. It is safe for concurrent use.
 type Server struct {
-	config  Config
-	opening sync.Once
-	manager *tasks.Manager // set by opening
+	config        Config
+	workspaces    *workspaces
+	conversations conversations
+	origins       atomic.Int64
 
-	mu             sync.Mutex
-	sessions       map[int]*session // the initialized ones, by origin
-	origins        int
-	storageWarning string // why nothing is stored, if so
+	mu       sync.Mutex
+	sessions map[int]*session // the initialized ones, by origin
 }
 
 // New returns a server that touches nothing until a client initializes.
 func New(config Config) *Server {
-	return &Server{config: config, sessions: map[int]*session{}}
+	s := &Server{config: config, sessions: map[int]*session{}}
+	s.workspaces = newWorkspaces(config, s.storageFailed)
+	return s
 }
 
 // Serve talks to one client until it leaves or the context ends, and returns
@@ -68,57 +91,39 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer, client 
 
 // Close ends all tasks as interrupted, and returns when their processes are
 // gone. Call it once, after every Serve has returned.
-func (s *Server) Close() {
-	if s.manager != nil {
-		s.manager.Close()
-	}
-}
+func (s *Server) Close() { s.workspaces.closeAll() }
 
-// Busy reports whether any task is working. Call it only while no Serve runs.
-func (s *Server) Busy() bool { return s.manager != nil && s.manager.Busy() }
-
-func (s *Server) open(workspace string) *tasks.Manager {
-	s.opening.Do(func() {
-		s.manager = tasks.NewManager(tasks.Config{
-			StateDir: s.config.StateDir, Workspace: Canonical(workspace), Log: s.config.Log, StorageFailed: s.storageFailed,
-		})
-	})
-	return s.manager
-}
-
-// Canonical returns the one name under which a workspace is stored and shared,
-// however its path is spelled.
-func Canonical(workspace string) string { return paths.Canonical(workspace) }
-
-// storageFailed tells the log and every client, present and future, once.
-func (s *Server) storageFailed(err error) {
-	s.config.Log.Warn("tasks cannot be stored and carry on from memory", "cause", err)
+// storageFailed tells the log and the workspace's clients, present and future, once.
+func (s *Server) storageFailed(w *workspace, err error) {
+	s.config.Log.Warn("tasks cannot be stored and carry on from memory", "workspace", w.folder, "cause", err)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.storageWarning = "chipd cannot store its tasks, so they will not survive a restart: " + err.Error()
+	w.storageWarning = "chipd cannot store its tasks, so they will not survive a restart: " + err.Error()
 	for _, c := range s.sessions {
-		c.news.warn(s.storageWarning)
+		if c.view.home == w {
+			c.news.warn(w.storageWarning)
+		}
 	}
 }
 
 func (s *Server) join(c *session) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.origins++
-	c.origin = s.origins
 	s.sessions[c.origin] = c
-	if s.storageWarning != "" {
-		c.news.warn(s.storageWarning)
+	if warning := c.view.home.storageWarning; warning != "" {
+		c.news.warn(warning)
 	}
 }
 
-// leave has the other clients look for wakes that were this one's to take.
+// leave has the workspace's other clients look for wakes that were this one's to take.
 func (s *Server) leave(c *session) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.sessions, c.origin)
 	for _, other := range s.sessions {
-		other.news.review()
+		if other.view.home == c.view.home {
+			other.news.review()
+		}
 	}
 }
 

@@ -10,28 +10,26 @@ import (
 
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/server/internal/tools"
-	"github.com/chipd/chipd/tasks"
 )
 
 // session is one client's connection. Only its handlers change it, and those
 // that do run one at a time.
 type session struct {
-	server *Server
-	client Client
-	conn   *rpc.Conn
-	news   *news
-	views  views
-	told   tools.Memory
-	exit   func()
-	status int
+	server    *Server
+	client    Client
+	conn      *rpc.Conn
+	news      *news
+	terminals terminalViews
+	told      tools.Memory
+	exit      func()
+	status    int
 
 	stage atomic.Int32 // see opened and shutDown
 
 	// These are set by initialize, before the stage is opened.
-	manager     *tasks.Manager
-	settings    *settings
-	origin      int
-	unsubscribe func()
+	view     *view
+	settings *settings
+	origin   int
 }
 
 // The stages of a session after its first.
@@ -43,17 +41,19 @@ const (
 type handler func(c *session, ctx context.Context, params []byte) (any, error)
 
 var handlers = map[string]handler{
-	protocol.MethodInitialize:                   decoded((*session).initialize),
-	protocol.MethodInitialized:                  func(*session, context.Context, []byte) (any, error) { return nil, nil },
-	protocol.MethodShutdown:                     (*session).shutdown,
-	protocol.MethodWorkspaceExecuteCommand:      decoded((*session).executeCommand),
-	protocol.MethodWindowWorkDoneProgressCancel: decoded((*session).cancelProgress),
+	protocol.MethodInitialize:                         decoded((*session).initialize),
+	protocol.MethodInitialized:                        func(*session, context.Context, []byte) (any, error) { return nil, nil },
+	protocol.MethodShutdown:                           (*session).shutdown,
+	protocol.MethodWorkspaceExecuteCommand:            decoded((*session).executeCommand),
+	protocol.MethodWindowWorkDoneProgressCancel:       decoded((*session).cancelProgress),
+	protocol.MethodWorkspaceDidChangeWorkspaceFolders: decoded((*session).changeFolders),
 
 	"task/start":          decoded((*session).start),
 	"task/output":         decoded((*session).output),
 	"task/read":           decoded((*session).read),
 	"task/list":           decoded((*session).listTasks),
 	"task/cancel":         decoded((*session).cancel),
+	"task/interruptAll":   decoded((*session).interruptAll),
 	"task/approve":        decoded((*session).approve),
 	"task/signal":         decoded((*session).signal),
 	"task/background":     decoded((*session).background),
@@ -61,6 +61,7 @@ var handlers = map[string]handler{
 	"task/resize":         decoded((*session).resize),
 	"task/watch":          decoded((*session).watch),
 	"task/unwatch":        decoded((*session).unwatch),
+	"chat/follow":         decoded((*session).followChat),
 	"chat/close":          decoded((*session).closeChat),
 	"chips/list":          decoded((*session).listChips),
 	"chips/dismiss":       decoded((*session).dismiss),
@@ -82,7 +83,7 @@ func decoded[P any](handle func(*session, context.Context, P) (any, error)) hand
 }
 
 func newSession(server *Server, in io.Reader, out io.Writer, client Client, exit func()) *session {
-	c := &session{server: server, client: client, exit: exit, views: views{open: map[string]*view{}}}
+	c := &session{server: server, client: client, exit: exit, terminals: terminalViews{open: map[string]*terminalView{}}}
 	c.news = &news{session: c}
 	c.conn = rpc.NewConn(in, out, c.news.fetch, server.config.Log)
 	return c
@@ -121,24 +122,21 @@ func errNotInitialized(method string) *jsonrpc2.Error {
 
 // end follows the last request.
 func (c *session) end() {
-	if c.manager != nil {
+	if c.view != nil {
 		c.server.leave(c)
 		c.news.stopWaking()
 		c.interruptOwnTasks()
 		c.settings.stopLogin()
-		defer c.unsubscribe()
+		defer c.server.workspaces.leave(c.view)
 	}
-	c.views.closeAll()
+	c.terminals.closeAll()
 	c.conn.Close()
-	if c.manager != nil {
-		c.manager.ReleaseAll(c.origin)
-	}
-	c.views.pumps.Wait()
+	c.terminals.pumps.Wait()
 }
 
 // interruptOwnTasks ends the tasks of a client that has the server to itself.
 func (c *session) interruptOwnTasks() {
 	if !c.server.config.Shared {
-		c.manager.Interrupt()
+		c.view.home.Interrupt()
 	}
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -28,6 +27,7 @@ type settings struct {
 	guard       bool
 	layers      []string // of the sandbox; nil only without the guard
 	resultsWith string
+	diagnostics bool
 	commands    bool // it is offered workspace/executeCommand
 	progress    bool // it gets LSP progress
 
@@ -37,9 +37,10 @@ type settings struct {
 }
 
 // newSettings starts to read the login shell's environment, if the client asks for it.
-func newSettings(p initializeParams, client Client, warn func(string)) (*settings, error) {
+func newSettings(p initializeParams, workspace string, client Client, warn func(string)) (*settings, error) {
 	var check checker
 	s := &settings{
+		workspace:   workspace,
 		language:    chips.ForLocale(p.Locale),
 		shell:       check.text("initializationOptions.shell", p.Options.Shell),
 		env:         check.env("initializationOptions.env", p.Options.Env),
@@ -48,14 +49,13 @@ func newSettings(p initializeParams, client Client, warn func(string)) (*setting
 		carryOver:   p.Options.CarryOver,
 		guard:       p.Options.Guard,
 		resultsWith: p.Options.ResultsWith,
+		diagnostics: p.Options.Diagnostics,
 		commands:    p.Options.Progress,
 		progress:    p.Options.Progress && p.Capabilities.Window.WorkDoneProgress,
 	}
-	workspace, err := p.workspace(client.Dir)
-	if check.err != nil || err != nil {
-		return nil, cmp.Or(check.err, err)
+	if check.err != nil {
+		return nil, check.err
 	}
-	s.workspace = workspace
 	if s.guard {
 		s.layers = append([]string{}, sandbox.Layers()...)
 	}

@@ -23,7 +23,7 @@ func (c *session) start(ctx context.Context, p wire.StartParams) (any, error) {
 	if check.err != nil {
 		return nil, check.err
 	}
-	reading, err := c.launch(ctx, p, nil)
+	reading, err := c.launch(ctx, c.view.chatToStartIn(ctx, p.ChatID, toChange), p, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -38,10 +38,11 @@ func (c *session) start(ctx context.Context, p wire.StartParams) (any, error) {
 // launch starts a task with this client's settings. It blocks until the task has a
 // process, or has been cancelled while the login shell was still being read.
 // model is nil for a person's command. Under the guard, a model's may be left waiting for approval.
-func (c *session) launch(ctx context.Context, p wire.StartParams, model *tools.ModelParams) (*tasks.Reading, error) {
+func (c *session) launch(ctx context.Context, chat chatRef, p wire.StartParams, model *tools.ModelParams) (*tasks.Reading, error) {
 	var check checker
 	spec := tasks.Spec{
-		ID: cmp.Or(check.taskID(p.TaskID), tasks.NewID()), ChatID: p.ChatID, Origin: c.origin,
+		ID: cmp.Or(check.taskID(p.TaskID), tasks.NewID()), ChatID: chat.id, Origin: c.origin,
+		Keep: c.client.Keep, Umask: c.client.Umask,
 		Command: check.text("command", p.Command), Intent: p.Intent, Background: p.Background,
 		Unawaited:    p.WaitMs != nil && *p.WaitMs == 0,
 		Delivery:     cmp.Or(tasks.Delivery(p.Delivery), tasks.Attach),
@@ -60,11 +61,13 @@ func (c *session) launch(ctx context.Context, p wire.StartParams, model *tools.M
 	if strings.TrimSpace(p.Command) == "" {
 		check.complain("command is blank")
 	}
+	if p.TaskID != nil && c.server.workspaces.hasTaskNear(chat.workspace, spec.ID) {
+		check.complain("taskId %q is in use", spec.ID)
+	}
 	if check.err != nil {
 		return nil, check.err
 	}
-	c.adoptIfPossible(ctx, p.ChatID)
-	carried, err := c.carryInto(&spec, p.Cwd)
+	carried, err := c.carryInto(chat, &spec, p.Cwd)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +75,7 @@ func (c *session) launch(ctx context.Context, p wire.StartParams, model *tools.M
 	environment := func() []string { return c.settings.environment().with(own, c.settings.env, carried, p.Env).list() }
 	loginRead := c.settings.loginRead()
 	spec.Env = environment()
-	reading, err := c.manager.Create(spec)
+	reading, err := chat.Create(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -96,14 +99,14 @@ func (c *session) guards(spec *tasks.Spec) bool { return c.settings.guard && spe
 
 // carryInto sets where a task starts and what it leaves to its chat, and returns
 // the variables that earlier ones have left.
-func (c *session) carryInto(spec *tasks.Spec, cwd string) (map[string]*string, error) {
+func (c *session) carryInto(chat chatRef, spec *tasks.Spec, cwd string) (map[string]*string, error) {
 	if !c.settings.carryOver {
 		spec.Dir = resolve(c.settings.workspace, cwd)
 		return nil, nil
 	}
-	carried := c.manager.Carried(spec.ChatID)
+	carried := chat.Carried(spec.ChatID)
 	if carried.Dir != "" && !canEnter(carried.Dir) {
-		c.manager.ResetDir(spec.ChatID)
+		chat.ResetDir(spec.ChatID)
 		return nil, fmt.Errorf("%w: the chat's directory %s is gone, so nothing was run; the chat is back in %s", tasks.ErrLaunch, carried.Dir, c.settings.workspace)
 	}
 	spec.Dir = resolve(cmp.Or(carried.Dir, c.settings.workspace), cwd)
@@ -121,12 +124,6 @@ func (c *session) carryInto(spec *tasks.Spec, cwd string) (map[string]*string, e
 func canEnter(dir string) bool {
 	info, err := os.Stat(dir + "/.") // which needs the right to search it
 	return err == nil && info.IsDir()
-}
-
-// adoptIfPossible is for requests that do not need the chat's stored tasks. A
-// cancelled one goes on without them, to the reply that a later cancel would get.
-func (c *session) adoptIfPossible(ctx context.Context, chatID string) {
-	_ = c.manager.Adopt(ctx, chatID) // they are pushed once they can be read
 }
 
 // awaitLoginFor returns early if the task is cancelled, and cancels it if the context ends.

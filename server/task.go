@@ -2,34 +2,27 @@ package server
 
 import (
 	"context"
+	"slices"
 
-	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/tasks"
 )
 
 func (c *session) listTasks(ctx context.Context, p wire.ListParams) (any, error) {
-	chatID, err := c.adoptListed(ctx, p)
+	listed, err := c.view.listed(ctx, p.ChatID)
 	if err != nil {
 		return nil, err
 	}
 	list := wire.TaskList{Tasks: []wire.Task{}}
-	for _, s := range c.manager.List(chatID) {
-		list.Tasks = append(list.Tasks, reply.Task(s))
+	for _, part := range listed {
+		for _, s := range part.List(part.id) {
+			s.ChatID, _ = c.view.name(chatRef{part.workspace, s.ChatID})
+			list.Tasks = append(list.Tasks, reply.Task(s))
+		}
 	}
+	slices.SortStableFunc(list.Tasks, func(a, b wire.Task) int { return a.StartedAt.Compare(b.StartedAt) })
 	return list, nil
-}
-
-// adoptListed returns the chat that is to be listed, or "" for all, once its stored tasks are at hand.
-func (c *session) adoptListed(ctx context.Context, p wire.ListParams) (chatID string, err error) {
-	if p.ChatID != nil && *p.ChatID == "" {
-		return "", rpc.Invalid("chatId is empty")
-	}
-	if p.ChatID != nil {
-		chatID = *p.ChatID
-	}
-	return chatID, c.manager.Adopt(ctx, chatID)
 }
 
 func (c *session) background(_ context.Context, p wire.TaskParams) (any, error) {
@@ -54,7 +47,7 @@ func (c *session) resize(_ context.Context, p wire.ResizeParams) (any, error) {
 
 // change applies an effect to a task and returns the task as it then is.
 func (c *session) change(id string, effect func(*tasks.Task) error) (any, error) {
-	task, err := c.manager.Find(id)
+	task, err := c.view.task(id)
 	if err != nil {
 		return nil, err
 	}

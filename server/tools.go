@@ -6,22 +6,26 @@ import (
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/tools"
+	"github.com/chipd/chipd/tasks"
 )
 
 // toolbox is for one request, whose context it takes.
-func (c *session) toolbox(ctx context.Context) tools.Box {
+func (c *session) toolbox(ctx context.Context, chat chatRef) tools.Box {
 	s := c.settings
 	return tools.Box{
-		Manager: c.manager, Memory: &c.told, Language: s.language, Workspace: s.workspace,
+		Manager: chat.Manager, Memory: &c.told, Language: s.language, Workspace: s.workspace,
 		Wake: s.wake, CarryOver: s.carryOver, Guard: s.guard, Layers: s.layers, ResultsWith: s.resultsWith,
 		Shell:         func() string { return s.describeShell(ctx) },
 		OpensNoEditor: func() bool { return s.environment().with(s.env)["GIT_EDITOR"] == "true" },
-		Launch:        c.launch, Mask: s.mask,
+		Mask:          s.mask,
+		Launch: func(ctx context.Context, p wire.StartParams, model *tools.ModelParams) (*tasks.Reading, error) {
+			return c.launch(ctx, chat, p, model)
+		},
 	}
 }
 
 func (c *session) listTools(ctx context.Context, _ struct{}) (any, error) {
-	return wire.ToolList{Tools: c.toolbox(ctx).List()}, nil
+	return wire.ToolList{Tools: c.toolbox(ctx, chatRef{workspace: c.view.home}).List()}, nil
 }
 
 func (c *session) callTool(ctx context.Context, p wire.CallParams) (any, error) {
@@ -35,9 +39,14 @@ func (c *session) callTool(ctx context.Context, p wire.CallParams) (any, error) 
 	if check.err != nil {
 		return nil, check.err
 	}
-	c.adoptIfPossible(ctx, p.ChatID)
-	if _, err := c.manager.Find(id); err == nil && p.Name == "execute" && !p.Resume {
+	use := toChange
+	if p.ChatTitle != "" {
+		use = asAgent
+	}
+	chat := c.view.chatToStartIn(ctx, p.ChatID, use)
+	p.ChatID = chat.id
+	if id != "" && p.Name == "execute" && !p.Resume && c.server.workspaces.hasTaskNear(chat.workspace, id) {
 		return nil, rpc.Invalid("taskId %q is in use", id)
 	}
-	return c.toolbox(ctx).Call(ctx, p)
+	return c.toolbox(ctx, chat).Call(ctx, p)
 }

@@ -13,29 +13,29 @@ import (
 // viewInterval batches a terminal view's output, at about a display's rate.
 const viewInterval = 10 * time.Millisecond
 
-// views are the terminal views of one connection, at most one for each task.
-type views struct {
+// terminalViews are those of one connection, at most one for each task.
+type terminalViews struct {
 	pumps sync.WaitGroup
 
 	mu   sync.Mutex
-	open map[string]*view
+	open map[string]*terminalView
 }
 
-type view struct{ stop func() }
+type terminalView struct{ stop func() }
 
 func (c *session) watch(_ context.Context, p wire.WatchParams) (any, error) {
-	task, err := c.manager.Find(p.TaskID)
+	task, err := c.view.task(p.TaskID)
 	if err != nil {
 		return nil, err
 	}
-	c.views.close(p.TaskID)
+	c.terminals.close(p.TaskID)
 	viewer, replied := task.OpenViewer(p.Colours), make(chan struct{})
 	ctx, stop := context.WithCancel(context.Background())
-	v := &view{stop}
-	c.views.mu.Lock()
-	defer c.views.mu.Unlock()
-	c.views.open[p.TaskID] = v
-	c.views.pumps.Go(func() {
+	v := &terminalView{stop}
+	c.terminals.mu.Lock()
+	defer c.terminals.mu.Unlock()
+	c.terminals.open[p.TaskID] = v
+	c.terminals.pumps.Go(func() {
 		defer viewer.Close()
 		defer stop()
 		<-replied
@@ -49,7 +49,7 @@ func (c *session) watch(_ context.Context, p wire.WatchParams) (any, error) {
 
 // pump keeps one notification on its way at a time, so a slow client makes the
 // viewer skip and never fills the outbox.
-func (c *session) pump(ctx context.Context, taskID string, v *view, viewer *tasks.Viewer) {
+func (c *session) pump(ctx context.Context, taskID string, v *terminalView, viewer *tasks.Viewer) {
 	for {
 		select {
 		case <-viewer.More():
@@ -62,7 +62,7 @@ func (c *session) pump(ctx context.Context, taskID string, v *view, viewer *task
 		}
 		written := make(chan bool, 1)
 		frame := rpc.Notification("task/didOutput", wire.RawOutput{TaskID: taskID, Data: data, SkippedBytes: skipped, Ended: ended})
-		if !c.views.whileOpen(taskID, v, ended, func() { c.conn.Post(frame, func(ok bool) { written <- ok }) }) || ended || !<-written {
+		if !c.terminals.whileOpen(taskID, v, ended, func() { c.conn.Post(frame, func(ok bool) { written <- ok }) }) || ended || !<-written {
 			return
 		}
 		time.Sleep(viewInterval)
@@ -71,7 +71,7 @@ func (c *session) pump(ctx context.Context, taskID string, v *view, viewer *task
 
 // whileOpen runs post unless the view was closed, so that nothing follows the
 // reply to task/unwatch. last closes it.
-func (vs *views) whileOpen(taskID string, v *view, last bool, post func()) bool {
+func (vs *terminalViews) whileOpen(taskID string, v *terminalView, last bool, post func()) bool {
 	vs.mu.Lock()
 	defer vs.mu.Unlock()
 	if vs.open[taskID] != v {
@@ -85,12 +85,12 @@ func (vs *views) whileOpen(taskID string, v *view, last bool, post func()) bool 
 }
 
 func (c *session) unwatch(_ context.Context, p wire.TaskParams) (any, error) {
-	c.views.close(p.TaskID)
-	_, err := c.manager.Find(p.TaskID)
+	c.terminals.close(p.TaskID)
+	_, err := c.view.task(p.TaskID)
 	return nil, err
 }
 
-func (vs *views) close(taskID string) {
+func (vs *terminalViews) close(taskID string) {
 	vs.mu.Lock()
 	defer vs.mu.Unlock()
 	if v, ok := vs.open[taskID]; ok {
@@ -99,7 +99,7 @@ func (vs *views) close(taskID string) {
 	}
 }
 
-func (vs *views) closeAll() {
+func (vs *terminalViews) closeAll() {
 	vs.mu.Lock()
 	defer vs.mu.Unlock()
 	for _, v := range vs.open {

@@ -16,7 +16,7 @@ const lastReplyPatience = time.Second
 type Chat struct {
 	ID       string
 	Title    string
-	Revision int64      // grows with each change, over the manager's life
+	Revision int64      // grows with each change, over the life of the manager's Group
 	Chips    []Snapshot // oldest first; at most MaxChips
 }
 
@@ -52,6 +52,9 @@ func (m *Manager) Chat(chatID string) Chat {
 	})
 	return chat
 }
+
+// ChatTitle reports false if the manager holds no task of the chat. It does not look in the store.
+func (m *Manager) ChatTitle(chatID string) (title string, ok bool) { return m.registry.title(chatID) }
 
 // ChatIDs names the chats that the manager holds, without looking in the store.
 func (m *Manager) ChatIDs() []string { return m.registry.chatIDs() }

@@ -1,4 +1,6 @@
 package tasks
 
+import "math"
+
 // workingCapacity is not bound by handles, of which a process may have millions.
-func workingCapacity() int { return MaxWorking }
+func workingCapacity() int { return math.MaxInt32 }

@@ -1,9 +1,12 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chipd/chipd/tasks/internal/store"
 )
@@ -16,7 +19,22 @@ type Config struct {
 	// StorageFailed is called at most once, and must not block. Tasks carry on
 	// from memory, and are stored once that works again.
 	StorageFailed func(error)
+	// Group is nil for a manager that has its process to itself.
+	Group *Group
 }
+
+// Group is what the managers of one process share. The zero value is ready.
+type Group struct {
+	revision atomic.Int64
+	working  atomic.Int64
+}
+
+// NextRevision returns a Chat.Revision that is above all so far, and below all to come.
+func (g *Group) NextRevision() int64 { return g.revision.Add(1) }
+
+// StoredWorkspaces returns the workspaces that have tasks in the state folder:
+// in the chat, or with "" in any. It reads the disk.
+func StoredWorkspaces(stateDir, chatID string) []string { return store.Workspaces(stateDir, chatID) }
 
 // Manager owns the tasks of one workspace. It holds no client's settings, and
 // is safe for concurrent use.
@@ -24,7 +42,8 @@ type Config struct {
 // A method that names a chat first adopts it, as Adopt does but without a
 // context or an error.
 type Manager struct {
-	log *slog.Logger
+	log     *slog.Logger
+	grouped bool
 
 	registry  *registry // which tasks and chats there are
 	terminals launcher
@@ -43,7 +62,10 @@ func NewManager(config Config) *Manager { return newManager(config, newPtyLaunch
 
 func newManager(config Config, terminals launcher) *Manager {
 	disk, err := store.Open(config.StateDir, config.Workspace, config.Log)
-	m := &Manager{log: config.Log, terminals: terminals, registry: newRegistry(), storage: newStorage(disk, config.StorageFailed)}
+	m := &Manager{
+		log: config.Log, grouped: config.Group != nil, terminals: terminals,
+		registry: newRegistry(cmp.Or(config.Group, new(Group))), storage: newStorage(disk, config.StorageFailed),
+	}
 	m.storage.warn(err)
 	m.leases = &leaseTable{registry: m.registry, byID: map[string]*Lease{}}
 	m.recovery = &recovery{manager: m, store: disk, followed: map[string]string{}}
@@ -61,14 +83,30 @@ func newManager(config Config, terminals launcher) *Manager {
 // returns once their processes are gone. Repeating it is harmless.
 func (m *Manager) Interrupt() {
 	m.registry.refuseNewTasks()
-	for _, t := range m.registry.all() {
-		t.stop(ReasonInterrupted)
-	}
+	m.InterruptWorking()
 	m.registry.live.Wait()
 }
 
+// InterruptWorking ends the tasks that work now as interrupted, with what they have
+// just left running. It returns once their processes are gone.
+func (m *Manager) InterruptWorking() {
+	for working := m.Working(); len(working) > 0; {
+		for _, t := range working {
+			t.stop(ReasonInterrupted)
+		}
+		var leftovers []*Task
+		for _, t := range working {
+			t.await(nil, (*state).finished)
+			if leftover := m.registry.find(t.Snapshot().Outcome.LeftoverID); leftover != nil {
+				leftovers = append(leftovers, leftover)
+			}
+		}
+		working = leftovers
+	}
+}
+
 // Close interrupts the tasks and leaves the stored ones to the next manager.
-// Call it once, after the last Reading is done.
+// Call it once. What a Reading delivers afterwards is not stored.
 func (m *Manager) Close() {
 	m.Interrupt()
 	m.terminals.Close()
@@ -78,8 +116,28 @@ func (m *Manager) Close() {
 	m.storage.close()
 }
 
-// Busy reports whether any task is working.
-func (m *Manager) Busy() bool { return m.registry.busy() }
+// HasTask reports whether the id is taken. It never blocks.
+func (m *Manager) HasTask(id string) bool { return m.registry.find(id) != nil }
+
+// Working returns the tasks that have not finished, in no order.
+func (m *Manager) Working() []*Task {
+	return slices.DeleteFunc(m.registry.all(), func(t *Task) bool { return t.state.Load().finished() })
+}
+
+// Kept reports whether a task works whose Spec has Keep.
+func (m *Manager) Kept() bool {
+	return slices.ContainsFunc(m.Working(), func(t *Task) bool { return t.keep })
+}
+
+// capacity returns how many of this manager's tasks can work at once. In a group it
+// leaves a quarter of what the others have left, so that one workspace starves no other.
+func (m *Manager) capacity() int {
+	if !m.grouped {
+		return workingCapacity()
+	}
+	free := workingCapacity() - m.registry.workingElsewhere()
+	return free - free/4
+}
 
 // Subscribe has changed called whenever a chat's chips change, until the
 // returned function is called. changed runs under the manager's lock: it must

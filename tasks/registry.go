@@ -14,13 +14,13 @@ const maxChats = 4096
 // registry knows which tasks and chats there are, and tells subscribers when a
 // chat's chips change. It does no I/O, so none of its methods blocks for long.
 type registry struct {
-	live sync.WaitGroup // counts each new task until it has finished and freed its terminal
+	group *Group
+	live  sync.WaitGroup // counts each new task until it has finished and freed its terminal
 
 	mu          sync.Mutex
 	tasks       map[string]*Task
 	chats       map[string]*chat
 	working     int
-	revision    int64
 	subscribers map[*subscriber]struct{}
 	closed      bool // to new tasks
 }
@@ -39,8 +39,8 @@ type chat struct {
 	tasks    []*Task // oldest first
 }
 
-func newRegistry() *registry {
-	return &registry{tasks: map[string]*Task{}, chats: map[string]*chat{}, subscribers: map[*subscriber]struct{}{}}
+func newRegistry(group *Group) *registry {
+	return &registry{group: group, tasks: map[string]*Task{}, chats: map[string]*chat{}, subscribers: map[*subscriber]struct{}{}}
 }
 
 // load is what a new task is admitted by.
@@ -68,6 +68,7 @@ func (r *registry) addNew(t *Task, admit func(load) error) error {
 		return err
 	}
 	r.working++
+	r.group.working.Add(1)
 	r.live.Add(1)
 	r.insert(t)
 	return nil
@@ -105,7 +106,7 @@ func (r *registry) insert(t *Task) {
 		if len(r.chats) >= maxChats {
 			maps.DeleteFunc(r.chats, func(_ string, c *chat) bool { return len(c.tasks) == 0 })
 		}
-		c = &chat{revision: r.revision}
+		c = &chat{revision: r.group.revision.Load()}
 		r.chats[t.chatID] = c
 	}
 	c.title = cmp.Or(t.chatTitle, c.title)
@@ -163,6 +164,7 @@ func (r *registry) publish(t *Task, old, next *state) {
 	t.state.Store(next)
 	if !old.finished() && next.finished() {
 		r.working--
+		r.group.working.Add(-1)
 	}
 	chipChanged := old.hasChip() != next.hasChip() || next.hasChip() && old.snapshot != next.snapshot
 	wakeFellDue := next.delivery.wakeDue() && !old.delivery.wakeDue()
@@ -176,8 +178,7 @@ func (r *registry) publish(t *Task, old, next *state) {
 
 // announce needs r.mu, and a chat that exists.
 func (r *registry) announce(chatID string) {
-	r.revision++
-	r.chats[chatID].revision = r.revision
+	r.chats[chatID].revision = r.group.NextRevision()
 	for s := range r.subscribers {
 		if s.chipsChanged != nil {
 			s.chipsChanged(chatID)
@@ -218,10 +219,20 @@ func (r *registry) refuseNewTasks() {
 	r.closed = true
 }
 
-func (r *registry) busy() bool {
+func (r *registry) workingElsewhere() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.working > 0
+	return int(r.group.working.Load()) - r.working
+}
+
+// title reports false if the chat has no task.
+func (r *registry) title(chatID string) (title string, ok bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if c, ok := r.chats[chatID]; ok && len(c.tasks) > 0 {
+		return c.title, true
+	}
+	return "", false
 }
 
 // find returns nil if there is no such task.
@@ -267,7 +278,7 @@ func (r *registry) chat(chatID string) Chat {
 	defer r.mu.Unlock()
 	c, ok := r.chats[chatID]
 	if !ok {
-		return Chat{ID: chatID, Revision: r.revision}
+		return Chat{ID: chatID, Revision: r.group.revision.Load()}
 	}
 	snapshot := Chat{ID: chatID, Title: c.title, Revision: c.revision}
 	for _, t := range c.tasks {

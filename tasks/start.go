@@ -30,6 +30,7 @@ type Spec struct {
 	ChatTitle string
 	Origin    int  // the client that asks; see ClaimWakes
 	ByModel   bool // a tool call asks, not a person
+	Keep      bool // see Manager.Kept
 
 	Command      string
 	Intent       string
@@ -42,6 +43,7 @@ type Spec struct {
 	Shell      string // a path
 	Dir        string // absolute
 	Env        []string
+	Umask      *int // nil for the server's own
 	Pipes      bool // in place of a terminal, with no input
 	Carry      Carry
 	Cols, Rows int
@@ -62,7 +64,7 @@ func (m *Manager) Create(spec Spec) (*Reading, error) {
 	}
 	_, ampersand := withoutAmpersand(spec.Command)
 	spec.Background = spec.Background || ampersand
-	capacity := workingCapacity()
+	capacity := m.capacity()
 	t, err := m.create(spec, startReply, func(current load) error { return admit(spec, current, capacity) })
 	if err != nil {
 		return nil, err
@@ -88,7 +90,7 @@ func admit(spec Spec, current load, capacity int) error {
 func (m *Manager) create(spec Spec, reply replyKind, admit func(load) error) (*Task, error) {
 	t := &Task{
 		manager: m, id: spec.ID, chatID: spec.ChatID, chatTitle: spec.ChatTitle, folder: m.storage.newFolder(spec.ChatID),
-		origin: spec.Origin, grace: spec.Grace, byModel: spec.ByModel, piped: spec.Pipes,
+		origin: spec.Origin, grace: spec.Grace, byModel: spec.ByModel, keep: spec.Keep, piped: spec.Pipes,
 	}
 	forOutput := spec
 	forOutput.Env = t.toMask(spec.Env)

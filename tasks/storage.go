@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chipd/chipd/tasks/internal/store"
@@ -22,6 +23,7 @@ type storage struct {
 	failed   func(error)
 	warned   sync.Once
 	flushDue chan struct{}
+	closed   atomic.Bool
 
 	mu      sync.Mutex
 	unsaved map[*Task]struct{} // whose last save failed
@@ -47,7 +49,7 @@ func (s *storage) newFolder(chatID string) string {
 
 // save writes the task's record, if it is to have one. It needs t.changing.
 func (s *storage) save(t *Task, current *state) {
-	if current.ownership != owned || !current.listed() {
+	if current.ownership != owned || !current.listed() || s.closed.Load() {
 		return
 	}
 	err := s.store.Save(t.folder, current.record(t.chatTitle))
@@ -116,9 +118,10 @@ func (s *storage) flushRegularly(ctx context.Context) {
 	}
 }
 
-// close comes after the last save, and after flushRegularly has returned.
+// close comes after flushRegularly has returned.
 func (s *storage) close() {
 	s.retry()
+	s.closed.Store(true)
 	s.store.Close()
 }
 

@@ -50,23 +50,33 @@ func (r *retention) sweep(ctx context.Context, now time.Time, limit int64) {
 	known := indexTasks(r.registry.all())
 	var candidates []candidate
 	var total int64
+	used := map[string]int64{} // by workspace
 	for _, usage := range r.store.Survey(ctx) {
 		c := candidate{usage.Folder, usage.Size, new(restore(usage.Entry)), known[usage.Folder]}
 		if !c.owned() && c.state.expired(now) && r.remove(c) {
 			continue
 		}
 		total += c.size
+		used[store.WorkspaceOf(c.folder)] += c.size
 		if !c.owned() || usage.Record.Outcome != nil {
 			candidates = append(candidates, c)
 		}
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int { return byEnd(a.state, b.state) })
-	for i := 0; i < len(candidates) && total > limit; i++ {
-		total -= candidates[i].shrink()
+	forget := func(c *candidate) (freed int64) {
+		if c.state.delivery.undelivered() || !r.remove(*c) {
+			return 0
+		}
+		return c.size
 	}
-	for i := 0; i < len(candidates) && total > limit; i++ {
-		if c := candidates[i]; !c.state.delivery.undelivered() && r.remove(c) {
-			total -= c.size
+	// A workspace within an equal share of the limit loses nothing to another's floods.
+	share := limit / int64(max(len(used), 1))
+	for _, free := range []func(*candidate) int64{(*candidate).shrink, forget} {
+		for i := 0; i < len(candidates) && total > limit; i++ {
+			if workspace := store.WorkspaceOf(candidates[i].folder); used[workspace] > share {
+				freed := free(&candidates[i])
+				total, used[workspace] = total-freed, used[workspace]-freed
+			}
 		}
 	}
 }

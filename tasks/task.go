@@ -19,6 +19,7 @@ type Task struct {
 	origin    int
 	grace     time.Duration
 	byModel   bool
+	keep      bool
 	piped     bool // it has pipes in place of a terminal
 	output    *output
 

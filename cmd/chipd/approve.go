@@ -22,9 +22,9 @@ what was allowed. --show prints the question and leaves it open.`,
 	refuse := cmd.Flags().Bool("refuse", false, "say no")
 	show := cmd.Flags().Bool("show", false, "only print the question")
 	cmd.MarkFlagsMutuallyExclusive("always", "refuse", "show")
-	find := a.workspaceFlag(cmd)
+	workspaceFlag(cmd, nearestWorkspace)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.visitTask(cmd.Context(), find, client.Config{}, args[0], func(task visitedTask) error {
+		return a.visitTask(cmd, client.Config{}, args[0], func(task visitedTask) error {
 			approval := task.Approval
 			if approval == nil {
 				return fmt.Errorf("task %s does not wait for approval: it is %s", task.ID, stateOf(task.Task))

@@ -22,7 +22,7 @@ func guardedPlace(t *testing.T, off string) (*place, *editortest.Process) {
 	t.Parallel()
 	p := newPlace(t)
 	p.env = []string{"XDG_CONFIG_HOME=" + t.TempDir(), "HOME=" + t.TempDir(), "CHIPD_SANDBOX_OFF=" + off}
-	t.Cleanup(func() { p.commandLine("stop") })
+	t.Cleanup(func() { p.commandLine("stop", "--all") })
 	return p, p.serve("--shared")
 }
 

@@ -21,11 +21,11 @@ too. Ctrl-] leaves it running. What is shown is not masked.
 If stdin is no terminal, it is typed into the task, and its end leaves the task.`,
 		Args: oneTaskID,
 	}
-	find := a.workspaceFlag(cmd)
+	workspaceFlag(cmd, nearestWorkspace)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		view := attach.NewView(os.Stdin, os.Stdout)
 		defer view.Restore()
-		return a.visitTask(cmd.Context(), find, client.Config{Notified: view.Notified}, args[0], func(task visitedTask) error {
+		return a.visitTask(cmd, client.Config{Notified: view.Notified}, args[0], func(task visitedTask) error {
 			return attachTo(cmd.Context(), cmd, view, task)
 		})
 	}

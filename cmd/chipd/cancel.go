@@ -17,16 +17,16 @@ func (a *app) cancelCommand() *cobra.Command {
 told that it was cancelled. It is not an error if the task has finished already.`,
 		Args: oneTaskID,
 	}
-	find := a.workspaceFlag(cmd)
+	workspaceFlag(cmd, nearestWorkspace)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.visitTask(cmd.Context(), find, client.Config{}, args[0], func(before visitedTask) error {
+		return a.visitTask(cmd, client.Config{}, args[0], func(before visitedTask) error {
 			var after wire.Task
 			if err := before.server.Call(cmd.Context(), "task/cancel", wire.TaskParams{TaskID: before.ID}, &after); err != nil {
 				return err
 			}
 			switch {
 			case len(after.Survivors) > 0:
-				return fmt.Errorf("the processes %v of task %s could not be killed; they may belong to another user", after.Survivors, after.ID)
+				return requireGone(after)
 			case before.Status == "working" && after.Status == "cancelled":
 				cmd.PrintErrf("Cancelled %s.\n", after.ID)
 			default:
@@ -36,4 +36,14 @@ told that it was cancelled. It is not an error if the task has finished already.
 		})
 	}
 	return cmd
+}
+
+// requireGone fails if a process of these finished tasks lives on.
+func requireGone(tasks ...wire.Task) error {
+	for _, task := range tasks {
+		if len(task.Survivors) > 0 {
+			return fmt.Errorf("the processes %v of task %s could not be killed; they may belong to another user", task.Survivors, task.ID)
+		}
+	}
+	return nil
 }

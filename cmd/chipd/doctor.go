@@ -42,20 +42,18 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long:  "Try the terminal, the folders, the host, the sandbox, the rules and the agents' settings. It exits with 1 if one fails.",
 		Args:  cobra.NoArgs,
 	}
-	find := a.workspaceFlag(cmd)
+	workspaceFlag(cmd, "this one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, folder, err := find()
+		site, err := a.existingSiteOf(cmd)
 		if err != nil {
 			return err
 		}
-		if err := requireFolder(folder); err != nil {
-			return err
-		}
+		h, folder := site.host, site.guest.Dir
 		d := &doctor{out: cmd.OutOrStdout()}
 		d.say(gradeOK, "chipd", h.Version)
 		d.check("commands", d.tryCommands(cmd.Context(), folder))
 		d.check("state", d.tryStateDir(h.StateDir))
-		d.check("host", d.tryHost(h))
+		d.check("host", d.tryHost(cmd.Context(), site))
 		d.checkSandbox(folder)
 		d.checkRules(folder)
 		for _, agent := range setup.Agents {
@@ -130,21 +128,23 @@ func (d *doctor) tryStateDir(stateDir string) error {
 	return os.Remove(trial)
 }
 
-func (d *doctor) tryHost(h host.Host) error {
-	link, err := h.Connect()
+func (d *doctor) tryHost(ctx context.Context, site site) error {
+	if err := host.CheckSocketFolder(); err != nil {
+		return err
+	}
+	if apart := site.host.Apart(); apart != "" {
+		d.say(gradeNote, "host", apart)
+	}
+	link, err := site.host.Connect(ctx, site.guest)
 	if errors.Is(err, host.ErrNoHost) {
-		d.say(gradeOK, "host", "none runs for "+h.Workspace+"; the first editor or agent starts it")
+		d.say(gradeOK, "host", "none runs; the first editor or agent starts it")
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	defer link.Close()
-	if err := link.Require(wire.Features...); err != nil {
-		return err
-	}
-	d.say(gradeOK, "host", "runs for "+h.Workspace+", and logs to "+link.Host.LogPath())
-	return nil
+	d.say(gradeOK, "host", "runs, and logs to "+link.Host.LogPath())
+	return link.Close()
 }
 
 func (d *doctor) checkSandbox(folder string) {

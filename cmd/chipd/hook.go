@@ -23,9 +23,9 @@ prompt. It prints nothing if there are none, and always exits with 0.`,
 		if *viaShell {
 			agent = system.Ancestor(2)
 		}
-		h, err := a.hostOf("/")
+		site, err := a.siteOf(cmd)
 		if err == nil {
-			err = mcp.Hook(cmd.Context(), h, agent, cmd.InOrStdin(), cmd.OutOrStdout())
+			err = mcp.Hook(cmd.Context(), site.host, site.guest.Dir, agent, cmd.InOrStdin(), cmd.OutOrStdout())
 		}
 		if err != nil {
 			cmd.PrintErrln("chipd hook:", err)

@@ -91,17 +91,17 @@ func TestHookGivesEachConversationItsOwnResultsOnce(t *testing.T) {
 	}
 }
 
-func TestResumedConversationFindsItsTasksThoughOtherHostsRunNow(t *testing.T) {
+func TestResumedConversationFindsItsTasksFromAnyFolder(t *testing.T) {
 	p := newHostPlace(t)
 	editor, below, meta := p.join(), p.at("sub"), P{"sessionId": "resumed"}
 	agent := below.agent()
 	id := finishLater(editor, agent, meta, "echo $((6 * 7))00")
 	agent.leave()
-	p.commandLine("stop")
+	p.commandLine("stop", "--all")
 
-	assert.Contains(t, below.hookResults("UserPromptSubmit", "resumed"), "4200", "from the store")
+	assert.Contains(t, p.at(t.TempDir()).hookResults("UserPromptSubmit", "resumed"), "4200", "from the store")
 
-	resumed := below.agent()
+	resumed := p.at("elsewhere").agent()
 	listed := resumed.result(resumed.request("tools/call", P{"name": "process_list", "_meta": meta}))
 	assert.Contains(t, listed.Content[0].Text, id)
 	assert.Empty(t, listed.mail())
@@ -126,8 +126,8 @@ func TestHookNeverBlocksAPrompt(t *testing.T) {
 		assert.Zero(t, status, input)
 	}
 	broken := *p.place
-	broken.socketDir = "relative"
-	assert.Empty(t, broken.hook("UserPromptSubmit", "waiting"))
+	broken.stateDir, broken.socketDir = t.TempDir(), "relative"
+	assert.Empty(t, broken.hook("BeforeAgent", "waiting"))
 	host := p.hostPID()
 	editortest.Freeze(t, host)
 	whileFrozen, _, status := p.piped(`{"session_id": "waiting", "hook_event_name": "UserPromptSubmit"}`, "hook")

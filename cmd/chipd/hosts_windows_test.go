@@ -21,7 +21,7 @@ func newHostPlace(t *testing.T) *place {
 	p := newPlace(t)
 	t.Cleanup(func() {
 		pids := p.hostPIDs()
-		printed, err := p.chipd("stop").CombinedOutput()
+		printed, err := p.chipd("stop", "--all").CombinedOutput()
 		assert.NoError(t, err, "%s", printed)
 		editortest.AwaitGone(t, pids...)
 	})
@@ -29,7 +29,7 @@ func newHostPlace(t *testing.T) *place {
 }
 
 func (p *place) hostPIDs() (pids []int) {
-	for _, file := range must(filepath.Glob(filepath.Join(p.stateDir, "hosts", "*.pid"))) {
+	for _, file := range must(filepath.Glob(filepath.Join(p.stateDir, "hosts", "*.lock"))) {
 		pids = append(pids, must(strconv.Atoi(string(must(os.ReadFile(file))))))
 	}
 	return pids

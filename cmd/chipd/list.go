@@ -22,18 +22,18 @@ func (a *app) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the workspace's tasks",
-		Long:  "List the tasks of all the workspace's chats, oldest first. Without a host, it lists the stored ones.",
+		Long:  "List the tasks of all chats in the workspace and below it, oldest first.",
 		Args:  cobra.NoArgs,
 	}
 	asJSON := cmd.Flags().Bool("json", false, `print the protocol's {"tasks": [...]}, with nothing cut`)
 	running := cmd.Flags().Bool("running", false, "list only the tasks that have not finished")
-	find := a.workspaceFlag(cmd)
+	workspaceFlag(cmd, nearestWorkspace)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return a.visit(cmd.Context(), find, client.Config{}, func(v *visit) error {
+		return a.visit(cmd, client.Config{}, func(v *visit) error {
 			tasks := []wire.Task{}
 			for _, task := range v.tasks {
 				if !*running || task.Status == "working" {
-					tasks = append(tasks, task.Task)
+					tasks = append(tasks, task)
 				}
 			}
 			switch {

@@ -37,7 +37,7 @@ func TestLookingAtStoredResultsStartsNoHostAndConsumesNothing(t *testing.T) {
 	finished := editor.Finish("echo stored").TaskID
 	working := editor.StartInBackground("sleep 60")
 
-	_, said, status := p.commandLine("stop")
+	_, said, status := p.commandLine("stop", "--all")
 
 	assert.Contains(t, said, "Stopped the host")
 	assert.Zero(t, status)
@@ -46,7 +46,7 @@ func TestLookingAtStoredResultsStartsNoHostAndConsumesNothing(t *testing.T) {
 	assert.Regexp(t, finished+` +completed .*\n`+working.ID+` +failed \(interrupted\)`, table)
 	log, _, _ := p.commandLine("logs", "-f", finished)
 	assert.Equal(t, "stored\n", log)
-	_, said, status = p.commandLine("stop")
+	_, said, status = p.commandLine("stop", "--all")
 	assert.Contains(t, said, "No host is running")
 	assert.Zero(t, status)
 	assert.Equal(t, []string{finished, working.ID}, p.serve().Prepare().TaskIDs)

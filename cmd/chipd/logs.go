@@ -23,13 +23,13 @@ the task's result. Without a host, it prints the stored log.`,
 	}
 	following := cmd.Flags().BoolP("follow", "f", false, "go on printing until the task ends")
 	tail := cmd.Flags().IntP("tail", "n", 0, "start with the last `N` lines (default all)")
-	find := a.workspaceFlag(cmd)
+	workspaceFlag(cmd, nearestWorkspace)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *tail < 0 {
 			return fmt.Errorf("--tail must not be negative, as %d is", *tail)
 		}
 		ctx, watch := cmd.Context(), newTaskWatch(cmd.ErrOrStderr())
-		return a.visitTask(ctx, find, client.Config{Notified: watch.notified}, args[0], func(task visitedTask) error {
+		return a.visitTask(cmd, client.Config{Notified: watch.notified}, args[0], func(task visitedTask) error {
 			printer := newLogPrinter(bufio.NewWriter(cmd.OutOrStdout()), func(from int) (wire.Page, error) { return task.page(ctx, from, pageLines) })
 			if cmd.Flags().Changed("tail") {
 				first, err := task.page(ctx, 1, 1)
@@ -49,9 +49,5 @@ the task's result. Without a host, it prints the stored log.`,
 
 func (t visitedTask) page(ctx context.Context, from, lines int) (page wire.Page, err error) {
 	err = t.server.Call(ctx, "task/read", wire.ReadParams{TaskID: t.ID, FromLine: &from, MaxLines: &lines}, &page)
-	if !t.server.Has("leases") { // the first release, which does not tell which lines are final
-		const tallScreen = 200
-		page.FinalLines = new(max(page.TotalLines-tallScreen, 0))
-	}
 	return page, err
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,7 +23,6 @@ const statusError = 2
 // app is what the subcommands share.
 type app struct {
 	stateDirFlag string
-	linger       time.Duration
 	status       int // to exit with, unless there is an error
 }
 

@@ -21,7 +21,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Long: `Offer the five agent tools to an MCP client on stdin and stdout. For the agents
 that it knows, "chipd setup" registers this.
 
-The commands run in this folder, in the workspace's host, which this starts if
+The commands run in this folder, in the shared host, which this starts if
 need be. So they show as chips in an editor that uses "chipd serve --shared".
 Without --guard they run with your rights, and without asking.`,
 		Args: cobra.NoArgs,
@@ -35,9 +35,9 @@ Without --guard they run with your rights, and without asking.`,
 	flags.BoolVar(&config.Options.Guard, "guard", false, "run the commands in a sandbox, and ask for what your rules do not allow")
 	flags.BoolVar(&config.Options.CarryOver, "carry-over", false, "keep a command's last directory and exported variables for the chat's later ones")
 	withHook := flags.Bool("with-hook", false, `tell the model that results also come with a prompt, as "chipd hook" is installed`)
-	a.lingerFlag(cmd)
-	find := a.workspaceFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+	lingerFlag(cmd)
+	workspaceFlag(cmd, "this one")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if config.MaxWait <= 0 {
 			return fmt.Errorf("--max-wait must be more than 0, not %v", config.MaxWait)
 		}
@@ -48,13 +48,11 @@ Without --guard they run with your rights, and without asking.`,
 		if *withHook {
 			config.Options.ResultsWith = "either"
 		}
-		config.Host, config.Folder, err = find()
+		site, err := a.existingSiteOf(cmd)
 		if err != nil {
 			return err
 		}
-		if err := requireFolder(config.Folder); err != nil {
-			return err
-		}
+		config.Host, config.Guest, config.FolderChosen = site.host, site.guest, site.chosen
 		return a.ended(mcp.Serve(cmd.Context(), os.Stdin, os.Stdout, config))
 	}
 	return cmd

@@ -159,6 +159,6 @@ func (p *place) commandLine(args ...string) (stdout, stderr string, status int) 
 func placeWithEditor(t *testing.T) (*place, *editortest.Process) {
 	t.Parallel()
 	p := newPlace(t)
-	t.Cleanup(func() { p.commandLine("stop") })
+	t.Cleanup(func() { p.commandLine("stop", "--all") })
 	return p, p.serve("--shared")
 }

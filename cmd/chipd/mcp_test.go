@@ -35,7 +35,7 @@ func awaitGoingChip(editor *editortest.Process) (match wire.Chip) {
 
 func TestMCPOffersTheHostsToolsWithAnnotations(t *testing.T) {
 	p := newHostPlace(t)
-	editor := p.forwarder()
+	editor := p.proxy()
 	editor.Initialize(P{"initializationOptions": P{"resultsWith": "either", "carryOver": true}})
 	agent := p.agent("--with-hook", "--carry-over")
 
@@ -187,7 +187,7 @@ func TestMCPResultOutlivesAnAgentThatIsGone(t *testing.T) {
 
 func TestMCPJoinsANewHostAfterItsHostIsGone(t *testing.T) {
 	for name, end := range map[string]func(*place){
-		"stopped": func(p *place) { p.commandLine("stop") },
+		"stopped": func(p *place) { p.commandLine("stop", "--all") },
 		"killed": func(p *place) {
 			logs, err := filepath.Glob(filepath.Join(p.stateDir, "hosts", "*.log"))
 			require.NoError(p.t, err)

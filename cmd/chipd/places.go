@@ -6,17 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
 )
 
-const (
-	stateDirVariable = "CHIPD_STATE_DIR"
-	defaultLinger    = time.Minute
-)
+const stateDirVariable = "CHIPD_STATE_DIR"
 
 // stateDir returns the absolute path of the state folder, which need not exist.
 func (a *app) stateDir() (string, error) {
@@ -42,25 +38,65 @@ func (a *app) stateDir() (string, error) {
 	return filepath.Join(home, ".local", "state", "chipd"), nil
 }
 
-// hostOf names the host of a workspace; "" is the working directory.
-func (a *app) hostOf(workspace string) (host.Host, error) {
-	if a.linger < 0 {
-		return host.Host{}, fmt.Errorf("--linger must not be negative, as %v is", a.linger)
-	}
+// host names the host of the state folder.
+func (a *app) host() (host.Host, error) {
 	stateDir, err := a.stateDir()
-	if err != nil {
-		return host.Host{}, err
-	}
-	workspace, err = filepath.Abs(workspace)
-	h := host.Host{StateDir: stateDir, Workspace: workspace, Version: currentVersion(), Linger: a.linger}
-	if a.linger != defaultLinger {
-		h.LeastLinger = a.linger
-	}
-	return h, err
+	return host.Host{StateDir: stateDir, Version: currentVersion()}, err
 }
 
-func (a *app) lingerFlag(cmd *cobra.Command) {
-	cmd.Flags().DurationVar(&a.linger, "linger", defaultLinger, "how long the host outlives its last client; of several, the longest counts")
+// site is where a subcommand works.
+type site struct {
+	host   host.Host
+	guest  host.Guest // its Dir is the absolute folder
+	chosen bool       // --workspace has named that folder
+}
+
+// siteOf reads those of the flags --workspace and --linger that the command has.
+func (a *app) siteOf(cmd *cobra.Command) (p site, err error) {
+	if linger, err := cmd.Flags().GetDuration("linger"); err == nil && cmd.Flags().Changed("linger") {
+		if linger < 0 {
+			return p, fmt.Errorf("--linger must not be negative, as %v is", linger)
+		}
+		p.guest.Linger = &linger
+	}
+	workspace, _ := cmd.Flags().GetString("workspace")
+	p.chosen = workspace != ""
+	if p.guest.Dir, err = filepath.Abs(workspace); err != nil {
+		return p, err
+	}
+	p.host, err = a.host()
+	return p, err
+}
+
+// existingSiteOf is siteOf for a command that needs the folder.
+func (a *app) existingSiteOf(cmd *cobra.Command) (site, error) {
+	p, err := a.siteOf(cmd)
+	return p, cmp.Or(err, requireFolder(p.guest.Dir))
+}
+
+// workspaceAt returns the workspace that the person means: unless they have named one, the nearest.
+func (p site) workspaceAt(link *host.Link) string {
+	if p.chosen {
+		return p.guest.Dir
+	}
+	return link.Nearest
+}
+
+const nearestWorkspace = "the nearest from here upwards that an editor or an agent has open, else this one"
+
+func workspaceFlag(cmd *cobra.Command, byDefault string) {
+	cmd.Flags().String("workspace", "", "the workspace's `folder` (default "+byDefault+")")
+}
+
+func lingerFlag(cmd *cobra.Command) {
+	cmd.Flags().Duration("linger", host.DefaultLinger, "how long the workspace's tasks outlive its last client; of several, the longest counts")
+}
+
+func requireFolder(workspace string) error {
+	if info, err := os.Stat(workspace); err != nil || !info.IsDir() {
+		return fmt.Errorf("--workspace must be a folder, and %q is not one", workspace)
+	}
+	return nil
 }
 
 // locale is the person's language, by the POSIX rules.

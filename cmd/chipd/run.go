@@ -32,11 +32,11 @@ itself failed.`,
 			if config.Timeout < 0 {
 				return fmt.Errorf("--timeout must not be negative, as %v is", config.Timeout)
 			}
-			h, err := a.hostOf("")
+			site, err := a.siteOf(cmd)
 			if err != nil {
 				return err
 			}
-			config.Commands, config.StateDir, config.Workspace = commands, h.StateDir, h.Workspace
+			config.Commands, config.StateDir, config.Workspace = commands, site.host.StateDir, site.guest.Dir
 			a.status, err = runner.Run(cmd.Context(), config)
 			if a.status == runner.StatusFailed && len(commands) > 1 && !slices.ContainsFunc(commands, hasBlank) {
 				cmd.PrintErrf("chipd: each argument ran as a command of its own; for one command, use quotes: chipd run '%s'\n", printable(strings.Join(commands, " ")))

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/cmd/chipd/internal/proxy"
 	"github.com/chipd/chipd/server"
 )
@@ -20,35 +19,33 @@ func (a *app) serveCommand() *cobra.Command {
 The server runs whatever its client sends, with your rights.`,
 		Args: cobra.NoArgs,
 	}
-	shared := cmd.Flags().Bool("shared", false, "forward to the workspace's host, so that tasks survive a reload of the editor")
-	a.lingerFlag(cmd)
+	shared := cmd.Flags().Bool("shared", false, "forward to the shared host, so that tasks survive a reload of the editor")
+	lingerFlag(cmd)
 	cmd.Flags().Bool("stdio", false, "ignored; language clients pass it")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, err := a.hostOf("")
+		site, err := a.siteOf(cmd)
 		if err != nil {
 			return err
 		}
 		if *shared {
-			a.status, err = proxy.Serve(cmd.Context(), h, os.Stdin, os.Stdout)
+			a.status, err = proxy.Serve(cmd.Context(), site.host, site.guest, os.Stdin, os.Stdout)
 			return err
 		}
-		s := server.New(server.Config{Version: h.Version, StateDir: h.StateDir, Private: host.Folders(), Log: slog.New(slog.NewTextHandler(os.Stderr, nil))})
+		s := server.New(site.host.ServerConfig(slog.New(slog.NewTextHandler(os.Stderr, nil))))
 		defer s.Close()
-		a.status = s.Serve(cmd.Context(), os.Stdin, os.Stdout, server.Client{Dir: h.Workspace, Env: os.Environ()})
+		a.status = s.Serve(cmd.Context(), os.Stdin, os.Stdout, server.Client{Dir: site.guest.Dir, Env: os.Environ()})
 		return nil
 	}
 	return cmd
 }
 
 func (a *app) hostCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "host", Short: "Be a workspace's host; its first client starts this", Hidden: true, Args: cobra.NoArgs}
-	workspace := cmd.Flags().String("workspace", "", "the workspace's `folder`")
-	task := cmd.Flags().String("task", "", "the `name` of the task that has started it")
+	cmd := &cobra.Command{Use: "host", Short: "Be the shared host; its first client starts this", Hidden: true, Args: cobra.NoArgs}
+	key := cmd.Flags().String("key", "", "the `name` of its files")
 	detach := cmd.Flags().Bool("detach", false, "start the host and exit")
-	a.lingerFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, err := a.hostOf(*workspace)
-		h.Task = *task
+		h, err := a.host()
+		h.Key = *key
 		switch {
 		case err != nil:
 			return err

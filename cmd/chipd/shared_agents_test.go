@@ -4,7 +4,14 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -39,7 +46,7 @@ func allChats(editor *editortest.Process) []wire.Chat {
 
 func anyChip(wire.Chip) bool { return true }
 
-func TestAgentsCommandsRunWhereItStartedWhateverHostItJoins(t *testing.T) {
+func TestAgentsCommandsRunWhereItStarted(t *testing.T) {
 	p := newHostPlace(t)
 	editor := p.join()
 	worktree := p.at(".worktrees/x")
@@ -69,7 +76,6 @@ func TestEditorSeesAndControlsAnAgentThatStartedFirstInASubfolder(t *testing.T) 
 	below := p.at("web/app")
 	agent := below.agent()
 	asking, sleeping := agent.start("read -p 'Name? ' name; echo hello $name"), agent.start("sleep 300")
-	below.serve("--shared").StartInBackground("sleep 300 # another editor's")
 
 	editor := p.join()
 
@@ -95,7 +101,7 @@ func TestEditorSeesOnlyTheAgentsInItsFolders(t *testing.T) {
 	above := p.agent()
 	above.start("sleep 300")
 	joinedAbove := first.agent().start("sleep 300")
-	editor := p.forwarder()
+	editor := p.proxy()
 	editor.Initialize(P{"workspaceFolders": []P{{"uri": "file://" + first.workspace}, {"uri": "file://" + second.workspace}}})
 
 	editor.AwaitChip(joinedAbove, anyChip)
@@ -107,19 +113,109 @@ func TestEditorSeesOnlyTheAgentsInItsFolders(t *testing.T) {
 	editor.AwaitChip(inThird, anyChip)
 }
 
-func TestEditorOutlivesAnAgentsHostAndFollowsItToTheNext(t *testing.T) {
+func TestStartOrderDecidesNothingOfProgressAndDiagnostics(t *testing.T) {
+	for _, agentFirst := range []bool{true, false} {
+		t.Run(fmt.Sprint("agent first: ", agentFirst), func(t *testing.T) {
+			p := newHostPlace(t)
+			below, editor := p.at("sub"), p.proxy()
+			require.NoError(t, os.WriteFile(filepath.Join(below.workspace, "a.c"), nil, 0o600))
+			var id string
+			steps := []func(){
+				func() { id = below.agent().start("echo \"a.c:1:1: error: the agent's\"; sleep 300") },
+				func() {
+					editor.Initialize(P{
+						"capabilities":          P{"window": P{"workDoneProgress": true}},
+						"initializationOptions": P{"progress": true, "diagnostics": true},
+					})
+				},
+			}
+			if !agentFirst {
+				slices.Reverse(steps)
+			}
+			steps[0]()
+			steps[1]()
+
+			editor.Finish("echo \"sub/a.c:2:1: error: the editor's\"; exit 1")
+
+			editor.Await("the agent's progress", func(m editortest.Message) bool {
+				return m.Method == "window/workDoneProgress/create" && strings.Contains(string(m.Params), id)
+			})
+			editortest.AwaitNotification(editor.Editor, "textDocument/publishDiagnostics", func(file wire.FileDiagnostics) bool {
+				return len(file.Diagnostics) == 2
+			})
+		})
+	}
+}
+
+func TestAgentsChipIsInterruptedAndStaysWhenTheHostIsKilled(t *testing.T) {
 	p := newHostPlace(t)
-	below := p.at("sub")
-	agent := below.agent()
-	first := agent.start("sleep 300")
+	id := p.at("sub").agent().start("sleep 300")
 	editor := p.join()
-	editor.AwaitChip(first, anyChip)
-	wait := editor.Send("task/output", P{"taskId": first, "waitMs": editortest.Long})
+	editor.AwaitChip(id, anyChip)
 
-	below.commandLine("stop")
+	require.NoError(t, syscall.Kill(p.hostPID(), syscall.SIGKILL))
+	editor.Wait()
+	p.awaitNoOwner()
 
-	wait.Reply()
-	withdrawn := editortest.AwaitNotification(editor.Editor, "chips/didChange", func(chat wire.Chat) bool { return len(chat.Chips) == 0 })
-	editor.AwaitChip(agent.start("sleep 300"), anyChip)
-	assert.Greater(t, allChats(editor)[0].Revision, withdrawn.Revision)
+	table, _, _ := p.commandLine("list")
+	assert.Regexp(t, id+` +failed \(interrupted\)`, table, "without a host")
+	chats := allChats(p.join())
+	require.Len(t, chats, 1)
+	assert.Equal(t, "interrupted", chats[0].Chips[0].Badge)
+}
+
+func TestStopEndsWhatListShowsAndNothingElse(t *testing.T) {
+	p := newHostPlace(t)
+	project, other := p.at("project"), p.at("other")
+	editor, neighbour := project.serve("--shared"), other.serve("--shared")
+	own, spared := editor.StartInBackground("sleep 300"), neighbour.StartInBackground("sleep 300")
+	below := project.at("sub").agent().start("sleep 300")
+
+	_, said, status := project.at("src").commandLine("stop")
+
+	assert.Equal(t, "Stopped 2 tasks in "+project.workspace+".\n", said)
+	assert.Zero(t, status)
+	assert.False(t, editortest.Alive(own.PID))
+	assert.Equal(t, "interrupted", editor.AwaitFinishedChip(below).Badge)
+	assert.True(t, editortest.Alive(spared.PID))
+	assert.Equal(t, "on", editor.Run("echo on").Output)
+
+	p.commandLine("stop", "--all")
+
+	assert.False(t, editortest.Alive(spared.PID))
+	assert.Equal(t, statusError, neighbour.Wait())
+}
+
+func TestWorkspaceEndsAfterItsOwnLingerWhileTheHostServesAnother(t *testing.T) {
+	p := newHostPlace(t)
+	brief := p.at("brief")
+	staying, leaving := p.at("staying").serve("--shared", "--linger", "1h"), brief.serve("--shared", "--linger", "100ms")
+	kept, ended := staying.StartInBackground("sleep 300"), leaving.StartInBackground("sleep 300")
+
+	leaveHost(leaving)
+
+	require.Eventually(t, func() bool {
+		table, _, _ := brief.commandLine("list")
+		return strings.Contains(table, "interrupted")
+	}, editortest.Patience, 10*time.Millisecond, "looking keeps nothing open")
+	assert.False(t, editortest.Alive(ended.PID))
+	assert.True(t, editortest.Alive(kept.PID))
+	assert.Len(t, p.hostPIDs(), 1)
+}
+
+func TestDeletedFolderHarmsOnlyItself(t *testing.T) {
+	p := newHostPlace(t)
+	doomed := p.at("doomed")
+	doomed.env = []string{"TMPDIR=" + doomed.workspace}
+	first := doomed.serve("--shared")
+	task := first.StartInBackground("sleep 300")
+
+	require.NoError(t, os.Remove(doomed.workspace))
+
+	assert.EqualValues(t, wire.CodeLaunch, first.SendStart("true").Refusal().Code)
+	agent := p.at("other").agent("--guard", "--carry-over")
+	assert.Equal(t, "fine", agent.answer(agent.call("execute", P{"command": "echo fine"})).Output)
+	_, _, status := p.commandLine("cancel", "--workspace", doomed.workspace, task.ID)
+	assert.Zero(t, status)
+	assert.False(t, editortest.Alive(task.PID))
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
 	"net"
 	"os"
@@ -11,15 +12,16 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/chipd/chipd/internal/editortest"
-	"github.com/chipd/chipd/internal/wire"
+	"github.com/chipd/chipd/internal/rpc"
 )
 
-// hostRefusal returns the message with which a forwarder turns its editor away.
+// hostRefusal returns the message with which a proxy turns its editor away.
 func hostRefusal(t *testing.T, editor *editortest.Process) string {
 	t.Helper()
 	message := editor.Send("initialize", P{}).Refusal().Message
@@ -124,7 +126,7 @@ func TestCancellingTheTaskThatStartedAHostSparesAnEditorsTasks(t *testing.T) {
 	editortest.NeedsLinux(t, "a cancel reaches a host")
 	p := newHostPlace(t)
 	other := p.at(t.TempDir())
-	outer := p.join()
+	outer := p.serve()
 	requests := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"inner","version":"1"}}}
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"execute","arguments":{"command":"echo pid=$$; exec sleep 300","ready_pattern":"pid"}}}`
@@ -133,25 +135,28 @@ func TestCancellingTheTaskThatStartedAHostSparesAnEditorsTasks(t *testing.T) {
 	outer.AwaitOutput(agent.ID, `"id":2`)
 	editor := other.serve("--shared")
 	own := editor.StartInBackground("sleep 300")
-	inner := editortest.Result[wire.TaskList](editor.Send("task/list", nil)).Tasks[1]
-	require.Contains(t, inner.Command, "echo pid", "the editor sees the agent")
+	inner := p.hostPIDs()[0]
 
 	assert.Empty(t, outer.Cancel(agent.ID).Survivors)
 
-	assert.False(t, editortest.Alive(inner.PID))
+	assert.False(t, editortest.Alive(inner))
 	assert.True(t, editortest.Alive(own.PID))
 	assert.Equal(t, "working", editor.Tasks()[0].Status)
 }
 
-func TestClientOfAFullHostSaysSo(t *testing.T) {
+func TestWorkspaceThatIsFullOfClientsSaysSoAndHarmsNoOther(t *testing.T) {
 	p := newHostPlace(t)
-	p.join().StartInBackground("sleep 300")
+	p.join()
 	for range 255 {
-		conn, err := net.Dial("unix", p.glob(p.socketDir, "*.sock")[0])
+		conn, err := net.Dial("unix", p.sockets()[0])
 		require.NoError(t, err)
 		defer conn.Close()
-		fmt.Fprintln(conn, `{}`)
-		_, err = conn.Read(make([]byte, 1))
+		fmt.Fprintln(conn, `{"protocol":1}`)
+		replies := bufio.NewReader(conn)
+		_, err = replies.ReadString('\n')
+		require.NoError(t, err)
+		fmt.Fprintf(conn, "%s", rpc.Frame(rpc.Marshal(P{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": P{"rootUri": p.workspace}})))
+		_, err = replies.ReadString('\n')
 		require.NoError(t, err)
 	}
 
@@ -159,7 +164,39 @@ func TestClientOfAFullHostSaysSo(t *testing.T) {
 
 	assert.Contains(t, said, "is full, with 256 clients")
 	assert.Equal(t, statusError, status)
-	assert.Contains(t, hostRefusal(t, p.forwarder()), "is full")
+	assert.Equal(t, "fine", p.at(t.TempDir()).serve("--shared").Run("echo fine").Output)
+}
+
+func TestEveryClientFindsTheHostWithFewVariablesAndAnyStateFolder(t *testing.T) {
+	editortest.NeedsLinux(t, "a socket can have a long path")
+	for name, socketDir := range map[string]bool{"in the state folder": false, "moved by the first client": true} {
+		t.Run(name, func(t *testing.T) {
+			p := newHostPlace(t)
+			p.stateDir = filepath.Join(p.stateDir, strings.Repeat("long ", 30))
+			if !socketDir {
+				p.env = []string{"CHIPD_SOCKET_DIR="}
+			}
+			task := p.join("XDG_RUNTIME_DIR=" + t.TempDir()).StartInBackground("sleep 300")
+
+			bare := p.chipd("list", "--state-dir", p.stateDir)
+			bare.Env = []string{beChipd + "=1", "GORACE=atexit_sleep_ms=0"}
+			table, err := bare.Output()
+
+			require.NoError(t, err)
+			assert.Regexp(t, task.ID+" +working", string(table))
+			assert.Len(t, p.glob(p.stateDir, "hosts/*.sock"), 1)
+		})
+	}
+}
+
+func TestStateFolderThatIsDeletedLosesNoHost(t *testing.T) {
+	p := newHostPlace(t)
+	task := p.join().StartInBackground("sleep 300")
+
+	require.NoError(t, os.RemoveAll(filepath.Join(p.stateDir, "hosts")))
+
+	require.Eventually(t, func() bool { return len(p.glob(p.stateDir, "hosts/*.sock")) == 1 }, editortest.Patience, 10*time.Millisecond)
+	assert.Equal(t, "cancelled", p.join().Cancel(task.ID).Status)
 }
 
 func TestEveryClientOfAFrozenHostSaysSo(t *testing.T) {
@@ -190,7 +227,7 @@ func TestSocketAndLogAreTheUsersAlone(t *testing.T) {
 	p.join()
 
 	for pattern, want := range map[string]os.FileMode{
-		p.socketDir: 0o700, p.socketDir + "/*.sock": 0o600, p.socketDir + "/*.lock": 0o600,
+		p.socketDir: 0o700, p.socketDir + "/*.sock": 0o600, p.stateDir + "/hosts/*.lock": 0o600,
 		p.stateDir: 0o700, p.stateDir + "/hosts": 0o700, p.stateDir + "/hosts/*.log": 0o600,
 	} {
 		info, err := os.Stat(p.glob(pattern, "")[0])
@@ -208,14 +245,14 @@ func TestUnfitSocketFolderIsRefusedByName(t *testing.T) {
 	require.NoError(t, os.WriteFile(file, nil, 0o700))
 
 	for _, dir := range []string{open, link, file, "relative", filepath.Join(p.socketDir, strings.Repeat("long", 25))} {
-		message := hostRefusal(t, p.forwarder("CHIPD_SOCKET_DIR="+dir))
+		message := hostRefusal(t, p.proxy("CHIPD_SOCKET_DIR="+dir))
 		assert.Contains(t, message, dir)
 		assert.Contains(t, message, "CHIPD_SOCKET_DIR")
 	}
 	assert.Empty(t, p.hostLog())
 }
 
-func TestHostWithoutAStateFolderWarnsEachClientOnce(t *testing.T) {
+func TestClientWithoutAStateFolderWorksAndIsWarnedOnce(t *testing.T) {
 	p := newHostPlace(t)
 	require.NoError(t, os.WriteFile(p.stateDir, nil, 0o600))
 

@@ -33,6 +33,7 @@ func newHostPlace(t *testing.T) *hostPlace {
 	t.Parallel()
 	p := &hostPlace{newPlace(t), t.TempDir()}
 	t.Cleanup(func() {
+		p.commandLine("stop", "--all")
 		p.stopHosts()
 		assert.NotRegexp(t, "level=ERROR|panic", p.hostLog())
 		assert.Empty(t, p.contents(p.races, "*"))
@@ -46,16 +47,16 @@ func (p *hostPlace) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-// forwarder starts an editor's server, with more variables, and does not initialize it.
-func (p *hostPlace) forwarder(env ...string) *editortest.Process {
+// proxy starts an editor's server, with more variables, and does not initialize it.
+func (p *hostPlace) proxy(env ...string) *editortest.Process {
 	cmd := p.command("serve", "--shared")
 	cmd.Env = append(cmd.Env, env...)
 	return editortest.Spawn(p.t, cmd)
 }
 
-// join is forwarder, initialized with a short grace.
+// join is proxy, initialized with a short grace.
 func (p *hostPlace) join(env ...string) *editortest.Process {
-	editor := p.forwarder(env...)
+	editor := p.proxy(env...)
 	editor.Initialize(P{"initializationOptions": P{"killGraceMs": 200}})
 	return editor
 }
@@ -96,8 +97,10 @@ func requestStop(socket string) (net.Conn, error) {
 	return conn, err
 }
 
+func (p *hostPlace) sockets() []string { return p.glob(p.socketDir, "*.sock") }
+
 func (p *hostPlace) stopHosts() {
-	for _, socket := range p.glob(p.socketDir, "*.sock") {
+	for _, socket := range p.sockets() {
 		if conn, _ := requestStop(socket); conn != nil { // a killed host's socket is stale
 			_, _ = io.Copy(io.Discard, conn)
 			conn.Close()

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -69,7 +70,7 @@ func TestClientsThatStartTogetherElectOneHost(t *testing.T) {
 	p := newHostPlace(t)
 	var editors []*editortest.Process
 	for range 8 {
-		editors = append(editors, p.forwarder())
+		editors = append(editors, p.proxy())
 	}
 
 	var calls []editortest.Call
@@ -89,7 +90,7 @@ func TestClientsThatStartTogetherElectOneHost(t *testing.T) {
 
 func TestTaskStartsWithTheOptionsAndEnvironmentOfItsClient(t *testing.T) {
 	p := newHostPlace(t)
-	first, second := p.join("WHO=first", "ONLY_FIRST=yes"), p.forwarder("WHO=caf\xe9")
+	first, second := p.join("WHO=first", "ONLY_FIRST=yes"), p.proxy("WHO=caf\xe9")
 	second.Initialize(P{"locale": "de", "initializationOptions": P{"shell": "sh", "env": P{"OPTION": "set"}}})
 	const command = `echo $0 $(printf %s "$WHO" | wc -c) ${ONLY_FIRST-no} ${OPTION-unset}`
 
@@ -99,11 +100,11 @@ func TestTaskStartsWithTheOptionsAndEnvironmentOfItsClient(t *testing.T) {
 	assert.NotEqual(t, chip.Description, second.AwaitFinishedChip(chip.TaskID).Description)
 }
 
-func TestHostIsThatOfTheWorkspaceInInitialize(t *testing.T) {
+func TestWorkspaceIsTheOneInInitialize(t *testing.T) {
 	p := newHostPlace(t)
 	link := filepath.Join(t.TempDir(), "a link")
 	require.NoError(t, os.Symlink(p.workspace, link))
-	here, linked, elsewhere := p.join(), p.forwarder(), p.forwarder()
+	here, linked, elsewhere := p.join(), p.proxy(), p.proxy()
 	linked.Initialize(P{"rootUri": "file://" + strings.ReplaceAll(link, " ", "%20")})
 	elsewhere.Initialize(P{"rootUri": "file://" + t.TempDir()})
 
@@ -111,10 +112,10 @@ func TestHostIsThatOfTheWorkspaceInInitialize(t *testing.T) {
 
 	assert.Len(t, linked.Tasks(), 1)
 	assert.Empty(t, elsewhere.Tasks())
-	assert.Len(t, p.hostPIDs(), 2)
+	assert.Len(t, p.hostPIDs(), 1)
 }
 
-func TestForwarderAnswersBadMessagesAsALoneServerDoes(t *testing.T) {
+func TestProxyAnswersBadMessagesAsALoneServerDoes(t *testing.T) {
 	p := newHostPlace(t)
 	refusals := func(editor *editortest.Process) (all []string) {
 		editor.Write("Hello?\r\n")
@@ -139,23 +140,24 @@ func TestForwarderAnswersBadMessagesAsALoneServerDoes(t *testing.T) {
 	want := refusals(editortest.Spawn(t, p.command("serve")))
 
 	require.Len(t, want, 8)
-	assert.Equal(t, want, refusals(p.forwarder()))
+	assert.Equal(t, want, refusals(p.proxy()))
 }
 
-func TestClientThatNeverInitializesStartsNoHost(t *testing.T) {
+func TestClientThatNeverInitializesLeavesNoHost(t *testing.T) {
 	p := newHostPlace(t)
-	exiting, closing := p.forwarder(), p.forwarder()
+	exiting, closing := p.proxy(), p.proxy()
 
 	exiting.Notify("exit", nil)
 	closing.CloseInput()
 
 	assert.Equal(t, 1, exiting.Wait())
 	assert.Equal(t, 0, closing.Wait())
+	editortest.AwaitGone(t, p.hostPIDs()...)
 	assert.Empty(t, p.glob(p.socketDir, "*"))
 }
 
-func TestForwarderPassesOnRepliesThatAreDueAtTheEndOfStdin(t *testing.T) {
-	editor := newHostPlace(t).forwarder()
+func TestProxyPassesOnRepliesThatAreDueAtTheEndOfStdin(t *testing.T) {
+	editor := newHostPlace(t).proxy()
 	editor.Send("initialize", P{})
 	list := editor.Send("task/list", P{})
 
@@ -167,7 +169,7 @@ func TestForwarderPassesOnRepliesThatAreDueAtTheEndOfStdin(t *testing.T) {
 
 // Node gives its children sockets for stdio, and one that is closed with bytes
 // unread ends in an error rather than end-of-file.
-func TestForwarderLeavesWhenItsInputIsReset(t *testing.T) {
+func TestProxyLeavesWhenItsInputIsReset(t *testing.T) {
 	p := newHostPlace(t)
 	syscall.ForkLock.RLock()
 	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
@@ -190,4 +192,25 @@ func TestForwarderLeavesWhenItsInputIsReset(t *testing.T) {
 
 	editortest.AwaitGone(t, cmd.Process.Pid)
 	assert.NoError(t, cmd.Wait(), stderr.String())
+}
+
+func TestCommandGetsTheUmaskOfItsOwnClient(t *testing.T) {
+	p := newHostPlace(t)
+	for _, umask := range []string{"0077", "0000", "0027"} {
+		editor := editortest.Spawn(t, afterLine("umask "+umask, p.command("serve", "--shared")))
+		editor.Initialize(P{"initializationOptions": P{"guard": true}})
+
+		assert.Equal(t, umask, editor.Run("umask").Output)
+		call := editor.Send("tools/call", P{"chatId": "c", "name": "execute", "arguments": P{"command": "echo -n mask; umask"}, "approvalWaitMs": 0})
+		if result := editortest.Result[wire.CallResult](call); result.Task.Approval == nil {
+			assert.Contains(t, result.Text, "mask"+umask, "in the sandbox")
+		}
+	}
+	assert.Len(t, p.hostPIDs(), 1)
+}
+
+// afterLine has a shell run a line, and then become the command.
+func afterLine(line string, cmd *exec.Cmd) *exec.Cmd {
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", line + ` && exec "$@"`, "sh"}, cmd.Args...)
+	return cmd
 }

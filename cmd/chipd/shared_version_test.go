@@ -10,52 +10,37 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/internal/editortest"
 )
 
-// imitateHost answers each greeting at the workspace's socket as welcome says,
-// and has a lone server speak to those that it does not refuse.
-func (p *hostPlace) imitateHost(welcome func(version string) P) {
-	key := host.Host{StateDir: p.stateDir, Workspace: p.workspace}.Key()
-	listener, err := net.Listen("unix", filepath.Join(p.socketDir, key+".sock"))
+// imitateHost takes the place of a host that has been killed, and answers each greeting with the welcome.
+func (p *hostPlace) imitateHost(welcome P) {
+	editor := p.join()
+	require.NoError(p.t, syscall.Kill(p.hostPID(), syscall.SIGKILL))
+	editor.Wait()
+	socket := p.sockets()[0]
+	require.NoError(p.t, os.Remove(socket))
+	listener, err := net.Listen("unix", socket)
 	require.NoError(p.t, err)
 	p.t.Cleanup(func() { listener.Close() })
-	answer := func(conn net.Conn) {
-		defer conn.Close()
-		in := bufio.NewReader(conn)
-		line, _ := in.ReadBytes('\n')
-		var hello struct{ Version string }
-		if json.Unmarshal(line, &hello) != nil {
-			return
-		}
-		reply := welcome(hello.Version)
-		if json.NewEncoder(conn).Encode(reply) != nil || reply["refused"] == true {
-			return
-		}
-		server := p.chipd("serve")
-		server.Stdin, server.Stdout = in, conn
-		_ = server.Run() // the client tells if it failed
-	}
 	go func() {
 		for {
 			conn, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			go answer(conn)
+			_, _ = bufio.NewReader(conn).ReadBytes('\n')
+			_ = json.NewEncoder(conn).Encode(welcome) // the client tells if it failed
+			conn.Close()
 		}
 	}()
 }
-
-// asTheFirstRelease is the welcome of that release's host while it is in use.
-func asTheFirstRelease(version string) P { return P{"version": "v0.1", "refused": version != "v0.1"} }
 
 func TestIdleHostOfAnotherVersionMakesWay(t *testing.T) {
 	p := newHostPlace(t)
@@ -63,7 +48,7 @@ func TestIdleHostOfAnotherVersionMakesWay(t *testing.T) {
 	id, host := old.Finish("true").TaskID, p.hostPID()
 	leaveHost(old)
 
-	upgraded := p.forwarder(beVersion + "=v2")
+	upgraded := p.proxy(beVersion + "=v2")
 
 	assert.Contains(t, string(upgraded.Send("initialize", P{}).Reply().Result), `"version":"v2"`)
 	assert.Equal(t, []string{id}, upgraded.Prepare().TaskIDs)
@@ -80,10 +65,10 @@ func TestVersionsShareAHostThatIsInUse(t *testing.T) {
 	assert.Len(t, p.hostPIDs(), 1)
 }
 
-func TestHostTakesTheFirstReleaseAndRefusesAnotherProtocol(t *testing.T) {
+func TestHostTakesAnotherVersionAndRefusesAnotherProtocol(t *testing.T) {
 	p := newHostPlace(t)
 	p.join()
-	for hello, refused := range map[string]bool{`{"version":"v0.1"}`: false, `{"version":"v9","protocol":9}`: true} {
+	for hello, refused := range map[string]bool{`{"version":"v9","protocol":1}`: false, `{"version":"v9","protocol":9}`: true} {
 		conn, err := net.Dial("unix", p.glob(p.socketDir, "*.sock")[0])
 		require.NoError(t, err)
 		defer conn.Close()
@@ -95,32 +80,20 @@ func TestHostTakesTheFirstReleaseAndRefusesAnotherProtocol(t *testing.T) {
 	}
 }
 
-func TestHostOfTheFirstReleaseIsShared(t *testing.T) {
-	p := newHostPlace(t)
-	p.imitateHost(asTheFirstRelease)
+func TestUnfitHostIsRefusedWithWhatToRestart(t *testing.T) {
+	for problem, welcome := range map[string]P{
+		"speaks another protocol": {"version": "v9", "refused": true},
+		"lacks the guard":         {"version": "v9", "features": []string{"leases"}},
+	} {
+		t.Run(problem, func(t *testing.T) {
+			p := newHostPlace(t)
+			p.imitateHost(welcome)
 
-	editor := p.join()
+			message := hostRefusal(t, p.proxy(beVersion+"=v2"))
 
-	assert.Equal(t, "shared", editor.Run("echo shared").Output)
-	editortest.AwaitNotification(editor.Editor, "window/showMessage", func(shown struct{ Message string }) bool {
-		return strings.Contains(shown.Message, "is chipd v0.1, which lacks leases")
-	})
-	_, said, status := p.commandLine("mcp")
-	assert.Contains(t, said, "lacks leases")
-	assert.Zero(t, status)
-	_, said, status = p.commandLine("start", "true")
-	assert.Contains(t, said, `after "chipd stop"`)
-	assert.Equal(t, statusError, status)
-	assert.Empty(t, p.hostLog())
-}
-
-func TestHostOfAnotherProtocolIsRefusedWithWhatToRestart(t *testing.T) {
-	p := newHostPlace(t)
-	p.imitateHost(func(string) P { return P{"version": "v9", "protocol": 9, "refused": true} })
-
-	message := hostRefusal(t, p.forwarder(beVersion+"=v2"))
-
-	assert.Contains(t, message, `is chipd v9, which speaks another protocol, and this is chipd v2; restart the editors and agents there after "chipd stop"`)
+			assert.Contains(t, message, "is chipd v9, which "+problem+`, and this is chipd v2; restart your editors and agents after "chipd stop --all"`)
+		})
+	}
 }
 
 func TestMCPStartsAHostAfterItsBinaryWasReplaced(t *testing.T) {
@@ -134,7 +107,7 @@ func TestMCPStartsAHostAfterItsBinaryWasReplaced(t *testing.T) {
 
 	require.NoError(t, os.Remove(installed.program))
 	require.NoError(t, os.WriteFile(installed.program, []byte("#!/bin/sh\nexit 1\n"), 0o700))
-	p.commandLine("stop")
+	p.commandLine("stop", "--all")
 
 	assert.Contains(t, agent.call("execute", P{"command": "echo $((6 * 7))00"}).Content[0].Text, "4200")
 }

@@ -3,20 +3,17 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"os/exec"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
-	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -24,36 +21,30 @@ func (a *app) startCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "start [flags] COMMAND",
 		Short: "Start a background task, and print its id",
-		Long: `Start a command in the background, in this folder and in the workspace's host, and
-print its id. The host stays for as long as the task works.
+		Long: `Start a command in the background, in this folder, and print its id. The workspace
+stays open in the host for as long as the task works.
 
 One argument is a line for the shell. Several are a program and its arguments.`,
 		Example: `  chipd attach "$(chipd start 'npm run dev')"`,
 	}
 	cmd.Flags().SetInterspersed(false)
 	chatID := cmd.Flags().String("chat", "", "the `id` of the chat that gets the result (default one for this folder, which no model reads)")
-	a.lingerFlag(cmd)
-	find := a.workspaceFlag(cmd)
+	lingerFlag(cmd)
+	workspaceFlag(cmd, nearestWorkspace)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		command, err := commandOf(args)
 		if err != nil {
 			return err
 		}
-		h, folder, err := find()
+		site, err := a.existingSiteOf(cmd)
 		if err != nil {
 			return err
 		}
-		if err := requireFolder(folder); err != nil {
-			return err
-		}
-		ctx, taskID := cmd.Context(), "t"+strings.ToLower(rand.Text()[:9])
-		params := wire.StartParams{ChatID: cmp.Or(*chatID, terminalChat(folder)), TaskID: &taskID, Command: command, Background: true}
+		params := wire.StartParams{ChatID: cmp.Or(*chatID, terminalChat(site.guest.Dir)), Command: command, Cwd: site.guest.Dir, Background: true}
 		if *chatID == "" {
 			params.Delivery = "silent"
 		}
-		return a.untilInterrupted(ctx, func() error {
-			return start(ctx, hostOfChat(h, params.ChatID), folder, params, cmd.OutOrStdout())
-		})
+		return a.untilInterrupted(cmd.Context(), func() error { return start(cmd.Context(), site, params, cmd.OutOrStdout()) })
 	}
 	return cmd
 }
@@ -63,34 +54,22 @@ func terminalChat(folder string) string {
 	return fmt.Sprintf("terminal-%.3x", sha256.Sum256([]byte(folder)))
 }
 
-// hostOfChat returns the host of an agent's chat in h's workspace, and h for any other chat.
-func hostOfChat(h host.Host, chatID string) host.Host {
-	for _, neighbour := range h.Neighbours(h.Workspace) {
-		if slices.Contains(neighbour.ChatIDs, chatID) {
-			return neighbour.Host
-		}
-	}
-	return h
-}
-
-func start(ctx context.Context, h host.Host, folder string, params wire.StartParams, out io.Writer) error {
-	link, err := h.JoinKeeping(ctx, *params.TaskID)
+func start(ctx context.Context, site site, params wire.StartParams, out io.Writer) error {
+	site.guest.Keep = true
+	link, err := site.host.Join(ctx, site.guest)
 	if err != nil {
 		return err
 	}
-	link.OnFreeze(link.Fail)
-	c, err := client.Open(ctx, link, client.Config{Workspace: folder, Locale: locale()})
+	server, err := client.Open(ctx, link.ForProgram(), client.Config{Workspace: site.workspaceAt(link), Locale: locale()})
 	if err != nil {
 		return err
 	}
-	defer c.Close()
-	if err := c.Call(ctx, "task/start", params, nil); err != nil {
+	defer server.Close()
+	var started wire.Report
+	if err := server.Call(ctx, "task/start", params, &started); err != nil {
 		return err
 	}
-	if params.ChatID == terminalChat(folder) {
-		_ = link.Host.Announce(params.ChatID, folder) // the host warns of an unusable state folder
-	}
-	_, err = fmt.Fprintln(out, *params.TaskID)
+	_, err = fmt.Fprintln(out, started.Task.ID)
 	return err
 }
 

@@ -5,58 +5,59 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
-	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/wire"
 )
 
 func (a *app) stopCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stop",
-		Short: "Stop the workspace's host, and with it all its tasks",
-		Long: `Stop the workspace's host, and return when its tasks are gone. They are stored
-as interrupted. It is not an error if no host is running.`,
+		Short: "Stop the workspace's tasks, or the host",
+		Long: `End the tasks that "chipd list" shows here, and return when they are gone. They are
+stored as interrupted. It is not an error if none is running.`,
 		Args: cobra.NoArgs,
 	}
-	find := a.workspaceFlag(cmd)
+	all := cmd.Flags().Bool("all", false, "end the host, and with it the tasks of all workspaces")
+	workspaceFlag(cmd, nearestWorkspace)
+	cmd.MarkFlagsMutuallyExclusive("all", "workspace")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h, _, err := find()
-		if err != nil {
-			return err
+		if *all {
+			return a.untilInterrupted(cmd.Context(), func() error { return a.stopHost(cmd) })
 		}
-		return a.untilInterrupted(cmd.Context(), func() error {
-			stopped, err := stopAll(h)
-			if err != nil {
+		return a.visit(cmd, client.Config{}, func(v *visit) error {
+			var stopped wire.TaskList
+			if err := v.server.Call(cmd.Context(), "task/interruptAll", nil, &stopped); err != nil {
 				return err
 			}
-			if stopped {
-				cmd.PrintErrf("Stopped the host of %s.\n", printable(h.Workspace))
-			} else {
-				cmd.PrintErrf("No host is running for %s.\n", printable(h.Workspace))
+			switch n := len(stopped.Tasks); n {
+			case 0:
+				cmd.PrintErrf("No task is running in %s.\n", printable(v.workspace))
+			case 1:
+				cmd.PrintErrf("Stopped 1 task in %s.\n", printable(v.workspace))
+			default:
+				cmd.PrintErrf("Stopped %d tasks in %s.\n", n, printable(v.workspace))
 			}
-			// "chipd list" shows their tasks here, so the person may expect them to end.
-			for _, neighbour := range h.Neighbours(h.Workspace) {
-				cmd.PrintErrf("The host of %s runs on; \"chipd stop\" there ends it.\n", printable(neighbour.Host.Workspace))
-			}
-			return nil
+			return requireGone(stopped.Tasks...)
 		})
 	}
 	return cmd
 }
 
-// stopAll also stops the hosts that tasks have started for the same workspace.
-func stopAll(h host.Host) (stopped bool, err error) {
-	hosts := []host.Host{h}
-	for _, neighbour := range h.Neighbours(h.Workspace) {
-		if system.SameFile(neighbour.Host.Workspace, h.Workspace) {
-			hosts = append(hosts, neighbour.Host)
-		}
+func (a *app) stopHost(cmd *cobra.Command) error {
+	h, err := a.host()
+	if err != nil {
+		return err
 	}
-	for _, each := range hosts {
-		err := each.Stop()
-		if err != nil && !errors.Is(err, host.ErrNoHost) {
-			return stopped, err
-		}
-		stopped = stopped || err == nil
+	switch err := h.Stop(cmd.Context()); {
+	case err == nil:
+		cmd.PrintErrln("Stopped the host.")
+	case !errors.Is(err, host.ErrNoHost):
+		return err
+	case h.Apart() != "":
+		return errors.New("nothing was stopped: " + h.Apart())
+	default:
+		cmd.PrintErrln("No host is running.")
 	}
-	return stopped, nil
+	return nil
 }

@@ -46,16 +46,3 @@ func TestAttachShowsAFinishedTaskThoughStdinHasEnded(t *testing.T) {
 	assert.Zero(t, status)
 	assert.Contains(t, stdout, "4200")
 }
-
-func TestStopNamesAHostBelowThatRunsOn(t *testing.T) {
-	p := newHostPlace(t)
-	below := p.at("sub")
-	below.start("sleep 300")
-
-	_, stderr, status := p.commandLine("stop")
-
-	assert.Zero(t, status)
-	assert.Contains(t, stderr, "The host of "+below.workspace+" runs on")
-	_, stderr, _ = below.commandLine("stop")
-	assert.Equal(t, "Stopped the host of "+below.workspace+".\n", stderr)
-}

@@ -1,29 +1,23 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
-	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/internal/wire"
 )
 
 // maxCandidates is how many ids the message about an ambiguous prefix names.
 const maxCandidates = 5
 
-// visit is a look at the tasks of a workspace, and of the agents that work in it.
+// visit is a look at the tasks in a workspace and below it.
 type visit struct {
 	workspace string
-	tasks     []visitedTask // of all chats, oldest first
-	clients   []*client.Client
+	server    *client.Client
+	tasks     []wire.Task // of all chats, oldest first
 }
 
 // visitedTask is a task as it was at the start of a visit, and the connection to its server.
@@ -32,93 +26,50 @@ type visitedTask struct {
 	server *client.Client
 }
 
-// visit calls look with the workspace's host or, if none runs, with a lone
-// server that reads the store. It never starts a host.
-func (a *app) visit(ctx context.Context, find hostFinder, config client.Config, look func(*visit) error) error {
-	h, folder, err := find()
+// visit calls look with the host or, if none runs, with a server that reads the store. It never starts a host.
+func (a *app) visit(cmd *cobra.Command, config client.Config, look func(*visit) error) error {
+	ctx := cmd.Context()
+	site, err := a.siteOf(cmd)
 	if err != nil {
 		return err
 	}
-	config.Workspace, config.Locale = h.Workspace, locale()
 	return a.untilInterrupted(ctx, func() error {
-		v := &visit{workspace: h.Workspace}
-		defer v.close()
-		if err := v.gather(ctx, h, folder, config); err != nil {
+		link, err := site.host.Visit(ctx, site.guest.Dir)
+		if err != nil {
+			return err
+		}
+		config.Workspace, config.Locale = site.workspaceAt(link), locale()
+		server, err := client.Open(ctx, link.ForProgram(), config)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		var list wire.TaskList
+		if err := server.Call(ctx, "task/list", wire.ListParams{}, &list); err != nil {
 			return err
 		}
 		// A folder that was deleted may still have tasks; one without any is a typo.
-		if err := requireFolder(h.Workspace); err != nil && len(v.tasks) == 0 {
+		if err := requireFolder(config.Workspace); err != nil && len(list.Tasks) == 0 {
 			return err
 		}
-		return look(v)
+		return look(&visit{config.Workspace, server, list.Tasks})
 	})
 }
 
 // visitTask is visit for the task whose id starts with the prefix.
-func (a *app) visitTask(ctx context.Context, find hostFinder, config client.Config, prefix string, look func(visitedTask) error) error {
-	return a.visit(ctx, find, config, func(v *visit) error {
+func (a *app) visitTask(cmd *cobra.Command, config client.Config, prefix string, look func(visitedTask) error) error {
+	return a.visit(cmd, config, func(v *visit) error {
 		task, err := v.task(prefix)
 		if err != nil {
 			return err
 		}
-		return look(task)
+		return look(visitedTask{task, v.server})
 	})
 }
 
-// gather asks the agents' hosts, the workspace's, and the store of the folder, where "chipd run" leaves its logs.
-func (v *visit) gather(ctx context.Context, h host.Host, folder string, config client.Config) error {
-	for _, neighbour := range h.Neighbours(h.Workspace) {
-		link, err := neighbour.Connect()
-		if err == nil {
-			link.OnFreeze(link.Fail)
-			err = v.add(ctx, link, config, neighbour.ChatIDs)
-		}
-		if err != nil && !errors.Is(err, host.ErrNoHost) {
-			fmt.Fprintln(os.Stderr, "chipd: some tasks are left out:", err)
-		}
-	}
-	for _, workspace := range slices.Compact([]string{h.Workspace, folder}) {
-		h.Workspace, config.Workspace = workspace, workspace
-		stream, err := h.Reach()
-		if err != nil {
-			return err
-		}
-		if err := v.add(ctx, stream, config, nil); err != nil {
-			return err
-		}
-	}
-	slices.SortStableFunc(v.tasks, func(a, b visitedTask) int { return a.StartedAt.Compare(b.StartedAt) })
-	return nil
-}
-
-// add takes the server's tasks in the chats; nil stands for all.
-func (v *visit) add(ctx context.Context, stream io.ReadWriteCloser, config client.Config, chatIDs []string) error {
-	c, err := client.Open(ctx, stream, config)
-	if err != nil {
-		return err
-	}
-	v.clients = append(v.clients, c)
-	var list wire.TaskList
-	err = c.Call(ctx, "task/list", wire.ListParams{}, &list)
-	earlier := v.tasks
-	for _, task := range list.Tasks {
-		known := slices.ContainsFunc(earlier, func(other visitedTask) bool { return other.ID == task.ID && other.ChatID == task.ChatID })
-		if !known && (chatIDs == nil || slices.Contains(chatIDs, task.ChatID)) {
-			v.tasks = append(v.tasks, visitedTask{task, c})
-		}
-	}
-	return err
-}
-
-func (v *visit) close() {
-	for _, c := range v.clients {
-		c.Close()
-	}
-}
-
 // task returns the task with the id, or else the only one whose id starts with it.
-func (v *visit) task(prefix string) (visitedTask, error) {
-	var match visitedTask
+func (v *visit) task(prefix string) (wire.Task, error) {
+	var match wire.Task
 	var ids []string
 	for _, task := range v.tasks {
 		if task.ID == prefix {

@@ -7,6 +7,18 @@ type ChatParams struct {
 	ChatID string `json:"chatId" max:"4096"`
 }
 
+// FollowParams are the params of chat/follow.
+type FollowParams struct {
+	ChatID string `json:"chatId,omitzero" max:"4096"`
+	Agent  string `json:"agent,omitzero" max:"4096"`
+	Above  bool   `json:"above,omitzero"`
+}
+
+// Followed is the result of chat/follow.
+type Followed struct {
+	ChatID string `json:"chatId,omitzero"`
+}
+
 // ListParams name one chat, or all.
 type ListParams struct {
 	ChatID *string `json:"chatId,omitzero" max:"4096"`

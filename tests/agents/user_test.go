@@ -73,7 +73,7 @@ func newUser(t *testing.T) *user {
 	u.run("git", "init")
 	u.editor = editortest.Spawn(t, u.commandUntil(context.Background(), "chipd", "serve", "--shared"))
 	u.editor.Initialize()
-	t.Cleanup(func() { _ = u.commandUntil(context.Background(), "chipd", "stop").Run() }) // else it ends after its linger
+	t.Cleanup(func() { _ = u.commandUntil(context.Background(), "chipd", "stop", "--all").Run() }) // else it ends after its linger
 	return u
 }
 

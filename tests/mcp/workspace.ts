@@ -65,7 +65,7 @@ export async function openWorkspace(t: TestContext): Promise<{ editor: Editor; a
     editor.connection.dispose();
     server.stdin.end();
     await serverExited;
-    await promisify(execFile)(command, ["stop", "--workspace", cwd], { env });
+    await promisify(execFile)(command, ["stop", "--all"], { env });
     await rm(root, { recursive: true });
     assert.deepEqual(errors, [], "the MCP client got something that it could not use");
   });

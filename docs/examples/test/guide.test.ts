@@ -60,7 +60,7 @@ await test("the guide's extension shows a chip in VS Code, whose button ends the
   const chipd = (...args: string[]) => execFileSync("chipd", args, { cwd: workspace, env, encoding: "utf8" });
   mkdirSync(workspace);
   mkdirSync(home);
-  t.after(() => chipd("stop"));
+  t.after(() => chipd("stop", "--all"));
   // npm gave this test the binary and the tools of its own node_modules, which the editor must not see.
   const editorEnv = { ...env, PATH: resolve("../bin") };
 

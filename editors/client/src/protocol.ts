@@ -10,6 +10,7 @@ export interface Requests {
   "task/read": { params: ReadParams; result: Page };
   "task/list": { params: ListParams; result: TaskList };
   "task/cancel": { params: TaskParams; result: Task };
+  "task/interruptAll": { params: Record<string, never>; result: TaskList };
   "task/approve": { params: ApproveParams; result: Task };
   "task/signal": { params: SignalParams; result: Task };
   "task/background": { params: TaskParams; result: Task };
@@ -17,6 +18,7 @@ export interface Requests {
   "task/resize": { params: ResizeParams; result: null };
   "task/watch": { params: WatchParams; result: Size };
   "task/unwatch": { params: TaskParams; result: null };
+  "chat/follow": { params: FollowParams; result: Followed };
   "chat/close": { params: ChatParams; result: null };
   "chips/list": { params: ListParams; result: ChatList };
   "chips/dismiss": { params: TaskParams; result: null };
@@ -160,6 +162,16 @@ export interface WatchParams {
 export interface Size {
   cols: number;
   rows: number;
+}
+
+export interface FollowParams {
+  chatId?: string;
+  agent?: string;
+  above?: boolean;
+}
+
+export interface Followed {
+  chatId?: string;
 }
 
 export interface ChatParams {

@@ -32,7 +32,7 @@ export async function startSharing(t: TestContext): Promise<[Client, Client]> {
   const clients: [Client, Client] = [connect(), connect()];
   t.after(async () => {
     await Promise.all(clients.map((client) => client.close()));
-    execFileSync(command, ["stop", "--workspace", workspace, ...state]);
+    execFileSync(command, ["stop", "--all", ...state]);
     await rm(workspace, { recursive: true, maxRetries: 5 });
   });
   return clients;

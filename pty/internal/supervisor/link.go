@@ -19,7 +19,7 @@ const (
 	name = "chipd-supervisor"
 	// version is the second. Raise it with every change to this file: on Windows,
 	// a running server starts its supervisors from whatever has replaced its binary.
-	version = "--link=3"
+	version = "--link=4"
 	// statusOtherVersion is the exit status of a supervisor that was asked for another version.
 	statusOtherVersion = 3
 )
@@ -39,6 +39,9 @@ type Order struct {
 	Env   []string
 	Grace time.Duration
 	Pipes bool // the output file is no terminal, and the input is empty
+
+	SetUmask bool // a pointer would not do, since gob drops one to zero
+	Umask    int
 
 	CommandLine string // Windows takes this in place of Args
 

@@ -134,6 +134,9 @@ func (c *command) launch() (err error) {
 		}
 		attributes.Sys.Foreground, attributes.Sys.Ctty = true, output
 	}
+	if c.SetUmask {
+		defer syscall.Umask(syscall.Umask(c.Umask))
+	}
 	defer reserveProcesses()()
 	c.shell, err = syscall.ForkExec(c.Path, c.Args, attributes)
 	return err

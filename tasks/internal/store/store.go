@@ -20,6 +20,7 @@ import (
 // concurrent use, unless a method says otherwise, and never waits for a file lock.
 type Store struct {
 	root      string
+	folder    string // the workspace's own
 	workspace workspace
 	owner     string
 	log       *slog.Logger
@@ -42,7 +43,7 @@ func (w workspace) owners() string        { return filepath.Join(string(w), "own
 func Open(stateDir, workspaceDir string, log *slog.Logger) (*Store, error) {
 	root := filepath.Join(stateDir, "workspaces")
 	s := &Store{
-		root: root, workspace: workspace(filepath.Join(root, digest(workspaceDir))), owner: rand.Text(), log: log,
+		root: root, folder: workspaceDir, workspace: workspace(filepath.Join(root, digest(workspaceDir))), owner: rand.Text(), log: log,
 		claims: map[string]*os.File{},
 	}
 	s.workspace.removeDeadOwners()
@@ -65,6 +66,7 @@ func (s *Store) stayRegistered() error {
 		s.presence.Close()
 	}
 	s.presence = presence
+	s.workspace.name(s.folder)
 	return nil
 }
 

@@ -46,11 +46,7 @@ func (s *Store) Survey(ctx context.Context) []Usage {
 func (s *Store) taskFolders() (all []string) {
 	workspaces, _ := subfolders(s.root)
 	for _, dir := range workspaces {
-		chats, _ := subfolders(workspace(dir).chats())
-		for _, chat := range chats {
-			folders, _ := subfolders(chat)
-			all = append(all, folders...)
-		}
+		all = append(all, workspace(dir).taskFolders()...)
 	}
 	return all
 }
@@ -68,10 +64,13 @@ func removeIfOld(folder string) {
 	}
 }
 
+// WorkspaceOf is the same for the folders of all tasks of one workspace.
+func WorkspaceOf(folder string) string { return filepath.Dir(filepath.Dir(filepath.Dir(folder))) }
+
 // IfAbandoned runs f if no live server owns the task, and keeps any from
 // adopting it meanwhile.
 func IfAbandoned(folder string, f func()) {
-	w := workspace(filepath.Dir(filepath.Dir(filepath.Dir(folder))))
+	w := workspace(WorkspaceOf(folder))
 	_ = w.exclusively(func() error { // a task that cannot be locked is left alone
 		record, err := load(folder)
 		if err != nil {

@@ -1,5 +1,5 @@
-// Package host lets all clients of one user, state folder and workspace share
-// one server process: it finds or starts that host, and is it.
+// Package host lets all clients of one user and state folder share one server
+// process: it finds or starts that host, and is it.
 package host
 
 import (
@@ -9,107 +9,76 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/internal/filelock"
-	"github.com/chipd/chipd/server"
+	"github.com/chipd/chipd/internal/paths"
 )
+
+const lockSuffix = ".lock"
 
 // Host names a host, which need not be running.
 type Host struct {
-	StateDir  string // absolute
-	Workspace string // absolute
-	// Task is set for a host that a task started. Cancelling that task ends
-	// the host, so it has an address of its own, where no editor outside looks.
-	Task    string
-	Version string // of this program
-	// Linger is how long a host that this process starts outlives its last client.
-	Linger time.Duration
-	// LeastLinger raises that of a host which this process only joins.
-	LeastLinger time.Duration
+	StateDir string // absolute
+	Version  string // of this program
+	// Key tells the hosts of one state folder apart; see keys. It is "" for whichever may serve this process.
+	Key string
 }
 
-// Key is the same for every spelling of a host's folders.
-func (h Host) Key() string {
-	parts := append(scope(), resolved(h.StateDir), server.Canonical(h.Workspace))
-	if h.Task != "" {
-		parts = append(parts, h.Task)
+// keys lists those of the hosts that may serve this process, the best first.
+//
+// Commands run in the host, with its rights and its view of the system. So a process
+// in a container or a sandbox shares only with those that are confined alike. A host
+// that a task starts ends with that task, so it is no use outside that task either;
+// the last key is the one that a host started from here would have.
+func (h Host) keys() []string {
+	confinement := digest(paths.Canonical(h.StateDir) + "\x00" + system.Confinement())
+	keys := []string{confinement}
+	for _, task := range slices.Backward(system.EnclosingTasks()) {
+		keys = append(keys, confinement+"-"+digest(task)[:7])
 	}
-	return digest(strings.Join(parts, "\x00"))
+	return keys
 }
 
 // digest is short because a socket's path has about 100 bytes at most.
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:10])
+	return hex.EncodeToString(sum[:6])
 }
 
-// resolved follows the links in a path whose last parts may not exist yet.
-func resolved(path string) string {
-	if _, err := os.Stat(path); err == nil {
-		return server.Canonical(path)
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
+func (h Host) withKey(key string) Host {
+	h.Key = key
+	return h
 }
+
+// folder holds the files of a state folder's hosts. No sandboxed command can enter it.
+func (h Host) folder() string { return filepath.Join(h.StateDir, "hosts") }
 
 // LogPath is where the host says what went wrong.
-func (h Host) LogPath() string { return filepath.Join(h.StateDir, "hosts", h.Key()+".log") }
+func (h Host) LogPath() string { return filepath.Join(h.folder(), "host.log") }
 
-func (h Host) pidPath() string { return filepath.Join(h.StateDir, "hosts", h.Key()+".pid") }
+// lockPath is locked while the host lives, and holds its process id.
+func (h Host) lockPath() string { return filepath.Join(h.folder(), h.Key+lockSuffix) }
 
-// Running reports whether this very host lives, even one that has lost its socket.
-func (h Host) Running() bool {
-	conn, err := h.dial()
-	if err != nil {
-		return filelock.Held(h.pidPath())
-	}
-	conn.Close()
-	return true
-}
+func (h Host) lives() bool { return filelock.Held(h.lockPath()) }
 
-// alternatives lists the hosts of h's workspace that outlive this process's
-// tasks, and so may serve it, the best first.
-func (h Host) alternatives() []Host {
-	var hosts []Host
-	for _, task := range slices.Compact(append([]string{h.Task, ""}, system.EnclosingTasks()...)) {
-		h.Task = task
-		hosts = append(hosts, h)
+// all returns the hosts that have a file in the state folder, living or not.
+func (h Host) all() (hosts []Host) {
+	entries, _ := os.ReadDir(h.folder()) // without the folder there are none
+	for _, entry := range entries {
+		if key, isLock := strings.CutSuffix(entry.Name(), lockSuffix); isLock {
+			hosts = append(hosts, h.withKey(key))
+		}
 	}
 	return hosts
 }
 
-// Nearest returns the running host of the nearest folder that covers h's
-// workspace; else h itself.
-func (h Host) Nearest() Host {
-	for above := h; covers(above.Workspace, h.Workspace); {
-		if slices.ContainsFunc(above.alternatives(), Host.Running) {
-			return above
-		}
-		parent := filepath.Dir(above.Workspace)
-		if parent == above.Workspace {
-			break
-		}
-		above.Workspace = parent
+// Apart explains that a host runs which is confined otherwise than this process; it is "" if there is none.
+func (h Host) Apart() string {
+	confinement := h.keys()[0]
+	if !slices.ContainsFunc(h.all(), func(other Host) bool { return !strings.HasPrefix(other.Key, confinement) && other.lives() }) {
+		return ""
 	}
-	return h
-}
-
-// covers reports whether work in the folder counts as work in the workspace. The
-// home folder and those above it hold unrelated projects, and cover only themselves.
-func covers(workspace, folder string) bool {
-	home, err := os.UserHomeDir()
-	if err == nil && Contains(workspace, home) {
-		return server.Canonical(workspace) == server.Canonical(folder)
-	}
-	return Contains(workspace, folder)
-}
-
-// Contains reports whether the path is the folder or lies below it, however each is spelled.
-func Contains(folder, path string) bool {
-	relative, err := filepath.Rel(server.Canonical(folder), server.Canonical(path))
-	return err == nil && filepath.IsLocal(relative)
+	return "a host of " + h.StateDir + " runs in another container, namespace or sandbox than this process. " +
+		"Commands would run with that host's rights, so it is not joined, and its tasks do not show here"
 }

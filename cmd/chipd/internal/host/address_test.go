@@ -13,16 +13,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestKeyIsTheSameForEveryNameOfAPlace(t *testing.T) {
+func TestKeyIsTheSameForEveryNameOfAStateFolder(t *testing.T) {
 	dir, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
 	require.NoError(t, os.Symlink(dir, link))
-	key := Host{StateDir: dir + "/state", Workspace: dir}.Key()
+	keys := Host{StateDir: dir + "/state"}.keys()
 
-	assert.Equal(t, key, Host{StateDir: link + "/state", Workspace: link}.Key())
+	assert.Equal(t, keys, Host{StateDir: link + "/state"}.keys())
 	require.NoError(t, os.Mkdir(dir+"/state", 0o700))
-	assert.Equal(t, key, Host{StateDir: link + "/state", Workspace: dir}.Key(), "making the state folder changes nothing")
-	assert.NotEqual(t, key, Host{StateDir: dir, Workspace: dir}.Key())
-	assert.NotEqual(t, key, Host{StateDir: dir + "/state", Workspace: dir + "/state"}.Key())
+	assert.Equal(t, keys, Host{StateDir: link + "/state"}.keys(), "making the state folder changes nothing")
+	assert.NotEqual(t, keys, Host{StateDir: dir}.keys())
 }
 
 func TestOnlyAPeerOfTheSameUserIsAccepted(t *testing.T) {
@@ -31,9 +30,10 @@ func TestOnlyAPeerOfTheSameUserIsAccepted(t *testing.T) {
 	longest := filepath.Join(dir, strings.Repeat("x", maxSocketDir-len(dir)-1))
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	t.Setenv(socketDirVariable, longest)
-	require.NoError(t, secureSocketDir())
-	h := Host{StateDir: dir, Workspace: dir}
-	listener, err := net.Listen("unix", h.socketPath())
+	require.NoError(t, CheckSocketFolder())
+	h := Host{StateDir: t.TempDir(), Key: digest("a") + "-1234567"}
+	require.NoError(t, os.Mkdir(h.folder(), 0o700))
+	listener, err := h.listen()
 	require.NoError(t, err)
 	defer listener.Close()
 

@@ -10,8 +10,7 @@ import (
 	"syscall"
 )
 
-// The descriptors that a host inherits from the client that started it, which
-// may be of another release.
+// The descriptors that a host inherits from the client that started it.
 const (
 	lockDescriptor     = 3
 	listenerDescriptor = 4
@@ -20,14 +19,20 @@ const (
 // spawnIfElected starts the host if it gets the lock, which the host then holds
 // for life. The socket listens before the host runs, so nobody waits for it.
 func (h Host) spawnIfElected() (elected bool, err error) {
-	lock, err := takeLock(h.lockPath())
-	if lock == nil {
+	if err := CheckSocketFolder(); err != nil {
 		return false, err
+	}
+	lock, err := takeLock(h.lockPath())
+	if err != nil {
+		return false, fmt.Errorf("%w: %w: %w", errUnavailable, errStateFolder, err)
+	}
+	if lock == nil {
+		return false, nil
 	}
 	defer lock.Close()
 	listener, err := h.listen()
 	if err != nil {
-		return false, err
+		return false, fmt.Errorf("%w: %w", errUnavailable, err)
 	}
 	defer listener.Close()
 	socket, err := listener.File()
@@ -70,7 +75,62 @@ func (h Host) inheritAddress() (*address, error) {
 	if err != nil {
 		return nil, fmt.Errorf("\"chipd host\" is started by \"chipd serve --shared\", not by hand: %w", err)
 	}
-	return &address{pidFile: pidFile{path: h.pidPath()}, host: h, lock: lock, listener: listener}, nil
+	a := &address{pidFile: pidFile{path: h.lockPath(), file: lock}, host: h, listener: listener}
+	a.writePID()
+	h.removeDead()
+	return a, nil
+}
+
+// address is the files by which a running host is found. A person may delete them
+// at any time, with the state folder. It is for one goroutine.
+type address struct {
+	pidFile
+	host     Host
+	listener net.Listener
+}
+
+// restore makes again whichever files are missing, unless another host has taken
+// their place. It reports whether the listener is a new one.
+func (a *address) restore() (listensAnew bool) {
+	a.restorePIDFile()
+	if _, err := os.Stat(a.host.socketPath()); err == nil || !isAt(a.file, a.path) || CheckSocketFolder() != nil {
+		return false
+	}
+	listener, err := a.host.listen()
+	if err != nil {
+		return false
+	}
+	a.listener.Close()
+	a.listener = listener
+	return true
+}
+
+// stopListening turns new clients away. The lock keeps them from starting the next host.
+func (a *address) stopListening() { a.listener.Close() }
+
+// release lets the next host start.
+func (a *address) release() {
+	if isAt(a.file, a.path) {
+		a.host.removeFiles()
+	}
+	a.file.Close()
+}
+
+// removeDead clears away the files of hosts that were killed, and whose confinement may never come again.
+func (h Host) removeDead() {
+	for _, other := range h.all() {
+		if lock, _ := takeLock(other.lockPath()); lock != nil {
+			other.removeFiles()
+			lock.Close()
+		}
+	}
+}
+
+// removeFiles needs the lock. What it cannot remove, the next host replaces.
+func (h Host) removeFiles() {
+	_ = os.Remove(h.listeningPath())
+	_ = os.Remove(h.socketPath())
+	_ = os.Remove(h.lockPath())
 }
 
 func inherited(fd int) *os.File {

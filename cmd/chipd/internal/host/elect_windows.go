@@ -83,7 +83,7 @@ func (h Host) inheritAddress() (*address, error) {
 		return nil, err
 	}
 	os.Stdout.Close()
-	return &address{pidFile: pidFile{path: h.pidPath()}, lock: os.Stdin, listener: listener}, nil
+	return &address{pidFile: pidFile{path: h.lockPath()}, lock: os.Stdin, listener: listener}, nil
 }
 
 // restore makes the pid file if it is missing. The listener is never a new one.

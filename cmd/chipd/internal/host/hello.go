@@ -5,34 +5,63 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"time"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/wire"
+	"github.com/chipd/chipd/server"
 )
 
 // maxHello is more than a process's whole environment takes.
 const maxHello = 8 << 20
 
+// Guest is what a client asks of its host, besides what it says in initialize.
+// server.Client explains the fields.
+type Guest struct {
+	Dir      string         `json:"-"`
+	Linger   *time.Duration `json:"linger,omitzero"`
+	Keep     bool           `json:"keep,omitzero"`
+	Visiting bool           `json:"visiting,omitzero"`
+}
+
 // A connection opens with a hello and a welcome, one line of JSON each. Every
 // version reads and writes these, so fields may be added but never changed.
 type hello struct {
-	Version  string        `json:"version"`
-	Protocol int           `json:"protocol,omitzero"` // absent in the first release, which speaks 1
-	Dir      []byte        `json:"dir,omitzero"`      // bytes, as neither need be UTF-8
-	Env      [][]byte      `json:"env,omitzero"`
-	Stop     bool          `json:"stop,omitzero"`   // stop the host; it closes the connection when done
-	Keep     string        `json:"keep,omitzero"`   // the id of a task for which the host stays, without a client
-	Linger   time.Duration `json:"linger,omitzero"` // the host's is raised to it
+	Guest
+	Version  string   `json:"version"`
+	Protocol int      `json:"protocol,omitzero"`
+	DirBytes []byte   `json:"dir,omitzero"` // bytes, as neither need be UTF-8
+	Env      [][]byte `json:"env,omitzero"`
+	Umask    *int     `json:"umask,omitzero"`
+	Stop     bool     `json:"stop,omitzero"` // stop the host; it closes the connection when done
 }
 
 type welcome struct {
 	Version  string   `json:"version"`
-	Protocol int      `json:"protocol,omitzero"` // as in hello
 	Features []string `json:"features,omitzero"` // as in the result of initialize
-	Refused  bool     `json:"refused,omitzero"`  // the host is in use, and cannot serve this client
-	Full     bool     `json:"full,omitzero"`     // that is for the number of its clients
+	Refused  bool     `json:"refused,omitzero"`  // the host is in use, and speaks another protocol
+	Nearest  []byte   `json:"nearest,omitzero"`  // see server.Server.Nearest
+}
+
+func (h Host) hello(guest Guest) hello {
+	greeting := hello{Guest: guest, Version: h.Version, Protocol: wire.ProtocolVersion, DirBytes: []byte(guest.Dir), Umask: system.Umask()}
+	for _, entry := range os.Environ() {
+		greeting.Env = append(greeting.Env, []byte(entry))
+	}
+	return greeting
+}
+
+func (g hello) client() server.Client {
+	client := server.Client{Dir: string(g.DirBytes), Umask: g.Umask, Linger: g.Linger, Keep: g.Keep, Visiting: g.Visiting}
+	for _, entry := range g.Env {
+		client.Env = append(client.Env, string(entry))
+	}
+	return client
 }
 
 // Farewell is the line that follows a connection's last frame, with the exit
-// status for the forwarder. A connection that ends without it has lost its host.
+// status for the proxy. A connection that ends without it has lost its host.
 const Farewell = "Chipd-Exit: %d\r\n"
 
 func readLine(in *bufio.Reader, into any) error {

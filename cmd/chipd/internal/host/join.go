@@ -1,22 +1,18 @@
 package host
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
-
-	"github.com/chipd/chipd/cmd/chipd/internal/client"
-	"github.com/chipd/chipd/cmd/chipd/internal/system"
-	"github.com/chipd/chipd/internal/filelock"
-	"github.com/chipd/chipd/internal/wire"
 )
 
 const (
-	// answerLimit is how long a running host may take to welcome a client.
+	// answerLimit is how long a running host may take to welcome a client, or to show that it is not frozen.
 	answerLimit = 5 * time.Second
 	// joinLimit covers a host that is just ending its tasks, or just starting.
 	joinLimit  = 20 * time.Second
@@ -24,154 +20,146 @@ const (
 	maxSpawns  = 3
 )
 
-// ErrNoHost says that none is running, or that it is closing.
+// ErrNoHost says that none is running.
 var ErrNoHost = errors.New("no host is running")
 
 // ErrFrozen says that the host lives, but does nothing.
 var ErrFrozen = errors.New("does not answer")
 
-// errHungUp is how a host that is closing turns a client away, and how one of
-// the first release does when it is full.
-var errHungUp = errors.New("the host hung up")
+var (
+	// errUnavailable says that the system lets this process neither reach a host nor start one.
+	errUnavailable = errors.New("no shared host can be used here")
+	errStateFolder = errors.New("the state folder cannot be written")
+)
 
-// Connect joins a running host of the workspace, with this process's environment.
-func (h Host) Connect() (*Link, error) { return h.greetAny(h.hello()) }
-
-// Reach is Connect but, if no host runs, gives a new lone server that reads the
-// store. The stream fails if the host freezes.
-func (h Host) Reach() (io.ReadWriteCloser, error) {
-	link, err := h.Connect()
-	if errors.Is(err, ErrNoHost) {
-		return client.Spawn(h.StateDir, os.Stderr)
-	}
-	if err != nil {
-		return nil, err
-	}
-	link.OnFreeze(link.Fail)
-	return link, nil
+// Connect joins the running host, with this process's environment and umask.
+func (h Host) Connect(ctx context.Context, guest Guest) (*Link, error) {
+	return h.connect(ctx, h.hello(guest), false)
 }
 
-// Connect joins that very host, and no other of its workspace.
-func (n Neighbour) Connect() (*Link, error) { return n.Host.greetPatiently(n.Host.hello()) }
-
-func (h Host) hello() hello {
-	greeting := hello{Version: h.Version, Protocol: wire.ProtocolVersion, Dir: []byte(h.Workspace), Linger: h.LeastLinger}
-	for _, entry := range os.Environ() {
-		greeting.Env = append(greeting.Env, []byte(entry))
-	}
-	return greeting
-}
-
-func (h Host) greetAny(greeting hello) (*Link, error) {
-	for _, candidate := range h.alternatives() {
-		link, err := candidate.greetPatiently(greeting)
-		if !errors.Is(err, ErrNoHost) {
-			return link, err
-		}
-	}
-	return nil, ErrNoHost
-}
-
-// greetPatiently waits for a host that has lost its socket to make another, and
-// for one that hangs up to be gone.
-func (h Host) greetPatiently(greeting hello) (*Link, error) {
-	for deadline := time.Now().Add(answerLimit); ; time.Sleep(retryPause) {
-		link, err := h.greet(greeting, answerLimit)
-		hungUp := errors.Is(err, errHungUp)
-		lostSocket := errors.Is(err, ErrNoHost) && filelock.Held(h.pidPath())
-		switch {
-		case !hungUp && !lostSocket:
-			return link, err
-		case time.Now().Before(deadline):
-		case hungUp:
-			return nil, h.errFull()
-		default:
-			return nil, fmt.Errorf("the host of %s runs, but not at %s; set CHIPD_SOCKET_DIR as for its other clients, or end %s",
-				h.Workspace, h.socketPath(), h.process())
-		}
-	}
-}
-
-func (h Host) greet(greeting hello, limit time.Duration) (*Link, error) {
-	conn, err := h.dial()
-	if err != nil {
-		return nil, err
-	}
-	link := &Link{Host: h, conn: conn, in: bufio.NewReader(conn), closed: make(chan struct{})}
-	err = errors.Join(conn.SetDeadline(time.Now().Add(limit)), writeLine(conn, greeting), readLine(link.in, &link.welcome), conn.SetDeadline(time.Time{}))
-	answer := link.welcome
-	if err == nil && !answer.Refused {
-		return link, nil
-	}
-	conn.Close()
-	switch {
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, h.errFrozen()
-	case err != nil:
-		return nil, errHungUp
-	case answer.Full:
-		return nil, h.errFull()
-	case answer.Protocol == 0 && answer.Version != greeting.Version:
-		greeting.Version = answer.Version // the first release takes no other for its protocol
-		return h.greet(greeting, limit)
-	}
-	return nil, link.errOtherVersion("speaks another protocol")
-}
-
-// Join connects to the host, and starts it if need be. Of clients that do so
-// together, one starts it.
-func (h Host) Join(ctx context.Context) (*Link, error) { return h.join(ctx, h.hello()) }
-
-// JoinKeeping is Join, and asks the host to stay for as long as the task with
-// the id works. The caller starts that task before it leaves.
-func (h Host) JoinKeeping(ctx context.Context, taskID string) (*Link, error) {
-	greeting := h.hello()
-	greeting.Keep = taskID
-	link, err := h.join(ctx, greeting)
-	if err == nil && link.welcome.Protocol == 0 {
-		link.Close()
-		return nil, link.errOtherVersion("would end the task when its last client has left")
+// Visit is Connect but, without a host, gives a server in this process that reads the store.
+func (h Host) Visit(ctx context.Context, dir string) (*Link, error) {
+	greeting := h.hello(Guest{Dir: dir, Visiting: true})
+	link, err := h.connect(ctx, greeting, false)
+	if errors.Is(err, ErrNoHost) || errors.Is(err, errUnavailable) {
+		return h.aloneFor(err, greeting), nil
 	}
 	return link, err
 }
 
-func (h Host) join(ctx context.Context, greeting hello) (*Link, error) {
-	own := h
-	own.Task = ""
-	if tasks := system.EnclosingTasks(); len(tasks) > 0 {
-		own.Task = tasks[0]
+// Join connects to the host, and starts it if need be. Of clients that do so together,
+// one starts it. Where the system allows neither, a guest that keeps no task gets a
+// server in this process.
+func (h Host) Join(ctx context.Context, guest Guest) (*Link, error) {
+	greeting := h.hello(guest)
+	link, err := h.connect(ctx, greeting, true)
+	switch {
+	case !errors.Is(err, errUnavailable):
+		return link, err
+	case !guest.Keep:
+		return h.aloneFor(err, greeting), nil
+	case h.Apart() != "":
+		return nil, fmt.Errorf("%w; %s", err, h.Apart())
 	}
-	timeout := time.After(joinLimit)
-	for spawns := 0; spawns < maxSpawns; {
-		link, err := h.greetAny(greeting)
-		if !errors.Is(err, ErrNoHost) {
+	return nil, err
+}
+
+// aloneFor adds no warning to the one that the server gives of an unusable state folder.
+func (h Host) aloneFor(cause error, greeting hello) *Link {
+	link := h.alone(greeting)
+	link.Warning = h.Apart()
+	if errors.Is(cause, errUnavailable) && !errors.Is(cause, errStateFolder) {
+		link.Warning = cmp.Or(link.Warning, cause.Error()) + ". Tasks that start here end with this process"
+	}
+	return link
+}
+
+// connect waits for a host that is closing to be gone, and for one that has lost its socket to make another.
+func (h Host) connect(ctx context.Context, greeting hello, mayStart bool) (*Link, error) {
+	keys, timeout, spawns := h.keys(), time.After(joinLimit), 0
+	own := h.withKey(keys[len(keys)-1])
+	for {
+		link, awaited, err := h.greetAny(keys, greeting)
+		switch {
+		case !errors.Is(err, ErrNoHost) || awaited == nil && !mayStart:
 			return link, err
-		}
-		elected, err := own.spawnIfElected()
-		if err != nil {
-			return nil, fmt.Errorf("cannot start a host: %w", err)
-		}
-		if elected {
+		case awaited != nil:
+		case spawns == maxSpawns:
+			return nil, fmt.Errorf("the host ends as soon as it starts; see %s", h.LogPath())
+		default:
+			awaited = &own
+			elected, err := own.spawnIfElected()
+			if err != nil {
+				return nil, err
+			}
+			if !elected {
+				break
+			}
 			spawns++
 			link, err := own.greet(greeting, joinLimit)
-			if !errors.Is(err, ErrNoHost) && !errors.Is(err, errHungUp) {
+			if err == nil {
+				link.Warning = h.Apart()
+			}
+			if !errors.Is(err, ErrNoHost) {
 				return link, err
 			}
 		}
 		select {
 		case <-time.After(retryPause):
 		case <-timeout:
-			return nil, fmt.Errorf("the host of %s is still closing, or has lost its socket; try again later, or end %s", h.Workspace, own.process())
+			return nil, fmt.Errorf("the host is still closing, or has lost its socket; try again later, or end %s", awaited.process())
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
 	}
-	return nil, fmt.Errorf("the host ends as soon as it starts; see %s", own.LogPath())
+}
+
+// greetAny fails with ErrNoHost if none answers, and then returns any that lives all the same.
+func (h Host) greetAny(keys []string, greeting hello) (link *Link, silent *Host, err error) {
+	for _, key := range keys {
+		candidate := h.withKey(key)
+		link, err := candidate.greet(greeting, answerLimit)
+		if !errors.Is(err, ErrNoHost) {
+			return link, nil, err
+		}
+		if candidate.lives() {
+			return nil, &candidate, err
+		}
+	}
+	return nil, nil, ErrNoHost
+}
+
+// greet fails with ErrNoHost also if the host hangs up, as one does that is closing.
+func (h Host) greet(greeting hello, limit time.Duration) (*Link, error) {
+	conn, err := h.dial()
+	if err != nil {
+		return nil, err
+	}
+	link := newLink(h, conn)
+	var answer welcome
+	err = errors.Join(conn.SetDeadline(time.Now().Add(limit)), writeLine(conn, greeting), readLine(link.in, &answer), conn.SetDeadline(time.Time{}))
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		err = h.errFrozen()
+	case err != nil:
+		err = ErrNoHost
+	case greeting.Stop:
+	case answer.Refused:
+		err = h.errOtherVersion(answer, "speaks another protocol")
+	case !slices.Contains(answer.Features, "guard"): // it would run unasked what a client wants guarded
+		err = h.errOtherVersion(answer, "lacks the guard")
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	link.Nearest = string(answer.Nearest)
+	return link, nil
 }
 
 // Stop ends the host, of whatever version, and returns when its tasks are gone.
-func (h Host) Stop() error {
-	link, err := h.greetAny(hello{Version: h.Version, Stop: true})
+func (h Host) Stop(ctx context.Context) error {
+	link, err := h.connect(ctx, hello{Version: h.Version, Stop: true}, false)
 	if err != nil {
 		return err
 	}
@@ -180,19 +168,19 @@ func (h Host) Stop() error {
 	return err
 }
 
-func (h Host) errFull() error {
-	return fmt.Errorf("the host of %s is full, with %d clients; end some of them, and try again", h.Workspace, maxClients)
+func (h Host) errOtherVersion(answer welcome, problem string) error {
+	return fmt.Errorf("the host is chipd %s, which %s, and this is chipd %s; restart your editors and agents after \"chipd stop --all\", which ends their tasks",
+		answer.Version, problem, h.Version)
 }
 
 func (h Host) errFrozen() error {
-	return fmt.Errorf("the host of %s %w; resume or end %s, and try again", h.Workspace, ErrFrozen, h.process())
+	return fmt.Errorf("chipd's host %w; resume or end %s, and try again", ErrFrozen, h.process())
 }
 
 // process says how a person finds the host's process.
 func (h Host) process() string {
-	pid, err := os.ReadFile(h.pidPath())
-	if err != nil || !filelock.Held(h.pidPath()) {
-		return `its process, "chipd host"`
+	if pid, _ := os.ReadFile(h.lockPath()); len(pid) > 0 && h.lives() {
+		return fmt.Sprintf("its process %.20s", pid)
 	}
-	return fmt.Sprintf("its process %.20s", pid)
+	return `its process, "chipd host"`
 }

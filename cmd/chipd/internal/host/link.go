@@ -5,15 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/chipd/chipd/internal/wire"
 )
 
 const (
@@ -25,23 +20,35 @@ const (
 
 // stream is a connection whose writing half can be closed by itself.
 type stream interface {
-	net.Conn
+	io.ReadWriteCloser
 	CloseWrite() error
 }
 
-// Link is a connection to a host, over which the protocol is spoken. One
+// socket is a stream to another process.
+type socket interface {
+	stream
+	SetDeadline(time.Time) error
+}
+
+// Link is a connection to a server, over which the protocol is spoken. One
 // goroutine may read it while others write whole messages.
 type Link struct {
-	Host Host // the one that answered
+	Host    Host   // the one that answered
+	Nearest string // for a guest that visits or keeps; see server.Server.Nearest
+	Alone   bool   // the server is no host, but in this process
+	Warning string // why it does not show all tasks, if a person should know
 
 	conn    stream
 	in      *bufio.Reader
-	welcome welcome
 	closing sync.Once
 	closed  chan struct{}
 
 	lastRead, lastWrite atomic.Int64 // Unix milliseconds
 	failure             atomic.Pointer[error]
+}
+
+func newLink(h Host, conn stream) *Link {
+	return &Link{Host: h, conn: conn, in: bufio.NewReader(conn), closed: make(chan struct{})}
 }
 
 func (l *Link) Read(p []byte) (int, error) {
@@ -75,10 +82,20 @@ func (l *Link) Close() (err error) {
 	return err
 }
 
-// Fail closes the link, and makes the cause the error of its reads and writes.
-func (l *Link) Fail(cause error) {
+// fail closes the link, and makes the cause the error of its reads and writes.
+func (l *Link) fail(cause error) {
 	l.failure.Store(&cause)
 	l.Close()
+}
+
+// ForProgram prepares the link for a client without a window: a warning goes to
+// stderr, and the link fails if the host freezes.
+func (l *Link) ForProgram() *Link {
+	if l.Warning != "" {
+		fmt.Fprintln(os.Stderr, "chipd:", l.Warning)
+	}
+	l.OnFreeze(l.fail)
+	return l
 }
 
 // OnFreeze calls report, from a goroutine that ends with the link, each time
@@ -94,7 +111,7 @@ func (l *Link) OnFreeze(report func(error)) {
 			}
 			silent := time.Since(time.UnixMilli(l.lastRead.Load())) >= silenceLimit
 			inUse := time.Since(time.UnixMilli(l.lastWrite.Load())) < probePeriod
-			frozen := silent && inUse && l.Host.frozen()
+			frozen := silent && inUse && !l.Alone && l.Host.frozen()
 			if frozen && !reported {
 				report(l.Host.errFrozen())
 			}
@@ -103,7 +120,7 @@ func (l *Link) OnFreeze(report func(error)) {
 	}()
 }
 
-// frozen probes with a connection that says nothing, on which a host of any version hangs up.
+// frozen probes with a connection that says nothing, on which a host hangs up.
 func (h Host) frozen() bool {
 	conn, err := h.dial()
 	if err != nil {
@@ -115,20 +132,4 @@ func (h Host) frozen() bool {
 	}
 	_, err = io.Copy(io.Discard, conn)
 	return errors.Is(err, os.ErrDeadlineExceeded)
-}
-
-// Require fails, and says what to restart, if the host lacks any of these that are among wire.Features.
-func (l *Link) Require(features ...string) error {
-	lacking := slices.DeleteFunc(slices.Clone(wire.Features), func(feature string) bool {
-		return !slices.Contains(features, feature) || slices.Contains(l.welcome.Features, feature)
-	})
-	if len(lacking) == 0 {
-		return nil
-	}
-	return l.errOtherVersion("lacks " + strings.Join(lacking, ", "))
-}
-
-func (l *Link) errOtherVersion(problem string) error {
-	return fmt.Errorf("the host of %s is chipd %s, which %s, and this is chipd %s; restart the editors and agents there after \"chipd stop\", which ends their tasks",
-		l.Host.Workspace, l.welcome.Version, problem, l.Host.Version)
 }

@@ -21,11 +21,15 @@ type pidFile struct {
 }
 
 func (p *pidFile) restorePIDFile() {
-	if isAt(p.file, p.path) || os.MkdirAll(filepath.Dir(p.path), 0o700) != nil {
+	if isAt(p.file, p.path) {
 		return
 	}
 	p.file.Close()
 	p.file, _ = takeLock(p.path) // the next check tries again
+	p.writePID()
+}
+
+func (p *pidFile) writePID() {
 	if p.file.Truncate(0) == nil {
 		fmt.Fprint(p.file, os.Getpid())
 	}
@@ -33,6 +37,9 @@ func (p *pidFile) restorePIDFile() {
 
 // takeLock returns the locked file, or nil if another process holds it.
 func takeLock(path string) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return nil, err

@@ -9,27 +9,25 @@ import (
 
 	"github.com/Microsoft/go-winio"
 
-	"github.com/chipd/chipd/internal/filelock"
 	"github.com/chipd/chipd/internal/winpipe"
 )
 
-// scope tells apart the hosts of one state folder that must not share clients.
-func scope() []string { return []string{fmt.Sprint(winpipe.CurrentAccount())} }
-
-func (h Host) socketPath() string { return winpipe.Prefix + "chipd-" + h.Key() }
+func (h Host) socketPath() string {
+	return winpipe.Prefix + "chipd-" + h.Key
+}
 
 // dial fails with ErrNoHost if nobody listens.
-func (h Host) dial() (stream, error) {
+func (h Host) dial() (socket, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), answerLimit)
 	defer cancel()
-	conn, err := winio.DialPipeContext(ctx, h.socketPath())                     // anonymously, so that a stranger's pipe cannot act as us
-	if errors.Is(err, context.DeadlineExceeded) && filelock.Held(h.pidPath()) { // else it is closing
+	conn, err := winio.DialPipeContext(ctx, h.socketPath())    // anonymously, so that a stranger's pipe cannot act as us
+	if errors.Is(err, context.DeadlineExceeded) && h.lives() { // else it is closing
 		return nil, h.errFrozen()
 	}
 	if err != nil {
 		return nil, ErrNoHost
 	}
-	link, halves := conn.(stream)
+	link, halves := conn.(socket)
 	if !halves || !winpipe.CurrentAccount().Owns(conn) {
 		conn.Close()
 		return nil, fmt.Errorf("the pipe %s is not that of a host of this user", h.socketPath())
@@ -38,10 +36,10 @@ func (h Host) dial() (stream, error) {
 }
 
 // deadlines gives go-winio's timeouts the error that a socket's have.
-type deadlines struct{ stream }
+type deadlines struct{ socket }
 
 func (d deadlines) Read(p []byte) (int, error) {
-	n, err := d.stream.Read(p)
+	n, err := d.socket.Read(p)
 	if errors.Is(err, winio.ErrTimeout) {
 		err = os.ErrDeadlineExceeded
 	}
@@ -53,5 +51,8 @@ func (h Host) listen() (net.Listener, error) { return winpipe.Listen(h.socketPat
 // checkClient has nothing to refuse: only this user can open the pipe.
 func checkClient(net.Conn) error { return nil }
 
-// Folders returns those that hold the hosts' sockets. Pipes are in none.
-func Folders() []string { return nil }
+// socketFolders is empty, since pipes are in no folder.
+func socketFolders() []string { return nil }
+
+// CheckSocketFolder has nothing to check.
+func CheckSocketFolder() error { return nil }

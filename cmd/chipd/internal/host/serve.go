@@ -2,7 +2,6 @@ package host
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,9 @@ import (
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server"
 )
+
+// DefaultLinger is how long a workspace's tasks outlive its last client, if no client asks for another time.
+const DefaultLinger = time.Minute
 
 const (
 	// firstClientLimit is the least time that a new host waits for the client that started it.
@@ -34,7 +36,7 @@ type hosting struct {
 }
 
 // Serve is the host's life, at the address that it inherited. It returns when
-// the context ends, it is told to stop, or it has lingered.
+// the context ends, it is told to stop, or its last workspace has closed.
 func (h Host) Serve(ctx context.Context) error {
 	address, err := h.inheritAddress()
 	if err != nil {
@@ -43,10 +45,13 @@ func (h Host) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	log := slog.New(slog.NewTextHandler(&boundedLog{path: h.LogPath()}, nil))
-	s := &hosting{Host: h, log: log, done: make(chan struct{})}
-	s.server = server.New(server.Config{Version: h.Version, StateDir: h.StateDir, Private: Folders(), Log: log, Shared: true})
-	s.clients = newClients(h.Linger, stop, s.stillWorking)
-	log.Info("the host has started", "version", h.Version, "workspace", h.Workspace, "pid", os.Getpid())
+	s := &hosting{Host: h, log: log, clients: &clients{stop: stop}, done: make(chan struct{})}
+	config := h.ServerConfig(log)
+	config.Shared, config.Linger, config.Vacated = true, DefaultLinger, s.clients.stopIfVacant
+	s.server = server.New(config)
+	s.clients.server = s.server
+	defer time.AfterFunc(firstClientLimit, s.clients.stopIfVacant).Stop()
+	log.Info("the host has started", "version", h.Version, "pid", os.Getpid())
 
 	s.listen(ctx, address)
 
@@ -58,6 +63,11 @@ func (h Host) Serve(ctx context.Context) error {
 	close(s.done)
 	s.connections.Wait()
 	return nil
+}
+
+// ServerConfig is that of any server on the state folder, shared or not.
+func (h Host) ServerConfig(log *slog.Logger) server.Config {
+	return server.Config{Version: h.Version, StateDir: h.StateDir, Private: socketFolders(), Log: log}
 }
 
 // listen takes clients, and keeps the address in repair, until the context ends.
@@ -107,31 +117,30 @@ func (s *hosting) answer(ctx context.Context, conn net.Conn) {
 	if !ok {
 		return
 	}
-	reply := welcome{Version: s.Version, Protocol: wire.ProtocolVersion, Features: wire.Features}
+	reply := welcome{Version: s.Version, Features: wire.Features, Refused: greeting.Protocol != wire.ProtocolVersion && !greeting.Stop}
 	if greeting.Stop {
 		s.clients.stop()
 		_ = writeLine(conn, reply) // it stops either way
 		<-s.done
 		return
 	}
-	if ctx.Err() != nil || greeting.Version != s.Version && s.clients.stopIfUnused(s.server.Busy) {
+	if greeting.Version != s.Version {
+		s.clients.makeWay()
+	}
+	if ctx.Err() != nil || !s.clients.admit() {
 		return
 	}
-	if cmp.Or(greeting.Protocol, 1) != wire.ProtocolVersion {
-		reply.Refused = true
-		_ = writeLine(conn, reply) // nothing more to say
+	defer s.clients.release()
+	client := greeting.client()
+	if greeting.Visiting || greeting.Keep {
+		reply.Nearest = []byte(s.server.Nearest(client))
+	}
+	if writeLine(conn, reply) != nil || reply.Refused {
 		return
 	}
-	switch s.clients.admit(greeting) {
-	case admitted:
-		defer s.clients.release()
-		if writeLine(conn, reply) == nil {
-			s.converse(ctx, conn, in, greeting)
-		}
-	case full:
-		reply.Refused, reply.Full = true, true
-		_ = writeLine(conn, reply) // nothing more to say
-	case closing:
+	status := s.server.Serve(ctx, in, conn, client)
+	if ctx.Err() == nil && conn.SetWriteDeadline(time.Now().Add(farewellLimit)) == nil {
+		fmt.Fprintf(conn, Farewell, status)
 	}
 }
 
@@ -141,15 +150,4 @@ func readHello(ctx context.Context, conn net.Conn, in *bufio.Reader) (greeting h
 	keepOpen := context.AfterFunc(ctx, func() { conn.Close() })
 	err := readLine(in, &greeting)
 	return greeting, keepOpen() && err == nil
-}
-
-func (s *hosting) converse(ctx context.Context, conn net.Conn, in *bufio.Reader, greeting hello) {
-	client := server.Client{Dir: string(greeting.Dir)}
-	for _, entry := range greeting.Env {
-		client.Env = append(client.Env, string(entry))
-	}
-	status := s.server.Serve(ctx, in, conn, client)
-	if ctx.Err() == nil && conn.SetWriteDeadline(time.Now().Add(farewellLimit)) == nil {
-		fmt.Fprintf(conn, Farewell, status)
-	}
 }

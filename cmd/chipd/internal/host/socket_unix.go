@@ -10,33 +10,36 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"syscall"
 )
 
-// socketDirVariable moves the sockets' folder. By default that depends on
-// nothing in the environment, since MCP clients start servers with little of it.
+// socketDirVariable moves the socket out of the state folder, which keeps a link to
+// it. So a client finds the host without the variable, which few MCP clients pass on.
 const socketDirVariable = "CHIPD_SOCKET_DIR"
 
 // maxSocketDir leaves room for a socket's name in the 103 bytes that macOS allows its path.
-const maxSocketDir = 77
+const maxSocketDir, maxSocketPath = 77, 103
 
-// scope adds nothing to a key, since each user has a folder of sockets.
-func scope() []string { return nil }
+// socketFolders lists where a host can be reached besides its state folder, which no sandboxed command may do.
+func socketFolders() []string { return []string{os.Getenv(socketDirVariable)} }
 
-func socketDir() string {
-	return cmp.Or(os.Getenv(socketDirVariable), fmt.Sprintf("/tmp/chipd-%d", os.Geteuid()))
+// socketPath is the socket, or a link to it.
+func (h Host) socketPath() string { return filepath.Join(h.folder(), h.Key+".sock") }
+
+// listeningPath is the socket itself.
+func (h Host) listeningPath() string {
+	target, _ := os.Readlink(h.socketPath())
+	return cmp.Or(target, h.socketPath())
 }
 
-// Folders lists where hosts can be reached, which no sandboxed command may do.
-func Folders() []string { return []string{socketDir()} }
-
-func (h Host) socketPath() string { return filepath.Join(socketDir(), h.Key()+".sock") }
-func (h Host) lockPath() string   { return filepath.Join(socketDir(), h.Key()+".lock") }
-
-// secureSocketDir makes the sockets' folder, and refuses one that anyone else
-// could reach into.
-func secureSocketDir() error {
-	dir := socketDir()
+// CheckSocketFolder makes the folder that the variable names, if it is set, and
+// refuses one that anyone else could reach into.
+func CheckSocketFolder() error {
+	dir := os.Getenv(socketDirVariable)
+	if dir == "" {
+		return nil
+	}
 	if !filepath.IsAbs(dir) || len(dir) > maxSocketDir {
 		return fmt.Errorf("%s must be an absolute path of at most %d bytes, not %q", socketDirVariable, maxSocketDir, dir)
 	}
@@ -53,16 +56,35 @@ func secureSocketDir() error {
 	return nil
 }
 
-// dial fails with ErrNoHost if nobody listens.
-func (h Host) dial() (stream, error) {
-	if err := secureSocketDir(); err != nil {
-		return nil, err
+// atAddress calls use with an address of the socket that is short enough, however long its path.
+func atAddress(path string, use func(*net.UnixAddr) error) error {
+	if len(path) <= maxSocketPath {
+		return use(&net.UnixAddr{Name: path})
 	}
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: h.socketPath()})
-	if errors.Is(err, syscall.EAGAIN) { // its queue of connections is full
-		return nil, h.errFrozen()
-	}
+	folder, err := os.Open(filepath.Dir(path))
 	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	if runtime.GOOS != "linux" {
+		return fmt.Errorf("%s is too long for a socket; set %s to a short, private folder", path, socketDirVariable)
+	}
+	return use(&net.UnixAddr{Name: fmt.Sprintf("/proc/self/fd/%d/%s", folder.Fd(), filepath.Base(path))})
+}
+
+// dial fails with ErrNoHost if nobody listens.
+func (h Host) dial() (socket, error) {
+	var conn *net.UnixConn
+	err := atAddress(h.listeningPath(), func(address *net.UnixAddr) (err error) {
+		conn, err = net.DialUnix("unix", nil, address)
+		return err
+	})
+	switch {
+	case errors.Is(err, syscall.EAGAIN): // its queue of connections is full
+		return nil, h.errFrozen()
+	case errors.Is(err, fs.ErrPermission) && h.lives():
+		return nil, fmt.Errorf("%w: a sandbox or a permission keeps this process from the one that runs: %w", errUnavailable, err)
+	case err != nil:
 		return nil, ErrNoHost
 	}
 	if err := checkPeer(conn, os.Geteuid()); err != nil {
@@ -73,16 +95,25 @@ func (h Host) dial() (stream, error) {
 }
 
 // listen replaces the socket of a host that died. The caller holds the lock.
-func (h Host) listen() (*net.UnixListener, error) {
-	if err := os.Remove(h.socketPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+func (h Host) listen() (listener *net.UnixListener, err error) {
+	path := h.socketPath()
+	_ = os.Remove(path) // what stays shows below
+	if dir := os.Getenv(socketDirVariable); dir != "" {
+		path = filepath.Join(dir, filepath.Base(path))
+		_ = os.Remove(path)
+		if err := os.Symlink(path, h.socketPath()); err != nil {
+			return nil, err
+		}
 	}
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: h.socketPath()})
+	err = atAddress(path, func(address *net.UnixAddr) error {
+		listener, err = net.ListenUnix("unix", address)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
 	listener.SetUnlinkOnClose(false)
-	if err := os.Chmod(h.socketPath(), 0o600); err != nil {
+	if err := os.Chmod(path, 0o600); err != nil {
 		listener.Close()
 		return nil, err
 	}

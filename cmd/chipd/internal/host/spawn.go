@@ -12,7 +12,7 @@ import (
 // hostVariables are all that a host gets of its first client's environment,
 // besides chipd's own. Any other client's task could read the rest with "ps".
 var hostVariables = []string{
-	"HOME", "PATH", "TMPDIR", "USERPROFILE", "SYSTEMROOT", "PATHEXT", "TEMP", "TMP",
+	"HOME", "PATH", "USERPROFILE", "SYSTEMROOT", "PATHEXT", "TEMP", "TMP",
 	"GOCOVERDIR", "GODEBUG", "GOGC", "GOMAXPROCS", "GOMEMLIMIT", "GORACE", "GOTRACEBACK",
 }
 
@@ -26,11 +26,7 @@ func isPrivate(entry string) bool {
 
 // command returns the command line of the host, with further flags.
 func (h Host) command(flags ...string) (*exec.Cmd, error) {
-	args := []string{"host", "--state-dir", h.StateDir, "--workspace", h.Workspace, "--linger", h.Linger.String()}
-	if h.Task != "" {
-		args = append(args, "--task", h.Task)
-	}
-	cmd, err := system.Self(append(args, flags...)...)
+	cmd, err := system.Self(append([]string{"host", "--state-dir", h.StateDir, "--key", h.Key}, flags...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -2,20 +2,19 @@ package mcp
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
-	"path/filepath"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/host"
-	"github.com/chipd/chipd/cmd/chipd/internal/notes"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/wire"
 )
 
 // maxChats is how many of an agent's conversations are remembered. Past it, all
-// are forgotten but for what their hosts have.
+// are forgotten but for what the host has.
 const maxChats = 256
 
 // chatOfSession names the chat of a conversation, alike in every process that serves it.
@@ -23,85 +22,70 @@ func chatOfSession(sessionID string) string {
 	return fmt.Sprintf("mcp-%.8x", sha256.Sum256([]byte(sessionID)))
 }
 
-// sessionNotes hold each running agent's current conversation, under the name of
-// the agent's process. Its hook writes them and its relay reads them.
-func sessionNotes(h host.Host) notes.Folder {
-	return notes.Folder(filepath.Join(h.StateDir, "agents", "sessions"))
-}
-
-// chats are those of one agent, and the connections to their hosts. It is safe for concurrent use.
+// chats are those of one agent. It is safe for concurrent use.
 type chats struct {
-	config   Config
+	host     *upstream
 	parent   string // the agent's process
 	fallback string // the chat of an agent that names no conversation
 
 	mu         sync.Mutex
+	fromHook   string               // the chat that the hook named last, which a new host does not know
 	deliveries map[string]*delivery // by chat
-	upstreams  map[string]*upstream // by their hosts' keys
 }
 
 func newChats(config Config) *chats {
 	return &chats{
-		config: config, parent: system.Ancestor(1), fallback: "mcp-" + randomName(),
-		deliveries: map[string]*delivery{}, upstreams: map[string]*upstream{},
+		host: &upstream{config: config}, parent: system.Ancestor(1), fallback: "mcp-" + randomName(),
+		deliveries: map[string]*delivery{},
 	}
 }
 
 // of returns the delivery for the chat that a call belongs to.
-func (c *chats) of(request *mcp.CallToolRequest) *delivery {
-	chatID := c.idOf(request)
+func (c *chats) of(ctx context.Context, request *mcp.CallToolRequest) *delivery {
+	chatID := c.idOf(ctx, request)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.deliveries[chatID] == nil {
 		if len(c.deliveries) == maxChats {
 			clear(c.deliveries)
 		}
-		c.deliveries[chatID] = &delivery{chatID: chatID, host: c.upstreamLocked(c.hostOf(chatID))}
+		c.deliveries[chatID] = &delivery{chatID: chatID, host: c.host}
 	}
 	return c.deliveries[chatID]
 }
 
-func (c *chats) idOf(request *mcp.CallToolRequest) string {
-	if c.config.ChatID != "" {
-		return c.config.ChatID
+func (c *chats) idOf(ctx context.Context, request *mcp.CallToolRequest) string {
+	config := c.host.config
+	if config.FolderChosen && config.ChatID != "" {
+		return config.ChatID
 	}
-	fromHook := sessionNotes(c.config.Host).Read(c.parent)
-	if session := cmp.Or(sessionInCall(request), fromHook, firstSession(request)); session != "" {
-		return chatOfSession(session)
+	if config.ChatID != "" { // an id that a person chose may be in use for other projects too
+		return c.follow(ctx, wire.FollowParams{ChatID: config.ChatID, Above: true})
+	}
+	if inCall := sessionInCall(request); inCall != "" {
+		return c.follow(ctx, wire.FollowParams{ChatID: chatOfSession(inCall)})
+	}
+	current := c.follow(ctx, wire.FollowParams{Agent: c.parent})
+	c.mu.Lock()
+	c.fromHook = cmp.Or(current, c.fromHook)
+	earlier := c.fromHook
+	c.mu.Unlock()
+	switch session := firstSession(request); {
+	case current != "":
+		return current
+	case earlier != "":
+		return c.follow(ctx, wire.FollowParams{ChatID: earlier})
+	case session != "":
+		return c.follow(ctx, wire.FollowParams{ChatID: chatOfSession(session)})
 	}
 	return c.fallback
 }
 
-// hostOf returns the host in which a resumed chat has its tasks, whichever hosts run by now.
-func (c *chats) hostOf(chatID string) host.Host {
-	for _, earlier := range c.config.Host.FindChat(chatID) {
-		// An id that a person chose may be in use for other projects too.
-		if c.config.ChatID == "" || system.SameFile(earlier.Folder, c.config.Folder) {
-			return earlier.Host
-		}
+// follow has the host find a conversation's chat, in whichever workspace it began.
+func (c *chats) follow(ctx context.Context, params wire.FollowParams) (chatID string) {
+	followed := wire.Followed{ChatID: params.ChatID}
+	if server, err := c.host.connect(ctx); err == nil {
+		_ = server.Call(ctx, "chat/follow", params, &followed) // the call itself then fails alike, and says why
 	}
-	return c.config.Host
-}
-
-func (c *chats) upstreamOf(h host.Host) *upstream {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.upstreamLocked(h)
-}
-
-func (c *chats) upstreamLocked(h host.Host) *upstream {
-	key := h.Key()
-	if c.upstreams[key] == nil {
-		c.upstreams[key] = newUpstream(h, c.config)
-	}
-	return c.upstreams[key]
-}
-
-// close ends every wait without cancelling its task.
-func (c *chats) close() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, u := range c.upstreams {
-		u.close()
-	}
+	return followed.ChatID
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/internal/wire"
 )
 
 const (
@@ -39,10 +40,10 @@ type hookResults struct {
 // Hook reads an agent's event and, at a prompt, prints that conversation's
 // results. It returns within seconds whatever happens, and then the caller
 // must exit, which ends what is stuck and leaves unprinted results pending.
-func Hook(ctx context.Context, h host.Host, agentProcess string, in io.Reader, out io.Writer) error {
+func Hook(ctx context.Context, h host.Host, dir, agentProcess string, in io.Reader, out io.Writer) error {
 	results := hookResults{agent: agentProcess}
 	fetched := make(chan error, 1)
-	go func() { fetched <- results.fetch(ctx, h, in) }()
+	go func() { fetched <- results.fetch(ctx, h, dir, in) }()
 	select {
 	case err := <-fetched:
 		if err != nil || results.lease == nil {
@@ -60,31 +61,20 @@ func Hook(ctx context.Context, h host.Host, agentProcess string, in io.Reader, o
 	return results.lease.Commit(ctx)
 }
 
-func (r *hookResults) fetch(ctx context.Context, h host.Host, in io.Reader) error {
+func (r *hookResults) fetch(ctx context.Context, h host.Host, dir string, in io.Reader) error {
 	if err := json.NewDecoder(io.LimitReader(in, maxHookInput)).Decode(&r.event); err != nil {
 		return fmt.Errorf("expected an agent's event as JSON on stdin: %w", err)
 	}
 	if r.event.SessionID == "" {
 		return errors.New("the event has no session_id")
 	}
-	var err error
-	if agents.IsSessionEvent(r.event.Name) {
-		err = sessionNotes(h).Write(r.agent, r.event.SessionID)
-	}
-	if !agents.IsPromptEvent(r.event.Name) {
+	server, err := r.connect(ctx, h, dir)
+	if err != nil {
 		return err
 	}
 	chatID := chatOfSession(r.event.SessionID)
-	chats := h.FindChat(chatID)
-	if len(chats) == 0 {
-		return err
-	}
-	stream, err := chats[0].Host.Reach()
-	if err != nil {
-		return err
-	}
-	server, err := client.Open(ctx, stream, client.Config{Workspace: chats[0].Host.Workspace})
-	if err != nil {
+	err = server.Call(ctx, "chat/follow", wire.FollowParams{ChatID: chatID, Agent: r.agent}, nil)
+	if err != nil || !agents.IsPromptEvent(r.event.Name) {
 		return err
 	}
 	lease, err := leaseWithin(ctx, server, chatID, hookBudget)
@@ -96,4 +86,17 @@ func (r *hookResults) fetch(ctx context.Context, h host.Host, in io.Reader) erro
 	}
 	r.lease = lease
 	return nil
+}
+
+// connect starts a host only if the agent's MCP server will have to learn the conversation from it.
+func (r *hookResults) connect(ctx context.Context, h host.Host, dir string) (*client.Client, error) {
+	link, err := h.Visit(ctx, dir)
+	if err == nil && link.Alone && agents.IsSessionEvent(r.event.Name) {
+		link.Close()
+		link, err = h.Join(ctx, host.Guest{Dir: dir})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return client.Open(ctx, link.ForProgram(), client.Config{Workspace: dir})
 }

@@ -1,5 +1,5 @@
 // Package mcp serves outside agents. As "chipd mcp" it is an MCP server to an
-// agent and a plain protocol client to the workspace's host; as "chipd hook" it
+// agent and a plain protocol client to the host; as "chipd hook" it
 // adds a conversation's results to its next prompt.
 package mcp
 
@@ -20,13 +20,14 @@ import (
 
 // Config says whom the relay serves, and from where.
 type Config struct {
-	ChatID   string    // "" for a chat of each conversation
-	Host     host.Host // of a chat that has none yet
-	Folder   string    // where the commands run
-	Locale   string
-	Options  wire.Options
-	MaxWait  time.Duration
-	MaxBytes int // of a result; 0 for what the client is known to take
+	ChatID       string // "" for a chat of each conversation
+	Host         host.Host
+	Guest        host.Guest // its Dir is the workspace
+	FolderChosen bool       // the person has named that folder, so ChatID is not looked for above it
+	Locale       string
+	Options      wire.Options
+	MaxWait      time.Duration
+	MaxBytes     int // of a result; 0 for what the client is known to take
 }
 
 type relay struct {
@@ -40,7 +41,7 @@ type relay struct {
 // Tasks outlive it, and their results stay pending in their chats.
 func Serve(ctx context.Context, in io.Reader, out io.WriteCloser, config Config) error {
 	r := &relay{config: config, chats: newChats(config), limits: newLimits(config)}
-	defer r.chats.close()
+	defer r.chats.host.close()
 	server, err := r.newServer(ctx)
 	if err != nil {
 		return err
@@ -61,7 +62,7 @@ func Serve(ctx context.Context, in io.Reader, out io.WriteCloser, config Config)
 }
 
 func (r *relay) newServer(ctx context.Context) (*mcp.Server, error) {
-	server, err := r.chats.upstreamOf(r.config.Host).connect(ctx)
+	server, err := r.chats.host.connect(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ var errHostLost = errors.New("chipd was stopped or died during this call, and al
 
 // callTool answers with the tool's own result; the delivery adds the rest as it is written.
 func (r *relay) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	call, chat, budget := r.agent.callOf(request), r.chats.of(request), r.limits.budgetOf(request)
+	call, chat, budget := r.agent.callOf(request), r.chats.of(ctx, request), r.limits.budgetOf(request)
 	defer call.end()
 	call.delivery.Store(chat)
 	params := wire.CallParams{ChatID: chat.chatID, Name: request.Params.Name, Arguments: request.Params.Arguments, ChatTitle: titleOf(request.ClientInfo())}
@@ -107,7 +107,6 @@ func (r *relay) forward(c *call, chat *delivery, params wire.CallParams, budget 
 	if c.wanted.Err() != nil {
 		return result, c.wanted.Err()
 	}
-	chat.host.announce(chat.chatID)
 	params.Arguments = r.limits.confine(params.Name, params.Arguments, time.Since(c.begunAt), budget)
 	params.ApprovalWaitMs = cmp.Or(params.ApprovalWaitMs, r.limits.approvalWait(params.Name))
 	ctx, done := passOnCancel(c, server, params)

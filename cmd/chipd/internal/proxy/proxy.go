@@ -1,5 +1,4 @@
-// Package proxy is "chipd serve --shared": it connects an editor to the host
-// of its workspace, and to the hosts of the agents that work in its folders.
+// Package proxy is "chipd serve --shared": it copies between an editor and the host.
 package proxy
 
 import (
@@ -7,24 +6,24 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"sync"
 	"time"
 
+	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/internal/rpc"
-	"github.com/chipd/chipd/server"
 )
 
 // lastRepliesLimit is how long the host's last replies are waited for once the
 // editor's input has ended.
 const lastRepliesLimit = 3 * time.Second
 
-// Serve connects an editor to the host of the workspace that it names, or of
-// h's by default, and returns the exit status. It fails if that host is lost.
-// The caller exits afterwards, which ends a stuck read or write.
-func Serve(ctx context.Context, h host.Host, in io.Reader, out io.Writer) (status int, err error) {
+// Serve connects an editor to the host, and returns the exit status. It fails if the
+// host is lost. The caller exits afterwards, which ends a stuck read or write.
+func Serve(ctx context.Context, h host.Host, guest host.Guest, in io.Reader, out io.Writer) (status int, err error) {
 	type ending struct {
 		status int
 		err    error
@@ -33,7 +32,7 @@ func Serve(ctx context.Context, h host.Host, in io.Reader, out io.Writer) (statu
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	go func() {
-		status, err := serve(ctx, h, in, &editor{out: out}, func() { time.AfterFunc(lastRepliesLimit, giveUp) })
+		status, err := serve(ctx, h, guest, in, &editor{out: out}, func() { time.AfterFunc(lastRepliesLimit, giveUp) })
 		ended <- ending{status, err}
 	}()
 	select {
@@ -44,36 +43,48 @@ func Serve(ctx context.Context, h host.Host, in io.Reader, out io.Writer) (statu
 	}
 }
 
-func serve(ctx context.Context, h host.Host, in io.Reader, out *editor, inputEnded func()) (int, error) {
-	opening := server.Open(in, out, h.Workspace)
-	if opening.Rest == nil {
-		return opening.Status, nil
-	}
-	h.Workspace = opening.Workspace
-	home, err := h.Join(ctx)
+func serve(ctx context.Context, h host.Host, guest host.Guest, in io.Reader, out *editor, inputEnded func()) (int, error) {
+	link, err := h.Join(ctx, guest)
 	if err != nil {
-		opening.Refuse(err)
+		refuse(in, out, err)
 		return 0, err
 	}
-	defer home.Close()
-	home.OnFreeze(func(cause error) { out.warn(cause.Error()) })
-
-	r := newRouter(home, out)
+	defer link.Close()
+	link.OnFreeze(func(cause error) { out.warn(cause.Error()) })
+	if link.Warning != "" {
+		fmt.Fprintln(os.Stderr, "chipd:", link.Warning)
+	}
 	go func() {
-		r.readEditor(opening.Rest)
-		_ = home.CloseWrite() // a lost host shows on reading
+		_, _ = io.Copy(link, in) // a lost host shows on reading
+		_ = link.CloseWrite()
 		inputEnded()
 	}()
-	frames := bufio.NewReader(home)
-	for {
+	frames := bufio.NewReader(link)
+	for first := true; ; first = false {
 		body, status, err := readFrame(frames)
 		switch {
 		case err != nil:
-			return 0, fmt.Errorf("the host of %s has stopped or died, and its tasks with it; start again to see them (log: %s)", h.Workspace, home.Host.LogPath())
+			return 0, fmt.Errorf("the host has stopped or died, and its tasks with it; start again to see them (log: %s)", h.LogPath())
 		case body == nil:
 			return status, nil
-		case r.fromHome(ctx, body) != nil:
+		case out.send(rpc.Frame(body)) != nil:
 			return 0, nil
+		case first && link.Warning != "":
+			out.warn("chipd: " + link.Warning)
+		}
+	}
+}
+
+// refuse answers the editor's first request with the error, for it to show.
+func refuse(in io.Reader, out *editor, cause error) {
+	for messages := rpc.NewReader(in); ; {
+		incoming, err := messages.Next()
+		if call, ok := incoming.Message.(*jsonrpc2.Call); ok {
+			_ = out.send(rpc.ErrorFrame(call.ID(), jsonrpc2.NewError(jsonrpc2.InternalError, cause.Error()))) // the caller reports it too
+			return
+		}
+		if err != nil {
+			return
 		}
 	}
 }
@@ -100,20 +111,14 @@ type editor struct {
 	out io.Writer
 }
 
-func (e *editor) Write(frame []byte) (int, error) {
+func (e *editor) send(frame []byte) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.out.Write(frame)
-}
-
-func (e *editor) send(body []byte) error {
-	_, err := e.Write(rpc.Frame(body))
+	_, err := e.out.Write(frame)
 	return err
 }
 
-// post sends a frame for which nobody waits; an editor that is gone shows on reading.
-func (e *editor) post(frame []byte) { _, _ = e.Write(frame) }
-
 func (e *editor) warn(message string) {
-	e.post(rpc.Notification(protocol.MethodWindowShowMessage, map[string]any{"type": protocol.MessageTypeWarning, "message": message}))
+	params := map[string]any{"type": protocol.MessageTypeWarning, "message": message}
+	_ = e.send(rpc.Notification(protocol.MethodWindowShowMessage, params)) // an editor that is gone shows on reading
 }

@@ -33,3 +33,15 @@ func lookUp(pid int) (process, error) {
 	}
 	return process{pid: pid, parent: int(info.Eproc.Ppid), born: info.Proc.P_starttime.Nano()}, nil
 }
+
+// Confinement is the same for two processes unless one says that it is in a sandbox, which
+// the system does not tell. An agent's sandbox opens the folder that it was started in.
+func Confinement() string {
+	for _, marker := range []string{"APP_SANDBOX_CONTAINER_ID", "SANDBOX", "SANDBOX_RUNTIME", "CODEX_SANDBOX"} {
+		if value := os.Getenv(marker); value != "" {
+			folder, _ := os.Getwd()
+			return marker + value + folder
+		}
+	}
+	return ""
+}

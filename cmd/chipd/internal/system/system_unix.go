@@ -66,3 +66,10 @@ func TypedAhead(terminal *os.File) int {
 	waiting, _ := unix.IoctlGetInt(int(terminal.Fd()), unreadBytes) // zero if the terminal is gone
 	return waiting
 }
+
+// Umask returns this process's. No other goroutine may be making a file.
+func Umask() *int {
+	mask := syscall.Umask(0o077)
+	syscall.Umask(mask)
+	return &mask
+}

@@ -3,6 +3,7 @@ package system
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -10,6 +11,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/chipd/chipd/internal/winpipe"
 )
 
 // Self returns a command that runs this program's file, which an upgrade may have replaced.
@@ -73,3 +76,9 @@ func UntilToldToEnd() (context.Context, context.CancelFunc) {
 func IsBrokenPipe(err error) bool {
 	return errors.Is(err, windows.ERROR_BROKEN_PIPE) || errors.Is(err, windows.ERROR_NO_DATA)
 }
+
+// Confinement tells users apart, and a program that runs as administrator from one that does not.
+func Confinement() string { return fmt.Sprint(winpipe.CurrentAccount()) }
+
+// Umask is nil, since Windows has none.
+func Umask() *int { return nil }

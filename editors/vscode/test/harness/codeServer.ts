@@ -2,7 +2,6 @@ import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import {
   cpSync,
-  existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -99,16 +98,18 @@ export class CodeServer {
     writeFileSync(join(folder, "policy.toml"), rules.join("\n"));
   }
 
-  /** That of the workspace's host. */
+  /** That of the latest host, from its log. */
   get hostPid(): string {
-    return this.hostPids().get(this.workspace) ?? "";
+    const log = readFileSync(join(this.stateDir, "hosts", "host.log"), "utf8");
+    return [...log.matchAll(/ pid=(\d+)/g)].at(-1)?.[1] ?? "";
   }
 
-  stopHost(workspace = this.workspace): void {
-    execFileSync(this.binary, ["stop", "--workspace", workspace], { env: this.env });
+  /** Ends the tasks in a folder, or without one the host. */
+  stopHost(workspace?: string): void {
+    execFileSync(this.binary, ["stop", ...(workspace ? ["--workspace", workspace] : ["--all"])], { env: this.env });
   }
 
-  /** Ends VS Code, then the shared hosts with their tasks. Further calls wait for the first. */
+  /** Ends VS Code, then the host with its tasks. Further calls wait for the first. */
   stop(): Promise<void> {
     return (this.stopped ??= this.end());
   }
@@ -119,16 +120,8 @@ export class CodeServer {
       process.kill(-child.pid, "SIGKILL");
       await once(child, "exit");
     }
-    for (const workspace of this.hostPids().keys()) this.stopHost(workspace);
+    this.stopHost();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
-  }
-
-  /** The process id of each folder's latest host, from the logs. */
-  private hostPids(): Map<string, string> {
-    const hosts = join(this.stateDir, "hosts");
-    const logs = existsSync(hosts) ? readdirSync(hosts).filter((name) => name.endsWith(".log")) : [];
-    const text = logs.map((name) => readFileSync(join(hosts, name), "utf8")).join("\n");
-    return new Map([...text.matchAll(/workspace=(\S+) pid=(\d+)/g)].map(([, folder = "", pid = ""]) => [folder, pid]));
   }
 
   private writeSettings(scope: string, settings: object): void {

@@ -125,6 +125,7 @@ export const workbench: Scenarios = {
     await editor.runCommand("Notifications: Clear All Notifications");
     await editor.configure({});
     await editor.chip("spinner");
-    assert.match(execFileSync("ps", ["-o", "args=", "-p", editor.server.hostPid], { encoding: "utf8" }), /15m/);
+    const processes = execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" }).split("\n");
+    assert.ok(processes.some((line) => line.startsWith(editor.server.binary) && line.includes("15m")));
   },
 };
