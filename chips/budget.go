@@ -27,7 +27,7 @@ func weight(s tasks.Snapshot) int {
 // admit drafts the results that can have a useful minimum within maxBytes,
 // taking failures first. It returns them in their order, and the bytes left.
 func admit(results []Result, maxBytes int, now time.Time) (drafts []*draft, spare int) {
-	commandSize := min(max(maxBytes/5/max(len(results), 1), minCommandSize), maxCommandSize)
+	commandSize := min(max(maxBytes/5/max(len(results), 1), min(minCommandSize, maxBytes/6)), maxCommandSize)
 	spare = maxBytes + len(attachmentSeparator)
 	drafts = make([]*draft, len(results))
 	first := true
@@ -37,7 +37,7 @@ func admit(results []Result, maxBytes int, now time.Time) (drafts []*draft, spar
 				continue
 			}
 			d := &draft{Result: r, opening: opening(r, commandSize, now)}
-			room := spare - len(d.opening) - len(closing) - len(attachmentSeparator)
+			room := spare - len(d.opening) - len(aboutGap) - len(attachmentSeparator)
 			if room < fenceCost {
 				continue
 			}
@@ -46,7 +46,7 @@ func admit(results []Result, maxBytes int, now time.Time) (drafts []*draft, spar
 			d.wanted = len(fenced(d.output))
 			d.size = min(d.wanted, minOutputSize*min(w, 2))
 			if first {
-				d.size = min(d.size, max(room, minOutputSize))
+				d.size = min(d.size, max(room, minDigest+fenceCost))
 			}
 			if d.size <= room {
 				drafts[i], spare, first = d, room-d.size, false

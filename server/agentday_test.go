@@ -57,9 +57,9 @@ func TestAgentsDayThroughToolCallsAlone(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(answered.str("output"), "reset: y"))
 	assert.Equal(t, "exit_code=0 success=true", answered.shape())
 
-	assert.Equal(t, 1, strings.Count(ed.useTool("process_list", nil).Text, `"running":true`))
+	assert.Regexp(t, "^1 running\n"+dev.id()+" ready at http", ed.useTool("process_list", nil).Text)
 	assert.Equal(t, "message running=false success=true", ed.signalProcess(dev.id(), "terminate").shape())
-	assert.NotContains(t, ed.useTool("process_list", nil).Text, `"running":true`)
+	assert.Regexp(t, "^0 running\n", ed.useTool("process_list", nil).Text)
 
 	lastPrompt := ed.Prepare()
 	assert.Empty(t, lastPrompt.Text, "the model has had every result")

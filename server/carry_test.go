@@ -33,7 +33,7 @@ func TestChatKeepsItsDirectoryAndVariables(t *testing.T) {
 			assert.Equal(t, "moved", moved.str("output"))
 			assert.Equal(t, ed.path("app/sub dir"), moved.str("cwd"))
 			assert.Equal(t, ed.path("app/sub dir")+"\na\nb||", next.str("output"))
-			assert.NotContains(t, next.fields, "cwd", "it has not changed")
+			assert.Equal(t, moved.str("cwd"), next.str("cwd"))
 			assert.Equal(t, ed.workspace+"|away", ed.Run(`echo "$PWD|$TWO$GOES"`, P{"chatId": "other"}).Output)
 		})
 	}
@@ -82,7 +82,7 @@ func TestWorkdirIsForOneCommandAndRelativeToTheCarriedDirectory(t *testing.T) {
 	there := ed.useTool("execute", P{"command": "pwd; cd /; export A=1", "workdir": "sub dir", "timeout": longWait})
 
 	assert.Equal(t, ed.path("app/sub dir"), there.str("output"))
-	assert.NotContains(t, there.fields, "cwd")
+	assert.Equal(t, ed.path("app"), there.str("cwd"))
 	assert.Equal(t, ed.path("app")+" 1", ed.Run(`echo "$PWD" $A`).Output)
 }
 

@@ -121,7 +121,7 @@ func TestCancelledSilentAndDismissedResultsAreNotAttached(t *testing.T) {
 	prepared := ed.Prepare()
 
 	assert.Empty(t, prepared.Text)
-	assert.Equal(t, []string{cancelled.ID, silent.TaskID}, prepared.TaskIDs)
+	assert.ElementsMatch(t, []string{cancelled.ID, silent.TaskID}, prepared.TaskIDs)
 	require.Len(t, prepared.Notices, 1)
 	assert.Contains(t, prepared.Notices[0], cancelled.ID)
 	assert.Equal(t, []string{"partial"}, attachedOutputs(ed.Prepare(P{"taskIds": []string{cancelled.ID, cancelled.ID}})))

@@ -2,9 +2,11 @@ package server
 
 import (
 	"context"
+	"math"
 
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
+	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/server/internal/tools"
 	"github.com/chipd/chipd/tasks"
 )
@@ -13,8 +15,8 @@ import (
 func (c *session) toolbox(ctx context.Context, chat chatRef) tools.Box {
 	s := c.settings
 	return tools.Box{
-		Manager: chat.Manager, Memory: &c.told, Language: s.language, Workspace: s.workspace,
-		Wake: s.wake, CarryOver: s.carryOver, Guard: s.guard, Layers: s.layers, ResultsWith: s.resultsWith,
+		Manager: chat.Manager, Memory: &c.told, Language: s.language, Workspace: s.workspace, Origin: c.origin,
+		Wake: s.wake, CarryOver: s.carryOver, Guard: s.guard, Layers: s.layers, ResultsWith: s.resultsWith, MaxWait: s.maxWait,
 		Shell:         func() string { return s.describeShell(ctx) },
 		OpensNoEditor: func() bool { return s.environment().with(s.env)["GIT_EDITOR"] == "true" },
 		Mask:          s.mask,
@@ -32,7 +34,12 @@ func (c *session) callTool(ctx context.Context, p wire.CallParams) (any, error) 
 	// The id is the editor's choice, so a bad one is not the model's to correct.
 	var check checker
 	id := check.taskID(p.TaskID)
-	check.duration("approvalWaitMs", p.ApprovalWaitMs, 0)
+	limits := tools.Limits{
+		Bytes:        check.number("maxBytes", p.MaxBytes, math.MaxInt32, tools.LeastMaxBytes, math.MaxInt),
+		Wait:         check.duration("maxWaitMs", p.MaxWaitMs, c.settings.maxWait),
+		ApprovalWait: check.duration("approvalWaitMs", p.ApprovalWaitMs, reply.DefaultWait),
+		AttachWithin: check.duration("attachWithinMs", p.AttachWithinMs, forever),
+	}
 	if p.Resume && p.Name == "execute" && id == "" {
 		check.complain("resume needs the taskId")
 	}
@@ -48,5 +55,5 @@ func (c *session) callTool(ctx context.Context, p wire.CallParams) (any, error) 
 	if id != "" && p.Name == "execute" && !p.Resume && c.server.workspaces.hasTaskNear(chat.workspace, id) {
 		return nil, rpc.Invalid("taskId %q is in use", id)
 	}
-	return c.toolbox(ctx, chat).Call(ctx, p)
+	return c.toolbox(ctx, chat).Call(ctx, p, limits)
 }

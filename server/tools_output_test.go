@@ -42,7 +42,7 @@ func TestProcessOutputGivesOnlyWhatTheModelHasNotRead(t *testing.T) {
 	assert.Equal(t, "exit_code=3 success=false", rest.shape())
 	assert.Equal(t, "exit 3", rest.Row.Badge)
 	assert.Equal(t, "one\ntwo", again.str("output"))
-	assert.Equal(t, "Nothing was unread, so this is its end again.", again.str("note"))
+	assert.Equal(t, "Nothing was unread, so this is its end again; from_line gives earlier lines.", again.str("note"))
 }
 
 func TestProcessOutputConsumesAFinishedResult(t *testing.T) {
@@ -163,7 +163,7 @@ func TestProcessOutputPagesLongLinesWithinItsBudget(t *testing.T) {
 
 	assert.LessOrEqual(t, len(answer.str("output")), 16384)
 	assert.Regexp(t, `^1: start0+\[\.\.\. \d+ bytes omitted \.\.\.\]0+end\n2: `, answer.str("output"))
-	assert.Contains(t, answer.str("note"), "from_line 4")
+	assert.Contains(t, answer.str("note"), "from_line 5")
 }
 
 func TestProcessListGivesAllThatRunThenTheTenThatFinishedLast(t *testing.T) {
@@ -180,7 +180,7 @@ func TestProcessListGivesAllThatRunThenTheTenThatFinishedLast(t *testing.T) {
 	answer := ed.useTool("process_list", nil)
 
 	var list struct{ Processes []P }
-	require.NoError(t, json.Unmarshal([]byte(answer.Text), &list))
+	require.NoError(t, json.Unmarshal(answer.Data, &list))
 	require.Len(t, list.Processes, 11)
 	assert.Equal(t, P{
 		"id": running.ID, "command": "sleep 600", "workdir": ed.workspace, "background": false, "running": true,

@@ -111,13 +111,14 @@ func TestProcessInputWaitsUntilItsPatternMatches(t *testing.T) {
 	assert.Equal(t, "running", answer.str("status"))
 }
 
-func TestSeveralLinesAreOnePasteForAProgramThatAskedForThat(t *testing.T) {
+func TestSeveralLinesAreOnePasteOnlyWhereTypingWouldSpoilThem(t *testing.T) {
 	for name, c := range map[string]struct{ modes, text, want string }{
-		"asked":       {`\033[?2004h`, "a\nb\n", "\x1b[200~a\rb\x1b[201~\r"},
+		"commands":    {`\033[?2004h`, "commands 1\n  bt\nend\n", "commands 1\r  bt\rend\r"},
+		"a tab":       {`\033[?2004h`, "a\tb\nc\n", "\x1b[200~a\tb\rc\x1b[201~\r"},
 		"a block":     {`\033[?2004h`, "def f():\n    pass\n", "\x1b[200~def f():\r    pass\r\x1b[201~\r"},
 		"one line":    {`\033[?2004h`, "a\n", "a\r"},
-		"not asked":   {``, "a\nb\n", "a\rb\r"},
-		"full-screen": {`\033[?2004h\033[?1049h`, "a\nb\n", "a\rb\r"},
+		"not asked":   {``, "a:\n b\n", "a:\r b\r"},
+		"full-screen": {`\033[?2004h\033[?1049h`, "a:\n b\n", "a:\r b\r"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ed := newEditor(t)
@@ -132,6 +133,16 @@ func TestSeveralLinesAreOnePasteForAProgramThatAskedForThat(t *testing.T) {
 	}
 }
 
+func TestSeveralLinesAreSeveralCommandsInGdb(t *testing.T) {
+	needsProgram(t, "gdb")
+	ed := newEditor(t)
+	id := ed.useTool("execute", P{"command": "gdb -q -nx", "ready_pattern": `\(gdb\)`}).id()
+
+	answer := ed.useTool("process_input", P{"process_id": id, "text": "print 6*7\nprint 6*9\nquit\n", "wait_timeout": longWait})
+
+	assert.Regexp(t, `(?s)\$1 = 42.*\$2 = 54`, answer.str("output")+ed.finalOutput(id))
+}
+
 func TestFunctionTypedIntoPythonsPromptRuns(t *testing.T) {
 	err := exec.Command("python3.13", "--version").Run() // a version manager's stand-in may be all there is
 	if err != nil {
@@ -141,7 +152,7 @@ func TestFunctionTypedIntoPythonsPromptRuns(t *testing.T) {
 	id := ed.execute("python3.13 -q").id()
 
 	ed.useTool("process_input", P{"process_id": id, "text": "def f(n):\n    if n:\n        return 6 * n\n    return 0\n", "wait_timeout": longWait})
-	answer := ed.useTool("process_input", P{"process_id": id, "text": "f(7)\n", "until": "^42$|Error", "wait_timeout": longWait})
+	answer := ed.useTool("process_input", P{"process_id": id, "text": "n = 7\nf(n)\n", "until": "^42$|Error", "wait_timeout": longWait})
 
 	assert.Regexp(t, "(?m)^42$", answer.str("output"))
 }

@@ -21,7 +21,7 @@ import (
 // longWait is a tool's wait that only a failing test uses up.
 const longWait = "55s"
 
-// toolAnswer is a tool's result, with its text as the model reads it.
+// toolAnswer is a tool's result, with its data decoded.
 type toolAnswer struct {
 	wire.CallResult
 	fields P
@@ -63,7 +63,7 @@ func (ed *editor) sendTool(name string, arguments any, more ...P) editortest.Cal
 func (ed *editor) toolAnswer(call editortest.Call) toolAnswer {
 	ed.t.Helper()
 	answer := toolAnswer{CallResult: editortest.Result[wire.CallResult](call)}
-	require.NoError(ed.t, json.Unmarshal([]byte(answer.Text), &answer.fields), "the text is always JSON")
+	require.NoError(ed.t, json.Unmarshal(answer.Data, &answer.fields))
 	return answer
 }
 
@@ -233,7 +233,7 @@ func TestToolsSeeTheirOwnChatOnly(t *testing.T) {
 	id := ed.executeInBackground("sleep 600")
 	other := P{"chatId": "other"}
 
-	assert.JSONEq(t, `{"processes": []}`, ed.useTool("process_list", nil, other).Text)
+	assert.JSONEq(t, `{"processes": []}`, string(ed.useTool("process_list", nil, other).Data))
 	for tool, arguments := range map[string]P{
 		"process_output": {"process_id": id},
 		"process_signal": {"process_id": id, "signal": "kill"},

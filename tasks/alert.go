@@ -5,7 +5,17 @@ import "github.com/chipd/chipd/tasks/internal/linelog"
 // maxAlertBytes keeps a server's routine output from filling a prompt.
 const maxAlertBytes = 8 << 10
 
-// An alert is the errors of a working task on their way to the model. It stands
+// Alert says why a task that still works goes to the model.
+type Alert int
+
+// The reasons for an alert.
+const (
+	NoAlert   Alert = iota
+	NewErrors       // its latest run has errors that the model has not read
+	LostStart       // the reply to the model's start of it was dropped
+)
+
+// An alert is news of a working task on its way to the model. It stands
 // for the output up to the end of its view, which the model has read once the
 // lease that holds it is committed.
 type alert struct {
@@ -14,11 +24,17 @@ type alert struct {
 	idles int // the task's count by then
 }
 
-// alertDue reports whether the task works, and its latest run has an error that the model has not read.
-func (s *state) alertDue() bool {
+func (s *state) alertDue() Alert {
 	_, isRunning := s.stage.(running)
-	last := s.run.lastError
-	return isRunning && s.delivery.takesAlerts() && last.Number != 0 && !s.delivery.modelCursor().Has(last)
+	switch last := s.run.lastError; {
+	case !isRunning || !s.delivery.takesAlerts():
+		return NoAlert
+	case s.delivery.startLost:
+		return LostStart
+	case last.Number != 0 && !s.delivery.modelCursor().Has(last):
+		return NewErrors
+	}
+	return NoAlert
 }
 
 // takeAlert gives the task to the lease if an alert is due. Without a lease there
@@ -27,13 +43,13 @@ func (t *Task) takeAlert(lease *Lease) (result Result, ok bool) {
 	if lease == nil {
 		return Result{}, false
 	}
-	s, ok := t.take(lease, (*state).alertDue)
+	s, ok := t.take(lease, func(s *state) bool { return s.alertDue() != NoAlert })
 	if !ok {
 		return Result{}, false
 	}
 	view, since := t.output.view(), s.delivery.modelCursor().Skip(s.run.first)
 	lease.alerts[t] = alert{from: s.delivery.read, view: view, idles: s.idles.count}
-	return Result{Task: s.snapshot, Partial: !since.AtStart(), Alert: true, view: view, since: since}, true
+	return Result{Task: s.snapshot, Partial: !since.AtStart(), Alert: s.alertDue(), view: view, since: since}, true
 }
 
 // commitAlert says that the model has been sent the alert. The task's end is still to be delivered.

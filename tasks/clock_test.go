@@ -64,9 +64,9 @@ func TestLeaseEndsAfterTenMinutes(t *testing.T) {
 		s.Prepare(Claim{ChatID: "chat", Lease: true})
 
 		time.Sleep(10*time.Minute - time.Second)
-		assert.Empty(t, s.Mail("chat").Pending)
+		assert.Empty(t, s.Undelivered("chat").Results)
 		time.Sleep(2 * time.Second)
-		assert.Len(t, s.Mail("chat").Pending, 1)
+		assert.Len(t, s.Undelivered("chat").Results, 1)
 	})
 }
 
@@ -89,13 +89,13 @@ func TestPowerCutTakesAtMostTheLastSecond(t *testing.T) {
 		time.Sleep(time.Second)
 		s.Commit("chat", []string{id})
 
-		pending := s.afterPowerCut().Mail("chat").Pending
+		pending := s.afterPowerCut().Undelivered("chat").Results
 		require.Len(t, pending, 1, "the record before the commit is still whole")
 		assert.Equal(t, "the result", pending[0].Digest(256))
 
 		time.Sleep(time.Second)
 		later := s.afterPowerCut()
-		assert.Empty(t, later.Mail("chat").Pending)
+		assert.Empty(t, later.Undelivered("chat").Results)
 		assert.Len(t, later.List("chat"), 1)
 	})
 }
@@ -151,7 +151,7 @@ func TestEachHolderOfTheStoresLockIsWaitedFor(t *testing.T) {
 		leaveResult()
 		time.AfterFunc(time.Second, lock())
 
-		assert.Len(t, s.Mail("chat").Pending, 1)
+		assert.Len(t, s.Undelivered("chat").Results, 1)
 	})
 }
 

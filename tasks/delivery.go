@@ -10,7 +10,8 @@ import (
 // the methods in this file change it.
 //
 // A result travels in one of two ways: in the reply to a request that waited for
-// it, or attached to a prompt. While one of them has it, the other does not.
+// it, or attached to a prompt. While one of them has it, the other does not. A
+// leased reply is on its way until its lease ends.
 type delivery struct {
 	mode   Delivery
 	status Status // the task's
@@ -20,12 +21,13 @@ type delivery struct {
 
 	replies    int    // on their way, and able to deliver it
 	unanswered bool   // the reply to its start is not out yet
+	startLost  bool   // that reply was for the model, which has heard nothing of the task
 	lease      *Lease // the prompt that is being sent with it
 
 	read      string // the cursor up to which the model has read the output
 	offered   string // how far it will have, once the replies on their way are written
 	offers    int    // numbers the replies with output
-	readOffer int    // the highest that has been written
+	readOffer int    // the highest that has been written, or that counts no more
 }
 
 // chipState says whether a task shows in its chat's list.
@@ -119,7 +121,7 @@ func (d *delivery) deliverByReply(waitedFromStart bool) {
 }
 
 // answerStart says that the reply to the start is out, or never will be.
-func (d *delivery) answerStart() { d.unanswered = false }
+func (d *delivery) answerStart(lostToModel bool) { d.unanswered, d.startLost = false, lostToModel }
 
 // takeLease reports false if another lease has the result.
 func (d *delivery) takeLease(lease *Lease) bool {
@@ -156,6 +158,7 @@ func (d *delivery) takesAlerts() bool { return d.mode != Silent && !d.awaitsRepl
 // commitAlert says that a prompt has gone out with the output between the two
 // cursors. It does nothing if a reply has taken the model further meanwhile.
 func (d *delivery) commitAlert(from, to string) {
+	d.startLost = false
 	if d.read == from {
 		d.read = to
 	}
@@ -167,22 +170,45 @@ func (d *delivery) modelCursor() linelog.Cursor {
 	return cursor
 }
 
-// offerOutput says that a reply is on its way with the output up to the cursor,
-// and returns its number.
-func (d *delivery) offerOutput(cursor string) (offer int) {
-	d.offered = cursor
-	d.offers++
-	return d.offers
+// An offer is the output between two cursors, in a reply to the model.
+type offer struct {
+	number   int // from 1
+	from, to string
 }
 
-// endOffer says whether that reply reached the model. A later one may have been quicker.
-func (d *delivery) endOffer(offer int, cursor string, reached bool) {
-	if reached && offer > d.readOffer {
-		d.read, d.readOffer = cursor, offer
+// offerOutput says that a reply is on its way with the output up to the cursor.
+func (d *delivery) offerOutput(cursor string) offer {
+	d.offers++
+	o := offer{d.offers, cmp.Or(d.offered, d.read), cursor}
+	d.offered = cursor
+	return o
+}
+
+// endOffer says whether that reply reached the model. A later one may have been
+// quicker, and lacks this one's lines: if they are lost, both are given again.
+func (d *delivery) endOffer(o offer, reached bool) {
+	switch {
+	case reached && o.number > d.readOffer:
+		d.read, d.readOffer = o.to, o.number
+	case !reached && o.from != o.to:
+		if o.number < d.readOffer {
+			d.read = earlierOf(d.read, o.from)
+		}
+		d.offered, d.readOffer = "", d.offers
 	}
-	if !reached || offer == d.offers {
+	if o.number == d.offers {
 		d.offered = ""
 	}
+	d.startLost = d.startLost && !reached
+}
+
+func earlierOf(a, b string) string {
+	first, _ := linelog.ParseCursor(a)
+	second, _ := linelog.ParseCursor(b)
+	if first.Before(second) {
+		return a
+	}
+	return b
 }
 
 // restoreDelivery is the delivery of a stored task, which no reply is waiting

@@ -57,3 +57,6 @@ func differencesOf(text string, since linelog.Cursor, all verbatim.Differences) 
 	all.Masked = all.Masked && strings.Contains(text, redact.Mask)
 	return all.After(since.Lines())
 }
+
+// Masked reports whether a secret has been replaced in the task's output.
+func (t *Task) Masked() bool { return t.differences(t.Snapshot()).Masked }

@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -59,13 +60,17 @@ func (t *Task) errPiped() error {
 	return fmt.Errorf("%w: task %q was started without a terminal, and takes no input", ErrWrongState, t.id)
 }
 
-// pasted marks several lines as a paste, so that a program that indents or
-// completes as one types leaves them alone. A last Enter is pressed after it. Text
-// with other control characters is keys, and stays as it is.
+// spoiledByTyping matches what a prompt would indent again or complete: a block
+// after a colon, a string of several lines, or a tab.
+var spoiledByTyping = regexp.MustCompile(`: *(#[^\r]*)?\r+ |"""|'''|\t`)
+
+// pasted marks such lines as one paste, and presses a last Enter after it. Others
+// stay as they are, since gdb and its like take a paste for one command, and so
+// does text with other control characters, which is keys.
 func pasted(text string) string {
 	body, entered := strings.CutSuffix(text, "\r")
 	lastLine := strings.LastIndexByte(strings.TrimRight(body, "\r"), '\r') + 1
-	if lastLine == 0 || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\r' && r != '\t' }) {
+	if lastLine == 0 || !spoiledByTyping.MatchString(body) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\r' && r != '\t' }) {
 		return text
 	}
 	if !entered {

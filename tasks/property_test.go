@@ -124,20 +124,21 @@ func (l *ledger) start(random *rand.Rand, dir string) {
 func (l *ledger) prompt(sent bool) {
 	gone := map[string]bool{}
 	l.note(func() { maps.Copy(gone, l.dismissed) })
-	mail := l.manager.Mail("chat")
+	due := l.manager.Undelivered("chat")
 	if !sent {
 		return
 	}
-	ids := mail.Spent
+	ids := due.Clearable
 	l.note(func() {
-		for _, result := range mail.Pending {
+		for _, result := range due.Results {
 			assert.False(l.t, gone[result.Task.ID], "a dismissed result was offered")
 			assert.NotEqual(l.t, Cancelled, result.Task.Status())
 			l.delivered[result.Task.ID]++
 			ids = append(ids, result.Task.ID)
 		}
-		for _, s := range mail.Unheard {
+		for _, s := range due.Cancelled {
 			l.delivered[s.ID]++
+			ids = append(ids, s.ID)
 		}
 	})
 	l.manager.Commit("chat", ids)

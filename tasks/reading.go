@@ -36,7 +36,7 @@ type Reading struct {
 	waited bool
 	report *Report
 	end    string // the log's cursor after the report
-	offer  int    // its number among the model's reports; 0 if it is none
+	offer  offer  // zero unless the report is the model's
 	whole  bool   // the report lacks nothing that a later one would have
 }
 
@@ -51,6 +51,23 @@ type Report struct {
 
 	Differences verbatim.Differences // of the output from what the command wrote
 	Newline     bool                 // one followed the output, which leaves it out
+
+	view  linelog.View
+	since linelog.Cursor
+}
+
+// Within returns the report with at most maxBytes of output. That is a new digest
+// of the same lines, and never a cut of the one before.
+func (r Report) Within(maxBytes int) Report {
+	if len(r.Output) > maxBytes {
+		r.digest(maxBytes)
+	}
+	return r
+}
+
+func (r *Report) digest(maxBytes int) {
+	d := digestOf(r.Task, r.view, r.since, maxBytes)
+	r.Output, r.OmittedLines, r.Cut, r.TotalBytes = d.Text, d.OmittedLines, d.Cut, d.TotalBytes
 }
 
 // Read begins a reading. One that consumes, or is the model's, adopts a stored task's chat.
@@ -135,11 +152,12 @@ func (r *Reading) reportNow(maxBytes int) {
 			s.idles.told = s.idles.count
 		}
 	})
-	digest := digestOf(s.snapshot, view, since, maxBytes)
-	r.report = &Report{Task: s.snapshot, Output: digest.Text, OmittedLines: digest.OmittedLines, Cut: digest.Cut, TotalBytes: digest.TotalBytes}
-	r.report.Differences = differencesOf(digest.Text, since, r.task.differences(s.snapshot))
+	r.report = &Report{Task: s.snapshot, view: view, since: since}
+	r.report.digest(maxBytes)
+	text := r.report.Output
+	r.report.Differences = differencesOf(text, since, r.task.differences(s.snapshot))
 	lines, _ := view.Lines()
-	r.report.Newline = !r.report.Differences.Unended && (digest.Text != "" || lines == 1 && since.AtStart())
+	r.report.Newline = !r.report.Differences.Unended && (text != "" || lines == 1 && since.AtStart())
 	r.end, r.whole = view.End().String(), view.Err() == nil
 }
 
@@ -152,17 +170,21 @@ func digestOf(s Snapshot, view linelog.View, since linelog.Cursor, maxBytes int)
 	return view.Digest(since, maxBytes)
 }
 
-// Done ends the reading. written says that the report reached the client.
+// Delivers reports whether Done(true) would deliver the task's result.
+func (r *Reading) Delivers() bool { return r.report != nil && r.whole && r.hold != noReply }
+
+// Done ends the reading. written says that the report reached the client, and
+// for a leased reply that it was committed.
 func (r *Reading) Done(written bool) {
 	reached := written && r.report != nil && r.whole
 	r.task.update(func(s *state) {
 		if r.starts {
-			s.delivery.answerStart()
+			s.delivery.answerStart(r.query.Model && !written)
 		}
-		if r.offer != 0 {
-			s.delivery.endOffer(r.offer, r.end, reached)
+		if r.offer.number != 0 {
+			s.delivery.endOffer(r.offer, reached)
 		}
-		if reached && r.hold != noReply {
+		if written && r.Delivers() {
 			s.delivery.deliverByReply(r.starts && !s.backgrounded)
 		} else {
 			r.pass(s)

@@ -138,7 +138,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 		assert.Equal(t, "An agent", m.Chat("agent").Title)
 		assert.Empty(t, m.ClaimWakes("chat", func(int) bool { return true }), "failed has woken its chat before")
 		digests := map[string]string{}
-		for _, result := range m.Mail("chat").Pending {
+		for _, result := range m.Undelivered("chat").Results {
 			digests[result.Task.ID] = result.Digest(1000)
 		}
 		assert.Equal(t, "second", digests["half-read"])
@@ -221,13 +221,13 @@ func TestSameIDInTwoDeadServersGivesTwoResults(t *testing.T) {
 	s.put(shelfPending("build", time.Hour), "two")
 	m := s.manager()
 
-	pending := m.Mail("chat").Pending
+	pending := m.Undelivered("chat").Results
 
 	require.Len(t, pending, 2)
 	assert.Equal(t, []string{"one", "two"}, []string{pending[0].Digest(200), pending[1].Digest(200)})
 	assert.Contains(t, shelfIDs(m), "build")
 	m.Commit("chat", []string{"build"})
-	assert.Len(t, m.Mail("chat").Pending, 1)
+	assert.Len(t, m.Undelivered("chat").Results, 1)
 }
 
 func TestOnlyNamedChatsAreTakenOver(t *testing.T) {

@@ -115,7 +115,7 @@ func TestOverTheLimitOldestLogsGoAndAPendingResultKeepsItsDigest(t *testing.T) {
 			m.retention.sweep(t.Context(), time.Now(), 0)
 			require.Equal(t, []string{"pending"}, shelfIDs(m))
 			assert.NoDirExists(t, old)
-			assert.Regexp(t, `(?s)^step 0 .*error: the needle.*step 9999 `, m.Mail("chat").Pending[0].Digest(4096))
+			assert.Regexp(t, `(?s)^step 0 .*error: the needle.*step 9999 `, m.Undelivered("chat").Results[0].Digest(4096))
 		})
 	}
 }

@@ -48,7 +48,7 @@ type simulation struct {
 // simWindow is a client, which may be sending a prompt.
 type simWindow struct {
 	lease    *Lease
-	mail     Mail
+	due      Undelivered
 	leasedAt time.Time
 }
 
@@ -62,6 +62,7 @@ type simTask struct {
 	launched chan error // nil until it is launched
 	reading  *Reading   // the reply that is on its way
 	report   *Report    // and what that says, once it is worded
+	leased   simWindow  // that reply's lease, if it has one, with the results that ride along
 
 	announced bool
 	outcome   *Outcome // the first that was seen
@@ -93,6 +94,7 @@ func TestSimulatedInterleavingsChangeNoOutcomeAndDeliverEachResultOnce(t *testin
 
 	t.Log(*simulationRuns, "runs:", tally)
 	assert.Positive(t, tally["delivered by lease"])
+	assert.Positive(t, tally["delivered by leased reply"])
 }
 
 func (s *simulation) run() {
@@ -148,6 +150,9 @@ func (s *simulation) create() {
 	}
 	reading, err := s.manager.Create(spec)
 	require.NoError(s.t, err)
+	if s.chance(2) {
+		reading.ForModel()
+	}
 	book.task, book.reading = reading.Task(), reading
 	s.tasks = append(s.tasks, book)
 	s.note("start", book.id)
@@ -232,16 +237,32 @@ func (s *simulation) reply() {
 			require.NoError(s.t, book.reading.Wait(s.t.Context(), 20*time.Millisecond))
 		}
 		book.report = new(book.reading.Report(256))
+		if s.chance(2) {
+			claim := Claim{Origin: book.window, Reply: book.reading.Done}
+			if s.chance(2) {
+				claim.Tasks = []*Task{}
+			}
+			s.note("leased reply", book.id)
+			s.prepare(&book.leased, claim)
+		}
 	})
 }
 
 func (s *simulation) endReply(book *simTask, written bool) {
+	step := "delivered by reply"
+	switch lease := book.leased.lease; {
+	case lease == nil:
+		book.reading.Done(written)
+	case written:
+		step, written = "delivered by leased reply", s.send(&book.leased)
+	default:
+		s.manager.Release(lease.ID)
+	}
 	if written && book.report.Task.Outcome != nil {
-		s.note("delivered by reply", book.id)
+		s.note(step, book.id)
 		book.delivered++
 	}
-	book.reading.Done(written)
-	book.reading, book.report = nil, nil
+	book.reading, book.report, book.leased = nil, nil, simWindow{}
 }
 
 func (s *simulation) lease() {
@@ -252,15 +273,17 @@ func (s *simulation) lease() {
 	}
 }
 
-func (s *simulation) takeLease(at int) {
+func (s *simulation) takeLease(at int) { s.prepare(&s.windows[at], Claim{Origin: at}) }
+
+func (s *simulation) prepare(w *simWindow, claim Claim) {
 	require.NoError(s.t, s.manager.Adopt(s.t.Context(), "chat"))
-	w := &s.windows[at]
-	w.mail, w.lease = s.manager.Prepare(Claim{ChatID: "chat", Lease: true, Origin: at})
+	claim.ChatID, claim.Lease = "chat", true
+	w.due, w.lease = s.manager.Prepare(claim)
 	w.leasedAt = time.Now()
-	for _, result := range w.mail.Pending {
+	for _, result := range w.due.Results {
 		book := s.book(result.Task.ID)
 		assert.False(s.t, book.dismissed, "%s is offered after its dismissal", book.id)
-		if result.Task.Outcome.Reason == ReasonExited && !result.Partial {
+		if result.Alert == NoAlert && result.Task.Outcome.Reason == ReasonExited && !result.Partial {
 			assert.Contains(s.t, result.Digest(256), book.id+" says")
 		}
 	}
@@ -278,29 +301,33 @@ func (s *simulation) book(id string) *simTask {
 
 func (s *simulation) commit() { s.send(&s.windows[s.random.IntN(len(s.windows))]) }
 
-// send sends the window's prompt and commits it, unless its lease has run out.
-func (s *simulation) send(w *simWindow) {
+// send sends what a lease holds and commits it, and reports false if the lease has run out.
+func (s *simulation) send(w *simWindow) bool {
 	defer func() { *w = simWindow{} }()
 	if w.lease == nil {
-		return
+		return false
 	}
 	if time.Since(w.leasedAt) >= leaseLife {
 		s.note("lease ran out")
-		return
+		synctest.Wait()
+		return false
 	}
-	ids, told := w.mail.Spent, w.mail.Unheard
-	for _, result := range w.mail.Pending {
-		ids, told = append(ids, result.Task.ID), append(told, result.Task)
+	ids, told := append([]string{}, w.due.Clearable...), w.due.Cancelled
+	for _, result := range w.due.Results {
+		if result.Alert == NoAlert {
+			told = append(told, result.Task)
+		}
 	}
 	for _, task := range told {
+		ids = append(ids, task.ID)
 		if book := s.book(task.ID); book != nil {
 			s.note("delivered by lease", book.id)
 			book.delivered++
 		}
 	}
 	s.note("commit")
-	s.manager.Commit("chat", ids)
-	s.manager.Release(w.lease.ID)
+	s.manager.CommitLease("chat", w.lease.ID, ids)
+	return true
 }
 
 func (s *simulation) release() {

@@ -59,7 +59,7 @@ func (a *agent) callTool(name string, arguments params) wire.CallResult {
 
 func (a *agent) read(reply wire.CallResult) (result toolResult) {
 	expect(reply.Task.Status == "completed" || reply.Task.Phase == "ready", "%q did not succeed: %s", reply.Task.Command, reply.Text)
-	check(json.Unmarshal([]byte(reply.Text), &result))
+	check(json.Unmarshal(reply.Data, &result))
 	for _, refusal := range result.Blocked {
 		a.blocked = append(a.blocked, refusal.Target)
 	}

@@ -120,7 +120,7 @@ func (t *trial) execute(command string) error {
 	var told struct {
 		ExitCode *int `json:"exit_code"`
 	}
-	if json.Unmarshal([]byte(answer.Text), &told) != nil || told.ExitCode == nil || *told.ExitCode != 0 {
+	if json.Unmarshal(answer.Data, &told) != nil || told.ExitCode == nil || *told.ExitCode != 0 {
 		return fmt.Errorf("%w: %s", errFalse, answer.Text)
 	}
 	return nil

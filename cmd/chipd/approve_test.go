@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/chipd/chipd/internal/editortest"
+	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/internal/wire"
 )
@@ -31,8 +32,8 @@ type guardedResult struct {
 	ID                   string `json:"background_process_id"`
 }
 
-func guardedResultOf(t *testing.T, text string) (result guardedResult) {
-	require.NoError(t, json.Unmarshal([]byte(text), &result))
+func guardedResultOf(t *testing.T, data []byte) (result guardedResult) {
+	require.NoError(t, json.Unmarshal(data, &result))
 	return result
 }
 
@@ -40,7 +41,7 @@ func TestApproveAnswersOnceAndCanStoreTheRule(t *testing.T) {
 	p, editor := guardedPlace(t, "all")
 	agent := p.agent("--guard", "--chat", "chat")
 	execute := func(timeout string) guardedResult {
-		return guardedResultOf(t, agent.call("execute", P{"command": "mkdir -p made # \x1b[2J", "timeout": timeout}).Content[0].Text)
+		return guardedResultOf(t, agent.call("execute", P{"command": "mkdir -p made # \x1b[2J", "timeout": timeout}).Meta.Data)
 	}
 	refused := execute("10ms")
 	require.Equal(t, "waiting_for_approval", refused.Status)
@@ -57,14 +58,14 @@ func TestApproveAnswersOnceAndCanStoreTheRule(t *testing.T) {
 	assert.NoDirExists(t, filepath.Join(p.workspace, "made"))
 
 	plain := P{"command": "mkdir -p made", "run_in_background": true}
-	id := guardedResultOf(t, agent.call("execute", plain).Content[0].Text).ID
+	id := guardedResultOf(t, agent.call("execute", plain).Meta.Data).ID
 	_, _, status := p.commandLine("approve", "--always", id[:6])
 	_, again, statusAgain := p.commandLine("approve", id)
 
 	assert.Equal(t, []int{0, statusError}, []int{status, statusAgain})
 	assert.Contains(t, again, "does not wait for approval")
 	assert.Equal(t, "completed", editor.AwaitFinishedChip(id).Status)
-	assert.Equal(t, "running", guardedResultOf(t, agent.call("execute", plain).Content[0].Text).Status)
+	assert.Equal(t, "running", guardedResultOf(t, agent.call("execute", plain).Meta.Data).Status)
 }
 
 func TestSandboxedCommandCannotApprove(t *testing.T) {
@@ -73,11 +74,11 @@ func TestSandboxedCommandCannotApprove(t *testing.T) {
 	}
 	p, editor := guardedPlace(t, "")
 	agent := p.agent("--guard", "--chat", "chat")
-	waiting := guardedResultOf(t, agent.call("execute", P{"command": "true", "needs": []string{"unsandboxed"}, "timeout": "10ms"}).Content[0].Text)
+	waiting := guardedResultOf(t, agent.call("execute", P{"command": "true", "needs": []string{"unsandboxed"}, "timeout": "10ms"}).Meta.Data)
 
 	result := agent.call("execute", P{"command": "'" + p.program + "' approve " + waiting.ID, "timeout": "45s"})
 
-	assert.Contains(t, result.Content[0].Text, `"exit_code":2`)
+	assert.Regexp(t, "^exit 2", result.Content[0].Text)
 	assert.Equal(t, "waitingForApproval", editor.Tasks()[0].Phase)
 }
 
@@ -101,7 +102,7 @@ func (p *place) elicitingAgent(version string, answer elicitor) func(tool string
 	return func(tool string, arguments P) guardedResult {
 		result, err := session.CallTool(p.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
 		require.NoError(p.t, err)
-		return guardedResultOf(p.t, result.Content[0].(*mcp.TextContent).Text)
+		return guardedResultOf(p.t, rpc.Marshal(result.Meta["chipd/data"]))
 	}
 }
 

@@ -102,6 +102,6 @@ func TestMCPRunsACommandInTheEditorsHost(t *testing.T) {
 	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "execute", Arguments: P{"command": "set /a 6*7", "timeout": "50s"}})
 
 	require.NoError(t, err)
-	assert.Contains(t, result.Content[0].(*mcp.TextContent).Text, `"output":"42"`)
+	assert.Contains(t, result.Content[0].(*mcp.TextContent).Text, "\n\n42")
 	assert.Len(t, editor.Tasks(), 1)
 }

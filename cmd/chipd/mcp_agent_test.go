@@ -42,6 +42,9 @@ type mcpMessage struct {
 type mcpResult struct {
 	Content []struct{ Text string }
 	IsError bool
+	Meta    struct {
+		Data json.RawMessage `json:"chipd/data"`
+	} `json:"_meta"`
 }
 
 func (p *place) agent(flags ...string) *mcpAgent { return p.namedAgent("test-agent", flags...) }

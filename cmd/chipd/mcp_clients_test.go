@@ -3,8 +3,10 @@
 package main
 
 import (
-	"encoding/json"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -44,7 +46,7 @@ func TestMCPClientsTimeoutKillsNoBuild(t *testing.T) {
 
 	agent.write(P{"method": "notifications/cancelled", "params": P{"requestId": id, "reason": "McpError: MCP error -32001: Request timed out"}})
 
-	assert.Contains(t, agent.awaitMail(), "was not stopped and runs on as process "+chip.TaskID)
+	assert.Contains(t, agent.awaitMail(), "Task `"+chip.TaskID+"` is still running")
 	p.release()
 	assert.Equal(t, "completed", editor.AwaitFinishedChip(chip.TaskID).Status)
 	assert.Contains(t, agent.awaitMail(), "4200")
@@ -78,7 +80,6 @@ func TestMCPResultsFitTheClientsLimit(t *testing.T) {
 			result := agent.call("execute", P{"command": flood, "timeout": "1m"})
 
 			assert.LessOrEqual(t, result.size(), limit.bytes)
-			assert.True(t, json.Valid([]byte(result.Content[0].Text)))
 			assert.Contains(t, agent.answer(result).Output, "end-42")
 			mail := result.mail()
 			// A call may carry nothing while the one before it still holds its lease.
@@ -90,6 +91,35 @@ func TestMCPResultsFitTheClientsLimit(t *testing.T) {
 			assert.Equal(t, []int{1, 1}, []int{strings.Count(mail, "end-42a"), strings.Count(mail, "end-42b")})
 		})
 	}
+}
+
+func TestMCPResultIsCutOnceAndKeepsEveryFailure(t *testing.T) {
+	p, _ := placeWithEditor(t)
+	var log strings.Builder
+	for i := range 3000 {
+		level, message := "info", "request served"
+		if i%100 == 50 {
+			level, message = "error", fmt.Sprintf("lookup of %s failed", strings.Repeat(string(rune('a'+i/100%26)), 3+i/100))
+		}
+		fmt.Fprintf(&log, `{"level":%q,"seq":%d,"message":%q,"path":"/api/items"}`+"\n", level, i, message)
+	}
+	require.NoError(t, os.WriteFile(filepath.Join(p.workspace, "log"), []byte(log.String()), 0o600))
+
+	result := p.agent("--max-bytes", "9000").call("execute", P{"command": "cat log; exit 1"})
+
+	assert.LessOrEqual(t, result.size(), 9000)
+	assert.Equal(t, 30, strings.Count(result.Content[0].Text, `"level":"error"`))
+	assert.NotContains(t, result.Content[0].Text, "bytes omitted")
+}
+
+func TestMCPDescriptionsNameTheClientsLongestWait(t *testing.T) {
+	p, _ := placeWithEditor(t)
+	agent := p.agent("--max-wait", "7s")
+
+	tools := string(agent.reply(agent.request("tools/list", P{})).Result)
+
+	assert.Contains(t, tools, "No call waits over 7s")
+	assert.NotRegexp(t, `2m|10s|5m`, tools)
 }
 
 func TestMCPOutlivesLinesThatAreNoMessages(t *testing.T) {

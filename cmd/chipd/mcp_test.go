@@ -36,7 +36,7 @@ func awaitGoingChip(editor *editortest.Process) (match wire.Chip) {
 func TestMCPOffersTheHostsToolsWithAnnotations(t *testing.T) {
 	p := newHostPlace(t)
 	editor := p.proxy()
-	editor.Initialize(P{"initializationOptions": P{"resultsWith": "either", "carryOver": true}})
+	editor.Initialize(P{"initializationOptions": P{"resultsWith": "either", "carryOver": true, "maxWaitMs": 50_000}})
 	agent := p.agent("--with-hook", "--carry-over")
 
 	var list mcp.ListToolsResult
@@ -83,7 +83,9 @@ func TestMCPQuickCommandHasNoChipAndBadCallsNameTheCause(t *testing.T) {
 
 	require.Len(t, result.Content, 1)
 	assert.False(t, result.IsError)
-	assert.Contains(t, result.Content[0].Text, `"exit_code":3`)
+	assert.Equal(t, "exit 3\n\nhi\n", result.Content[0].Text)
+	assert.Contains(t, string(result.Meta.Data), `"exit_code":3`)
+	assert.NotContains(t, string(agent.reply(agent.lastID).Result), "structuredContent")
 	assert.Empty(t, editortest.Result[wire.ChatList](editor.Send("chips/list", nil)).Chats)
 	for cause, arguments := range map[string]P{"command": nil, "nowhere": {"command": "true", "workdir": "nowhere"}, "limit": {"command": strings.Repeat("x", 4<<20)}} {
 		refused := agent.call("execute", arguments)
@@ -139,20 +141,36 @@ func TestMCPCancelledExecuteEndsItsTaskAndCarriesNothing(t *testing.T) {
 	assert.False(t, slices.ContainsFunc(agent.seen, func(m mcpMessage) bool { return m.ID == id }), "a cancelled call was answered")
 }
 
-func TestMCPResultThatCrossedItsCancellationComesAgain(t *testing.T) {
+func TestMCPCancelAfterEveryAnswerRepeatsNoResult(t *testing.T) {
 	p, editor := placeWithEditor(t)
 	agent := p.agent("--chat", "chat")
-	editor.Finish("echo $((6 * 7))00")
-	id := agent.send("execute", P{"command": "echo $((6 * 9))00"})
-	agent.reply(id)
+	editor.Finish("echo result-$((0))")
+	var told strings.Builder
 
-	agent.cancel(id)
-	agent.cancel(id)
+	for i := 1; i <= 4; i++ {
+		id := agent.send("execute", P{"command": fmt.Sprintf("echo result-$((%d))", i)})
+		result := agent.result(id)
+		agent.cancel(id)
+		told.WriteString(result.Content[0].Text + result.mail())
+	}
+	agent.leave()
 
-	mail := agent.collectMail()
-	assert.Equal(t, 1, strings.Count(mail, "4200"))
-	assert.Equal(t, 1, strings.Count(mail, "5400"))
-	assert.Empty(t, agent.collectMail())
+	told.WriteString(editor.Prepare().Text)
+	for i := range 5 {
+		assert.Equal(t, 1, strings.Count(told.String(), fmt.Sprint("result-", i)), i)
+	}
+}
+
+func TestMCPDroppedResultIsStillPendingAfterTheRelayHasEnded(t *testing.T) {
+	p, editor := placeWithEditor(t)
+	agent := p.agent("--chat", "chat")
+	agent.stdout.Close()
+
+	agent.send("execute", P{"command": "echo $((6 * 7))00"})
+	_ = agent.cmd.Wait() // it ends when it cannot write the result
+
+	editor.AwaitChip(editor.Tasks()[0].ID, func(chip wire.Chip) bool { return chip.Pending })
+	assert.Contains(t, p.agent("--chat", "chat").awaitMail(), "4200")
 }
 
 func TestMCPResultOutlivesAnAgentThatIsGone(t *testing.T) {

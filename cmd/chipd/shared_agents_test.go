@@ -30,7 +30,7 @@ type toolAnswer struct {
 
 func (a *mcpAgent) answer(result mcpResult) (answer toolAnswer) {
 	a.t.Helper()
-	require.NoError(a.t, json.Unmarshal([]byte(result.Content[0].Text), &answer))
+	require.NoError(a.t, json.Unmarshal(result.Meta.Data, &answer))
 	return answer
 }
 

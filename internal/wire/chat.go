@@ -1,6 +1,9 @@
 package wire
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // ChatParams name one chat.
 type ChatParams struct {
@@ -101,6 +104,11 @@ type Prepared struct {
 	Notices     []string     `json:"notices"`
 	TaskIDs     []string     `json:"taskIds"`
 	LeaseID     string       `json:"leaseId,omitzero"`
+}
+
+// Message returns the results and the notices as one text, which may be "".
+func (p Prepared) Message() string {
+	return strings.TrimPrefix(strings.Join(append([]string{p.Text}, p.Notices...), "\n\n"), "\n\n")
 }
 
 // Attachment is one task's result, worded for the model.

@@ -34,12 +34,23 @@ type CallParams struct {
 
 	ApprovalWaitMs *int64 `json:"approvalWaitMs,omitzero"`
 	Resume         bool   `json:"resume,omitzero"`
+
+	MaxBytes       *int   `json:"maxBytes,omitzero"`
+	MaxWaitMs      *int64 `json:"maxWaitMs,omitzero"`
+	Lease          bool   `json:"lease,omitzero"`
+	Attach         bool   `json:"attach,omitzero"`
+	AttachWithinMs *int64 `json:"attachWithinMs,omitzero"`
 }
 
 // CallResult is the result of tools/call.
 type CallResult struct {
-	Text    string `json:"text"`
-	IsError bool   `json:"isError"`
-	Row     Row    `json:"row"`
-	Task    *Task  `json:"task,omitzero"`
+	Text    string          `json:"text"`
+	Data    json.RawMessage `json:"data"`
+	IsError bool            `json:"isError"`
+	Row     Row             `json:"row"`
+	Task    *Task           `json:"task,omitzero"`
+
+	Attached string   `json:"attached,omitzero"`
+	LeaseID  string   `json:"leaseId,omitzero"`
+	TaskIDs  []string `json:"taskIds,omitzero"`
 }

@@ -27,6 +27,7 @@ type Options struct {
 	Wake        bool               `json:"wake,omitzero"`
 	CarryOver   bool               `json:"carryOver,omitzero"`
 	ResultsWith string             `json:"resultsWith,omitzero" enum:"message,toolResult,either"`
+	MaxWaitMs   *int64             `json:"maxWaitMs,omitzero"`
 	Progress    bool               `json:"progress,omitzero"`
 	Guard       bool               `json:"guard,omitzero"`
 	Diagnostics bool               `json:"diagnostics,omitzero"`

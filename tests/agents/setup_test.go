@@ -127,7 +127,7 @@ func (t *turn) checkEditorCancels() {
 	t.send("execute", P{"command": "sleep 600", "timeout": "50s"})
 	chip := t.awaitChip("sleep 600", func(chip wire.Chip) bool { return chip.Status == "working" })
 	assert.Equal(t, "cancelled", t.editor.Cancel(chip.TaskID).Status)
-	assert.Regexp(t, `status\W+stopped`, t.next())
+	assert.Regexp(t, `stopped\W+n?The user cancelled it`, t.next())
 }
 
 func (t *turn) checkPasswordFromAttach() {
@@ -157,7 +157,7 @@ func (t *turn) checkApprovalFromTheCommandLine() {
 
 func (t *turn) startFailure(name string) {
 	t.call("execute", P{"command": fmt.Sprintf("%s() { read; echo %[1]s-$((6 * 7)); exit 3; }; %[1]s", name), "run_in_background": true})
-	require.True(t, t.has(`status\W+(running|waiting_for_input)`) && t.has(name), t.conversation())
+	require.True(t, t.has(`(running in the background|waiting for input), process_id`) && t.has(name), t.conversation())
 }
 
 // letFail ends the command of startFailure between two turns.

@@ -8,7 +8,6 @@ import { openWorkspace } from "./workspace.js";
 
 interface Answer {
   success?: boolean;
-  note?: string;
   error?: string;
   background_process_id?: string;
   waiting_for_input?: { secret: boolean };
@@ -17,8 +16,9 @@ interface Answer {
 /** Calls a tool, and returns its own answer and what rode along. */
 async function call(agent: Client, name: string, args: Record<string, unknown> = {}, options?: RequestOptions) {
   const result = CallToolResultSchema.parse(await agent.callTool({ name, arguments: args }, undefined, options));
-  const [own = "", mail] = result.content.map((block) => (block.type === "text" ? block.text : assert.fail()));
-  return { answer: JSON.parse(own) as Answer, mail, isError: result.isError };
+  const [text = "", mail] = result.content.map((block) => (block.type === "text" ? block.text : assert.fail()));
+  assert.equal(result.structuredContent, undefined);
+  return { text, answer: result._meta?.["chipd/data"] as Answer, mail, isError: result.isError };
 }
 
 function scenario(name: string, run: (workspace: Awaited<ReturnType<typeof openWorkspace>>) => Promise<void>): void {
@@ -46,9 +46,9 @@ scenario("the editor sees the agent's chip and cancels it", async ({ agent, edit
   assert.equal(chip.label, "Building the site");
   await editor.connection.sendRequest("task/cancel", { taskId: chip.taskId });
 
-  const { answer, mail } = await running;
+  const { text, answer, mail } = await running;
   assert.equal(answer.success, false);
-  assert.match(answer.note ?? "", /The user cancelled it/);
+  assert.match(text, /^stopped.*\nThe user cancelled it/);
   assert.equal(mail, undefined);
 });
 

@@ -11,7 +11,7 @@ type Step = (history: Message[], tools: Tool[]) => Awaited<ReturnType<Model>>;
 const say = (text: string) => ({ text, calls: [] });
 const use = (name: string, args: object) => ({ text: "", calls: [{ id: "call", name, arguments: args }] });
 const lastText = (history: Message[]) => history.at(-1)?.text ?? "";
-const lastResult = (history: Message[]) => JSON.parse(lastText(history)) as Record<string, unknown>;
+const lastProcess = (history: Message[]) => /process_id (\w+)/.exec(lastText(history))?.[1];
 const gate = "until [ -e go ]; do sleep 0.02; done";
 
 /** Starts a server, and an agent whose model takes exactly the steps of the script. */
@@ -56,27 +56,27 @@ await test("the model corrects its mistakes, answers a question and stops a serv
       return use("execute", { cmd: "ls" });
     },
     (history) => {
-      assert.match(String(lastResult(history).error), /command is missing/);
+      assert.match(lastText(history), /^error: command is missing/);
       const args = { command: "echo up; sleep 600", run_in_background: true, ready_pattern: "up" };
       return use("execute", { ...args, model_intent: "Serving" });
     },
     (history) => {
-      server = lastResult(history).background_process_id;
+      server = lastProcess(history);
       return use("execute", { command: "read -p 'Sure? ' a; echo got $a", timeout: "1m" });
     },
     (history) => {
-      assert.deepEqual(lastResult(history).waiting_for_input, { text: "Sure?", secret: false });
-      asking = lastResult(history).background_process_id;
+      assert.match(lastText(history), /^waiting for input[^]*\n\nSure\?/);
+      asking = lastProcess(history);
       return use("process_input", { process_id: asking, text: "y\n" });
     },
     () => use("process_output", { process_id: asking, wait_timeout: "1m" }),
     (history) => {
-      assert.equal(lastResult(history).exit_code, 0);
+      assert.match(lastText(history), /^exit 0/);
       assert.ok(history.some((message) => message.text.includes("got y")));
       return use("process_signal", { process_id: server, signal: "terminate" });
     },
     (history) => {
-      assert.equal(lastResult(history).running, false);
+      assert.match(lastText(history), /^stopped/);
       return say("Done.");
     },
   ]);

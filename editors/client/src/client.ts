@@ -5,7 +5,8 @@ import { ChipStore, type Chips } from "./chips.js";
 import { Connection, DisconnectedError, type ServerOptions } from "./connection.js";
 import { Prompts } from "./prompts.js";
 import { errorCodes } from "./protocol.js";
-import type { Capabilities, ChatList, Notifications, Prepared, PrepareParams, Requests } from "./protocol.js";
+import type { CallParams, CallResult, Capabilities, ChatList, Notifications } from "./protocol.js";
+import type { Prepared, PrepareParams, Requests } from "./protocol.js";
 
 /** Whether there is a server. `failed` lasts until `restart`. */
 export type State =
@@ -78,6 +79,16 @@ export class Client {
    */
   sendPrompt<T>(params: PrepareParams, send: (context: string, prepared: Prepared) => PromiseLike<T> | T): Promise<T> {
     return this.prompts.send(params, send);
+  }
+
+  /**
+   * Calls a tool for a caller that drops the answer to a call it has cancelled. If `signal` is aborted by the time of the
+   * reply, this rejects, and all that the reply held stays pending on the server.
+   */
+  async callTool(params: CallParams, signal?: AbortSignal): Promise<CallResult> {
+    const result = await this.request("tools/call", { ...params, lease: true }, signal);
+    await this.prompts.deliver(params.chatId, result, () => signal?.throwIfAborted());
+    return result;
   }
 
   /** Carries out a press on a chip. One that comes too late, as when another window has answered, does nothing. */

@@ -1,5 +1,5 @@
 import { DisconnectedError } from "./connection.js";
-import type { CommitParams, Prepared, PrepareParams, ReleaseParams } from "./protocol.js";
+import type { CallResult, CommitParams, Prepared, PrepareParams, ReleaseParams } from "./protocol.js";
 
 interface Attachments {
   prepare(params: PrepareParams): Promise<Prepared>;
@@ -7,7 +7,7 @@ interface Attachments {
   release(params: ReleaseParams): Promise<unknown>;
 }
 
-/** Sends results with prompts. The server's lease keeps each from every other send, in any window. */
+/** Sends results with prompts and tools' replies. The server's lease keeps each from every other send, in any window. */
 export class Prompts {
   /** The commits of prompts that are out, until the server confirms them. */
   private readonly owed = new Set<CommitParams>();
@@ -16,10 +16,19 @@ export class Prompts {
 
   async send<T>(params: PrepareParams, send: (context: string, prepared: Prepared) => PromiseLike<T> | T): Promise<T> {
     const prepared = await this.server.prepare({ ...params, lease: true });
-    const { text, notices, taskIds, leaseId } = prepared;
+    const context = [prepared.text, ...prepared.notices].filter(Boolean).join("\n\n");
+    return this.deliver(params.chatId, prepared, () => send(context, prepared));
+  }
+
+  /** Commits what a lease holds if `send` succeeds, and otherwise releases it. */
+  async deliver<T>(
+    chatId: string,
+    { taskIds, leaseId }: Pick<CallResult, "taskIds" | "leaseId">,
+    send: () => PromiseLike<T> | T,
+  ): Promise<T> {
     try {
-      const result = await send([text, ...notices].filter(Boolean).join("\n\n"), prepared);
-      await this.commit({ chatId: params.chatId, taskIds, leaseId });
+      const result = await send();
+      await this.commit({ chatId, taskIds, leaseId });
       return result;
     } catch (error) {
       // A release fails only with the connection, whose leases end with it.

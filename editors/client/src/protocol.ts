@@ -219,13 +219,22 @@ export interface CallParams {
   chatTitle?: string;
   approvalWaitMs?: number;
   resume?: boolean;
+  maxBytes?: number;
+  maxWaitMs?: number;
+  lease?: boolean;
+  attach?: boolean;
+  attachWithinMs?: number;
 }
 
 export interface CallResult {
   text: string;
+  data: object;
   isError: boolean;
   row: Row;
   task?: Task;
+  attached?: string;
+  leaseId?: string;
+  taskIds?: string[];
 }
 
 export interface Chat {
@@ -260,6 +269,7 @@ export interface Options {
   wake?: boolean;
   carryOver?: boolean;
   resultsWith?: "message" | "toolResult" | "either";
+  maxWaitMs?: number;
   progress?: boolean;
   guard?: boolean;
   diagnostics?: boolean;

@@ -71,3 +71,20 @@ test("a crash between send and commit does not repeat the result", async (t) => 
   await awaitChips(client, (chips) => chips.length === 0);
   assert.equal(await nextContext(client), "");
 });
+
+test("the answer to a call that is cancelled too late stays pending, also for another window", async (t) => {
+  const [first, second] = await startSharing(t);
+  const abort = new AbortController();
+  const request = first.request.bind(first);
+  t.mock.method(first, "request", (...args: Parameters<typeof request>) =>
+    request(...args).finally(() => abort.abort()),
+  );
+  const next = async () => (await second.callTool({ chatId, name: "process_list", attach: true })).attached ?? "";
+
+  const call = { chatId, name: "execute", arguments: { command: "echo $((6 * 7))nd" } };
+  await assert.rejects(first.callTool(call, abort.signal));
+  await first.close();
+
+  assert.match(await next(), /42nd/);
+  assert.equal(await next(), "");
+});

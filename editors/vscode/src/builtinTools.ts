@@ -3,7 +3,6 @@ import type { Client } from "chipd-client";
 import * as vscode from "vscode";
 import { textParts } from "./modelMessages.js";
 import { approvalWaitMs, builtinName } from "./toolCalls.js";
-import { ToolResults } from "./toolResults.js";
 import { t } from "./words.js";
 
 /** The stable API does not say which conversation calls a tool, so they all share this chat. */
@@ -15,23 +14,22 @@ interface Manifest {
 
 /** Registers the tools that packaging copied from the server into the manifest. */
 export function registerBuiltinTools(client: Client, extension: vscode.Extension<unknown>): vscode.Disposable[] {
-  const results = new ToolResults(client);
   return (extension.packageJSON as Manifest).contributes.languageModelTools.map((tool) => {
     const name = tool.name.slice(builtinName("").length);
     return vscode.lm.registerTool<object>(tool.name, {
-      invoke: ({ input }, token) => invoke(results, name, input, token),
+      invoke: ({ input }, token) => invoke(client, name, input, token),
     });
   });
 }
 
 /** An extension cannot attach to the built-in chat's prompts, so pending results ride on each tool result. */
-async function invoke(results: ToolResults, name: string, input: object, token: vscode.CancellationToken) {
+async function invoke(client: Client, name: string, input: object, token: vscode.CancellationToken) {
   const abort = new AbortController();
   const listener = token.onCancellationRequested(() => abort.abort(new vscode.CancellationError()));
   try {
-    const call = { chatId, chatTitle: t("Built-in chat"), name, arguments: input, approvalWaitMs };
-    const texts = await results.call(call, abort.signal);
-    return new vscode.LanguageModelToolResult(textParts(...texts));
+    const call = { chatId, chatTitle: t("Built-in chat"), name, arguments: input, approvalWaitMs, attach: true };
+    const { text, attached = "" } = await client.callTool(call, abort.signal);
+    return new vscode.LanguageModelToolResult(textParts(text, attached));
   } finally {
     listener.dispose();
   }

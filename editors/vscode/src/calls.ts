@@ -7,8 +7,6 @@ import { messageOf } from "./plainText.js";
 import { labelOf, noteOn } from "./rows.js";
 import { approvalWaitMs, outputOf, subjectOf } from "./toolCalls.js";
 
-const refusal = (error: string) => JSON.stringify({ success: false, error });
-
 /** Runs the model's tool calls and the person's `!` commands, and writes them into the transcript. */
 export class Calls {
   /** The tasks that this turn has started or waited for. */
@@ -38,7 +36,7 @@ export class Calls {
     } catch (error) {
       const refused = error instanceof ResponseError && !signal.aborted;
       this.conversation.update(entry.id, { stage: "abandoned", ...(refused && { output: error.message }) });
-      if (refused) return refusal(messageOf(error));
+      if (refused) return `error: ${messageOf(error)}`;
       throw error;
     }
   }
@@ -109,10 +107,10 @@ export function argumentsToRepeat({ command, cwd, intent }: Task): object {
   return { command, workdir: cwd, model_intent: intent, run_in_background: true };
 }
 
-function answered(entry: Call, { text, row, task }: CallResult): Call {
+function answered(entry: Call, { data, row, task }: CallResult): Call {
   const started = entry.awaitsOutput ? task : undefined;
   const awaitsOutput = started?.status === "working";
   const outcome = awaitsOutput ? undefined : started?.status;
-  const told = { row, output: outputOf(text), taskId: task?.id, cwd: task?.cwd };
+  const told = { row, output: outputOf(data), taskId: task?.id, cwd: task?.cwd };
   return { ...entry, stage: "answered", ...told, awaitsOutput, outcome, note: started && noteOn(started) };
 }

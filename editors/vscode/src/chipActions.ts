@@ -62,7 +62,7 @@ export class ChipActions {
       return;
     }
     const call = { chatId: task.chatId, name: "execute", arguments: argumentsToRepeat(task) };
-    const { isError, text } = await this.client.request("tools/call", call);
-    if (isError) throw new Error(outputOf(text));
+    const { isError, data } = await this.client.request("tools/call", call);
+    if (isError) throw new Error(outputOf(data));
   }
 }

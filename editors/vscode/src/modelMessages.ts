@@ -9,10 +9,8 @@ const instructions =
   "You are a coding assistant in VS Code and can run commands in the user's workspace with the tools given. " +
   "Your replies are shown as Markdown, without HTML or images.";
 
-const unanswered = JSON.stringify({
-  success: false,
-  error: "The turn ended before this call was answered. If it started a process, process_list shows it.",
-});
+const unanswered =
+  "error: The turn ended before this call was answered. If it started a process, process_list shows it.";
 
 /** A cautious guess. */
 const charsPerToken = 2.5;

@@ -15,9 +15,9 @@ export function subjectOf(name: string, input: object): string {
   return name === "process_input" ? shown(text) + (eof ? "<end of file>" : "") : name;
 }
 
-/** The part of a tool's result that is worth showing to the person. */
-export function outputOf(result: string): string {
-  const { output, error, message } = JSON.parse(result) as Record<string, string | undefined>;
+/** The part of a tool's `data` that is worth showing to the person. */
+export function outputOf(data: object): string {
+  const { output, error, message } = data as Record<string, string | undefined>;
   return [output, error, message].filter(Boolean).join("\n");
 }
 

@@ -7,12 +7,11 @@ import (
 
 	"github.com/chipd/chipd/internal/policy"
 	"github.com/chipd/chipd/internal/rpc"
-	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/tasks"
 )
 
 // typeOrAsk types into a task, unless that could do more than the default sandbox allows.
-func (c call) typeOrAsk(task *tasks.Task, in tasks.Input, asWritten string) error {
+func (c *call) typeOrAsk(task *tasks.Task, in tasks.Input, asWritten string) error {
 	sandboxed, grants := task.Confinement()
 	if !c.Guard || sandboxed && len(grants) == 0 {
 		return task.Input(in)
@@ -28,7 +27,7 @@ func (c call) typeOrAsk(task *tasks.Task, in tasks.Input, asWritten string) erro
 }
 
 // signalOrAsk signals a task, unless that is the person's own.
-func (c call) signalOrAsk(task *tasks.Task, signal tasks.Signal) error {
+func (c *call) signalOrAsk(task *tasks.Task, signal tasks.Signal) error {
 	if !c.Guard || task.ByModel() {
 		return task.Signal(signal, true)
 	}
@@ -37,28 +36,21 @@ func (c call) signalOrAsk(task *tasks.Task, signal tasks.Signal) error {
 
 // afterAnswer puts a wait for the answer to the task's question before the
 // reply's own, if the client asked for one. Without an answer, that is the only wait.
-func (c call) afterAnswer(task *tasks.Task, later *rpc.Later) *rpc.Later {
+func (c *call) afterAnswer(task *tasks.Task, later *rpc.Later) *rpc.Later {
 	if c.ApprovalWaitMs == nil {
 		return later
 	}
-	return afterAnswerWithin(time.Duration(min(*c.ApprovalWaitMs, longestWait.Milliseconds()))*time.Millisecond, task, later)
+	return c.afterAnswerAlways(task, later)
 }
 
-// afterAnswerAlways is afterAnswer for a reply whose own wait is too short for a person.
-func (c call) afterAnswerAlways(task *tasks.Task, later *rpc.Later) *rpc.Later {
-	if c.ApprovalWaitMs == nil {
-		return afterAnswerWithin(reply.DefaultWait, task, later)
-	}
-	return c.afterAnswer(task, later)
-}
-
-func afterAnswerWithin(limit time.Duration, task *tasks.Task, later *rpc.Later) *rpc.Later {
+// afterAnswerAlways is afterAnswer for a reply whose own wait does not suit a person's answer.
+func (c *call) afterAnswerAlways(task *tasks.Task, later *rpc.Later) *rpc.Later {
 	if task.Snapshot().Approval == nil {
 		return later
 	}
 	own := later.Wait
 	later.Wait = func(ctx context.Context) error {
-		waiting, stop := context.WithTimeout(ctx, limit)
+		waiting, stop := context.WithTimeout(ctx, c.limits.ApprovalWait)
 		defer stop()
 		if !task.AwaitAnswer(waiting) && task.Snapshot().Approval != nil || own == nil {
 			return ctx.Err()
@@ -70,17 +62,23 @@ func afterAnswerWithin(limit time.Duration, task *tasks.Task, later *rpc.Later) 
 
 // awaitingApproval is the whole result for a task with an open question. It
 // tells nothing that a later result would then leave out.
-func (c call) awaitingApproval(s tasks.Snapshot) result {
+func (c *call) awaitingApproval(s tasks.Snapshot) result {
+	res := result{
+		Status: statusWaitingForApproval, Command: shorten(s.Command, echoedCommand), Running: true, ProcessID: s.ID,
+		WallDurationMs: s.Elapsed(time.Now()).Milliseconds(), state: stateOf(s), notes: []string{c.aboutApproval(s)},
+	}
+	c.addPlace(&res, s.Dir, false)
+	return res
+}
+
+func (c *call) aboutApproval(s tasks.Snapshot) string {
 	what := "It has not started"
 	if s.PID != 0 {
 		what = whatIsHeld(s.Approval) + " is held back"
 	}
-	return result{
-		Status: statusWaitingForApproval, Command: shorten(s.Command, echoedCommand), Running: true, ProcessID: s.ID,
-		WallDurationMs: s.Elapsed(time.Now()).Milliseconds(),
-		Note: what + " until the user approves: " + strings.TrimSuffix(c.Mask(s.Approval.Reason), ".") + ". " +
-			"They can answer on its chip, or with `chipd approve " + s.ID + "` in a terminal of their own. Do not repeat it; process_output waits for the answer.",
-	}
+	return what + " until the user approves: " + strings.TrimSuffix(c.Mask(s.Approval.Reason), ".") + ". " +
+		"They can answer on its chip, or with `chipd approve " + s.ID + "` in a terminal of their own. " +
+		"Do not repeat it; process_output waits for the answer."
 }
 
 func whatIsHeld(a *tasks.Approval) string {
@@ -99,7 +97,7 @@ func whyNotSent(d *tasks.Dropped) string {
 }
 
 // newlyDropped is whyNotSent if the model has not been told of it, and otherwise "".
-func (c call) newlyDropped(s tasks.Snapshot) string {
+func (c *call) newlyDropped(s tasks.Snapshot) string {
 	if s.Dropped == nil || c.once(s.Dropped.ID) == "" {
 		return ""
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/server/internal/reply"
 )
@@ -120,7 +121,10 @@ func decode[A any](b Box, raw json.RawMessage) (args A, remark string, err error
 	if err := rpc.Decode(raw, &args); err != nil {
 		return args, "", fmt.Errorf("%w. %s", err, usage)
 	}
-	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return slices.Contains(names, name) })
+	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool {
+		addsArgument := func(known agents.Agent) bool { return slices.Contains(known.OwnArguments, name) }
+		return slices.Contains(names, name) || slices.ContainsFunc(agents.All, addsArgument)
+	})
 	for _, name := range unknown {
 		if meant := lookalikes[strings.ToLower(strings.ReplaceAll(name, "_", ""))]; slices.Contains(names, meant) {
 			return args, "", fmt.Errorf("there is no argument %q; use %s. %s", name, meant, usage)

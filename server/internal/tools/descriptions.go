@@ -2,7 +2,9 @@ package tools
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"time"
 )
 
 // The descriptions and schemas are sent with every request to the model, so a
@@ -17,18 +19,22 @@ func describeExecute(b Box) string {
 	if b.Wake {
 		turn = "Set wake_on_exit to get a new turn for it."
 	}
+	longest := ""
+	if b.MaxWait < longestWait {
+		longest = " No call waits over " + brief(b.MaxWait) + "; process_output waits again."
+	}
 	editor := ""
 	if b.OpensNoEditor() {
 		editor = " " + noEditor
 	}
-	return fmt.Sprintf(`Run a command in a terminal on the user's machine, with %s. Gives its status, exit code and output as a person would have seen it. %s
+	return fmt.Sprintf(`Run a command in a terminal on the user's machine, with %s. Gives a line with its state, any notes, an empty line, and then only its output, as a person would have seen it. %s
 
-The call waits until the command exits, asks a question (answer with process_input), or has finished a run in watch mode; or until timeout, which never kills it. Set run_in_background for dev servers and long jobs, not & or nohup.
+The call waits until the command exits, asks a question (answer with process_input), or has finished a run in watch mode; or until timeout, which never kills it.%s Set run_in_background for dev servers and long jobs, not & or nohup.
 
 You need not poll or sleep: when a process that you left running finishes, its result comes %s. %s
 
 Long output is cut to its start, failures and end, and process_output searches the rest, so do not pipe through head or tail. Secrets show as [redacted]; never write that into a file.%s%s`,
-		b.Shell(), carrying, b.resultsCome(), turn, editor, b.aboutGuard())
+		b.Shell(), carrying, longest, b.resultsCome(), turn, editor, b.aboutGuard())
 }
 
 func (b Box) aboutGuard() string {
@@ -43,6 +49,16 @@ func (b Box) aboutGuard() string {
 }
 
 const noEditor = "Git opens no editor: rebase -i and commit take their text unchanged, unless you set GIT_SEQUENCE_EDITOR or GIT_EDITOR to a sed command or to vi."
+
+// withWaits replaces each {DURATION} with how long this client would really wait.
+func (b Box) withWaits(text string) string {
+	return waitInText.ReplaceAllStringFunc(text, func(placeholder string) string {
+		wait, _ := time.ParseDuration(strings.Trim(placeholder, "{}")) // the pattern matches only durations
+		return brief(min(wait, b.MaxWait))
+	})
+}
+
+var waitInText = regexp.MustCompile(`\{\d+(\.\d+)?[sm]\}`)
 
 // resultsCome says when the model gets a result that it did not wait for.
 func (b Box) resultsCome() string {
@@ -73,18 +89,18 @@ type executeArgs struct {
 	Command         string   `json:"command" jsonschema:"The command line, or a script."`
 	ModelIntent     string   `json:"model_intent,omitzero" max:"65536" jsonschema:"For the user: a short present-participle phrase such as \"Running the tests\". Repeat neither the command nor the word \"background\"."`
 	Workdir         string   `json:"workdir,omitzero" max:"4096" jsonschema:"The directory for this command only; ~ and variables are not expanded."`
-	Timeout         duration `json:"timeout,omitzero" jsonschema:"How long to wait, such as \"5m\" for a build. Default: 10s; in the background none, unless there is a ready_pattern."`
+	Timeout         duration `json:"timeout,omitzero" jsonschema:"How long to wait. Default: {2m}; in the background none, or {10s} with ready_pattern."`
 	RunInBackground bool     `json:"run_in_background,omitzero" jsonschema:"Leave it running and return at once."`
 	ReadyPattern    string   `json:"ready_pattern,omitzero" jsonschema:"RE2. Wait until a line matches, such as \"Listening on\"."`
 	Terminal        *bool    `json:"terminal,omitzero" jsonschema:"false gives it pipes and no input, for lines exactly as written."`
-	MaxBytes        budget   `json:"max_bytes,omitzero" jsonschema:"The most output. Default: 16384."`
+	MaxBytes        budget   `json:"max_bytes,omitzero" jsonschema:"The most output. Default: 16384, if the client takes that."`
 	Needs           needs    `json:"needs,omitzero" jsonschema:"Beyond the sandbox: \"network\", \"write:PATH\" or, as a last resort, \"unsandboxed\"."`
 	WakeOnExit      bool     `json:"wake_on_exit,omitzero" jsonschema:"Get a new turn as soon as it finishes."`
 }
 
 type outputArgs struct {
-	ProcessID   string   `json:"process_id" jsonschema:"The background_process_id."`
-	WaitTimeout duration `json:"wait_timeout,omitzero" jsonschema:"Such as \"5m\"; \"0s\" for a snapshot. Default: 10s."`
+	ProcessID   string   `json:"process_id" jsonschema:"From an earlier result."`
+	WaitTimeout duration `json:"wait_timeout,omitzero" jsonschema:"Such as \"{5m}\"; \"0s\" for a snapshot. Default: {10s}."`
 	ModelIntent string   `json:"model_intent,omitzero" max:"65536" jsonschema:"As for execute, such as \"Waiting for the build\"."`
 	Until       string   `json:"until,omitzero" jsonschema:"RE2. Stop waiting when an unread line matches."`
 	FromLine    int      `json:"from_line,omitzero" jsonschema:"Read the log from this line on, counting from 1."`
@@ -93,15 +109,15 @@ type outputArgs struct {
 }
 
 type signalArgs struct {
-	ProcessID string `json:"process_id" jsonschema:"The background_process_id."`
+	ProcessID string `json:"process_id" jsonschema:"From an earlier result."`
 	Signal    string `json:"signal" enum:"interrupt,terminate,kill" jsonschema:"interrupt is Ctrl-C. The others reach all that it started."`
 }
 
 type inputArgs struct {
-	ProcessID   string   `json:"process_id" jsonschema:"The background_process_id."`
+	ProcessID   string   `json:"process_id" jsonschema:"From an earlier result."`
 	Text        string   `json:"text,omitzero" jsonschema:"What to type, exactly."`
 	EOF         bool     `json:"eof,omitzero" jsonschema:"Send Ctrl-D after it."`
-	WaitTimeout duration `json:"wait_timeout,omitzero" jsonschema:"As for process_output. Default: 1.5s, or 10s with until."`
+	WaitTimeout duration `json:"wait_timeout,omitzero" jsonschema:"As for process_output. Default: {1.5s}, or {10s} with until."`
 	Until       string   `json:"until,omitzero" jsonschema:"As for process_output."`
 	MaxBytes    budget   `json:"max_bytes,omitzero" jsonschema:"As for execute."`
 }

@@ -3,6 +3,7 @@ package tools
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,7 +13,10 @@ import (
 	"github.com/chipd/chipd/tasks"
 )
 
-func (c call) execute(args executeArgs) (any, error) {
+// foregroundWait is long, since a prompt, readiness and watching end a wait anyway.
+const foregroundWait = 2 * time.Minute
+
+func (c *call) execute(args executeArgs) (*rpc.Later, error) {
 	if strings.TrimSpace(args.Command) == "" {
 		return nil, errors.New("command is blank")
 	}
@@ -21,43 +25,66 @@ func (c call) execute(args executeArgs) (any, error) {
 	}
 	reading, err := c.start(args)
 	if err != nil {
-		command := c.Mask(args.Command)
-		failure := result{Command: shorten(command, echoedCommand), Cwd: c.newDir(), Error: c.Mask(err.Error()), Note: c.remark}
-		return wire.CallResult{Text: string(rpc.Marshal(failure)), IsError: true, Row: wire.Row(c.Language.LaunchFailedRow(command))}, nil
+		return atOnce(c.launchFailure(c.Mask(args.Command), err)), nil
 	}
 	reading.ForModel()
+	c.reading = reading
 
-	chosen := reading.Task().Snapshot().Backgrounded
-	wait := reply.DefaultWait
-	if chosen && args.ReadyPattern == "" {
+	chosen, awaitsPattern := reading.Task().Snapshot().Backgrounded, args.ReadyPattern != ""
+	wait := foregroundWait
+	switch {
+	case chosen && awaitsPattern:
+		wait = reply.DefaultWait
+	case chosen:
 		wait = 0
 	}
-	awaitsPattern := args.ReadyPattern != ""
-	later := reply.Start(reading, args.Timeout.or(wait), args.MaxBytes.bytes(), func(r tasks.Report) any {
-		s, res := r.Task, c.resultOf(r)
-		if s.Approval != nil {
-			return c.answer(res, s, c.Language.StartRow(s, time.Now()))
-		}
-		if res.Running {
-			res.Backgrounded = s.Backgrounded
-			res.Success = res.Success && (s.Backgrounded || awaitsPattern && res.Status == statusReady)
-			res.Note = whyStillRunning(res, chosen, awaitsPattern, s.Phase == tasks.Stopping)
-		}
-		if interactiveRebase.MatchString(args.Command) && !strings.Contains(args.Command, "EDITOR") && c.OpensNoEditor() {
-			res.addNote(c.once(noEditor))
-		}
-		return c.answer(res, s, c.Language.StartRow(s, time.Now()))
+	later := reply.Start(reading, args.Timeout.or(wait), c.outputBytes(args.MaxBytes), func(r tasks.Report) any {
+		return c.answer(c.fitted(r, func(r tasks.Report) result {
+			return c.started(r, args, chosen)
+		}), r.Task, c.Language.StartRow(r.Task, time.Now()))
 	})
+	if !chosen && !args.Timeout.given && !c.Resume { // so that the model can soon tell the user of a question
+		return c.afterAnswerAlways(reading.Task(), later), nil
+	}
 	return c.afterAnswer(reading.Task(), later), nil
 }
 
-func (c call) start(args executeArgs) (*tasks.Reading, error) {
+// started words a report as the result of execute. chosen says that the model chose the background.
+func (c *call) started(r tasks.Report, args executeArgs, chosen bool) result {
+	s, res, awaitsPattern := r.Task, c.resultOf(r), args.ReadyPattern != ""
+	if s.Approval != nil {
+		return res
+	}
+	c.addPlace(&res, s.Dir, args.Workdir == "")
+	if res.Running {
+		res.Backgrounded = s.Backgrounded
+		res.Success = res.Success && (s.Backgrounded || awaitsPattern && res.Status == statusReady)
+		res.notes = slices.Insert(res.notes, 0, whyStillRunning(res, chosen, awaitsPattern, s.Phase == tasks.Stopping)...)
+	}
+	if interactiveRebase.MatchString(args.Command) && !strings.Contains(args.Command, "EDITOR") && c.OpensNoEditor() {
+		res.addNote(c.once(noEditor))
+	}
+	return res
+}
+
+func (c *call) launchFailure(command string, err error) wire.CallResult {
+	res := result{Command: shorten(command, echoedCommand), Error: c.Mask(err.Error())}
+	c.addPlace(&res, "", errors.Is(err, tasks.ErrLaunch)) // its directory may be gone
+	failure := c.encode(res, c.Language.LaunchFailedRow(command))
+	failure.IsError = true
+	return failure
+}
+
+func (c *call) start(args executeArgs) (*tasks.Reading, error) {
 	if c.Resume {
 		task, err := c.find(*c.TaskID)
 		if err != nil {
 			return nil, err
 		}
 		return task.ResumeStart(args.ReadyPattern != "")
+	}
+	if c.writesMaskBack(args.Command) {
+		return nil, errMaskWrittenBack
 	}
 	params := wire.StartParams{
 		ChatID: c.ChatID, TaskID: c.TaskID, Command: args.Command, Intent: args.ModelIntent, Cwd: args.Workdir,
@@ -71,19 +98,19 @@ func (c call) start(args executeArgs) (*tasks.Reading, error) {
 
 var interactiveRebase = regexp.MustCompile(`\bgit\b[^\n;&|]*\brebase\b[^\n;&|]*\s(-i|--interactive)\b`)
 
-// whyStillRunning returns the result's note, after why the wait has ended if the status does not say.
-func whyStillRunning(res result, chosen, awaitsPattern, stopping bool) string {
-	var why string
+// whyStillRunning says why the wait has ended, if the status does not.
+func whyStillRunning(res result, chosen, awaitsPattern, stopping bool) []string {
 	switch {
 	case res.Backgrounded && !chosen:
-		why = movedByUser
+		return []string{movedByUser}
 	case res.Status == statusReady && !chosen && !awaitsPattern:
-		return "It listens on a port and still runs, so there is no result yet. If it is meant to end, process_output waits for that."
+		return []string{"It listens on a port and still runs, so there is no result yet. " +
+			"If it is meant to end, process_output waits for that."}
 	case res.Status != statusRunning || stopping:
 	case awaitsPattern:
-		why = "The wait ran out before a line matched ready_pattern; the command was not stopped."
+		return []string{"The wait ran out before a line matched ready_pattern; the command was not stopped."}
 	case !chosen:
-		why = "The wait ran out; the command was not stopped."
+		return []string{"The wait ran out; the command was not stopped."}
 	}
-	return strings.TrimSpace(why + " " + res.Note)
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/tasks"
 )
@@ -16,7 +17,7 @@ const inputPatience = 1500 * time.Millisecond
 // "\n", and a menu that reads keys knows no other Enter.
 var enterKey = strings.NewReplacer("\r\n", "\r", "\n", "\r")
 
-func (c call) input(args inputArgs) (any, error) {
+func (c *call) input(args inputArgs) (*rpc.Later, error) {
 	if args.Text == "" && !args.EOF {
 		return nil, errors.New(`give text, eof or both; to press Enter, the text is "\n"`)
 	}
@@ -43,14 +44,17 @@ func (c call) input(args inputArgs) (any, error) {
 	if until != nil {
 		wait = reply.DefaultWait
 	}
-	later := reply.Reading(reading, args.WaitTimeout.or(wait), args.MaxBytes.bytes(), func(r tasks.Report) any {
-		res := c.resultOf(r)
-		typed := r.Task.Approval == nil && r.Task.Dropped == nil
-		res.Success = typed && (res.Success || res.Running)
-		if typed && res.Running && !args.EOF && strings.TrimRight(args.Text, "\r\n") == args.Text {
-			res.addNote(c.once("The text did not end in a newline, so Enter was not pressed."))
-		}
-		return c.answer(res, r.Task, c.Language.InputRow(r.Task))
+	c.reading = reading
+	later := reply.Reading(reading, args.WaitTimeout.or(wait), c.outputBytes(args.MaxBytes), func(r tasks.Report) any {
+		return c.answer(c.fitted(r, func(r tasks.Report) result {
+			res := c.resultOf(r)
+			typed := r.Task.Approval == nil && r.Task.Dropped == nil
+			res.Success = typed && (res.Success || res.Running)
+			if typed && res.Running && !args.EOF && strings.TrimRight(args.Text, "\r\n") == args.Text {
+				res.addNote(c.once("The text did not end in a newline, so Enter was not pressed."))
+			}
+			return res
+		}), r.Task, c.Language.InputRow(r.Task))
 	})
 	report := later.Result
 	later.Result = func() any {
@@ -66,12 +70,15 @@ func (c call) input(args inputArgs) (any, error) {
 }
 
 // send types the text, or has it held for approval.
-func (c call) send(task *tasks.Task, args inputArgs) error {
+func (c *call) send(task *tasks.Task, args inputArgs) error {
 	if c.Resume {
 		return nil
 	}
 	if task.WantsSecret() {
 		return errors.New("the process is asking for a secret, which only the user may type; tell them so, and do not ask for it")
+	}
+	if strings.Contains(args.Text, mask) && c.hasShownMask() {
+		return errMaskWrittenBack
 	}
 	err := c.typeOrAsk(task, tasks.Input{Text: enterKey.Replace(args.Text), EOF: args.EOF, Paste: true}, args.Text)
 	if s := task.Snapshot(); err != nil && s.Outcome != nil {

@@ -1,6 +1,9 @@
 package tools
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // maxRemembered is how many things a Memory holds before it starts afresh.
 const maxRemembered = 4096
@@ -9,22 +12,30 @@ const maxRemembered = 4096
 // repeat it. The zero value is ready, and it is safe for concurrent use.
 type Memory struct {
 	mu   sync.Mutex
-	told map[subject]string
+	told map[subject]bool
 }
 
 type subject struct{ chatID, topic string }
 
-// swap notes what a chat has been told on a topic, and returns what that was before.
-func (m *Memory) swap(chatID, topic, told string) (before string) {
+// tell reports whether the topic is new to the chat, and from then on it is not.
+func (m *Memory) tell(chatID, topic string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.told == nil || len(m.told) >= maxRemembered {
-		m.told = map[subject]string{}
+		m.told = map[subject]bool{}
 	}
-	key := subject{chatID, topic}
-	before = m.told[key]
-	m.told[key] = told
-	return before
+	before := m.told[subject{chatID, topic}]
+	m.told[subject{chatID, topic}] = true
+	return !before
+}
+
+// untell is for the topics of a reply that did not reach the model.
+func (m *Memory) untell(chatID string, topics []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, topic := range topics {
+		delete(m.told, subject{chatID, topic})
+	}
 }
 
 // Forget is for a chat that has been closed.
@@ -38,26 +49,14 @@ func (m *Memory) Forget(chatID string) {
 	}
 }
 
-// once returns a piece of advice the first time that the chat needs it, and then "".
-func (c call) once(advice string) string {
-	if c.Memory.swap(c.ChatID, advice, advice) == advice {
-		return ""
+// once returns a piece of advice in the first call of the chat that needs it,
+// however often that asks, and "" in later ones.
+func (c *call) once(advice string) string {
+	if c.Memory.tell(c.ChatID, advice) {
+		c.told = append(c.told, advice)
 	}
-	return advice
-}
-
-// newDir returns the chat's directory if that is not the one that the model knows of.
-func (c call) newDir() string {
-	if !c.CarryOver {
-		return ""
+	if slices.Contains(c.told, advice) {
+		return advice
 	}
-	dir := c.Manager.Carried(c.ChatID).Dir
-	if dir == "" {
-		dir = c.Workspace
-	}
-	before := c.Memory.swap(c.ChatID, "cwd", dir)
-	if dir == before || before == "" && dir == c.Workspace {
-		return ""
-	}
-	return dir
+	return ""
 }

@@ -1,19 +1,19 @@
 package tools
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/chipd/chipd/chips"
-	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/tasks"
 )
 
-// result is what the model gets from execute, process_output and process_input.
+// result is the data of execute, process_output and process_input, from which their text is made.
 type result struct {
 	Success         bool           `json:"success"`
 	Status          string         `json:"status,omitzero"`
@@ -26,11 +26,17 @@ type result struct {
 	ProcessID       string         `json:"background_process_id,omitzero"`
 	WaitingForInput *question      `json:"waiting_for_input,omitzero"`
 	URL             string         `json:"url,omitzero"`
+	Workdir         string         `json:"workdir,omitzero"`
 	Cwd             string         `json:"cwd,omitzero"`
 	Blocked         []wire.Blocked `json:"blocked,omitempty"`
 	Truncated       *truncated     `json:"truncated,omitzero"`
 	Note            string         `json:"note,omitzero"`
 	Error           string         `json:"error,omitzero"`
+
+	state   string   // the text's first line
+	place   string   // the text's line on directories
+	newline bool     // one followed the output
+	notes   []string // Note, sentence by sentence
 }
 
 type question struct {
@@ -93,15 +99,22 @@ func shorten(command string, limit int) string {
 }
 
 // resultOf words a report as a check on the process.
-func (c call) resultOf(r tasks.Report) result {
+func (c *call) resultOf(r tasks.Report) result {
 	s := r.Task
 	if s.Approval != nil && r.Output == "" {
 		return c.awaitingApproval(s)
 	}
 	res := result{
-		Status: statusOf(s), Output: r.Output, Command: shorten(s.Command, echoedCommand), Cwd: c.newDir(),
+		state: stateOf(s), newline: r.Newline, Status: statusOf(s), Output: r.Output, Command: shorten(s.Command, echoedCommand),
 		WallDurationMs: s.Elapsed(time.Now()).Milliseconds(), ExitCode: reply.Task(s).ExitCode,
 	}
+	c.addPlace(&res, s.Dir, false)
+	if r.Cut {
+		retained := min(int64(len(r.Output)), r.TotalBytes)
+		res.Truncated, res.ProcessID = &truncated{r.TotalBytes, retained, r.TotalBytes - retained, "digest"}, s.ID
+		res.addNote(fmt.Sprintf("Cut from %d bytes; process_output with pattern or from_line gives the rest.", r.TotalBytes))
+	}
+	res.addNote(chips.Differences(r.Differences)...)
 	if s.Outcome == nil {
 		res.Success, res.Running, res.ProcessID, res.URL = s.Prompt == nil && s.Approval == nil, true, s.ID, s.URL
 		res.addNote(c.newlyDropped(s), c.whatNext(s))
@@ -114,24 +127,50 @@ func (c call) resultOf(r tasks.Report) result {
 	if s.Prompt != nil {
 		res.WaitingForInput = &question{s.Prompt.Text, s.Prompt.Secret}
 	}
-	if r.Cut {
-		retained := min(int64(len(r.Output)), r.TotalBytes)
-		res.Truncated, res.ProcessID = &truncated{r.TotalBytes, retained, r.TotalBytes - retained, "digest"}, s.ID
-		res.addNote(c.once("The output was cut; call process_output with pattern or from_line to see the rest."))
-	}
 	return res
 }
 
+// body is the output as the text has it.
+func (r *result) body() string {
+	if r.newline {
+		return r.Output + "\n"
+	}
+	return r.Output
+}
+
+// addNote adds the sentences that are not empty and not there yet.
 func (r *result) addNote(sentences ...string) {
-	all := append([]string{r.Note}, sentences...)
-	r.Note = strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
+	for _, sentence := range sentences {
+		if sentence != "" && !slices.Contains(r.notes, sentence) {
+			r.notes = append(r.notes, sentence)
+		}
+	}
+}
+
+// addPlace names where a command started and where the chat's next will, unless
+// that is the chat's first directory. mayMove says that the command could have gone back there.
+func (c *call) addPlace(res *result, started string, mayMove bool) {
+	if !c.CarryOver {
+		return
+	}
+	next := cmp.Or(c.Manager.Carried(c.ChatID).Dir, c.Workspace)
+	var parts []string
+	if started != "" && started != c.Workspace {
+		res.Workdir, parts = started, append(parts, "started in "+started)
+	}
+	if next != c.Workspace || mayMove && next != started {
+		res.Cwd, parts = next, append(parts, "next command starts in "+next)
+	}
+	if res.place = strings.Join(parts, "; "); started == next && len(parts) > 0 {
+		res.place = "in " + next
+	}
 }
 
 // whatNext advises on a working process. What the status already says is explained only once.
-func (c call) whatNext(s tasks.Snapshot) string {
+func (c *call) whatNext(s tasks.Snapshot) string {
 	switch {
 	case s.Approval != nil:
-		return c.awaitingApproval(s).Note
+		return c.aboutApproval(s)
 	case s.Prompt != nil && s.Prompt.Secret:
 		return "It is waiting for a password, which the user must type. Tell them so, and do not ask for it or poll."
 	case s.Prompt != nil:
@@ -176,13 +215,3 @@ func howItEnded(s tasks.Snapshot) (sentences []string) {
 }
 
 const movedByUser = "The user moved it to the background."
-
-// answer is the result of a call that was carried out.
-func (c call) answer(res result, s tasks.Snapshot, row chips.Row) wire.CallResult {
-	res.addNote(c.remark)
-	return answerWith(res, s, row)
-}
-
-func answerWith(forModel any, s tasks.Snapshot, row chips.Row) wire.CallResult {
-	return wire.CallResult{Text: string(rpc.Marshal(forModel)), Row: wire.Row(row), Task: new(reply.Task(s))}
-}

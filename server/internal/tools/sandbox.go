@@ -32,7 +32,7 @@ func (n *needs) UnmarshalJSON(data []byte) error {
 }
 
 // addSandbox adds what the task has met in its sandbox.
-func (c call) addSandbox(res *result, s tasks.Snapshot) {
+func (c *call) addSandbox(res *result, s tasks.Snapshot) {
 	var report sandbox.Report
 	if s.Outcome != nil {
 		report = s.Outcome.Sandbox

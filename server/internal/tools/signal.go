@@ -24,13 +24,13 @@ type signalResult struct {
 	Error   string `json:"error,omitzero"` // as in every refusal
 }
 
-func (c call) signal(args signalArgs) (any, error) {
+func (c *call) signal(args signalArgs) (*rpc.Later, error) {
 	task, err := c.find(args.ProcessID)
 	if err != nil {
 		return nil, err
 	}
 	if s := task.Snapshot(); s.Outcome != nil && !c.Resume {
-		return c.tooLate(s), nil
+		return atOnce(c.tooLate(s)), nil
 	}
 	// The reading marks an end that this call reports as heard, so that no notice repeats it.
 	reading, err := task.Read(tasks.Query{Consume: true})
@@ -43,10 +43,11 @@ func (c call) signal(args signalArgs) (any, error) {
 	if err != nil {
 		reading.Done(false)
 		if s := task.Snapshot(); s.Outcome != nil {
-			return c.tooLate(s), nil
+			return atOnce(c.tooLate(s)), nil
 		}
 		return nil, err
 	}
+	c.reading = reading
 	asked := c.Guard && !task.ByModel()
 	return c.afterAnswerAlways(task, &rpc.Later{
 		Wait: func(ctx context.Context) error {
@@ -63,20 +64,24 @@ func (c call) signal(args signalArgs) (any, error) {
 			res := signalResult{Success: true, Running: s.Outcome == nil, Message: effectOf(args.Signal, s)}
 			switch {
 			case asked && s.Approval != nil:
-				res.Success, res.Status, res.Message = false, statusWaitingForApproval, c.awaitingApproval(s).Note
+				res.Success, res.Status, res.Message = false, statusWaitingForApproval, c.aboutApproval(s)
 			case asked && s.Dropped != nil:
 				res.Success, res.Message = false, cmp.Or(c.newlyDropped(s), whyNotSent(s.Dropped))
 			}
-			return answerWith(res, s, c.Language.SignalRow(s))
+			return wire.CallResult{
+				Text: c.plain([]string{stateOf(s), res.Message}, ""), Data: rpc.Marshal(res),
+				Row: wire.Row(c.Language.SignalRow(s)), Task: new(reply.Task(s)),
+			}
 		},
 		Done: reading.Done,
 	}), nil
 }
 
 // tooLate refuses a signal for a task that has finished.
-func (c call) tooLate(s tasks.Snapshot) wire.CallResult {
-	refused := answerWith(signalResult{Message: "No signal was sent.", Error: errEnded(s).Error()}, s, c.Language.RefusedRow(c.Name))
-	refused.IsError = true
+func (c *call) tooLate(s tasks.Snapshot) wire.CallResult {
+	refused := c.refusal(errEnded(s))
+	refused.Data = rpc.Marshal(signalResult{Message: "No signal was sent.", Error: errEnded(s).Error()})
+	refused.Task = new(reply.Task(s))
 	return refused
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/chipd/chipd/chips"
 	"github.com/chipd/chipd/internal/rpc"
@@ -21,6 +22,7 @@ type Box struct {
 	Memory    *Memory
 	Language  chips.Language
 	Workspace string
+	Origin    int // the client, for its leases
 
 	// The client's options.
 	Wake        bool
@@ -28,6 +30,7 @@ type Box struct {
 	Guard       bool
 	Layers      []string // of the guard's sandbox
 	ResultsWith string
+	MaxWait     time.Duration
 
 	Shell         func() string // for the description; it may block
 	OpensNoEditor func() bool
@@ -45,8 +48,13 @@ type ModelParams struct {
 type call struct {
 	Box
 	wire.CallParams
-	ctx    context.Context // of the call's effect; its wait has another
-	remark string          // on the arguments, for the result's note
+	limits  Limits
+	begunAt time.Time
+	ctx     context.Context // of the call's effect; its wait has another
+
+	remark  string         // on the arguments, for the result's note
+	reading *tasks.Reading // nil unless its reply can deliver output or a result
+	told    []string       // what it is the first to tell; see once
 }
 
 type tool struct {
@@ -54,22 +62,22 @@ type tool struct {
 	hints    wire.Annotations
 	describe func(Box) string
 	schema   func(Box) []byte
-	run      func(call) (any, error) // an error is for the model
+	run      func(*call) (*rpc.Later, error) // an error is for the model
 }
 
 // A command, and so a line typed into one, can do anything. Reading output twice gives different text.
 var all = []tool{
-	define("execute", describeExecute, call.execute, wire.Annotations{Title: "Run a command", DestructiveHint: true, OpenWorldHint: true}),
-	define("process_output", always(describeOutput), call.output, wire.Annotations{Title: "Read a process's output", ReadOnlyHint: true}),
-	define("process_list", always(describeList), call.list, wire.Annotations{Title: "List processes", ReadOnlyHint: true, IdempotentHint: true}),
-	define("process_signal", always(describeSignal), call.signal, wire.Annotations{Title: "Stop a process", DestructiveHint: true}),
-	define("process_input", always(describeInput), call.input, wire.Annotations{Title: "Type into a process", DestructiveHint: true, OpenWorldHint: true}),
+	define("execute", describeExecute, (*call).execute, wire.Annotations{Title: "Run a command", DestructiveHint: true, OpenWorldHint: true}),
+	define("process_output", always(describeOutput), (*call).output, wire.Annotations{Title: "Read a process's output", ReadOnlyHint: true}),
+	define("process_list", always(describeList), (*call).list, wire.Annotations{Title: "List processes", ReadOnlyHint: true, IdempotentHint: true}),
+	define("process_signal", always(describeSignal), (*call).signal, wire.Annotations{Title: "Stop a process", DestructiveHint: true}),
+	define("process_input", always(describeInput), (*call).input, wire.Annotations{Title: "Type into a process", DestructiveHint: true, OpenWorldHint: true}),
 }
 
 func always(description string) func(Box) string { return func(Box) string { return description } }
 
-func define[A any](name string, describe func(Box) string, run func(call, A) (any, error), hints wire.Annotations) tool {
-	return tool{name, hints, describe, schemaOf[A], func(c call) (any, error) {
+func define[A any](name string, describe func(Box) string, run func(*call, A) (*rpc.Later, error), hints wire.Annotations) tool {
+	return tool{name, hints, describe, schemaOf[A], func(c *call) (*rpc.Later, error) {
 		args, remark, err := decode[A](c.Box, c.Arguments)
 		if err != nil {
 			return nil, err
@@ -83,14 +91,17 @@ func define[A any](name string, describe func(Box) string, run func(call, A) (an
 func (b Box) List() []wire.Tool {
 	list := make([]wire.Tool, len(all))
 	for i, t := range all {
-		list[i] = wire.Tool{Name: t.name, Description: t.describe(b), InputSchema: t.schema(b), Annotations: &t.hints}
+		list[i] = wire.Tool{
+			Name: t.name, Description: b.withWaits(t.describe(b)), InputSchema: []byte(b.withWaits(string(t.schema(b)))),
+			Annotations: &t.hints,
+		}
 	}
 	return list
 }
 
-// Call carries out a tool call, as an rpc.Handler does. Only an unknown tool is
-// an error; any other refusal is a result for the model.
-func (b Box) Call(ctx context.Context, p wire.CallParams) (any, error) {
+// Call carries out a tool call, as an rpc.Handler does. Only an unknown tool and
+// too many leases are errors; any other refusal is a result for the model.
+func (b Box) Call(ctx context.Context, p wire.CallParams, limits Limits) (any, error) {
 	i := slices.IndexFunc(all, func(t tool) bool { return t.name == p.Name })
 	if i < 0 {
 		names := make([]string, len(all))
@@ -99,23 +110,35 @@ func (b Box) Call(ctx context.Context, p wire.CallParams) (any, error) {
 		}
 		return nil, rpc.Invalid("name must be one of %s, not %.80q", strings.Join(names, ", "), p.Name)
 	}
-	c := call{Box: b, CallParams: p, ctx: ctx}
-	result, err := all[i].run(c)
-	if err != nil {
-		return c.refusal(err, b.Language.RefusedRow(p.Name)), nil
+	if p.Lease = p.Lease || p.Attach; p.Lease {
+		if err := b.Manager.AdmitLease(b.Origin); err != nil {
+			return nil, err
+		}
 	}
-	return result, nil
+	c := &call{Box: b, CallParams: p, limits: limits, begunAt: time.Now(), ctx: ctx}
+	later, err := all[i].run(c)
+	if err != nil {
+		c.reading, later = nil, atOnce(c.refusal(err))
+	}
+	return c.delivered(c.inTime(later)), nil
 }
 
-func (c call) refusal(err error, row chips.Row) wire.CallResult {
-	text := rpc.Marshal(struct {
+func atOnce(result wire.CallResult) *rpc.Later {
+	return &rpc.Later{Result: func() any { return result }}
+}
+
+func (c *call) refusal(err error) wire.CallResult {
+	data := struct {
 		Success bool   `json:"success"`
 		Error   string `json:"error"`
-	}{Error: c.Mask(err.Error())})
-	return wire.CallResult{Text: string(text), IsError: true, Row: wire.Row(row)}
+	}{Error: c.Mask(err.Error())}
+	return wire.CallResult{
+		Text: c.plain([]string{"error: " + data.Error}, ""), Data: rpc.Marshal(data), IsError: true,
+		Row: wire.Row(c.Language.RefusedRow(c.Name)),
+	}
 }
 
-func (c call) find(id string) (*tasks.Task, error) {
+func (c *call) find(id string) (*tasks.Task, error) {
 	task, err := c.Manager.FindIn(c.ChatID, id)
 	if err != nil {
 		return nil, fmt.Errorf("this chat has no process %.200q; process_list gives the ids that it has", id)

@@ -80,6 +80,9 @@ func (c Cursor) Lines() int { return c.lines }
 // AtStart reports whether the reader has had no line.
 func (c Cursor) AtStart() bool { return c.last() == 0 }
 
+// Before reports whether the reader has had fewer lines than the other.
+func (c Cursor) Before(other Cursor) bool { return c.last() < other.last() }
+
 // Has reports whether the reader has had the line, as it is now.
 func (c Cursor) Has(line Line) bool {
 	return line.Number <= c.lines || c.has(line.Number, []byte(line.Text))

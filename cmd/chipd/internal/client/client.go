@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -35,9 +34,8 @@ type Config struct {
 
 // Client is an initialized connection. It is safe for concurrent use.
 type Client struct {
-	conn      jsonrpc2.Conn
-	features  []string
-	soleLease sync.Mutex // held for each Lease, if the server has none
+	conn     jsonrpc2.Conn
+	features []string
 }
 
 // Open initializes the server at the other end of the stream, which it owns

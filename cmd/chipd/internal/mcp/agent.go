@@ -12,10 +12,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// crossingLimit is how long after a result a cancellation counts as having
-// crossed it, in which case the agent has thrown that result away.
-const crossingLimit = 2 * time.Second
-
 // lastCancelLimit is short, since a wait that ends meanwhile consumes a result for nobody.
 const lastCancelLimit = 250 * time.Millisecond
 
@@ -23,8 +19,7 @@ const lastCancelLimit = 250 * time.Millisecond
 const lastCommitLimit = 5 * time.Second
 
 // agent is the MCP connection. It follows tool calls on the wire, because the
-// SDK tells a handler neither whether its result was written nor of a
-// cancellation that comes after it has returned.
+// SDK tells a handler neither whether its result was written nor why a call was cancelled.
 type agent struct {
 	mcp.Connection
 	transport mcp.Transport
@@ -70,23 +65,19 @@ func (a *agent) Write(ctx context.Context, message jsonrpc.Message) error {
 	if c == nil {
 		return a.write(ctx, message)
 	}
-	defer time.AfterFunc(crossingLimit, func() { a.forget(response.ID, c) })
-	delivery := c.delivery.Load()
-	if delivery == nil && c.wanted.Err() != nil {
+	reply := c.reply.Swap(nil)
+	if c.wanted.Err() != nil {
+		reply.release()
 		return nil
-	}
-	if delivery == nil {
-		return a.write(ctx, message)
 	}
 	a.delivering.RLock()
 	defer a.delivering.RUnlock()
-	return delivery.deliver(ctx, c, func(others string) (err error) {
-		response.Result, err = withBlock(response.Result, others)
-		if err != nil {
-			return err
-		}
-		return a.write(ctx, response)
-	})
+	if err := a.write(ctx, message); err != nil {
+		reply.release()
+		return err
+	}
+	reply.commit()
+	return nil
 }
 
 func (a *agent) write(ctx context.Context, message jsonrpc.Message) error {
@@ -110,7 +101,7 @@ func (a *agent) begin(request *jsonrpc.Request) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	// The SDK refuses a second call with the id of one that is open.
-	if earlier, ok := a.byID[request.ID]; !ok || earlier.answered {
+	if a.byID[request.ID] == nil {
 		a.byID[request.ID], a.byMark[c.mark] = c, c
 	}
 }
@@ -124,26 +115,18 @@ func (a *agent) callOf(request *mcp.CallToolRequest) *call {
 	return newCall() // it took over an id just as that fell free
 }
 
-// finish returns the open call that a response answers, if any.
+// finish returns the open call that a response answers, if any. A cancellation no
+// longer finds it: some clients send one after every answer that they have taken.
 func (a *agent) finish(id jsonrpc.ID) *call {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	c, ok := a.byID[id]
-	if !ok || c.answered {
-		return nil
-	}
-	c.answered = true
-	c.end()
-	return c
-}
-
-func (a *agent) forget(id jsonrpc.ID, c *call) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	delete(a.byMark, c.mark)
-	if a.byID[id] == c {
+	if ok {
 		delete(a.byID, id)
+		delete(a.byMark, c.mark)
+		c.end()
 	}
+	return c
 }
 
 func (a *agent) cancel(raw json.RawMessage) {
@@ -183,18 +166,4 @@ func (a *agent) leave() {
 			}
 		}
 	}
-}
-
-// withBlock adds a text block to an encoded tool result, unless the text is empty.
-func withBlock(result json.RawMessage, text string) (json.RawMessage, error) {
-	if text == "" {
-		return result, nil
-	}
-	var fields map[string]any
-	if err := json.Unmarshal(result, &fields); err != nil {
-		return nil, err
-	}
-	content, _ := fields["content"].([]any)
-	fields["content"] = append(content, &mcp.TextContent{Text: text})
-	return json.Marshal(fields)
 }

@@ -17,7 +17,7 @@ var errTimedOut = errors.New("the client has timed the call out")
 // timeoutReason matches how the MCP libraries word that.
 var timeoutReason = regexp.MustCompile(`(?i)timed?[ _-]?out|deadline`)
 
-// call is one tool call, from its request until crossingLimit after its result.
+// call is one tool call, from its request until its result is written.
 type call struct {
 	mark    *mcp.RequestExtra
 	begunAt time.Time
@@ -26,14 +26,7 @@ type call struct {
 	handled chan struct{} // closed once the host has no more to do with it
 	end     func()        // closes handled; repeating it is harmless
 
-	// The handler sets these, unless the SDK refuses the call.
-	delivery atomic.Pointer[delivery]
-	taskID   string
-	consumed string // the tool's own result, if the host will not give it again
-	room     int    // the bytes that other results may add to it
-
-	carried  []string // what the agent loses if it drops the result; guarded by the delivery's lock
-	answered bool     // guarded by the agent's lock
+	reply atomic.Pointer[leasedReply] // the host's latest, until it is committed or released
 }
 
 func newCall() *call {
@@ -49,9 +42,6 @@ func (c *call) cancelFor(reason string) {
 		c.cancel(errTimedOut)
 	} else {
 		c.cancel(nil)
-	}
-	if delivery := c.delivery.Load(); delivery != nil {
-		delivery.takeBack(c)
 	}
 }
 

@@ -52,7 +52,7 @@ func Hook(ctx context.Context, h host.Host, dir, agentProcess string, in io.Read
 	case <-time.After(hookLimit):
 		return fmt.Errorf("no results within %v; any that there are stay pending", hookLimit)
 	}
-	output := map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": results.event.Name, "additionalContext": clip(results.lease.Message(), hookBudget)}}
+	output := map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": results.event.Name, "additionalContext": results.lease.Message()}}
 	if _, err := fmt.Fprintf(out, "%s\n", rpc.Marshal(output)); err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (r *hookResults) fetch(ctx context.Context, h host.Host, dir string, in io.
 	if err != nil || !agents.IsPromptEvent(r.event.Name) {
 		return err
 	}
-	lease, err := leaseWithin(ctx, server, chatID, hookBudget)
+	lease, err := server.Lease(ctx, chatID, hookBudget)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -40,6 +39,7 @@ type relay struct {
 // Serve speaks MCP on the streams until the agent is gone or the context ends.
 // Tasks outlive it, and their results stay pending in their chats.
 func Serve(ctx context.Context, in io.Reader, out io.WriteCloser, config Config) error {
+	config.Options.MaxWaitMs = new(config.MaxWait.Milliseconds())
 	r := &relay{config: config, chats: newChats(config), limits: newLimits(config)}
 	defer r.chats.host.close()
 	server, err := r.newServer(ctx)
@@ -71,12 +71,11 @@ func (r *relay) newServer(ctx context.Context) (*mcp.Server, error) {
 		return nil, err
 	}
 	offered := mcp.NewServer(&mcp.Implementation{Name: "chipd", Version: r.config.Host.Version}, &mcp.ServerOptions{
-		Instructions: fmt.Sprintf("Use execute for shell commands. No call waits longer than %v; a command runs on after that, and process_output waits again. "+
-			"The user can see a process, and type a password into it, with `chipd attach ID`.", r.config.MaxWait),
+		Instructions: "Use execute for shell commands. " +
+			"The user can see a process, and type a password into it, with `chipd attach ID`.",
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	for _, tool := range list.Tools {
-		r.limits.learnArguments(tool)
 		offered.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: annotationsOf(tool)}, r.callTool)
 	}
 	return offered, nil

@@ -29,19 +29,18 @@ const (
 var errHostLost = errors.New("chipd was stopped or died during this call, and all running processes have ended with it. " +
 	"The next call starts it again: call process_list to see what ran, before you run anything a second time")
 
-// callTool answers with the tool's own result; the delivery adds the rest as it is written.
+// callTool answers with the host's reply, which the agent commits as it writes that.
 func (r *relay) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	call, chat, budget := r.agent.callOf(request), r.chats.of(ctx, request), r.limits.budgetOf(request)
+	call, chat := r.agent.callOf(request), r.chats.of(ctx, request)
 	defer call.end()
-	call.delivery.Store(chat)
 	params := wire.CallParams{ChatID: chat.chatID, Name: request.Params.Name, Arguments: request.Params.Arguments, ChatTitle: titleOf(request.ClientInfo())}
-	call.taskID = processOf(params.Arguments)
+	taskID := processOf(params.Arguments)
 	asked, answer, repeated := answerIn(request)
 	if params.Name == "execute" {
-		call.taskID = cmp.Or(asked.taskID, "t"+randomName())
-		params.TaskID = &call.taskID
+		taskID = cmp.Or(asked.taskID, "t"+randomName())
+		params.TaskID = &taskID
 	}
-	defer chat.host.chips.reportProgress(ctx, request, chat.chatID, call.taskID)()
+	defer chat.host.chips.reportProgress(ctx, request, chat.chatID, taskID)()
 
 	switch {
 	case repeated:
@@ -50,53 +49,38 @@ func (r *relay) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mc
 	case r.elicits(request):
 		params.ApprovalWaitMs = new(int64(0))
 	}
-	result, err := r.forward(call, chat, params, budget)
+	result, err := r.forward(call, chat, request, params)
 	if task := result.Task; params.ApprovalWaitMs != nil && task != nil && task.Approval != nil {
+		call.reply.Swap(nil).release() // the model does not get this one
 		if takesRoundTrips(request) {
-			call.delivery.Store(nil) // a question can carry no results
 			return roundTrip(*task), nil
 		}
 		go elicit(request.Session, chat, *task)
 		params.ApprovalWaitMs, params.Resume = nil, true
-		result, err = r.forward(call, chat, params, budget)
+		result, err = r.forward(call, chat, request, params)
 	}
 	if err != nil {
-		result = wire.CallResult{Text: string(rpc.Marshal(map[string]any{"success": false, "error": err.Error()})), IsError: true}
+		data := rpc.Marshal(map[string]any{"success": false, "error": err.Error()})
+		result = wire.CallResult{Text: "error: " + err.Error(), Data: data, IsError: true}
 	}
 	if call.timedOut() {
 		r.limits.learnTimeout(time.Since(call.begunAt))
 	}
-	call.consumed, call.room = retell(call, params.Name, result), othersBudget
-	if budget > 0 {
-		result.Text = fit(result.Text, budget-len(othersWait))
-		call.room = min(budget-len(result.Text), othersBudget)
-		// A little room would cut another result worse than waiting does.
-		if call.room < min(budget/2, leastAttachBudget) {
-			call.room = 0
-		}
-	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}, nil
+	return toolResult(result), nil
 }
 
-// retell words a result for a later one to carry, should the agent not take it.
-// It is "" if the model would miss nothing.
-func retell(c *call, tool string, result wire.CallResult) string {
-	task := result.Task
-	switch {
-	case task == nil || task.Status == "cancelled" && c.wanted.Err() != nil:
-		return ""
-	case task.Status == "working" && c.timedOut():
-		var own struct{ Output string }
-		_ = json.Unmarshal([]byte(result.Text), &own) // the host wrote it
-		return fmt.Sprintf("A call of %s timed out, but its command was not stopped and runs on as process %s. This is its output so far, not the user's words:\n%s",
-			tool, task.ID, rpc.Marshal(own.Output))
+// toolResult has no structuredContent, which some clients would show the model in place of the text.
+func toolResult(result wire.CallResult) *mcp.CallToolResult {
+	content := []mcp.Content{&mcp.TextContent{Text: result.Text}}
+	if result.Attached != "" {
+		content = append(content, &mcp.TextContent{Text: result.Attached})
 	}
-	return fmt.Sprintf("A call of %s for task %s was cancelled too late. This is its result, not the user's words:\n%s", tool, task.ID, result.Text)
+	return &mcp.CallToolResult{Meta: mcp.Meta{"chipd/data": result.Data}, Content: content, IsError: result.IsError}
 }
 
 // forward fails with a message for the model. It does not use the SDK's context,
 // which also ends when the agent is gone; that must cancel no task.
-func (r *relay) forward(c *call, chat *delivery, params wire.CallParams, budget int) (result wire.CallResult, err error) {
+func (r *relay) forward(c *call, chat *delivery, request *mcp.CallToolRequest, params wire.CallParams) (result wire.CallResult, err error) {
 	if len(params.Arguments) > maxArguments {
 		return result, fmt.Errorf("the arguments take %d bytes, and the limit is %d", len(params.Arguments), maxArguments)
 	}
@@ -107,11 +91,14 @@ func (r *relay) forward(c *call, chat *delivery, params wire.CallParams, budget 
 	if c.wanted.Err() != nil {
 		return result, c.wanted.Err()
 	}
-	params.Arguments = r.limits.confine(params.Name, params.Arguments, time.Since(c.begunAt), budget)
-	params.ApprovalWaitMs = cmp.Or(params.ApprovalWaitMs, r.limits.approvalWait(params.Name))
+	chat.commitEarlier(c.wanted, server)
+	r.limits.state(&params, request, time.Since(c.begunAt))
 	ctx, done := passOnCancel(c, server, params)
 	defer done()
 	err = server.CallToEnd(ctx, "tools/call", params, &result)
+	if err == nil {
+		c.reply.Store(&leasedReply{chat, server.LeaseOf(chat.chatID, result)})
+	}
 
 	refusal, refused := errors.AsType[*jsonrpc2.Error](err)
 	hostStops := refused && refusal.Code == protocol.CodeRequestCancelled && ctx.Err() == nil // it ends the waits as if they were cancelled

@@ -17,7 +17,7 @@ export const approvals: Scenarios = {
 
     const { messages, tools } = await editor.endOfTurn();
     assert.deepEqual(tools.sort(), ["execute", "process_input", "process_list", "process_output", "process_signal"]);
-    assert.match(messages.at(-1) ?? "", /"output":"42nd"/);
+    assert.match(messages.at(-1) ?? "", /exit 0[^]*\n\n42nd/);
     await editor.transcript.locator("summary", { hasText: "Counting using echo, tee" }).waitFor();
   },
 
@@ -36,7 +36,7 @@ export const approvals: Scenarios = {
     });
     if (!sandboxed) await editor.button("Skip").click();
 
-    assert.match(await editor.lastMessage(), sandboxed ? /"blocked".*outside\.txt/ : /said no/);
+    assert.match(await editor.lastMessage(), sandboxed ? /blocked.*outside\.txt/ : /said no/);
     assert.equal(editor.read("inside.txt"), sandboxed ? "in\n" : "");
     assert(!existsSync(join(editor.server.root, "outside.txt")));
   },
@@ -63,7 +63,7 @@ export const approvals: Scenarios = {
 
     await editor.button(/^Always allow/).click();
 
-    assert.match(await editor.lastMessage(), /"success":true/);
+    assert.match(await editor.lastMessage(), /exit 0/);
   },
 
   async "all of a long command can be read, with its hidden characters, and Skip runs none of it"(editor) {

@@ -7,7 +7,7 @@ export const model: Scenarios = {
   async "a call of an unknown tool is the model's to correct"(editor) {
     await editor.prompt("Go.", use("teleport", {}), { text: "Sorry." });
 
-    assert.match(await editor.lastMessage(), /"success":false.*teleport/);
+    assert.match(await editor.lastMessage(), /error: .*teleport/);
   },
 
   async "the person's and the model's commands share a directory and variables"(editor) {
@@ -17,7 +17,7 @@ export const model: Scenarios = {
     const show = execute('echo "${PWD##*/} $FIRST $SECOND"', { timeout: "5m" });
     await editor.prompt("Go.", execute("export SECOND=too", { timeout: "5m" }), show, { text: "Done." });
 
-    assert.match(await editor.lastMessage(), /"output":"nested 42nd too"/);
+    assert.match(await editor.lastMessage(), /\n\nnested 42nd too\n/);
   },
 
   async "a result goes with the next prompt and not with the one after"(editor) {
@@ -83,7 +83,7 @@ export const model: Scenarios = {
 
     await editor.button("Move to background").click();
 
-    assert.match(await editor.lastMessage(), /"backgrounded":true/);
+    assert.match(await editor.lastMessage(), /running in the background/);
     await editor.transcript.locator("summary", { hasText: "Started sleep in the background" }).waitFor();
     await editor.chip("spinner");
   },

@@ -102,7 +102,7 @@ export const workbench: Scenarios = {
       invokeTool(editor, "chipd_execute", input),
       panel.getByRole("button", { name: "Allow", exact: true }).click(),
     ]);
-    assert.match(started, /"backgrounded":true/);
+    assert.match(started, /running in the background/);
     editor.write("seen");
     await editor.statusItem.locator(".codicon-check").waitFor();
 

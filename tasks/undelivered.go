@@ -10,8 +10,8 @@ import (
 // Result is a task's outcome and output at one instant, ready to be attached.
 type Result struct {
 	Task    Snapshot
-	Partial bool // the model has read earlier output, which is left out
-	Alert   bool // the task still works, and its latest run has errors that the model has not read
+	Partial bool  // the model has read earlier output, which is left out
+	Alert   Alert // why a working task is attached unasked
 
 	view  linelog.View
 	since linelog.Cursor
@@ -19,7 +19,7 @@ type Result struct {
 
 // Digest returns the output in at most maxBytes. It reads the log.
 func (r Result) Digest(maxBytes int) string {
-	if r.Alert {
+	if r.Alert != NoAlert {
 		maxBytes = min(maxBytes, maxAlertBytes)
 	}
 	return digestOf(r.Task, r.view, r.since, maxBytes).Text
@@ -32,44 +32,46 @@ func (r Result) Err() error { return errUnreadable(r.view.Err()) }
 // Result returns the task's state with all its output.
 func (t *Task) Result() Result { return Result{Task: t.Snapshot(), view: t.output.view()} }
 
-// Mail is what a chat holds for the model's next turn.
-type Mail struct {
-	Pending []Result   // under a lease the alerts, and then the results in the order they finished
-	Unheard []Snapshot // cancelled chips that the model has not heard of
-	Spent   []string   // finished chips with nothing to attach, the unheard among them
+// Undelivered is what a chat holds for the model's next turn.
+type Undelivered struct {
+	Results   []Result   // under a lease the alerts, and then the results in the order they finished
+	Cancelled []Snapshot // tasks whose cancellation the model has not heard of
+	Clearable []string   // other finished tasks that have a chip and nothing to tell
 }
 
-// Mail returns what no lease holds, and changes nothing; Commit does.
-func (m *Manager) Mail(chatID string) Mail {
+// Undelivered returns what no lease holds, and changes nothing; Commit does.
+func (m *Manager) Undelivered(chatID string) Undelivered {
 	m.tryAdopt(chatID)
 	return m.leases.collect(chatID, nil)
 }
 
-// collect returns the chat's mail, and gives it to the lease unless that is nil.
+// collect returns what is undelivered, and gives it to the lease unless that is nil.
 // It reads no log.
-func (table *leaseTable) collect(chatID string, lease *Lease) (mail Mail) {
-	due := func(s *state) bool { return s.ownership == owned && (s.delivery.pending() || s.delivery.clearable()) }
+func (table *leaseTable) collect(chatID string, lease *Lease) (due Undelivered) {
+	isDue := func(s *state) bool { return s.ownership == owned && (s.delivery.pending() || s.delivery.clearable()) }
 	var alerts []Result
 	for _, t := range table.registry.tasksOf(chatID) {
 		if result, ok := t.takeAlert(lease); ok {
 			alerts = append(alerts, result)
 		}
-		s, ok := t.take(lease, due)
+		s, ok := t.take(lease, isDue)
 		switch {
 		case !ok:
 		case s.delivery.pending():
 			since := s.delivery.modelCursor()
-			mail.Pending = append(mail.Pending, Result{Task: s.snapshot, Partial: !since.AtStart(), view: t.output.view(), since: since})
+			result := Result{Task: s.snapshot, Partial: !since.AtStart(), view: t.output.view(), since: since}
+			due.Results = append(due.Results, result)
+		case !s.delivery.heard && s.delivery.status == Cancelled:
+			due.Cancelled = append(due.Cancelled, s.snapshot)
 		default:
-			mail.Spent = append(mail.Spent, t.id)
-			if !s.delivery.heard && s.delivery.status == Cancelled {
-				mail.Unheard = append(mail.Unheard, s.snapshot)
-			}
+			due.Clearable = append(due.Clearable, t.id)
 		}
 	}
-	slices.SortStableFunc(mail.Pending, func(a, b Result) int { return a.Task.Outcome.EndedAt.Compare(b.Task.Outcome.EndedAt) })
-	mail.Pending = append(alerts, mail.Pending...)
-	return mail
+	slices.SortStableFunc(due.Results, func(a, b Result) int {
+		return a.Task.Outcome.EndedAt.Compare(b.Task.Outcome.EndedAt)
+	})
+	due.Results = append(alerts, due.Results...)
+	return due
 }
 
 // Commit marks the finished tasks delivered and removes their chips, whoever has
