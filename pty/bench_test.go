@@ -26,7 +26,7 @@ func BenchmarkQuickCommand(b *testing.B) {
 				terminal, err := way.start(Command{Shell: bash, Script: "cd .", Dir: "/", Env: os.Environ(), Cols: 80, Rows: 24, Carry: way.carry}, nil)
 				require.NoError(b, err)
 				<-terminal.Exited()
-				_, _, carried := terminal.Carried()
+				_, carried := terminal.Carried()
 				require.Equal(b, way.carry, carried)
 				terminal.Close()
 			}

@@ -1,21 +1,32 @@
 package pty
 
-// maxReports is room for two reports of the largest environment that a command
-// could be started with. Beyond it nothing is carried.
-const maxReports = 8 << 20
+import (
+	"maps"
+	"slices"
 
-// Carried returns the last directory and all the exported variables of a shell
-// that was started with Carry and has exited by itself, without those that it
-// keeps for itself, such as PWD and SHLVL. It is false for any other, and for one
-// that replaced itself by exec or is not a POSIX shell. It works after Close too.
-func (t *Terminal) Carried() (dir string, env []string, ok bool) {
+	"github.com/chipd/chipd/internal/shell"
+	"github.com/chipd/chipd/pty/internal/dialect"
+)
+
+// Changes are what a command has done to its shell.
+type Changes = dialect.Changes
+
+// Variables returns those among the bindings that are set, exported or not, as "NAME=value".
+func Variables(bindings shell.Bindings) []string { return dialect.Variables(bindings) }
+
+// Carried returns the changes to a shell that was started with Carry and has exited by
+// itself, without what it keeps for itself, such as PWD and SHLVL. It is false for any other,
+// and for one that replaced itself by exec or is not a POSIX shell. It works after Close too.
+func (t *Terminal) Carried() (changes Changes, ok bool) {
 	exit := t.Exit()
 	if t.carrier == nil || exit == nil || exit.Signal != "" {
-		return "", nil, false
+		return Changes{}, false
 	}
-	dir, env, ok = t.carrier.state()
-	if ok && t.box != nil {
-		env = t.box.Profile.RestoreTemp(env, t.carrier.env)
+	changes, ok = t.carrier.changes()
+	if t.box != nil {
+		maps.DeleteFunc(changes.Bindings, func(b shell.Binding, value *string) bool {
+			return value != nil && !slices.Contains(t.box.Profile.RestoreTemp([]string{b.Name + "=" + *value}, nil), b.Name+"="+*value)
+		})
 	}
-	return dir, env, ok
+	return changes, ok
 }

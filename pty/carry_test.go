@@ -5,7 +5,9 @@ package pty
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,6 +29,22 @@ func inEachShell(t *testing.T, test func(t *testing.T, carrying func(script stri
 			})
 		})
 	}
+}
+
+// carried lists the changes as "NAME=value" for what is exported, "-NAME" for what is unset, and else as "+NAME".
+func (s *session) carried() (dir string, changed []string, ok bool) {
+	changes, ok := s.Carried()
+	for binding, value := range changes.Bindings {
+		switch {
+		case value == nil:
+			changed = append(changed, "-"+binding.Name)
+		case binding.Shell == "":
+			changed = append(changed, binding.Name+"="+*value)
+		default:
+			changed = append(changed, "+"+binding.Name)
+		}
+	}
+	return changes.Dir, changed, ok
 }
 
 func TestCarryingChangesNeitherOutputNorExitCode(t *testing.T) {
@@ -58,7 +76,7 @@ func TestCarryingChangesNeitherOutputNorExitCode(t *testing.T) {
 
 			assert.Equal(t, without.finish(), with.finish(), rest)
 			assert.Equal(t, without.Exit().Code, with.Exit().Code, rest)
-			dir, env, ok := with.Carried()
+			dir, env, ok := with.carried()
 			assert.True(t, ok, rest)
 			assert.Equal(t, filepath.Join(c.Dir, "sub"), dir, rest)
 			assert.Contains(t, env, "A=1", rest)
@@ -81,13 +99,10 @@ func TestCarriedValuesAreExact(t *testing.T) {
 			s := begin(t, Start, c)
 			s.finish()
 
-			dir, env, _ := s.Carried()
+			dir, env, _ := s.carried()
 
 			assert.Equal(t, filepath.Join(c.Dir, "new\n"), dir)
-			assert.Subset(t, env, []string{"COPY=" + value, "odd.name=kept"})
-			for _, entry := range env {
-				assert.NotRegexp(t, `^(GIVEN|LOCAL|FORGED|PWD|OLDPWD|SHLVL|_|GPG_TTY)=`, entry)
-			}
+			assert.ElementsMatch(t, []string{"COPY=" + value, "-GIVEN"}, env)
 		}
 	})
 }
@@ -100,7 +115,7 @@ func TestScriptsThatDoNotParseAreCarriedAsFarAsTheyRan(t *testing.T) {
 			s := begin(t, Start, carrying(script))
 
 			assert.NotContains(t, s.finish(), "chipd")
-			dir, _, _ := s.Carried()
+			dir, _, _ := s.carried()
 			assert.Equal(t, "sub", filepath.Base(dir), "%.40s", script)
 		}
 	})
@@ -121,17 +136,76 @@ func TestCarryingChangesNoSyntaxError(t *testing.T) {
 	})
 }
 
-func TestVenvThatAnEarlierShellActivatedCanBeLeft(t *testing.T) {
+func TestVenvCanBeLeftInAShellThatCannotListItsFunctions(t *testing.T) {
+	t.Parallel()
+	c := command(t, "deactivate")
+	c.Shell, c.Carry = program(t, "dash"), true
+	c.Env = []string{"VIRTUAL_ENV=/my [v]env", "VIRTUAL_ENV_PROMPT=env", "PATH=/my [v]env/bin:/later:/my [v]env/bin:/usr/bin"}
+	s := begin(t, Start, c)
+
+	assert.Empty(t, s.finish())
+	_, changed, _ := s.carried()
+	assert.ElementsMatch(t, []string{"PATH=/later:/usr/bin", "-VIRTUAL_ENV", "-VIRTUAL_ENV_PROMPT"}, changed)
+}
+
+func TestWhatAShellSetsUpAtEachStartIsNoChange(t *testing.T) {
 	t.Parallel()
 	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
-		c := carrying("deactivate")
-		c.Env = []string{"VIRTUAL_ENV=/my [v]env", "VIRTUAL_ENV_PROMPT=env", "PATH=/my [v]env/bin:/later:/my [v]env/bin:/usr/bin"}
+		c := carrying(". /dev/null; export A=1")
+		startup := filepath.Join(c.Dir, ".zshenv")
+		require.NoError(t, os.WriteFile(startup, []byte("export PATH=/mine:$PATH; OWN=1; own() { echo $OWN; }\n"), 0o600))
+		c.Env = append(c.Env, "ZDOTDIR="+c.Dir, "BASH_ENV="+startup, "BASH_FUNC_given%%=() { :; }")
 		s := begin(t, Start, c)
+		s.finish()
 
-		assert.Empty(t, s.finish())
-		_, env, _ := s.Carried()
-		assert.Contains(t, env, "PATH=/later:/usr/bin")
-		assert.NotContains(t, strings.Join(env, " "), "VIRTUAL_ENV")
+		_, changed, _ := s.carried()
+		assert.Equal(t, []string{"A=1"}, changed)
+	})
+}
+
+func TestSecretIsLearnedBeforeItIsPrintedAndTheScriptRunsAsEver(t *testing.T) {
+	editortest.Slow(t)
+	t.Parallel()
+	inEachShell(t, func(t *testing.T, carrying func(string) Command) {
+		for _, script := range []string{
+			`. ./env; echo $TOKEN`,
+			`set -aeu; . ./env && echo $TOKEN $?; false; echo never`,
+			`set -x; . ./env || exit 1; set +x; echo $TOKEN`,
+			"if [ -f env ]; then . ./env; else :; fi\ncat <<EOF\n$TOKEN $LINENO\nEOF",
+			`if ! . ./env; then :; elif true; then echo $TOKEN; fi`,
+			`(. ./env; echo $TOKEN; exit 3) | cat; echo $?`,
+			`for f in env; do . ./$f; echo $TOKEN; done`,
+			`case a in a) eval "$(cat env)";; esac; echo $TOKEN`,
+			`TOKEN=$(cat value; exit 4); echo $? $TOKEN`,
+			`export $(sed 's/=.*/=/' env)"$(cat value)" && echo $TOKEN`,
+			`read -r TOKEN <value; echo $TOKEN`,
+			`load() { . ./env; }; load; echo $TOKEN; exec false`,
+			`TOKEN="it's-secret" sh -c 'echo $TOKEN'`,
+		} {
+			for _, carry := range []bool{false, true} {
+				c := carrying(script)
+				require.NoError(t, os.WriteFile(filepath.Join(c.Dir, "env"), []byte(`TOKEN=$(cat value)`), 0o600))
+				require.NoError(t, os.WriteFile(filepath.Join(c.Dir, "value"), []byte("it's-secret\n"), 0o600))
+				c.Carry = false
+				without := begin(t, Start, c)
+				var learned atomic.Bool
+				c.Carry, c.IsSecret = carry, func(name string) bool { return name == "TOKEN" }
+				c.Learn = func(variables []string) {
+					learned.CompareAndSwap(false, slices.Contains(variables, "TOKEN=it's-secret"))
+				}
+				with := begin(t, func(c Command, sink Sink) (*Terminal, error) {
+					return Start(c, func(output []byte) []byte {
+						traced := strings.HasPrefix(script, "set -x")
+						assert.True(t, traced || learned.Load() || !strings.Contains(string(output), "secret"), script)
+						return sink(output)
+					})
+				}, c)
+
+				assert.Equal(t, without.finish(), with.finish(), script)
+				assert.Equal(t, without.Exit().Code, with.Exit().Code, script)
+				assert.True(t, learned.Load(), script)
+			}
+		}
 	})
 }
 
@@ -142,7 +216,7 @@ func TestShellThatWasKilledOrReplacedCarriesNothing(t *testing.T) {
 			s := begin(t, Start, carrying(script))
 			s.finish()
 
-			_, _, ok := s.Carried()
+			_, ok := s.Carried()
 			assert.False(t, ok, script)
 		}
 	})
@@ -168,8 +242,8 @@ func TestLinkedDirectoryIsCarriedAsItWasSpelled(t *testing.T) {
 		s := begin(t, Start, c)
 		s.finish()
 
-		dir, env, _ := s.Carried()
+		dir, env, _ := s.carried()
 		assert.Equal(t, link, dir)
-		assert.Contains(t, env, "TERM=xterm")
+		assert.Subset(t, []string{"A=1"}, env)
 	}
 }

@@ -25,6 +25,9 @@ const reportArgument = "chipd-report-"
 // reportLimit is how long a reporter that has connected may take.
 const reportLimit = 5 * time.Second
 
+// maxReport is room for the largest environment that a command could be started with.
+const maxReport = 8 << 20
+
 type report struct {
 	Dir string
 	Env []string
@@ -83,25 +86,26 @@ func (c *carrier) collect() {
 		}
 		_ = conn.SetDeadline(time.Now().Add(reportLimit)) // a pipe has deadlines
 		var next report
-		if json.NewDecoder(io.LimitReader(conn, maxReports)).Decode(&next) == nil {
+		if json.NewDecoder(io.LimitReader(conn, maxReport)).Decode(&next) == nil {
 			c.latest.Store(&next)
 		}
 		conn.Close()
 	}
 }
 
-func (c *carrier) state() (dir string, env []string, ok bool) {
+func (c *carrier) changes() (changes Changes, ok bool) {
 	if c.listener == nil {
-		return c.dir, dialect.WithoutBookkeeping(c.env), true
+		return Changes{Dir: c.dir}, true
 	}
 	last := c.latest.Load()
 	if last == nil {
-		return "", nil, false
+		return Changes{}, false
 	}
+	changes = dialect.ReportedChanges(last.Dir, last.Env, c.env)
 	if strings.EqualFold(last.Dir, c.dir) {
-		return c.dir, dialect.ReportedEnv(last.Env, c.env), true
+		changes.Dir = c.dir
 	}
-	return last.Dir, dialect.ReportedEnv(last.Env, c.env), true
+	return changes, true
 }
 
 // close may be called on nil.

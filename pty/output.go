@@ -43,16 +43,17 @@ var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
 // 4 KiB at a time and fetches the next meanwhile, so a reader that ran ahead
 // would only sleep in each read, and the wake-ups cost more than the sink does.
 type reader struct {
-	device device
-	worker sync.WaitGroup
+	device     device
+	beforeSink func() // may be nil
+	worker     sync.WaitGroup
 
 	mu       sync.Mutex // held from a read until the sink has taken it, which keeps the order
 	sink     Sink       // nil discards
 	answerer answerer
 }
 
-func startReader(device device, sink Sink, keyboard *keyboard) *reader {
-	r := &reader{device: device, sink: sink, answerer: answerer{keyboard: keyboard}}
+func startReader(device device, sink Sink, keyboard *keyboard, beforeSink func()) *reader {
+	r := &reader{device: device, beforeSink: beforeSink, sink: sink, answerer: answerer{keyboard: keyboard}}
 	r.worker.Go(r.read)
 	return r
 }
@@ -79,12 +80,22 @@ func (r *reader) readUpTo(limit int) error {
 		if err != nil {
 			return err
 		}
+		if r.beforeSink != nil {
+			r.beforeSink()
+		}
 		if r.sink != nil {
 			r.answerer.answer(r.sink(r.answerer.withoutEchoes(buffer[:n])))
 		}
 		limit -= n
 	}
 	return nil
+}
+
+// catchUp gives the sink all that has been written so far.
+func (r *reader) catchUp() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_ = r.readUpTo(drainLimit) // an error says only that nothing is left
 }
 
 func (r *reader) redirect(next Sink) {

@@ -39,7 +39,7 @@ func TestOutputIsReadWhereThePollerRefusesTheDevice(t *testing.T) {
 	defer theirs.Close()
 	require.NoError(t, syscall.SetNonblock(fds[0], true))
 	chunks := make(chan string)
-	r := startReader(device{file: ours}, func(output []byte) []byte { chunks <- string(output); return nil }, nil)
+	r := startReader(device{file: ours}, func(output []byte) []byte { chunks <- string(output); return nil }, nil, nil)
 	defer r.close()
 
 	for _, text := range []string{"one", "two", "three"} {

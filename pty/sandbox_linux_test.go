@@ -136,10 +136,10 @@ func TestSandboxedCommandCarriesItsChangesButNotItsTemporaryFolder(t *testing.T)
 		s := begin(t, Start, c)
 		s.finish()
 
-		dir, env, _ := s.Carried()
+		dir, env, _ := s.carried()
 
 		assert.Zero(t, s.Exit().Code)
 		assert.Equal(t, c.Dir+"/sub", dir)
-		assert.ElementsMatch(t, append(c.Env, "A=1"), env)
+		assert.Equal(t, []string{"A=1"}, env)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/chipd/chipd/internal/sandbox"
+	"github.com/chipd/chipd/internal/shell"
 	"github.com/chipd/chipd/pty/internal/supervisor"
 )
 
@@ -20,9 +21,16 @@ type Command struct {
 	// Pipes runs it without a terminal: its input is empty, both its outputs go
 	// to the sink as they were written, and Type fails.
 	Pipes bool
-	// Carry has the shell report its last directory and variables; see Carried.
-	// It may take a third descriptor.
+	// Carry has the shell report what the script has changed in it; see Carried.
+	// It may take a third descriptor, and so may IsSecret.
 	Carry bool
+	// Bindings are what earlier commands have left, and nil if there is no such chain. The
+	// shell gets the functions and other definitions. What is exported must be in Env.
+	Bindings shell.Bindings
+	// IsSecret and Learn are set together. Once a POSIX shell on Unix may have set a variable with
+	// such a name, Learn is given its variables as "NAME=value", before the sink gets later output.
+	IsSecret func(name string) bool
+	Learn    func(variables []string)
 	// Sandbox, if not nil, confines it; Start fails if that cannot be done.
 	Sandbox *sandbox.Profile
 }

@@ -24,12 +24,15 @@ func start(c Command, sink Sink, spares *Launcher) (*Terminal, error) {
 		return nil, fmt.Errorf("cannot open a terminal: %w", err)
 	}
 	defer theirs.Close()
-	script := dialect.Script{Shell: c.Shell, Text: c.Script, Env: environment(c, device.path), Terminal: !c.Pipes}
+	script := dialect.Script{
+		Shell: c.Shell, Text: c.Script, Env: environment(c, device.path), Terminal: !c.Pipes,
+		Carry: c.Carry, Bindings: c.Bindings, IsSecret: c.IsSecret,
+	}
 	files, reportPath := []*os.File{theirs}, ""
 	var carrier *carrier
-	if c.Carry && script.IsPOSIX() {
+	if script.IsPOSIX() {
 		var report *os.File
-		carrier, report, err = newCarrier(c.Dir, script)
+		carrier, report, err = newCarrier(c, script)
 		if err != nil {
 			device.close()
 			return nil, fmt.Errorf("cannot open a terminal: %w", err)
@@ -54,7 +57,7 @@ func start(c Command, sink Sink, spares *Launcher) (*Terminal, error) {
 	t := newTerminal(c, device, process, spares)
 	t.shell, t.adopted, t.box, t.carrier = shell, process.AdoptsOrphans, box, carrier
 	t.probe = probe.New(t.session, device.path, t.family)
-	t.reader = startReader(device, sink, &t.keyboard)
+	t.reader = startReader(device, sink, &t.keyboard, carrier.beforeOutput())
 	t.follower.Go(func() { t.follow(process) })
 	return t, nil
 }

@@ -48,7 +48,7 @@ func (l *Launcher) Start(c Command, sink Sink) (*Terminal, error) {
 	t := newTerminal(c, device, process, l)
 	t.carrier, t.probe = carrier, newProbe(c, process)
 	// A new console may ask its terminal a question, and admit nobody until that is answered.
-	t.reader = startReader(device, sink, &t.keyboard)
+	t.reader = startReader(device, sink, &t.keyboard, nil)
 	t.shell, err = process.Run(order)
 	if err != nil {
 		t.release()

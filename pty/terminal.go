@@ -20,7 +20,7 @@ import (
 // once it is closed.
 //
 // The reader, the keyboard and the handle each have a lock, and none is taken
-// under another. A sink runs under none of them, but Redirect and Close wait for it.
+// under another, but for the carrier's under the reader's. A sink runs under none of them, but Redirect and Close wait for it.
 type Terminal struct {
 	device  device
 	shell   int  // also the id of its process group
@@ -32,7 +32,7 @@ type Terminal struct {
 	handle   handle
 	reader   *reader
 	keyboard keyboard
-	carrier  *carrier // nil without Carry
+	carrier  *carrier // nil if the shell can report nothing
 
 	follower sync.WaitGroup
 	exited   chan struct{} // closed once exit is set, or can never be

@@ -63,16 +63,56 @@ func TestBackgroundAndStoppedCommandsCarryNothing(t *testing.T) {
 	assert.Equal(t, ed.workspace, ed.Run(`echo "$PWD$A"`).Output)
 }
 
-func TestOverlappingCommandsCarryTheirChangesInTheOrderTheyEnd(t *testing.T) {
+func TestCommandThatEndsAfterALaterOneHasStartedCarriesNothing(t *testing.T) {
+	for later, want := range map[string]string{"cd blue; export B=1": "blue 1", "true": "", "sleep 600 &": ""} {
+		t.Run(later, func(t *testing.T) {
+			ed := newCarryingEditor(t)
+			ed.write("blue/file", "")
+			gate, open := ed.gate("go")
+			slow := ed.Run(gate+"; cd app && export A=1", P{"waitMs": 0}).Task.ID
+			ed.Run(later, P{"waitMs": nil})
+
+			open()
+			late := ed.useTool("process_output", P{"process_id": slow, "wait_timeout": longWait})
+
+			assert.Contains(t, late.Text, "were not kept")
+			assert.Equal(t, ed.path(want), ed.Run(`echo "$PWD" $A $B`).Output)
+		})
+	}
+}
+
+func TestCommandThatOutlastsItsWaitCarriesOverIfItIsStillTheLatest(t *testing.T) {
 	ed := newCarryingEditor(t)
 	gate, open := ed.gate("go")
-	slow := ed.SendStart(gate + "; export BOTH=slow SLOW=1")
-	ed.Run("cd app; export BOTH=quick QUICK=1")
+	slow := ed.Run(gate+"; cd app; export A=1", P{"waitMs": 0}).Task.ID
 
 	open()
-	slow.Reply()
+	ed.AwaitFinishedChip(slow)
 
-	assert.Equal(t, ed.path("app")+" slow 1 1", ed.Run(`echo "$PWD" $BOTH $SLOW $QUICK`).Output)
+	assert.Equal(t, ed.path("app")+" 1", ed.Run(`echo "$PWD" $A`).Output)
+}
+
+func TestDashGoesBackToWhereTheChatWasAndNeverToWhereTheClientWas(t *testing.T) {
+	for _, shell := range []string{"bash", "sh", "zsh"} {
+		t.Run(shell, func(t *testing.T) {
+			needsProgram(t, shell)
+			t.Parallel()
+			s := newSite(t, false)
+			s.write("src/a.log", "")
+			s.write("it's\nweb/b.log", "")
+			options := P{"carryOver": true, "shell": shell, "env": P{"OLDPWD": s.path("src")}}
+			ed := s.editor(options)
+			const back = "cd - >/dev/null 2>&1; pwd"
+
+			assert.Equal(t, s.workspace, ed.Run(back).Output, "it has been nowhere")
+			ed.Run("cd it*web")
+			ed.Run("true")
+			ed.Run("cd /", P{"cwd": s.path("src")})
+			assert.Equal(t, s.workspace, ed.Run(back).Output)
+			assert.Equal(t, s.path("it's\nweb"), ed.Run(back).Output)
+			assert.Equal(t, s.workspace, ed.restarted(options).Run(back).Output)
+		})
+	}
 }
 
 func TestWorkdirIsForOneCommandAndRelativeToTheCarriedDirectory(t *testing.T) {
@@ -144,14 +184,25 @@ func TestCarriedSecretIsMaskedFromThenOnAndNeverStored(t *testing.T) {
 	ed.assertNowhere(secret)
 }
 
-func TestRestartKeepsTheDirectoryAndNotTheVariables(t *testing.T) {
-	ed := newCarryingEditor(t)
-	ed.execute("cd app; export A=1")
+func TestRestartKeepsTheDirectoryAndRefusesOneCommandForTheLostVariables(t *testing.T) {
+	options := P{"carryOver": true, "env": P{"GOES": "away", "BACK": "again"}}
+	ed := newEditor(t, options)
+	ed.write("app/value", "not-to-be-stored")
+	ed.execute("cd app; export DB=$(cat value) BRIEF=1 BACK=changed; unset GOES")
+	ed.execute("unset BRIEF; BACK=again")
+	ed.assertNowhere("not-to-be-stored")
+	ed = ed.restarted(P{})
+	ed.Run("true") // a client that carries nothing over is not the one to be told
+	ed = ed.restarted(options)
 
-	first := ed.restarted(P{"carryOver": true}).execute(`echo "$PWD$A"`)
+	refused := ed.execute("touch ran")
+	next := ed.execute(`echo "$PWD" ${DB:-production}`)
 
-	assert.Equal(t, ed.path("app"), first.str("output"))
-	assert.Equal(t, ed.path("app"), first.str("cwd"))
+	assert.True(t, refused.IsError)
+	assert.Contains(t, refused.str("error"), "changes to DB, GOES, so nothing was run")
+	assert.NoFileExists(t, ed.path("app/ran"))
+	assert.Equal(t, ed.path("app")+" production", next.str("output"))
+	assert.Equal(t, ed.path("app"), ed.restarted(options).Run("pwd").Output, "it is refused only once")
 }
 
 func TestClosedChatCarriesNothing(t *testing.T) {

@@ -25,8 +25,8 @@ func (c *session) newGuard() guard {
 }
 
 // launch takes the place of the task's Launch, and likewise leaves no task after an error.
-func (g guard) launch(task *tasks.Task, spec tasks.Spec, needs []string, carried map[string]*string) error {
-	verdict, profile, err := g.judge(spec, needs, carried)
+func (g guard) launch(task *tasks.Task, spec tasks.Spec, needs []string) error {
+	verdict, profile, err := g.judge(spec, needs)
 	if err != nil {
 		task.Discard()
 		return err
@@ -48,7 +48,7 @@ func (g guard) launch(task *tasks.Task, spec tasks.Spec, needs []string, carried
 
 // judge fails for a command that is denied, or could not run if it were approved.
 // The profile is nil for one that has no sandbox.
-func (g guard) judge(spec tasks.Spec, needTexts []string, carried map[string]*string) (policy.Verdict, *sandbox.Profile, error) {
+func (g guard) judge(spec tasks.Spec, needTexts []string) (policy.Verdict, *sandbox.Profile, error) {
 	if !canEnter(spec.Dir) {
 		return policy.Verdict{}, nil, fmt.Errorf("%w: there is no directory %s", tasks.ErrLaunch, spec.Dir)
 	}
@@ -59,7 +59,10 @@ func (g guard) judge(spec tasks.Spec, needTexts []string, carried map[string]*st
 	profile, unusable := sandbox.NewProfile(g.request)
 	inThisWorkspace := g.policy
 	inThisWorkspace.Sandbox = g.policy.Sandbox && unusable == nil
-	verdict := inThisWorkspace.Check(policy.Request{Command: spec.Command, Dir: spec.Dir, Shell: spec.Shell, Needs: needs, Carried: g.differing(carried)})
+	verdict := inThisWorkspace.Check(policy.Request{
+		Command: spec.Command, Dir: spec.Dir, Shell: spec.Shell, Needs: needs,
+		Carried: g.differing(spec.Carried.All.Exported()), Functions: functionsOf(spec),
+	})
 	switch {
 	case verdict.Decision == policy.Deny:
 		return verdict, nil, fmt.Errorf("a rule denies this command, so do not try it in another way: %s", verdict.Reason)
@@ -83,6 +86,17 @@ func (g guard) differing(carried map[string]*string) (names []string) {
 		}
 	}
 	return names
+}
+
+// functionsOf returns the functions that the command may get, in the sandbox or outside it.
+func functionsOf(spec tasks.Spec) map[string]string {
+	functions := spec.Carried.All.Functions(spec.Shell)
+	for name, text := range spec.Carried.Unconfined.Functions(spec.Shell) {
+		if functions[name] != text {
+			functions[name] += text
+		}
+	}
+	return functions
 }
 
 func granting(request sandbox.Request, needs []policy.Need) sandbox.Request {

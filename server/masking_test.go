@@ -89,3 +89,30 @@ func TestDiffOfTrailingBlanksShowsLinesThatDiffer(t *testing.T) {
 	ed.Run(`printf 'a\nb\nc  \n' >f`)
 	assert.True(t, strings.HasSuffix(ed.execute("git diff").str("output"), "\n-c\n+c  "), "also at the end of the output")
 }
+
+func TestSecretThatTheSameCommandSetsIsMasked(t *testing.T) {
+	const secret = "kumquat-7f3a9c1e5b"
+	for _, shell := range []string{"bash", "sh", "zsh"} {
+		t.Run(shell, func(t *testing.T) {
+			needsProgram(t, shell)
+			ed := newEditor(t, P{"shell": shell})
+			ed.write(".env", "API_TOKEN="+secret+"\n")
+			ed.write("value", secret)
+			for _, command := range []string{
+				"set -a; . ./.env; echo $API_TOKEN",
+				". ./.env && echo $API_TOKEN && seq 1000",
+				"export $(grep -v '^#' .env | xargs); sh -c 'echo $API_TOKEN'; seq 1000",
+				"TOKEN=$(cat value); echo $TOKEN; seq 1000",
+			} {
+				for _, terminal := range []bool{true, false} {
+					assert.Regexp(t, `^\[redacted\]`, ed.Run(command, P{"terminal": terminal}).Output, command)
+				}
+			}
+			server := ed.StartInBackground("set -a; . ./.env; echo $API_TOKEN; (sleep 1; echo left $API_TOKEN; sleep 600) & true").ID
+			ed.AwaitFinishedChip(server)
+			ed.AwaitOutput(ed.Output(server).Task.LeftoverTaskID, `left \[redacted\]`)
+
+			ed.assertNowhere(secret)
+		})
+	}
+}

@@ -90,7 +90,7 @@ func (c *session) launch(ctx context.Context, chat chatRef, p wire.StartParams, 
 		return nil, err
 	}
 	if c.guards(&spec) {
-		return reading, c.newGuard().launch(task, spec, model.Needs, carried)
+		return reading, c.newGuard().launch(task, spec, model.Needs)
 	}
 	return reading, task.Launch(spec.Shell, spec.Env)
 }
@@ -100,24 +100,33 @@ func (c *session) guards(spec *tasks.Spec) bool { return c.settings.guard && spe
 // carryInto sets where a task starts and what it leaves to its chat, and returns
 // the variables that earlier ones have left.
 func (c *session) carryInto(chat chatRef, spec *tasks.Spec, cwd string) (map[string]*string, error) {
+	carried, workspace := chat.CarryOn(spec.ChatID), c.settings.workspace
 	if !c.settings.carryOver {
-		spec.Dir = resolve(c.settings.workspace, cwd)
+		spec.Dir = resolve(workspace, cwd)
 		return nil, nil
 	}
-	carried := chat.Carried(spec.ChatID)
 	if carried.Dir != "" && !canEnter(carried.Dir) {
 		chat.ResetDir(spec.ChatID)
-		return nil, fmt.Errorf("%w: the chat's directory %s is gone, so nothing was run; the chat is back in %s", tasks.ErrLaunch, carried.Dir, c.settings.workspace)
+		return nil, fmt.Errorf("%w: the chat's directory %s is gone, so nothing was run; the chat is back in %s",
+			tasks.ErrLaunch, carried.Dir, workspace)
 	}
-	spec.Dir = resolve(cmp.Or(carried.Dir, c.settings.workspace), cwd)
-	spec.Carry = tasks.CarryAll
+	if lost := chat.TakeLostVariables(spec.ChatID); len(lost) > 0 {
+		return nil, fmt.Errorf("%w: chipd has restarted, and the chat has lost its changes to %s, so nothing was run; "+
+			"set again what is needed, then repeat the command", tasks.ErrLaunch, strings.Join(lost, ", "))
+	}
+	spec.Dir, spec.Carried, spec.Carry = resolve(cmp.Or(carried.Dir, workspace), cwd), carried, tasks.CarryAll
 	if cwd != "" {
 		spec.Carry = tasks.CarryVariables
 	}
-	if !c.guards(spec) {
-		return carried.Unconfined, nil
+	variables := carried.Unconfined.Exported()
+	if c.guards(spec) {
+		variables = carried.All.Exported()
 	}
-	return carried.Env, nil
+	variables["OLDPWD"] = nil // the client's is no place where the chat has been
+	if carried.OldDir != "" {
+		variables["OLDPWD"] = &carried.OldDir
+	}
+	return variables, nil
 }
 
 // canEnter reports whether a command could start in the directory.

@@ -1,177 +1,209 @@
 package tasks
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/chipd/chipd/internal/shell"
+	"github.com/chipd/chipd/pty"
 )
 
-// The limits on a chat's carried variables. A change beyond them is not carried,
-// since the system would refuse every later command.
+// The limits on a chat's carried variables and functions. A change beyond them is
+// not carried, since the system would refuse every later command.
 const (
 	maxCarriedVariable = 127 << 10
 	maxCarriedBytes    = 512 << 10
 	// maxFormerValues is how many values stay masked after their variables have changed.
 	maxFormerValues = 64
+	// maxStoredNames is how many variables are named if they are lost, each in at most maxNameBytes.
+	maxStoredNames, maxNameBytes = 64, 100
 )
 
 // Carry says what a foreground command that exits by itself leaves to the later
-// ones of its chat.
+// ones of its chat, unless one of those has been started by then.
 type Carry int
 
 // The ways of carrying over.
 const (
-	CarryNothing Carry = iota
-	CarryVariables
-	CarryAll // also the directory
+	CarryNothing   Carry = iota // nor does it get anything
+	CarryVariables              // and functions
+	CarryAll                    // also the directory
 )
 
 // Carried is what a chat's commands have left. Nothing in it ever changes.
 type Carried struct {
-	Dir string             // empty for the chat's first
-	Env map[string]*string // to go over the client's variables; nil unsets
-	// Unconfined is Env without what sandboxed commands have left, since a
-	// variable can make any command run their code.
-	Unconfined map[string]*string
+	Dir    string // empty for the chat's first
+	OldDir string // where "cd -" goes; empty for nowhere
 
-	former []string // entries that Env once had
-	dirAt  time.Time
+	All shell.Bindings // the variables go over the client's
+	// Unconfined is All without what sandboxed commands have left, since a
+	// variable or a function can make any command run their code.
+	Unconfined shell.Bindings
+
+	commands int                // how many the chat has been asked to start
+	given    map[string]*string // the client's values of the variables, before they were first changed
+	former   []string           // entries that All once had
+	lost     []string           // the names of those that went with an earlier server, until they are taken
+	at       time.Time
 }
 
-// Carried returns what the chat's next command is to start with. The directory
-// outlives the server, and the variables do not.
-func (m *Manager) Carried(chatID string) Carried { return m.registry.carried(chatID) }
+// storedCarry is the part of Carried that outlives the server. It has no values.
+type storedCarry struct {
+	dir, oldDir string
+	variables   []string
+}
+
+// Carried returns what the chat's next command would start with. The directories
+// outlive the server, and the rest does not.
+func (m *Manager) Carried(chatID string) Carried { return m.changeCarried(chatID, func(*Carried) {}) }
+
+// CarryOn is Carried for a command that is about to start, and is for its Spec. What the
+// chat's working commands change is no longer carried over, since this one cannot see it.
+func (m *Manager) CarryOn(chatID string) Carried {
+	return m.changeCarried(chatID, func(c *Carried) { c.commands++ })
+}
 
 // ResetDir takes the chat back to its first directory.
 func (m *Manager) ResetDir(chatID string) {
-	m.registry.changeCarried(chatID, nil, func(c *Carried) { c.Dir = "" })
+	m.changeCarried(chatID, func(c *Carried) { c.Dir, c.OldDir, c.at = "", "", time.Now() })
+}
+
+// TakeLostVariables returns, once, the names of the exported variables that the chat carried under an earlier server.
+func (m *Manager) TakeLostVariables(chatID string) (names []string) {
+	m.changeCarried(chatID, func(c *Carried) { names, c.lost = c.lost, nil })
+	return names
+}
+
+// changeCarried returns the result. It does nothing to a chat that has never had a task.
+func (m *Manager) changeCarried(chatID string, change func(*Carried)) Carried {
+	r := m.registry
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	c, ok := r.chats[chatID]
+	if !ok {
+		return Carried{}
+	}
+	change(&c.carried)
+	return c.carried
+}
+
+// bindings returns what the task's shell is to be given; nil if it is no part of carrying over.
+func (s Spec) bindings() shell.Bindings {
+	carried := s.Carried.Unconfined
+	if s.Sandbox != nil {
+		carried = s.Carried.All
+	}
+	switch {
+	case s.Carry == CarryNothing:
+		return nil
+	case carried == nil:
+		return shell.Bindings{}
+	}
+	return carried
 }
 
 // toMask adds to the task's environment all that its chat carries or has carried,
 // which is secret whether or not this command gets it.
 func (t *Task) toMask(env []string) []string {
 	carried := t.manager.Carried(t.chatID)
-	entries := slices.Clone(carried.former)
-	for name, value := range carried.Env {
-		if value != nil {
-			entries = append(entries, name+"="+*value)
-		}
-	}
-	return append(entries, env...)
+	return slices.Concat(carried.former, pty.Variables(carried.All), env)
 }
 
-// carryOver applies what the shell of a task that has exited changed to its chat.
-func (r *runner) carryOver() {
+// carryOver applies what the shell of a task that has exited changed to its chat. It
+// reports whether there were changes that came too late.
+func (r *runner) carryOver() (late bool) {
 	if r.spec.Carry == CarryNothing || r.task.Snapshot().Backgrounded {
-		return
+		return false
 	}
-	dir, env, ok := r.terminal.Carried()
+	changes, ok := r.terminal.Carried()
 	if !ok {
-		return
+		return false
 	}
-	changes := changedVariables(r.spec.Env, env)
-	r.task.manager.registry.changeCarried(r.task.chatID, r.task, func(c *Carried) {
-		if r.spec.Carry == CarryAll && dir != r.spec.Dir {
-			c.Dir = dir
+	moves := r.spec.Carry == CarryAll && changes.Dir != r.spec.Dir
+	registry := r.task.manager.registry
+	r.task.manager.changeCarried(r.task.chatID, func(c *Carried) {
+		if c.commands != r.spec.Carried.commands || registry.tasks[r.task.id] != r.task {
+			late = moves || len(changes.Bindings) > 0
+			return
 		}
-		c.setVariables(changes)
-		if r.spec.Sandbox == nil {
-			unconfined := Carried{Env: c.Unconfined}
-			unconfined.setVariables(changes)
-			c.Unconfined = unconfined.Env
+		if moves {
+			c.Dir = changes.Dir
 		}
+		if r.spec.Carry == CarryAll {
+			c.OldDir = cmp.Or(changes.OldDir, c.OldDir)
+		}
+		c.at = time.Now()
+		c.bind(changes.Bindings, r.spec)
 	})
+	return late
 }
 
-func (r *registry) carried(chatID string) Carried {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if c, ok := r.chats[chatID]; ok {
-		return c.carried
-	}
-	return Carried{}
-}
-
-// changeCarried does nothing for a task, if one is given, whose chat has been closed.
-func (r *registry) changeCarried(chatID string, by *Task, change func(*Carried)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	c, ok := r.chats[chatID]
-	if ok && (by == nil || r.tasks[by.id] == by) {
-		change(&c.carried)
-		c.carried.dirAt = time.Now()
-	}
-}
-
-// restoreDir takes the directory from a stored task, if that is the latest word on it.
-func (c *Carried) restoreDir(end finished) {
-	if end.chatDir != nil && end.outcome.EndedAt.After(c.dirAt) {
-		c.Dir, c.dirAt = *end.chatDir, end.outcome.EndedAt
-	}
-}
-
-// bookkeeping are the variables that a shell or its terminal keeps for itself,
-// and that are missing from its report without having been unset.
-var bookkeeping = []string{"_", "SHLVL", "PWD", "OLDPWD", "SHELLOPTS", "BASHOPTS", "GPG_TTY", "COLUMNS", "LINES", "PS1", "PS2"}
-
-func changedVariables(before, after []string) map[string]*string {
-	was, is := byName(before), byName(after)
-	changes := map[string]*string{}
-	for name, value := range is {
-		if old, had := was[name]; !had || old != value {
-			changes[name] = &value
-		}
-	}
-	for name := range was {
-		if _, kept := is[name]; !kept && !slices.Contains(bookkeeping, name) {
-			changes[name] = nil
-		}
-	}
-	return changes
-}
-
-func byName(env []string) map[string]string {
-	values := make(map[string]string, len(env))
-	for _, entry := range env {
-		name, value, _ := strings.Cut(entry, "=")
-		values[name] = value
-	}
-	return values
-}
-
-// setVariables changes copies, since earlier values of c may be in use.
-func (c *Carried) setVariables(changes map[string]*string) {
+// bind changes copies, since earlier values of c may be in use.
+func (c *Carried) bind(changes shell.Bindings, by Spec) {
 	if len(changes) == 0 {
 		return
 	}
-	env, former := map[string]*string{}, slices.Clone(c.former)
-	maps.Copy(env, c.Env)
-	total := 0
-	for name, value := range env {
-		total += entrySize(name, value)
+	replaced, given := shell.Bindings{}, map[string]*string{}
+	for binding := range changes {
+		replaced[binding] = c.All[binding]
 	}
-	for _, name := range slices.Sorted(maps.Keys(changes)) {
-		old, had := env[name]
-		size, growth := entrySize(name, changes[name]), entrySize(name, changes[name])
-		if had {
-			growth -= entrySize(name, old)
-		}
-		if size > maxCarriedVariable || total+growth > maxCarriedBytes {
-			continue
-		}
-		if old != nil {
-			former = append(former, name+"="+*old)
-		}
-		env[name] = changes[name]
-		total += growth
+	for name := range changes.Exported() {
+		given[name] = nil
 	}
-	c.Env, c.former = env, former[max(len(former)-maxFormerValues, 0):]
+	for _, entry := range by.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		if _, changed := given[name]; changed {
+			given[name] = &value
+		}
+	}
+	maps.Copy(given, c.given)
+	former := slices.Concat(c.former, pty.Variables(replaced))
+	c.All, c.given, c.former = with(c.All, changes), given, former[max(len(former)-maxFormerValues, 0):]
+	if by.Sandbox == nil {
+		c.Unconfined = with(c.Unconfined, changes)
+	}
 }
 
-func entrySize(name string, value *string) int {
-	if value == nil {
-		return len(name)
+// with returns a copy that has the changes that fit, exported variables first.
+func with(bindings, changes shell.Bindings) shell.Bindings {
+	result, total := make(shell.Bindings, len(bindings)), 0
+	size := func(b shell.Binding, value *string) int { return len(b.Name) + len(*cmp.Or(value, new(""))) }
+	for binding, value := range bindings {
+		result[binding], total = value, total+size(binding, value)
 	}
-	return len(name) + len(*value)
+	byName := func(a, b shell.Binding) int {
+		return cmp.Or(cmp.Compare(a.Shell, b.Shell), cmp.Compare(a.Name, b.Name))
+	}
+	for _, binding := range slices.SortedFunc(maps.Keys(changes), byName) {
+		growth := size(binding, changes[binding])
+		if old, had := result[binding]; had {
+			growth -= size(binding, old)
+		}
+		if size(binding, changes[binding]) <= maxCarriedVariable && total+growth <= maxCarriedBytes {
+			result[binding], total = changes[binding], total+growth
+		}
+	}
+	return result
+}
+
+// stored names only the variables that are not as the client gives them.
+func (c Carried) stored() *storedCarry {
+	names := slices.Clone(c.lost)
+	for name, value := range c.All.Exported() {
+		if given := c.given[name]; (given == nil) != (value == nil) || given != nil && *given != *value {
+			names = append(names, name[:min(len(name), maxNameBytes)])
+		}
+	}
+	slices.Sort(names)
+	return &storedCarry{c.Dir, c.OldDir, names[:min(len(names), maxStoredNames)]}
+}
+
+// restore takes over what a stored task says, if that is the latest word on it.
+func (c *Carried) restore(end finished) {
+	if end.carry != nil && end.outcome.EndedAt.After(c.at) {
+		c.Dir, c.OldDir, c.lost, c.at = end.carry.dir, end.carry.oldDir, end.carry.variables, end.outcome.EndedAt
+	}
 }

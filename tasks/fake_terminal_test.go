@@ -171,12 +171,12 @@ func (f *fakeTerminal) Observe() pty.Activity {
 func (f *fakeTerminal) Exited() <-chan struct{} { return f.exited }
 func (f *fakeTerminal) Gone() <-chan struct{}   { return f.gone }
 
-func (*fakeTerminal) PID() int                          { return 4711 }
-func (*fakeTerminal) Lost() bool                        { return false }
-func (*fakeTerminal) Type(string, bool) error           { return nil }
-func (*fakeTerminal) HidesInput() bool                  { return false }
-func (*fakeTerminal) Resize(int, int)                   {}
-func (*fakeTerminal) Reaped() <-chan struct{}           { return nil }
-func (*fakeTerminal) WatchesFiles() bool                { return false }
-func (*fakeTerminal) SandboxReport() sandbox.Report     { return sandbox.Report{} }
-func (*fakeTerminal) Carried() (string, []string, bool) { return "", nil, false }
+func (*fakeTerminal) PID() int                      { return 4711 }
+func (*fakeTerminal) Lost() bool                    { return false }
+func (*fakeTerminal) Type(string, bool) error       { return nil }
+func (*fakeTerminal) HidesInput() bool              { return false }
+func (*fakeTerminal) Resize(int, int)               {}
+func (*fakeTerminal) Reaped() <-chan struct{}       { return nil }
+func (*fakeTerminal) WatchesFiles() bool            { return false }
+func (*fakeTerminal) SandboxReport() sandbox.Report { return sandbox.Report{} }
+func (*fakeTerminal) Carried() (pty.Changes, bool)  { return pty.Changes{}, false }

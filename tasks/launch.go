@@ -8,6 +8,7 @@ import (
 
 	"github.com/chipd/chipd/internal/shell"
 	"github.com/chipd/chipd/pty"
+	"github.com/chipd/chipd/tasks/internal/redact"
 )
 
 // Launch runs a task from Create, with a shell and variables that may have
@@ -46,6 +47,7 @@ func (t *Task) launch(spec Spec) error {
 	term, err := t.manager.terminals.Start(pty.Command{
 		Shell: spec.Shell, Script: script, Dir: spec.Dir, Env: spec.Env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace,
 		Umask: spec.Umask, Pipes: spec.Pipes, Carry: spec.Carry != CarryNothing && !spec.Background, Sandbox: spec.Sandbox,
+		Bindings: spec.bindings(), IsSecret: redact.IsSecretName, Learn: t.output.learn,
 	}, t.sink)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrLaunch, err)

@@ -36,7 +36,10 @@ func (s *state) record(chatTitle string) store.Record {
 		o := stage.outcome
 		record.Outcome = &store.Outcome{
 			Reason: string(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors,
-			LastLines: o.LastLines, Lines: stage.lines, ChatDir: stage.chatDir, Sandbox: o.Sandbox, Differences: o.Differences,
+			LastLines: o.LastLines, Lines: stage.lines, Sandbox: o.Sandbox, Differences: o.Differences,
+		}
+		if c := stage.carry; c != nil {
+			record.Outcome.ChatDir, record.Outcome.ChatOldDir, record.Outcome.ChatVariables = &c.dir, c.oldDir, c.variables
 		}
 		if o.Exit != nil {
 			record.Outcome.ExitCode, record.Outcome.Signal = &o.Exit.Code, o.Exit.Signal
@@ -80,5 +83,9 @@ func restoreEnd(entry store.Entry) finished {
 	if o.ExitCode != nil {
 		outcome.Exit = &Exit{Code: *o.ExitCode, Signal: o.Signal}
 	}
-	return finished{outcome: outcome, lines: max(o.Lines, len(o.LastLines)), chatDir: o.ChatDir}
+	end := finished{outcome: outcome, lines: max(o.Lines, len(o.LastLines))}
+	if o.ChatDir != nil {
+		end.carry = &storedCarry{*o.ChatDir, o.ChatOldDir, o.ChatVariables}
+	}
+	return end
 }

@@ -82,7 +82,7 @@ func (r *registry) addStored(t *Task) bool {
 		return false
 	}
 	r.insert(t)
-	r.chats[t.chatID].carried.restoreDir(t.state.Load().stage.(finished))
+	r.chats[t.chatID].carried.restore(t.state.Load().stage.(finished))
 	if t.state.Load().hasChip() {
 		r.announce(t.chatID)
 	}

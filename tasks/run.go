@@ -45,7 +45,7 @@ func (r *runner) run() {
 	r.work()
 	outcome := r.decideOutcome()
 	if outcome.Reason == ReasonExited {
-		r.carryOver()
+		outcome.NotCarried = r.carryOver()
 	}
 	mustStop := outcome.Reason != ReasonExited && outcome.Reason != ReasonSignaled
 	if !mustStop && !r.leftover && r.linger() {
@@ -157,9 +157,9 @@ func (r *runner) finish(outcome Outcome) {
 	outcome.LastLines, outcome.Differences = log.last, r.task.output.differences()
 	var found []Problem
 	r.task.contain(func() { found = r.problems.finish(&outcome) })
-	chatDir := r.task.manager.Carried(r.task.chatID).Dir
+	carry := r.task.manager.Carried(r.task.chatID).stored()
 	r.task.update(func(s *state) {
-		s.finish(finished{outcome: &outcome, lines: log.lines, chatDir: &chatDir, ending: ending})
+		s.finish(finished{outcome: &outcome, lines: log.lines, carry: carry, ending: ending})
 		s.setProblems(found)
 	})
 	r.task.trimChat()

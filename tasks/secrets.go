@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/chipd/chipd/tasks/internal/redact"
@@ -16,7 +17,8 @@ const (
 type secrets struct {
 	*redact.Masker
 	entered []string
-	line    []byte // the unfinished line of secret input
+	learned []string // variables that the command has set, as "NAME=value"
+	line    []byte   // the unfinished line of secret input
 }
 
 func newSecrets(env []string) secrets { return secrets{Masker: redact.New(env)} }
@@ -79,7 +81,25 @@ func (s *secrets) add(secret string) {
 	s.entered = append(s.entered[max(len(s.entered)+1-maxInherited, 0):], secret[:min(len(secret), maxSecretLine)])
 }
 
+// learn masks the secrets among a running command's variables.
+func (o *output) learn(variables []string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.live != nil {
+		o.live.secrets.learn(variables)
+	}
+}
+
+func (s *secrets) learn(variables []string) {
+	for _, entry := range s.AddVariables(variables) {
+		if len(s.learned) < maxInherited && !slices.Contains(s.learned, entry) {
+			s.learned = append(s.learned, entry)
+		}
+	}
+}
+
 func (s *secrets) inherit(parent *secrets) {
+	s.learn(parent.learned)
 	for _, secret := range parent.entered {
 		s.add(secret)
 	}

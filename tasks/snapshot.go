@@ -97,6 +97,7 @@ type Outcome struct {
 	Reason     Reason
 	ByModel    bool  // it was cancelled by the model's own signal
 	NeverRan   bool  // it ended before it had a process
+	NotCarried bool  // it changed its shell after the chat had started a later command; not stored
 	Exit       *Exit // nil if no exit was observed, as for leftovers or after a crash
 	EndedAt    time.Time
 	LeftoverID string   // the task that took over what this one left running

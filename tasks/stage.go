@@ -58,9 +58,9 @@ type stopping struct {
 // finished has its outcome, for good.
 type finished struct {
 	outcome *Outcome
-	lines   int     // of its log; zero if that is not known
-	chatDir *string // the chat's directory as the task ended; nil if that is not known
-	ending  string  // its last raw output, for a view in colour; never stored, and dropped with its chip
+	lines   int          // of its log; zero if that is not known
+	carry   *storedCarry // the chat's as the task ended; nil if that is not known
+	ending  string       // its last raw output, for a view in colour; never stored, and dropped with its chip
 }
 
 // askToLaunch moves created to awaitingApproval.

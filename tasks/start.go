@@ -46,6 +46,7 @@ type Spec struct {
 	Umask      *int // nil for the server's own
 	Pipes      bool // in place of a terminal, with no input
 	Carry      Carry
+	Carried    Carried // from CarryOn; its directory and its exported variables must be in Dir and Env
 	Cols, Rows int
 	Grace      time.Duration
 	Sandbox    *sandbox.Profile // nil runs it unconfined

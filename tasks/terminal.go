@@ -19,7 +19,7 @@ type terminal interface {
 	Lost() bool
 	Reaped() <-chan struct{}
 	Occupied() bool
-	Carried() (dir string, env []string, ok bool)
+	Carried() (pty.Changes, bool)
 	SandboxReport() sandbox.Report
 	Signal(syscall.Signal)
 	Stop() (survivors []int)

@@ -42,6 +42,8 @@ type Request struct {
 	Shell   string
 	Needs   []Need   // from ParseNeeds
 	Carried []string // the names of the variables that earlier commands have changed
+	// Functions are the definitions, by name, of the shell functions that earlier commands have left.
+	Functions map[string]string
 }
 
 // Verdict is the answer to a Request. Its texts are English, with invisible characters spelled out.
@@ -57,7 +59,7 @@ type Verdict struct {
 func (p Policy) Check(r Request) Verdict {
 	rules, err := p.load()
 	r.Carried = slices.DeleteFunc(slices.Clone(r.Carried), script.HarmlessVariable)
-	v := p.judge(r, rules, err)
+	v := p.judgeWithFunctions(r, rules, err)
 	v.Reason = SpellOut(v.Reason)
 	v.Sandboxed = p.Sandbox && !slices.Contains(v.Needs, Unsandboxed)
 	return v

@@ -1,5 +1,5 @@
 // Package dialect knows how to hand a script to each kind of shell, and how to have
-// that shell report its last directory and variables.
+// that shell report what the script has changed in it.
 package dialect
 
 import (
@@ -31,11 +31,14 @@ type Script struct {
 	Env   []string
 
 	Terminal bool // it has a Unix terminal, on which the shell can control jobs
+	Carry    bool // the shell is to report as it exits
+
+	Bindings shell.Bindings         // that earlier scripts have left; the exported ones are in Env too
+	IsSecret func(name string) bool // if not nil, the shell is to list its variables once it may have set such a one
 }
 
 // Invocation returns the arguments and the environment with which the shell
-// runs the script. If report is a path, the shell writes there, as it exits,
-// what ParseReport reads.
+// runs the script. If report is a path, the shell writes there what Reports reads.
 func (s Script) Invocation(report string) (args, env []string) {
 	args = []string{filepath.Base(s.Shell)}
 	if s.needsJobControl() {
@@ -43,11 +46,21 @@ func (s Script) Invocation(report string) (args, env []string) {
 	}
 	// A command that was typed is in no process's arguments.
 	indirect := s.IsPOSIX() && readsProcesses.MatchString(s.Text)
+	given, setUp, changes := s, "", s.IsPOSIX() && (s.Carry || s.Bindings != nil) && s.CanChangeShell()
+	if changes {
+		setUp, s.Env = s.loading()
+	}
+	if listing := s.withListings(); report != "" && listing != s.Text {
+		s.Text, setUp = listing, setUpListing(report)+setUp
+	}
 	switch {
-	case report != "":
-		function := s.venvFunction()
-		s = s.reporting(writeReport(report), indirect)
-		s.Text = function + s.Text
+	case changes && s.Carry && report != "":
+		if given.hasStartupState() {
+			setUp = callReport + "; " + setUp
+		}
+		s = s.reporting(setUpReport(given.writeReport(report))+setUp, indirect)
+	case setUp != "":
+		s = s.after(setUp, indirect)
 	case indirect || len(s.Text) > maxArgument:
 		s = s.throughVariables()
 	}

@@ -50,14 +50,13 @@ func (s Script) NativeLine(reporter *Reporter) (line string, env []string, repor
 	reports = reporter != nil && s.CanChangeShell()
 	if reports {
 		// Git Bash would rewrite each value that looks like a path.
-		s = s.reporting(`MSYS2_ENV_CONV_EXCL='*' `+singleQuoted(strings.ReplaceAll(reporter.Path, `\`, "/"))+" "+reporter.Argument, false)
+		report := `MSYS2_ENV_CONV_EXCL='*' ` + singleQuoted(strings.ReplaceAll(reporter.Path, `\`, "/")) + " " + reporter.Argument
+		s = s.reporting(setUpReport(report), false)
 	}
 	// Git Bash splits a command line by rules of its own, which lose backslashes and expand stars.
 	s = s.throughVariables()
 	return `-c "` + strings.ReplaceAll(s.Text, `"`, `\"`) + `"`, s.Env, reports, nil
 }
-
-func singleQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // cmdLine relies on /s, with which cmd takes off the outer quotes and leaves all others.
 func (s Script) cmdLine(reporter *Reporter) (line string, reports bool, err error) {
@@ -77,10 +76,11 @@ func (s Script) cmdLine(reporter *Reporter) (line string, reports bool, err erro
 	return `/d /s /c "` + text + `"`, reports, nil
 }
 
-// ReportedEnv returns the variables that a Reporter had, as a later command is
-// to get them, given those that the shell began with. Shells on Windows respell
+// ReportedChanges returns the changes that a Reporter has told of, given the variables
+// that the shell began with. Shells on Windows respell
 // names, and Git Bash puts its folders before PATH at each start.
-func ReportedEnv(reported, began []string) (env []string) {
+func ReportedChanges(dir string, reported, began []string) Changes {
+	var env []string
 	spellings := map[string]string{}
 	for _, entry := range began {
 		spellings[strings.ToUpper(nameOf(entry))] = nameOf(entry)
@@ -97,7 +97,7 @@ func ReportedEnv(reported, began []string) (env []string) {
 			env = append(env, name+"="+value)
 		}
 	}
-	return WithoutBookkeeping(env)
+	return difference(dir, exported(began), exported(env))
 }
 
 func withoutRepeats(path string) string {

@@ -37,5 +37,7 @@ func TestGitBashsLineRunsTheScriptThenTheReporter(t *testing.T) {
 func TestReportedVariablesKeepTheirSpelling(t *testing.T) {
 	reported := []string{`=C:=C:\work`, `PATH=C:\Git\bin;C:\Git\bin;C:\Windows`, "SHLVL=1", "MSYS2_ENV_CONV_EXCL=*", "New=a=b"}
 
-	assert.Equal(t, []string{`Path=C:\Git\bin;C:\Windows`, "New=a=b"}, ReportedEnv(reported, []string{`Path=C:\Windows`}))
+	changes := ReportedChanges(`C:\work`, reported, []string{`Path=C:\Windows`})
+
+	assert.Equal(t, map[string]*string{"Path": new(`C:\Git\bin;C:\Windows`), "New": new("a=b")}, changes.Bindings.Exported())
 }

@@ -3,7 +3,6 @@ package dialect
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,32 +16,39 @@ const callReport = `{ __chipd_report && :; } 2>/dev/null`
 
 // stateBuiltins are the commands that can change a shell's directory or variables, or run others that do.
 var stateBuiltins = strings.Fields(`cd chdir pushd popd export readonly declare typeset local unset set let read
-	readarray mapfile getopts printf source . eval command builtin alias trap deactivate`)
+	readarray mapfile getopts printf source . eval command builtin alias trap deactivate autoload unfunction`)
 
-// reporting returns a script that also runs the report as it exits. If indirect
-// is true, its text is in variables.
-func (s Script) reporting(report string, indirect bool) Script {
-	before, after := setUpReport(report), ""
+// reporting returns a script that also reports as it exits, given commands that begin with setUpReport.
+func (s Script) reporting(setUp string, indirect bool) Script {
 	file, err := shell.Parse(s.Text)
 	if err == nil {
 		s.Text = withReportInTraps(s.Text, file)
 	}
+	text := s.Text
+	s = s.after(setUp, indirect)
+	switch inPlace := s.Text == setUp+text; {
+	case inPlace && err == nil && mayHideTrap(file):
+		s.Text += "\n" + callReport
+	case !inPlace && (err != nil || mayHideTrap(file)):
+		s.Text += "; " + callReport
+	}
+	return s
+}
+
+// after puts commands before the script, on its first line so that its lines keep
+// their numbers. If indirect is true, its text is in variables.
+func (s Script) after(setUp string, indirect bool) Script {
 	// The shell quotes the line of a syntax error, and ours share the first.
 	var mistake syntax.ParseError
+	_, err := shell.Parse(s.Text)
 	firstLineFails := err != nil && (!errors.As(err, &mistake) || mistake.Pos.Line() == 1)
 	if firstLineFails {
-		before = s.plainlyIfUnparsed() + before
+		setUp = s.plainlyIfUnparsed() + setUp
 	}
-	switch {
-	case indirect || firstLineFails || strings.HasSuffix(s.Text, `\`) || len(s.Text) > maxArgument:
+	if indirect || firstLineFails || strings.HasSuffix(s.Text, `\`) || len(setUp)+len(s.Text) > maxArgument {
 		s = s.throughVariables()
-		if err != nil || mayHideTrap(file) {
-			after = "; " + callReport
-		}
-	case err == nil && mayHideTrap(file):
-		after = "\n" + callReport
 	}
-	s.Text = before + s.Text + after
+	s.Text = setUp + s.Text
 	return s
 }
 
@@ -56,8 +62,7 @@ func (s Script) plainlyIfUnparsed() string {
 	return fmt.Sprintf(`%[1]s -nc "$%[2]s" 2>/dev/null || exec %[1]s -c "$%[2]s" "$0"; `, singleQuoted(s.Shell), strings.Join(names, "$"))
 }
 
-// setUpReport returns what goes before a script, on its first line so that its
-// lines keep their numbers. The report is run by an EXIT trap.
+// setUpReport has an EXIT trap run the report.
 func setUpReport(report string) string {
 	return `__chipd_report() { set -- $?; ` + report + `; return $1; }; trap '` + callReport + `' EXIT; `
 }
@@ -65,12 +70,32 @@ func setUpReport(report string) string {
 // writeReport returns a command that writes a report to a path, which unlike a
 // descriptor no child inherits.
 //
-// A report is the directory, the name of a format, the variables in that format
-// and a dot, each ended by a NUL. bash lists its variables without a fork;
-// the other shells each quote them in their own way, so env does it for them.
-func writeReport(path string) string {
-	return `{ pwd; if [ -n "${BASH_VERSINFO-}" ]; then printf '\0declare\0'; declare -px; printf '\0'; ` +
-		`else printf '\0env\0'; /usr/bin/env -0; fi && printf '.\0'; } >` + path
+// A report is the directory, the name of a format, that format's fields and a dot, each
+// ended by a NUL. bash and zsh list their state without a fork. The other shells each
+// quote it in their own way and cannot list functions, so env lists what they export.
+func (s Script) writeReport(path string) string {
+	var fields string
+	switch definitions := s.listsDefinitions(); {
+	case s.isZsh():
+		fields = `emulate -L zsh; local __chipd_n __chipd_t; builtin printf '\0zsh\0'; ` +
+			`for __chipd_n __chipd_t in ${(kv)parameters}; do case $__chipd_t in ` +
+			`array*export*|assoc*export*) ;; *export*) builtin printf 'e%s=%s\0' $__chipd_n "${(P)__chipd_n}";; `
+		if !definitions {
+			fields += `esac; done`
+			break
+		}
+		fields += `*special*|*local*|undefined) ;; *) builtin printf 'v%s=' $__chipd_n; typeset -p $__chipd_n; builtin printf '\0';; esac; done; ` +
+			`for __chipd_n in ${(k)functions}; do builtin printf 'f%s=' $__chipd_n; typeset -f -- $__chipd_n; builtin printf '\0'; done`
+	case definitions:
+		fields = `builtin printf '\0declare\0'; declare -p; builtin printf '\0'; declare -F; builtin printf '\0'; declare -f; builtin printf '\0'`
+	default:
+		fields = `if [ -n "${BASH_VERSINFO-}" ]; then printf '\0declare\0'; declare -px; printf '\0'; else printf '\0env\0'; /usr/bin/env -0; fi`
+	}
+	own := "command "
+	if s.isZsh() {
+		own = "builtin "
+	}
+	return `{ ` + own + `pwd; ` + fields + ` && ` + own + `printf '.\0'; } >` + path
 }
 
 // withReportInTraps has the script's own EXIT traps, which replace ours, report first.
@@ -126,11 +151,7 @@ func mayHideTrap(file *syntax.File) (may bool) {
 // report, so the shell can still replace itself with the last of them, and a
 // crash of that one shows as its signal.
 func (s Script) CanChangeShell() bool {
-	definesFunctions := func(entry string) bool {
-		return strings.HasPrefix(entry, "BASH_ENV=") || strings.HasPrefix(entry, "BASH_FUNC_")
-	}
-	// zsh may get functions from .zshenv.
-	if strings.HasPrefix(filepath.Base(s.Shell), "zsh") || slices.ContainsFunc(s.Env, definesFunctions) {
+	if s.hasStartupState() || len(s.loaded()) > 0 {
 		return true
 	}
 	file, err := shell.Parse(s.Text)
@@ -142,14 +163,24 @@ func (s Script) CanChangeShell() bool {
 	return changes
 }
 
+// hasStartupState reports whether the shell may have functions and variables of its
+// own before the script runs, as from .zshenv. It then reports at its start as well.
+func (s Script) hasStartupState() bool {
+	return s.isZsh() || slices.ContainsFunc(s.Env, func(entry string) bool {
+		return strings.HasPrefix(entry, "BASH_ENV=") || strings.HasPrefix(entry, "BASH_FUNC_")
+	})
+}
+
+// isOrMayBe is also true of a word that only the shell can read.
+func isOrMayBe(word *syntax.Word, names []string) bool {
+	name := word.Lit()
+	return name == "" || strings.ContainsAny(name, `\{`) || slices.Contains(names, name)
+}
+
 func changesShell(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.CallExpr:
-		if len(node.Args) == 0 {
-			return true
-		}
-		name := node.Args[0].Lit()
-		return name == "" || strings.ContainsAny(name, `\{`) || slices.Contains(stateBuiltins, name)
+		return len(node.Args) == 0 || isOrMayBe(node.Args[0], stateBuiltins)
 	case *syntax.ParamExp:
 		return node.Exp != nil
 	case *syntax.BinaryCmd, *syntax.Block, *syntax.IfClause, *syntax.WhileClause:

@@ -6,20 +6,30 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestReportOfBash3HasItsNewlinesEscaped(t *testing.T) {
-	_, env, ok := ParseReport("/d\n\x00declare\x00declare -x A=\"1\\\n2\"\ndeclare -ax L='([0]=\"x\")'\ndeclare -x B=\"\"\n\x00.\x00", nil)
-
-	assert.True(t, ok)
-	assert.Equal(t, []string{"A=1\n2", "B="}, env)
+func changesIn(reports ...string) (Changes, bool) {
+	var r Reports
+	for _, piece := range reports {
+		r.Write([]byte(piece))
+	}
+	return r.Changes()
 }
 
-func TestReportThatWasCutShortCountsForNothing(t *testing.T) {
+func TestReportOfBash3HasItsNewlinesEscaped(t *testing.T) {
+	changes, ok := changesIn("/d\n\x00declare\x00declare -x A=\"1\\\n2\"\ndeclare -ax L='([0]=\"x\")'\ndeclare -x B=\"\"\n\x00.\x00")
+
+	assert.True(t, ok)
+	assert.Equal(t, map[string]*string{"A": new("1\n2"), "B": new("")}, changes.Bindings.Exported())
+}
+
+func TestReportCountsOnceItIsWhole(t *testing.T) {
 	const first, second = "/first\n\x00env\x00A=1\x00.\x00", "/second\n\x00env\x00A=2\x00.\x00"
 	for cut := range len(second) {
-		_, _, ok := ParseReport(second[:cut], nil)
-		dir, _, _ := ParseReport(first+second[:cut], nil)
+		_, ok := changesIn(second[:cut])
+		earlier, _ := changesIn(first + second[:cut])
+		later, _ := changesIn(first+second[:cut], second[cut:])
 
 		assert.False(t, ok)
-		assert.Equal(t, "/first", dir)
+		assert.Equal(t, "/first", earlier.Dir)
+		assert.Equal(t, "/second", later.Dir)
 	}
 }

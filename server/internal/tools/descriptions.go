@@ -13,7 +13,7 @@ import (
 func describeExecute(b Box) string {
 	carrying := "It starts in the workspace. Nothing carries over between calls, so use workdir, or chain steps with &&."
 	if b.CarryOver {
-		carrying = "As in one terminal window, the directory and exported variables that a foreground command leaves (cd, export, activating a venv) apply to later commands; functions and aliases do not."
+		carrying = "As in one terminal window, the directory, exported variables and functions that a foreground command leaves (cd, export, source) apply to later commands, if it ends before the next starts."
 	}
 	turn := "That starts no new turn, so wait for a result that you need in this one."
 	if b.Wake {

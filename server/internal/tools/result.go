@@ -205,6 +205,9 @@ func howItEnded(s tasks.Snapshot) (sentences []string) {
 	case o.Reason != tasks.ReasonExited:
 		sentences = append(sentences, "It "+chips.Outcome(s)+".")
 	}
+	if o.NotCarried {
+		sentences = append(sentences, "Its directory and variables were not kept, since a later command had started.")
+	}
 	if o.LeftoverID != "" {
 		sentences = append(sentences, fmt.Sprintf("It left processes running, which carry on as process %s.", o.LeftoverID))
 	}

@@ -21,13 +21,24 @@ type Masker struct {
 // in env, whose entries have the form "NAME=value".
 func New(env []string) *Masker {
 	m := &Masker{secrets: secrets{filter: builtin().filter}}
+	m.AddVariables(env)
+	return m
+}
+
+// AddVariables masks the values of further secret-looking variables from now on, in withheld
+// text too. It returns the entries that are such. Those that it knows already cost nothing.
+func (m *Masker) AddVariables(env []string) (secret []string) {
 	for _, entry := range env {
 		if value, ok := secretValue(entry); ok {
 			m.secrets.addVariable(value)
+			secret = append(secret, entry)
 		}
 	}
-	return m
+	return secret
 }
+
+// IsSecretName reports whether a variable of this name may hold a secret.
+func IsSecretName(name string) bool { return kindOf([]byte(name)) != plainName }
 
 // Add masks each line of secret input from now on, in withheld text too. A
 // line of under four characters is masked only where it stands as a word. The

@@ -35,8 +35,8 @@ type secrets struct {
 func (s *secrets) addVariable(value string) {
 	for _, text := range cutIntoPieces(value) {
 		n := utf8.RuneCountInString(text)
-		if n >= minPrefix && len(s.variables) < maxVariables {
-			p := piece{text, n < minValue || isWord([]byte(text))}
+		p := piece{text, n < minValue || isWord([]byte(text))}
+		if n >= minPrefix && len(s.variables) < maxVariables && !slices.Contains(s.byGram[gram(text)], p) {
 			s.variables = append(s.variables, p)
 			s.index(p)
 		}

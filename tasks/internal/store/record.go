@@ -76,6 +76,9 @@ type Outcome struct {
 	ChatDir    *string   `json:"chatDir,omitzero"` // where the chat's next command starts; empty for its first directory
 	Lines      int       `json:"lines,omitzero"`   // of the log, so that lost ones show as a gap
 
+	ChatOldDir    string   `json:"chatOldDir,omitzero"`     // where "cd -" goes from ChatDir
+	ChatVariables []string `json:"chatVariables,omitempty"` // the names of those that the chat carried
+
 	Sandbox     sandbox.Report       `json:"sandbox,omitzero"`
 	Differences verbatim.Differences `json:"differences,omitzero"`
 }

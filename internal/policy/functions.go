@@ -1,0 +1,74 @@
+package policy
+
+import (
+	"maps"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/chipd/chipd/internal/policy/internal/script"
+	"github.com/chipd/chipd/internal/shell"
+)
+
+// unseenBody stands for what a function does, as a sourced file would: it may change the directory and any variable.
+const unseenBody = "() { . ./unseen; }\n"
+
+// judgeWithFunctions is judge for a command that may call the functions of earlier ones. No rule permits
+// such a command, and one that names what they plainly call holds for it. A function that takes a program's
+// name is judged in full, as if it were written out. Any other is like a script file, which may do anything.
+func (p Policy) judgeWithFunctions(r Request, rules ruleSet, broken error) Verdict {
+	var definitions, bodies strings.Builder
+	called := calledFunctions(r.Command, r.Functions)
+	for name, text := range r.Functions {
+		if shell.IsExportedFunction(name, text) {
+			r.Carried = append(r.Carried, name)
+		}
+	}
+	if len(called) == 0 {
+		return p.judge(r, rules, broken)
+	}
+	for _, name := range called {
+		bodies.WriteString(r.Functions[name])
+		if shadowsProgram(name) {
+			definitions.WriteString(r.Functions[name])
+		} else {
+			definitions.WriteString(name + unseenBody)
+		}
+	}
+	direct := slices.DeleteFunc(called, func(name string) bool { return !strings.Contains(r.Command, name) })
+	r.Command = definitions.String() + r.Command
+	v := p.judge(r, rules, broken)
+	inside, _ := script.Calls(bodies.String(), r.Dir) // what cannot be read is like a script file
+	if reason := rules.restricts(inside, Deny, script.Yes); reason != "" {
+		v = Verdict{Decision: Deny, Reason: reason}
+	} else if reason := rules.restricts(inside, Ask, script.Yes); reason != "" && v.Decision != Deny {
+		v = Verdict{Decision: Ask, Reason: reason, Needs: v.Needs}
+	}
+	if v.Decision != Allow && len(direct) > 0 {
+		v.Reason = strings.TrimSuffix(v.Reason, ".") + "; an earlier command has made a shell function of " + strings.Join(direct, ", ")
+	}
+	return v
+}
+
+// calledFunctions returns the sorted names of those that the command calls, and that they call in turn.
+func calledFunctions(command string, functions map[string]string) []string {
+	if len(functions) == 0 {
+		return nil
+	}
+	called, texts := map[string]bool{}, []string{command, "command_not_found_handle"}
+	for ; len(texts) > 0; texts = texts[1:] {
+		calls, _ := script.Calls(texts[0], "/") // judge reports a command that cannot be read
+		for _, call := range calls {
+			name := call.Call[0].Text
+			if text, is := functions[name]; is && !called[name] {
+				called[name], texts = true, append(texts, text)
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(called))
+}
+
+func shadowsProgram(name string) bool {
+	_, err := exec.LookPath(name)
+	return err == nil || slices.Contains([]string{"cd", "pushd", "popd", "command_not_found_handle"}, name)
+}
