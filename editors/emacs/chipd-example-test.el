@@ -47,7 +47,10 @@
 
     (should-error (chipd-example-with-attachments chipd (lambda (_) (signal 'file-error '("Offline"))))
                   :type 'file-error)
-    (let ((context (chipd-example-with-attachments chipd #'identity)))
+    (let ((context (chipd-example-with-attachments
+                    chipd (lambda (context)
+                            (should (equal (chipd-example-with-attachments chipd #'identity) ""))
+                            context))))
       (should (string-match-p "größe=42 🚀" context))
       (should (string-match-p "sleep 600" context)))
     (should-not chipd-example-test-chips)

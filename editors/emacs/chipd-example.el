@@ -28,9 +28,11 @@ after each change."
                                     :stderr (get-buffer-create "*chipd stderr*") :noquery t))
            :notification-dispatcher
            (lambda (_connection method params)
-             (when (and (eq method 'chips/didChange)
-                        (equal (plist-get params :chatId) chipd-example-chat))
-               (funcall on-chips (append (plist-get params :chips) nil)))))))
+             (cond ((eq method 'window/showMessage)
+                    (message "%s" (plist-get params :message)))
+                   ((and (eq method 'chips/didChange)
+                         (equal (plist-get params :chatId) chipd-example-chat))
+                    (funcall on-chips (append (plist-get params :chips) nil))))))))
     (jsonrpc-request connection :initialize nil)
     (jsonrpc-notify connection :initialized nil)
     (let ((listed (jsonrpc-request connection :chips/list (list :chatId chipd-example-chat))))
@@ -49,13 +51,19 @@ after each change."
 
 (defun chipd-example-with-attachments (connection send)
   "Prepare the pending results of CONNECTION, and call SEND with their text.
-They count as delivered unless SEND signals an error."
+They count as delivered if SEND returns.  Meanwhile a lease keeps them from
+every other prompt, in any editor."
   (let* ((chat (list :chatId chipd-example-chat))
-         (prepared (jsonrpc-request connection :attachments/prepare chat))
+         (prepared (jsonrpc-request connection :attachments/prepare (append chat '(:lease t))))
+         (lease (list :leaseId (plist-get prepared :leaseId)))
          (parts (cons (plist-get prepared :text) (append (plist-get prepared :notices) nil))))
-    (prog1 (funcall send (mapconcat #'identity (remove "" parts) "\n\n"))
-      (jsonrpc-request connection :attachments/commit
-                       (append chat (list :taskIds (plist-get prepared :taskIds)))))))
+    (unwind-protect
+        (prog1 (funcall send (mapconcat #'identity (remove "" parts) "\n\n"))
+          (jsonrpc-request connection :attachments/commit
+                           (append chat lease (list :taskIds (plist-get prepared :taskIds)))))
+      ;; After a commit, this does nothing.
+      (when (plist-get prepared :leaseId)
+        (jsonrpc-request connection :attachments/release lease)))))
 
 (defun chipd-example-disconnect (connection)
   "Close CONNECTION.  Its tasks go on while the host lingers."
