@@ -125,7 +125,7 @@ tests["a commit that a crash cut off is repeated"] = function()
   finish_one()
   local _, done = t.begin_prompt()
   local before = require("chipd.connection").client()
-  t.crash_host()
+  t.signal_host("sigkill")
   done(true)
   t.await("the restart", function()
     return (require("chipd.connection").client() or before) ~= before

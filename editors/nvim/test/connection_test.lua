@@ -25,12 +25,25 @@ tests["after a crash of the host, chips are listed again and requests fail"] = f
   t.await_chip("check", finished)
   local problem = t.call(function(callback)
     require("chipd").request("task/output", { taskId = working.id, waitMs = 100000 }, callback)
-    t.crash_host()
+    t.signal_host("sigkill")
   end)
   t.contains(problem, "the server stopped")
   t.equal("interrupted", t.await_chip("error", working).badge)
   t.equal(true, t.await_chip("check", finished).pending)
   t.await_message("sleep 600: Interrupted")
+end
+
+tests["a frozen host is named and holds up no prompt, and its results go with a later one"] = function()
+  t.await_chip("check", t.run("echo answer=$((6 * 7))"))
+  t.signal_host("sigstop")
+  local ok, contexts = pcall(function()
+    return { (t.begin_prompt()), (t.begin_prompt()) }
+  end)
+  t.signal_host("sigcont")
+  t.equal({ true, { "", "" } }, { ok, contexts })
+  t.await_message("does not answer; resume or end its process")
+  t.request("chips/list", {})
+  t.contains(t.begin_prompt(), "answer=42")
 end
 
 tests["after a crash of the forwarder, a task and its terminal go on"] = function()

@@ -21,6 +21,10 @@ function M.main(file, name)
       M.equal("", vim.v.errmsg)
     end, debug.traceback)
     io.write(ok and "passed" or failure .. "\nmessages: " .. vim.inspect(M.messages))
+    -- A host that is still starting would outlive the runner's `chipd stop`.
+    vim.wait(patience_ms, function()
+      return #vim.lsp.get_clients({ _uninitialized = true }) == #vim.lsp.get_clients()
+    end)
     vim.cmd("qall!")
   end))
 end
@@ -176,17 +180,15 @@ function M.run_example(page, words, globals)
   setfenv(assert(loadstring(example)), setmetatable(globals or {}, { __index = _G }))()
 end
 
----Kills the host that this test's Neovim started. Its log, in the tests' own state folder, has the pid.
-function M.crash_host()
-  local started = ("workspace=%s pid=(%%d+)"):format(vim.pesc(vim.fn.getcwd()))
+---Signals the host that this test's Neovim started. Its log, in the test's own state folder, has the pid.
+---@param signal string
+function M.signal_host(signal)
   local pid
-  for _, log in ipairs(vim.fn.glob(vim.env.CHIPD_STATE_DIR .. "/hosts/*.log", true, true)) do
-    for number in vim.fn.readblob(log):gmatch(started) do
-      pid = tonumber(number)
-    end
+  for number in vim.fn.readblob(vim.env.CHIPD_STATE_DIR .. "/hosts/host.log"):gmatch(" pid=(%d+)") do
+    pid = tonumber(number)
   end
   assert(pid and pid > 1, "no host has started")
-  assert(vim.uv.kill(pid, "sigkill"))
+  assert(vim.uv.kill(pid, signal))
 end
 
 return M

@@ -1,4 +1,4 @@
----Runs each test of test/*_test.lua in a Neovim and a workspace of its own. editors/test-nvim.sh starts it.
+---Runs each test of test/*_test.lua with a Neovim, a workspace and a host of its own. editors/test-nvim.sh starts it.
 local here = vim.fs.dirname(vim.fs.abspath(arg[0]))
 local filter = arg[1] or ""
 local limit_ms = 180000
@@ -15,7 +15,10 @@ local function run(file, name)
   if file ~= "no_plugin_test" then
     vim.list_extend(command, { "--cmd", ("lua vim.opt.runtimepath:prepend(%q)"):format(vim.fs.dirname(here)) })
   end
-  return vim.system(command, { cwd = workspace, timeout = limit_ms }):wait()
+  local env = { CHIPD_STATE_DIR = workspace .. "-state" }
+  local result = vim.system(command, { cwd = workspace, env = env, timeout = limit_ms }):wait()
+  vim.system({ "chipd", "stop", "--all" }, { env = env }):wait()
+  return result
 end
 
 local ran, failed = 0, 0

@@ -74,14 +74,26 @@ local function warn_without_results(problem)
   message.warn("this prompt goes without results: " .. problem)
 end
 
+---@type table<function, true> for each prompt that waits for its results, what lets it go on
+local waiting_prompts = {}
+
+local function go_on_without_host()
+  for _, go_on in ipairs(vim.tbl_keys(waiting_prompts)) do
+    go_on("the host does not answer")
+  end
+end
+
 ---Calls send exactly once, with the chat's pending results, and commits them if it reports success.
+---It does not wait for a frozen host.
 ---@param params chipd.PromptParams with a chatId
 ---@param send chipd.Send
 function M.send(params, send)
   local chat_id = assert(params.chatId)
-  repeat_commits()
-  local claim = { chatId = chat_id, maxBytes = params.maxBytes, taskIds = params.taskIds, lease = true }
-  connection.request("attachments/prepare", claim, function(problem, prepared)
+  local function go_on(problem, prepared)
+    if not waiting_prompts[go_on] then
+      return prepared and release(prepared)
+    end
+    waiting_prompts[go_on] = nil
     if problem then
       warn_without_results(problem)
       prepared = { attachments = {}, text = "", notices = {}, taskIds = {} }
@@ -93,7 +105,14 @@ function M.send(params, send)
       done(false)
       error(failure, 0)
     end
-  end)
+  end
+  waiting_prompts[go_on] = true
+  repeat_commits()
+  local claim = { chatId = chat_id, maxBytes = params.maxBytes, taskIds = params.taskIds, lease = true }
+  connection.request("attachments/prepare", claim, go_on)
+  if connection.frozen() then
+    go_on_without_host()
+  end
 end
 
 ---Blocks for the chat's pending results, and commits them. Results that come too late stay pending.
@@ -116,5 +135,6 @@ function M.take(params)
 end
 
 connection.on("connected", repeat_commits)
+connection.on("frozen", go_on_without_host)
 
 return M

@@ -11,7 +11,7 @@ local max_crashes, crash_window_s = 5, 180
 
 ---@alias chipd.Callback fun(problem: string?, result: any)
 ---@alias chipd.Listener fun(params: any, context: lsp.HandlerContext)
----@alias chipd.Event "connected"|"lost"|chipd.Notification
+---@alias chipd.Event "connected"|"lost"|"frozen"|chipd.Notification
 ---@alias chipd.Notification "chips/didChange"|"task/didOutput"|"chat/wake"|"textDocument/publishDiagnostics"
 
 ---@class chipd.Request
@@ -24,6 +24,7 @@ local max_crashes, crash_window_s = 5, 180
 ---@field client? vim.lsp.Client once it is initialized
 ---@field waiting chipd.Request[] for the initialization
 ---@field open table<chipd.Request, true> sent, and not answered
+---@field frozen? boolean the host has stopped answering
 
 ---@type chipd.Link?
 local link
@@ -59,6 +60,7 @@ local function send(own, request)
   end
   own.open[request] = true
   local ok, failure = pcall(own.client.request, own.client, request.method, request.params, function(err, result)
+    own.frozen = false
     if own.open[request] then
       own.open[request] = nil
       request.callback(err and err.message, result)
@@ -201,6 +203,13 @@ local function client_config(own)
       ["task/didOutput"] = relay,
       ["chat/wake"] = relay,
       ["textDocument/publishDiagnostics"] = relay,
+      ["window/showMessage"] = function(_, params)
+        vim.notify(params.message, vim.log.levels.WARN)
+        if params.type == vim.lsp.protocol.MessageType.Error then
+          own.frozen = true
+          emit("frozen")
+        end
+      end,
     },
     before_init = function(params)
       params.locale = vim.v.lang
@@ -265,6 +274,11 @@ function M.request(method, params, callback)
   else
     request.callback(("%d requests already wait for the server to start"):format(max_waiting))
   end
+end
+
+---@return boolean
+function M.frozen()
+  return link ~= nil and link.frozen == true
 end
 
 ---@return vim.lsp.Client? client nil unless it is connected
