@@ -36,7 +36,7 @@ func (l Language) Chip(s tasks.Snapshot) Chip {
 	if s.Outcome == nil {
 		c.Icon, c.Description = l.workingState(s)
 		c.Description = l.withRun(c.Description, s)
-		c.LastLine = oneLine(s.LastLine, maxLastLine)
+		c.LastLine = bothEnds(s.LastLine, maxLastLine)
 		c.ActionKind = "cancel"
 	} else {
 		c.Icon, c.Description, c.Badge = l.finishedState(s)

@@ -31,6 +31,8 @@ func (l Language) StartRow(s tasks.Snapshot, now time.Time) Row {
 	switch {
 	case s.Phase == tasks.WaitingForApproval:
 		return Row{Label: l.say("row.asked", "summary", summarize(s.Command))}
+	case status == tasks.Cancelled && s.Outcome.NeverRan:
+		return Row{Label: l.say("row.skipped", "summary", summarize(s.Command))}
 	case inBackground && intent != "":
 		id = "row.backgroundWithIntent"
 	case inBackground:
@@ -64,14 +66,10 @@ func (l Language) OutputRow(s tasks.Snapshot, intent string) Row {
 	if intent != "" {
 		return l.taskRow(s, shorten(intent, maxRowIntent))
 	}
-	switch s.Status() {
-	case tasks.Working:
-		return l.commandRow(s, "row.checking")
-	case tasks.Failed:
+	if s.Status() == tasks.Failed {
 		return l.commandRow(s, "row.checkedFailure")
-	default:
-		return l.commandRow(s, "row.checked")
 	}
+	return l.commandRow(s, "row.checked")
 }
 
 // ListRow words a call that listed the tasks.

@@ -40,6 +40,9 @@ func TestStartRow(t *testing.T) {
 	} {
 		assert.Equal(t, c.want, english.StartRow(c.task, now))
 	}
+	skipped := ended(tasks.ReasonCancelled, nil)
+	skipped.Outcome.NeverRan = true
+	assert.Equal(t, Row{Label: "Skipped npm test"}, english.StartRow(skipped, now))
 	assert.Equal(t, Row{"Failed to run go vet", true, "", ""}, english.LaunchFailedRow("go vet ./..."))
 }
 
@@ -48,7 +51,7 @@ func TestOtherRows(t *testing.T) {
 	for _, c := range [][2]Row{
 		{{Label: "Waiting for the tests"}, english.OutputRow(running, "waiting for the tests for 30s")},
 		{{Label: "Looking", Failed: true, Badge: "exit 2"}, english.OutputRow(exited(2), "looking")},
-		{{Label: "Checking npm test -- -u"}, english.OutputRow(running, "")},
+		{{Label: "Checked npm test -- -u"}, english.OutputRow(running, "")},
 		{{Label: "Failed npm test -- -u", Failed: true, Badge: "exit 2"}, english.OutputRow(exited(2), "")},
 		{{Label: "Checked npm test -- -u"}, english.OutputRow(exited(0), "using npm")},
 		{{Label: "Checked npm test -- -u"}, english.OutputRow(ended(tasks.ReasonCancelled, nil), "")},

@@ -72,6 +72,17 @@ func oneLine(text string, n int) string {
 	return shorten(b.String(), n)
 }
 
+// bothEnds is oneLine with the cut in the middle. Long lines of one command, such
+// as a compiler's calls under make, often differ only towards their end.
+func bothEnds(text string, n int) string {
+	line := oneLine(text, n)
+	if utf8.RuneCountInString(line) < n-1 || !strings.HasSuffix(line, ellipsis) {
+		return line
+	}
+	end := []rune(oneLine(strings.ToValidUTF8(text[max(len(text)-utf8.UTFMax*n, 0):], ""), utf8.UTFMax*n))
+	return shorten(line, n/2) + string(end[max(len(end)-n/2, 0):])
+}
+
 // shorten cuts text to at most n characters, the ellipsis included.
 func shorten(text string, n int) string {
 	if len(text) <= n {

@@ -71,6 +71,17 @@ func TestIdleTaskSendsNothing(t *testing.T) {
 	assert.Len(t, ed.Messages(), before+1)
 }
 
+func TestChipShowsProgressWhenLinesLookAlike(t *testing.T) {
+	ed := newEditor(t)
+	task := ed.StartInBackground(`step() { printf 'cc %0200d %s\n' 0 $1; }; step a.c; read -s; step a.c; read -s; step b.c; sleep 600`)
+
+	for i, file := range []string{"a.c", "a.c", "b.c"} {
+		chip := ed.AwaitChip(task.ID, func(chip wire.Chip) bool { return chip.Lines == i+1 })
+		assert.Regexp(t, `^cc 0{56}…0{56} `+file+`$`, chip.LastLine)
+		ed.Send("task/input", P{"taskId": task.ID, "text": "\n"})
+	}
+}
+
 func TestLastLineChangesAtMostTwiceASecond(t *testing.T) {
 	editortest.Slow(t)
 	ed := newEditor(t)

@@ -24,7 +24,7 @@ func TestProcessOutputOfALiveProcessSaysRunningAndHasNoExitCode(t *testing.T) {
 
 	assert.Equal(t, "background_process_id running=true success=true", snapshot.shape())
 	assert.Equal(t, snapshot.shape(), waited.shape())
-	assert.Equal(t, wire.Row{Label: "Checking sleep 600"}, snapshot.Row)
+	assert.Equal(t, wire.Row{Label: "Checked sleep 600"}, snapshot.Row)
 	assert.Equal(t, wire.Row{Label: "Waiting for the build"}, waited.Row)
 }
 

@@ -223,3 +223,13 @@ func TestViIsUsableThroughWatchInputAndResize(t *testing.T) {
 	ed.finalOutput(id)
 	assert.True(t, strings.HasPrefix(ed.contentsOf("notes"), "first words\nmiddle\n"))
 }
+
+func TestReplayAsksOnlyForTheReportsThatAreStillWanted(t *testing.T) {
+	ed := newEditor(t)
+	task := ed.StartInBackground(`printf '\033[?1004h\033[?2004;2031hvim\033[?1004l\033[?2031l\033[?2048hnext'; sleep 600`)
+	ed.AwaitChip(task.ID, func(chip wire.Chip) bool { return chip.LastLine == "vimnext" })
+
+	ed.watchTask(task.ID)
+
+	assert.Equal(t, "\x1b[?0000h\x1b[?2004;0000hvim\x1b[?1004l\x1b[?2031l\x1b[?2048hnext", ed.awaitViewed("next").data)
+}

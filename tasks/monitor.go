@@ -82,10 +82,10 @@ func (m *monitor) look() (seen pty.Activity) {
 		m.interval = min(2*m.interval, idleInterval)
 		seen = m.guesser.LookAtQuiet(screen)
 	}
-	m.publishGuess()
-	if m.textDue && m.textIsOld() {
+	if m.textDue && (m.textIsOld() || m.guesser.Prompt != nil) { // a prompt never shows before its line
 		m.publishText()
 	}
+	m.publishGuess()
 	m.touch()
 	m.schedule()
 	return seen
@@ -135,7 +135,9 @@ func (m *monitor) textIsOld() bool { return time.Since(m.textAt) >= textInterval
 
 func (m *monitor) publishText() {
 	m.task.output.checkpoint()
-	line := strings.Join(m.task.output.view().Last(1), "")
-	m.task.update(func(s *state) { s.changeProcess(func(p *process) { p.lastLine = line }) })
+	view := m.task.output.view()
+	line := strings.Join(view.Last(1), "")
+	lines, _ := view.Lines()
+	m.task.update(func(s *state) { s.changeProcess(func(p *process) { p.lastLine, p.lines = line, lines }) })
 	m.textDue, m.textAt = false, time.Now()
 }

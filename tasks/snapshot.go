@@ -69,6 +69,7 @@ type Snapshot struct {
 	Phase    Phase   // empty once finished
 	Prompt   *Prompt // set while the phase is WaitingForInput, and perhaps while an answer awaits approval
 	LastLine string  // the latest line of output, while working
+	Lines    int     // how many its log had with that one
 	Watching bool    // it watches files, has finished a run and is idle
 
 	PromptUnsure bool // the system cannot tell the prompt from silent work, so it should not end a model's wait

@@ -40,6 +40,7 @@ type process struct {
 	problems *problemFinder
 	signals  sentSignals
 	lastLine string
+	lines    int
 }
 
 // running has a process that nobody has asked to stop.
@@ -162,11 +163,11 @@ func (s *state) dropEnding() {
 func (created) describe(s *Snapshot)            { s.Phase = Running }
 func (a awaitingApproval) describe(s *Snapshot) { s.Phase, s.Approval = WaitingForApproval, a.approval }
 func (launching) describe(s *Snapshot)          { s.Phase = Running }
-func (p stopping) describe(s *Snapshot)         { s.Phase, s.LastLine = Stopping, p.lastLine }
+func (p stopping) describe(s *Snapshot)         { s.Phase, s.LastLine, s.Lines = Stopping, p.lastLine, p.lines }
 func (f finished) describe(s *Snapshot)         { s.Outcome = f.outcome }
 
 func (r running) describe(s *Snapshot) {
-	s.Prompt, s.LastLine, s.Watching = (*Prompt)(r.guess.Prompt), r.lastLine, r.guess.Watching
+	s.Prompt, s.LastLine, s.Lines, s.Watching = (*Prompt)(r.guess.Prompt), r.lastLine, r.lines, r.guess.Watching
 	s.PromptUnsure = s.Prompt != nil && r.guess.Unsure
 	switch {
 	case r.proposal != nil:

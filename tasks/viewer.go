@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -100,17 +101,36 @@ func (t *Task) OpenViewer(inColour bool) *Viewer {
 	defer o.mu.Unlock()
 	v.Cols, v.Rows = o.cols, o.rows
 	if o.live != nil {
-		v.backlog.bytes = o.live.raw.recent.contents()
+		v.backlog.bytes = withoutPastReports(o.live.raw.recent.contents())
 		o.live.raw.viewers = append(o.live.raw.viewers, v)
 		return v
 	}
 	if inColour && end.ending != "" {
-		v.backlog.bytes = []byte(end.ending)
+		v.backlog.bytes = withoutPastReports([]byte(end.ending))
 	} else if text := o.log.View(nil).Digest(linelog.Cursor{}, replayBytes).Text; text != "" {
 		v.backlog.bytes = []byte(strings.ReplaceAll(text+"\n", "\n", "\r\n"))
 	}
 	v.ended = true
 	return v
+}
+
+var modeChange = regexp.MustCompile(`\x1b\[\?([0-9;]+)[hl]`)
+
+// withoutPastReports blanks, in place, all but the last change of each mode that has a
+// terminal report its focus, theme or size. A view sends a report as soon as it reads such
+// a change, so the replay of a program that has quit would type into the next one.
+func withoutPastReports(replay []byte) []byte {
+	changedLater := map[string]bool{"1004": false, "2031": false, "2048": false}
+	for _, change := range slices.Backward(modeChange.FindAllSubmatch(replay, -1)) {
+		for mode := range bytes.SplitSeq(change[1], []byte(";")) {
+			if later, reports := changedLater[string(mode)]; later {
+				copy(mode, "0000")
+			} else if reports {
+				changedLater[string(mode)] = true
+			}
+		}
+	}
+	return replay
 }
 
 // More receives when Take may have something new.

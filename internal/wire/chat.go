@@ -56,6 +56,7 @@ type Chip struct {
 	Description string    `json:"description"`
 	Badge       string    `json:"badge,omitzero"`
 	LastLine    string    `json:"lastLine,omitzero"`
+	Lines       int       `json:"lines,omitzero"`
 	Tooltip     string    `json:"tooltip"`
 	AriaLabel   string    `json:"ariaLabel"`
 	Action      Action    `json:"action"`

@@ -92,4 +92,11 @@ var Notifications = []Method{
 	{Name: "chat/wake", Params: ChatTasks{}},
 	{Name: "task/didOutput", Params: RawOutput{}},
 	{Name: "textDocument/publishDiagnostics", Params: FileDiagnostics{}},
+	{Name: "window/showMessage", Params: Message{}},
+}
+
+// Message is the params of window/showMessage, as in LSP.
+type Message struct {
+	Type    int    `json:"type"`
+	Message string `json:"message"`
 }

@@ -34,6 +34,7 @@ export interface Notifications {
   "chat/wake": ChatTasks;
   "task/didOutput": RawOutput;
   "textDocument/publishDiagnostics": FileDiagnostics;
+  "window/showMessage": Message;
 }
 
 export interface StartParams {
@@ -261,6 +262,11 @@ export interface FileDiagnostics {
   diagnostics: Diagnostic[];
 }
 
+export interface Message {
+  type: number;
+  message: string;
+}
+
 export interface Options {
   shell?: string;
   env?: Record<string, string | null>;
@@ -354,6 +360,7 @@ export interface Chip {
   description: string;
   badge?: string;
   lastLine?: string;
+  lines?: number;
   tooltip: string;
   ariaLabel: string;
   action: Action;

@@ -65,7 +65,7 @@ func Chat(chat tasks.Chat, language chips.Language) wire.Chat {
 			URL: task.URL, Prompt: task.Prompt, Approval: task.Approval, Watching: task.Watching, Pending: s.Pending,
 			Label: words.Label, Icon: words.Icon, Description: words.Description, Badge: words.Badge, LastLine: words.LastLine,
 			Tooltip: words.Tooltip, AriaLabel: words.AriaLabel, Action: wire.Action{Kind: words.ActionKind, Label: words.ActionLabel},
-			LastRun: task.LastRun,
+			LastRun: task.LastRun, Lines: s.Lines,
 		}
 		counts := &list.Chips[i].Problems
 		counts.Errors, counts.Warnings = s.Problems.Count()

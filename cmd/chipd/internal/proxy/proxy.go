@@ -50,7 +50,7 @@ func serve(ctx context.Context, h host.Host, guest host.Guest, in io.Reader, out
 		return 0, err
 	}
 	defer link.Close()
-	link.OnFreeze(func(cause error) { out.warn(cause.Error()) })
+	link.OnFreeze(func(cause error) { out.show(protocol.MessageTypeError, cause.Error()) })
 	if link.Warning != "" {
 		fmt.Fprintln(os.Stderr, "chipd:", link.Warning)
 	}
@@ -70,7 +70,7 @@ func serve(ctx context.Context, h host.Host, guest host.Guest, in io.Reader, out
 		case out.send(rpc.Frame(body)) != nil:
 			return 0, nil
 		case first && link.Warning != "":
-			out.warn("chipd: " + link.Warning)
+			out.show(protocol.MessageTypeWarning, "chipd: " + link.Warning)
 		}
 	}
 }
@@ -118,7 +118,7 @@ func (e *editor) send(frame []byte) error {
 	return err
 }
 
-func (e *editor) warn(message string) {
-	params := map[string]any{"type": protocol.MessageTypeWarning, "message": message}
+func (e *editor) show(kind protocol.MessageType, message string) {
+	params := map[string]any{"type": kind, "message": message}
 	_ = e.send(rpc.Notification(protocol.MethodWindowShowMessage, params)) // an editor that is gone shows on reading
 }
