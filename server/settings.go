@@ -27,7 +27,6 @@ type settings struct {
 	guard       bool
 	layers      []string // of the sandbox; nil only without the guard
 	resultsWith string
-	maxWait     time.Duration // of a tool call
 	diagnostics bool
 	commands    bool // it is offered workspace/executeCommand
 	progress    bool // it gets LSP progress
@@ -50,7 +49,6 @@ func newSettings(p initializeParams, workspace string, client Client, warn func(
 		carryOver:   p.Options.CarryOver,
 		guard:       p.Options.Guard,
 		resultsWith: p.Options.ResultsWith,
-		maxWait:     check.duration("initializationOptions.maxWaitMs", p.Options.MaxWaitMs, forever),
 		diagnostics: p.Options.Diagnostics,
 		commands:    p.Options.Progress,
 		progress:    p.Options.Progress && p.Capabilities.Window.WorkDoneProgress,

@@ -16,7 +16,7 @@ func (c *session) toolbox(ctx context.Context, chat chatRef) tools.Box {
 	s := c.settings
 	return tools.Box{
 		Manager: chat.Manager, Memory: &c.told, Language: s.language, Workspace: s.workspace, Origin: c.origin,
-		Wake: s.wake, CarryOver: s.carryOver, Guard: s.guard, Layers: s.layers, ResultsWith: s.resultsWith, MaxWait: s.maxWait,
+		Wake: s.wake, CarryOver: s.carryOver, Guard: s.guard, Layers: s.layers, ResultsWith: s.resultsWith,
 		Shell:         func() string { return s.describeShell(ctx) },
 		OpensNoEditor: func() bool { return s.environment().with(s.env)["GIT_EDITOR"] == "true" },
 		Mask:          s.mask,
@@ -26,8 +26,13 @@ func (c *session) toolbox(ctx context.Context, chat chatRef) tools.Box {
 	}
 }
 
-func (c *session) listTools(ctx context.Context, _ struct{}) (any, error) {
-	return wire.ToolList{Tools: c.toolbox(ctx, chatRef{workspace: c.view.home}).List()}, nil
+func (c *session) listTools(ctx context.Context, p wire.ToolListParams) (any, error) {
+	var check checker
+	maxWait := check.duration("maxWaitMs", p.MaxWaitMs, forever)
+	if check.err != nil {
+		return nil, check.err
+	}
+	return wire.ToolList{Tools: c.toolbox(ctx, chatRef{workspace: c.view.home}).List(maxWait)}, nil
 }
 
 func (c *session) callTool(ctx context.Context, p wire.CallParams) (any, error) {
@@ -36,7 +41,7 @@ func (c *session) callTool(ctx context.Context, p wire.CallParams) (any, error) 
 	id := check.taskID(p.TaskID)
 	limits := tools.Limits{
 		Bytes:        check.number("maxBytes", p.MaxBytes, math.MaxInt32, tools.LeastMaxBytes, math.MaxInt),
-		Wait:         check.duration("maxWaitMs", p.MaxWaitMs, c.settings.maxWait),
+		Wait:         check.duration("maxWaitMs", p.MaxWaitMs, forever),
 		ApprovalWait: check.duration("approvalWaitMs", p.ApprovalWaitMs, reply.DefaultWait),
 		AttachWithin: check.duration("attachWithinMs", p.AttachWithinMs, forever),
 	}

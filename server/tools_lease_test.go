@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/editortest"
 )
 
 var leased = P{"lease": true}
@@ -125,15 +127,22 @@ func TestBudgetOfAPrepareCoversItsNotices(t *testing.T) {
 }
 
 func TestNoWaitOutlastsTheClients(t *testing.T) {
-	ed := newEditor(t, P{"maxWaitMs": 50})
+	ed, brief := newEditor(t), P{"maxWaitMs": 50}
 
-	id := ed.execute("sleep 600").id()
+	id := ed.useTool("execute", P{"command": "sleep 600", "timeout": "1h"}, brief).id()
 
 	for tool, arguments := range map[string]P{
 		"process_output": {"process_id": id, "wait_timeout": "1h"},
 		"process_input":  {"process_id": id, "text": "\n", "wait_timeout": "1h"},
 	} {
-		assert.Equal(t, true, ed.useTool(tool, arguments).fields["running"], tool)
+		assert.Equal(t, true, ed.useTool(tool, arguments, brief).fields["running"], tool)
 	}
-	assert.Equal(t, "exited", ed.useTool("execute", P{"command": "sleep 0.2"}, P{"maxWaitMs": long}).str("status"))
+}
+
+func TestForegroundCommandIsWaitedForBeyondTenSeconds(t *testing.T) {
+	editortest.Slow(t)
+
+	answer := newEditor(t).useTool("execute", P{"command": "sleep 11; echo built"})
+
+	assert.Regexp(t, `^exit 0, \d+s\n\nbuilt\n$`, answer.Text)
 }

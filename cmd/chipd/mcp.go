@@ -3,15 +3,11 @@ package main
 import (
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/mcp"
 )
-
-// defaultMaxWait is below the minute after which several clients give up on a call.
-const defaultMaxWait = 50 * time.Second
 
 func (a *app) mcpCommand() *cobra.Command {
 	config := mcp.Config{Locale: locale()}
@@ -28,7 +24,7 @@ Without --guard they run with your rights, and without asking.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&config.ChatID, "chat", "", "the `id` of the chat to work in (default one for each of the agent's conversations)")
-	flags.DurationVar(&config.MaxWait, "max-wait", defaultMaxWait, "the longest that a call waits; its command runs on")
+	flags.DurationVar(&config.MaxWait, "max-wait", 0, "the longest that a call waits; its command runs on (default what the client is known to allow, else 50s)")
 	flags.IntVar(&config.MaxBytes, "max-bytes", 0, "the budget of a result, with all that rides along (default what the client is known to take)")
 	flags.StringVar(&config.Options.Shell, "shell", "", "the `path` or name of the shell that runs the commands (default bash, else sh)")
 	flags.BoolVar(&config.Options.LoginEnv, "login-env", false, "take the commands' environment from your login shell")
@@ -38,7 +34,7 @@ Without --guard they run with your rights, and without asking.`,
 	lingerFlag(cmd)
 	workspaceFlag(cmd, "this one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if config.MaxWait <= 0 {
+		if flags.Changed("max-wait") && config.MaxWait <= 0 {
 			return fmt.Errorf("--max-wait must be more than 0, not %v", config.MaxWait)
 		}
 		if flags.Changed("max-bytes") && (config.MaxBytes < mcp.LeastMaxBytes || config.MaxBytes > mcp.GreatestMaxBytes) {

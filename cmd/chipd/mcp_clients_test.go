@@ -114,12 +114,14 @@ func TestMCPResultIsCutOnceAndKeepsEveryFailure(t *testing.T) {
 
 func TestMCPDescriptionsNameTheClientsLongestWait(t *testing.T) {
 	p, _ := placeWithEditor(t)
-	agent := p.agent("--max-wait", "7s")
+	listed := func(agent *mcpAgent) string { return string(agent.reply(agent.request("tools/list", P{})).Result) }
 
-	tools := string(agent.reply(agent.request("tools/list", P{})).Result)
+	brief := listed(p.agent("--max-wait", "7s"))
 
-	assert.Contains(t, tools, "No call waits over 7s")
-	assert.NotRegexp(t, `2m|10s|5m`, tools)
+	assert.Contains(t, brief, "No call waits over 7s")
+	assert.NotRegexp(t, `2m|10s|5m`, brief)
+	assert.Regexp(t, "No call waits over 50s.*Default: 50s", listed(p.agent()))
+	assert.Regexp(t, "No call waits over 9m.*Default: 2m", listed(p.namedAgent("claude-code")))
 }
 
 func TestMCPOutlivesLinesThatAreNoMessages(t *testing.T) {

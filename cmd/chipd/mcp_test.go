@@ -36,14 +36,14 @@ func awaitGoingChip(editor *editortest.Process) (match wire.Chip) {
 func TestMCPOffersTheHostsToolsWithAnnotations(t *testing.T) {
 	p := newHostPlace(t)
 	editor := p.proxy()
-	editor.Initialize(P{"initializationOptions": P{"resultsWith": "either", "carryOver": true, "maxWaitMs": 50_000}})
+	editor.Initialize(P{"initializationOptions": P{"resultsWith": "either", "carryOver": true}})
 	agent := p.agent("--with-hook", "--carry-over")
 
 	var list mcp.ListToolsResult
 	require.NoError(t, json.Unmarshal(agent.reply(agent.request("tools/list", P{})).Result, &list))
 
 	readOnly := map[string]bool{}
-	for _, want := range editortest.Result[wire.ToolList](editor.Send("tools/list", nil)).Tools {
+	for _, want := range editortest.Result[wire.ToolList](editor.Send("tools/list", P{"maxWaitMs": 50_000})).Tools {
 		i := slices.IndexFunc(list.Tools, func(tool *mcp.Tool) bool { return tool.Name == want.Name })
 		require.NotEqual(t, -1, i, want.Name)
 		schema, err := json.Marshal(list.Tools[i].InputSchema)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"time"
 )
 
 // Agent is a row of the table. A field is zero where the agent has no such thing.
@@ -13,9 +14,10 @@ type Agent struct {
 	Name  string // of its program, if "chipd setup" takes it
 	Title string
 
-	Clients      []string // the names that it gives itself over MCP
-	ResultBudget int      // in bytes, below the size at which it cuts a result or moves it to a file
-	OwnArguments []string // what it adds to a tool's arguments, for itself
+	Clients      []string      // the names that it gives itself over MCP
+	ResultBudget int           // in bytes, below the size at which it cuts a result or moves it to a file
+	LongestWait  time.Duration // below the time after which it gives up on a call
+	OwnArguments []string      // what it adds to a tool's arguments, for itself
 
 	SessionMeta     string // the key in a call's _meta that names the conversation
 	SessionVariable string // names the conversation with which it started, in an MCP server's environment

@@ -1,9 +1,11 @@
 package agents
 
+import "time"
+
 // All is the table. docs/development.md says how to add a row.
 var All = []Agent{
 	{
-		Name: "claude", Title: "Claude Code", Clients: []string{"claude-code"},
+		Name: "claude", Title: "Claude Code", Clients: []string{"claude-code"}, LongestWait: 9 * time.Minute,
 		SessionVariable: "CLAUDE_CODE_SESSION_ID", CommandVariable: "CLAUDE_CODE_CHILD_SESSION",
 		SessionEvent: "SessionStart", PromptEvent: "UserPromptSubmit",
 		Folder: ".claude", FolderVariable: "CLAUDE_CONFIG_DIR", Credentials: []string{".credentials.json"},
@@ -16,7 +18,7 @@ var All = []Agent{
 	},
 	{
 		Name: "gemini", Title: "Gemini CLI", Clients: []string{"gemini-cli-mcp-client"},
-		OwnArguments: []string{"wait_for_previous"},
+		OwnArguments: []string{"wait_for_previous"}, LongestWait: 9 * time.Minute,
 		SessionEvent: "BeforeAgent", PromptEvent: "BeforeAgent",
 		Folder: ".gemini", HomeVariable: "GEMINI_CLI_HOME",
 		Credentials: []string{"oauth_creds.json", "mcp-oauth-tokens.json", ".env"},

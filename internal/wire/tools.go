@@ -2,6 +2,11 @@ package wire
 
 import "encoding/json"
 
+// ToolListParams are the params of tools/list.
+type ToolListParams struct {
+	MaxWaitMs *int64 `json:"maxWaitMs,omitzero"`
+}
+
 // ToolList is the result of tools/list.
 type ToolList struct {
 	Tools []Tool `json:"tools"`
@@ -12,7 +17,7 @@ type Tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	InputSchema json.RawMessage `json:"inputSchema"`
-	Annotations *Annotations    `json:"annotations,omitzero"` // nil from the first release
+	Annotations *Annotations    `json:"annotations,omitzero"`
 }
 
 // Annotations are MCP's hints at the worst that a tool can do. They are for the client, not its model.

@@ -27,7 +27,6 @@ type Options struct {
 	Wake        bool               `json:"wake,omitzero"`
 	CarryOver   bool               `json:"carryOver,omitzero"`
 	ResultsWith string             `json:"resultsWith,omitzero" enum:"message,toolResult,either"`
-	MaxWaitMs   *int64             `json:"maxWaitMs,omitzero"`
 	Progress    bool               `json:"progress,omitzero"`
 	Guard       bool               `json:"guard,omitzero"`
 	Diagnostics bool               `json:"diagnostics,omitzero"`
@@ -82,7 +81,7 @@ var Requests = []Method{
 	{"attachments/prepare", PrepareParams{}, Prepared{}},
 	{"attachments/commit", CommitParams{}, nil},
 	{"attachments/release", ReleaseParams{}, nil},
-	{"tools/list", nil, ToolList{}},
+	{"tools/list", ToolListParams{}, ToolList{}},
 	{"tools/call", CallParams{}, CallResult{}},
 }
 

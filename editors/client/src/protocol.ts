@@ -25,7 +25,7 @@ export interface Requests {
   "attachments/prepare": { params: PrepareParams; result: Prepared };
   "attachments/commit": { params: CommitParams; result: null };
   "attachments/release": { params: ReleaseParams; result: null };
-  "tools/list": { params: Record<string, never>; result: ToolList };
+  "tools/list": { params: ToolListParams; result: ToolList };
   "tools/call": { params: CallParams; result: CallResult };
 }
 
@@ -208,6 +208,10 @@ export interface ReleaseParams {
   leaseId: string;
 }
 
+export interface ToolListParams {
+  maxWaitMs?: number;
+}
+
 export interface ToolList {
   tools: Tool[];
 }
@@ -275,7 +279,6 @@ export interface Options {
   wake?: boolean;
   carryOver?: boolean;
   resultsWith?: "message" | "toolResult" | "either";
-  maxWaitMs?: number;
   progress?: boolean;
   guard?: boolean;
   diagnostics?: boolean;

@@ -19,22 +19,18 @@ func describeExecute(b Box) string {
 	if b.Wake {
 		turn = "Set wake_on_exit to get a new turn for it."
 	}
-	longest := ""
-	if b.MaxWait < longestWait {
-		longest = " No call waits over " + brief(b.MaxWait) + "; process_output waits again."
-	}
 	editor := ""
 	if b.OpensNoEditor() {
 		editor = " " + noEditor
 	}
 	return fmt.Sprintf(`Run a command in a terminal on the user's machine, with %s. Gives a line with its state, any notes, an empty line, and then only its output, as a person would have seen it. %s
 
-The call waits until the command exits, asks a question (answer with process_input), or has finished a run in watch mode; or until timeout, which never kills it.%s Set run_in_background for dev servers and long jobs, not & or nohup.
+The call waits until the command exits, asks a question (answer with process_input), or has finished a run in watch mode; or until timeout, which never kills it.{limit} Set run_in_background for dev servers and long jobs, not & or nohup.
 
 You need not poll or sleep: when a process that you left running finishes, its result comes %s. %s
 
 Long output is cut to its start, failures and end, and process_output searches the rest, so do not pipe through head or tail. Secrets show as [redacted]; never write that into a file.%s%s`,
-		b.Shell(), carrying, longest, b.resultsCome(), turn, editor, b.aboutGuard())
+		b.Shell(), carrying, b.resultsCome(), turn, editor, b.aboutGuard())
 }
 
 func (b Box) aboutGuard() string {
@@ -50,11 +46,15 @@ func (b Box) aboutGuard() string {
 
 const noEditor = "Git opens no editor: rebase -i and commit take their text unchanged, unless you set GIT_SEQUENCE_EDITOR or GIT_EDITOR to a sed command or to vi."
 
-// withWaits replaces each {DURATION} with how long this client would really wait.
-func (b Box) withWaits(text string) string {
-	return waitInText.ReplaceAllStringFunc(text, func(placeholder string) string {
+// withWaits replaces each {DURATION} with how long a call would really wait, and {limit} with any that the client has.
+func withWaits(text string, maxWait time.Duration) string {
+	limit := ""
+	if maxWait < longestWait {
+		limit = " No call waits over " + brief(maxWait) + "; process_output waits again."
+	}
+	return waitInText.ReplaceAllStringFunc(strings.Replace(text, "{limit}", limit, 1), func(placeholder string) string {
 		wait, _ := time.ParseDuration(strings.Trim(placeholder, "{}")) // the pattern matches only durations
-		return brief(min(wait, b.MaxWait))
+		return brief(min(wait, maxWait))
 	})
 }
 

@@ -30,7 +30,6 @@ type Box struct {
 	Guard       bool
 	Layers      []string // of the guard's sandbox
 	ResultsWith string
-	MaxWait     time.Duration
 
 	Shell         func() string // for the description; it may block
 	OpensNoEditor func() bool
@@ -87,13 +86,13 @@ func define[A any](name string, describe func(Box) string, run func(*call, A) (*
 	}}
 }
 
-// List describes the tools.
-func (b Box) List() []wire.Tool {
+// List describes the tools, for a client that lets a call take maxWait.
+func (b Box) List(maxWait time.Duration) []wire.Tool {
 	list := make([]wire.Tool, len(all))
 	for i, t := range all {
 		list[i] = wire.Tool{
-			Name: t.name, Description: b.withWaits(t.describe(b)), InputSchema: []byte(b.withWaits(string(t.schema(b)))),
-			Annotations: &t.hints,
+			Name: t.name, Description: withWaits(t.describe(b), maxWait), Annotations: &t.hints,
+			InputSchema: []byte(withWaits(string(t.schema(b)), maxWait)),
 		}
 	}
 	return list

@@ -22,31 +22,35 @@ const (
 	// Several clients drop a call on Esc or a timeout without cancelling it, and
 	// a reply that nobody reads would take them with it.
 	attentionLimit = 2 * time.Second
+	// usualWait is below the minute after which several clients give up on a call.
+	usualWait = 50 * time.Second
 	// leastLearnedWait keeps a client's timeouts from ending all waiting.
 	leastLearnedWait = time.Second
 )
 
 // limits are what the client takes. The host keeps to them.
 type limits struct {
-	maxBytes int
-	maxWait  atomic.Int64 // a time.Duration
-}
-
-func newLimits(config Config) *limits {
-	l := &limits{maxBytes: config.MaxBytes}
-	l.maxWait.Store(int64(config.MaxWait))
-	return l
+	maxBytes int           // 0 for what the client is known to take
+	maxWait  time.Duration // likewise
+	learned  atomic.Int64  // a time.Duration that its timeouts have shown; 0 before the first
 }
 
 // learnTimeout shortens later waits, after the client has given up on a call that took so long.
 func (l *limits) learnTimeout(took time.Duration) {
-	l.maxWait.Store(min(l.maxWait.Load(), int64(max(took*4/5, leastLearnedWait))))
+	wait := int64(max(took*4/5, leastLearnedWait))
+	l.learned.Store(min(wait, cmp.Or(l.learned.Load(), wait)))
+}
+
+// waitOf returns the longest that a call of the client, which may be nil, may take.
+func (l *limits) waitOf(client *mcp.Implementation) time.Duration {
+	wait := cmp.Or(l.maxWait, agents.OfClient(cmp.Or(client, &mcp.Implementation{}).Name).LongestWait, usualWait)
+	return min(wait, cmp.Or(time.Duration(l.learned.Load()), wait))
 }
 
 // state puts the limits into the params of a call, less the time that it has spent.
 func (l *limits) state(params *wire.CallParams, request *mcp.CallToolRequest, spent time.Duration) {
 	left := func(limit time.Duration) *int64 { return new(max(limit-spent, 0).Milliseconds()) }
-	params.MaxWaitMs = left(time.Duration(l.maxWait.Load()))
+	params.MaxWaitMs = left(l.waitOf(request.ClientInfo()))
 	params.Attach, params.AttachWithinMs = true, left(attentionLimit)
 	if budget := cmp.Or(l.maxBytes, agents.OfClient(clientName(request)).ResultBudget); budget > 0 {
 		params.MaxBytes = &budget

@@ -25,8 +25,8 @@ type Config struct {
 	FolderChosen bool       // the person has named that folder, so ChatID is not looked for above it
 	Locale       string
 	Options      wire.Options
-	MaxWait      time.Duration
-	MaxBytes     int // of a result; 0 for what the client is known to take
+	MaxWait      time.Duration // of a call; 0 for what the client is known to allow
+	MaxBytes     int           // of a result; 0 for what the client is known to take
 }
 
 type relay struct {
@@ -39,8 +39,7 @@ type relay struct {
 // Serve speaks MCP on the streams until the agent is gone or the context ends.
 // Tasks outlive it, and their results stay pending in their chats.
 func Serve(ctx context.Context, in io.Reader, out io.WriteCloser, config Config) error {
-	config.Options.MaxWaitMs = new(config.MaxWait.Milliseconds())
-	r := &relay{config: config, chats: newChats(config), limits: newLimits(config)}
+	r := &relay{config: config, chats: newChats(config), limits: &limits{maxBytes: config.MaxBytes, maxWait: config.MaxWait}}
 	defer r.chats.host.close()
 	server, err := r.newServer(ctx)
 	if err != nil {
@@ -62,12 +61,8 @@ func Serve(ctx context.Context, in io.Reader, out io.WriteCloser, config Config)
 }
 
 func (r *relay) newServer(ctx context.Context) (*mcp.Server, error) {
-	server, err := r.chats.host.connect(ctx)
+	tools, err := r.listTools(ctx, nil)
 	if err != nil {
-		return nil, err
-	}
-	var list wire.ToolList
-	if err := server.Call(ctx, "tools/list", nil, &list); err != nil {
 		return nil, err
 	}
 	offered := mcp.NewServer(&mcp.Implementation{Name: "chipd", Version: r.config.Host.Version}, &mcp.ServerOptions{
@@ -75,22 +70,42 @@ func (r *relay) newServer(ctx context.Context) (*mcp.Server, error) {
 			"The user can see a process, and type a password into it, with `chipd attach ID`.",
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	for _, tool := range list.Tools {
-		offered.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: annotationsOf(tool)}, r.callTool)
+	for _, tool := range tools {
+		offered.AddTool(tool, r.callTool)
 	}
+	offered.AddReceivingMiddleware(r.describeForClient)
 	return offered, nil
 }
 
-// annotationsOf is nil for a host that gives none, and then a client assumes the worst.
-func annotationsOf(tool wire.Tool) *mcp.ToolAnnotations {
-	hints := tool.Annotations
-	if hints == nil {
-		return nil
+// describeForClient words the tools anew for the client that lists them, since they name its longest wait.
+func (r *relay) describeForClient(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		if listing, ok := request.(*mcp.ListToolsRequest); ok && err == nil {
+			result.(*mcp.ListToolsResult).Tools, err = r.listTools(ctx, listing.ClientInfo())
+		}
+		return result, err
 	}
-	return &mcp.ToolAnnotations{
-		Title: hints.Title, ReadOnlyHint: hints.ReadOnlyHint, IdempotentHint: hints.IdempotentHint,
-		DestructiveHint: &hints.DestructiveHint, OpenWorldHint: &hints.OpenWorldHint,
+}
+
+func (r *relay) listTools(ctx context.Context, client *mcp.Implementation) (tools []*mcp.Tool, err error) {
+	server, err := r.chats.host.connect(ctx)
+	if err != nil {
+		return nil, err
 	}
+	var list wire.ToolList
+	err = server.Call(ctx, "tools/list", wire.ToolListParams{MaxWaitMs: new(r.limits.waitOf(client).Milliseconds())}, &list)
+	for _, tool := range list.Tools {
+		hints := tool.Annotations
+		tools = append(tools, &mcp.Tool{
+			Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema,
+			Annotations: &mcp.ToolAnnotations{
+				Title: hints.Title, ReadOnlyHint: hints.ReadOnlyHint, IdempotentHint: hints.IdempotentHint,
+				DestructiveHint: &hints.DestructiveHint, OpenWorldHint: &hints.OpenWorldHint,
+			},
+		})
+	}
+	return tools, err
 }
 
 // randomName is short enough for a model or a person to copy.
