@@ -27,7 +27,8 @@ var sharedGitFiles = []string{"packed-refs", "packed-refs.lock", "packed-refs.ne
 func Checkout(folder, home string) string {
 	home = paths.Canonical(home)
 	for folder = paths.Canonical(folder); !paths.Inside(home, folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+		// An empty .git, as other sandboxes leave behind, is neither a repository nor a pointer to one.
+		if dotGit := filepath.Join(folder, ".git"); exists(filepath.Join(dotGit, "HEAD")) || readLine(dotGit) != "" {
 			return folder
 		}
 	}

@@ -117,6 +117,19 @@ tests["a server that would ignore the guard is refused"] = function()
   t.equal(0, vim.fn.filereadable("made"))
 end
 
+tests["the workspace is the Git root, and an empty .git makes none"] = function()
+  local workspace, top = require("chipd.config").workspace, vim.fn.getcwd()
+  vim.fn.mkdir("outer/.git", "p")
+  vim.fn.mkdir("outer/inner/src", "p")
+  vim.fn.writefile({}, "outer/inner/.git")
+  vim.fn.chdir("outer/inner/src")
+  t.equal(top .. "/outer/inner/src", workspace())
+  vim.fn.writefile({ "ref: refs/heads/main" }, top .. "/outer/.git/HEAD")
+  t.equal(top .. "/outer", workspace())
+  vim.fn.writefile({ "gitdir: ../.git/worktrees/inner" }, top .. "/outer/inner/.git")
+  t.equal(top .. "/outer/inner", workspace())
+end
+
 tests["checkhealth names the server, or what is missing"] = function()
   vim.cmd("checkhealth chipd")
   t.await_text("connected to chipd")

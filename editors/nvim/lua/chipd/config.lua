@@ -50,10 +50,22 @@ function M.init_options()
   return vim.tbl_extend("force", { diagnostics = true, wake = M.options.on_wake ~= nil }, M.options.init_options or {})
 end
 
+---Returns the nearest Git root from the folder upwards. An empty .git, as some sandboxes leave behind, makes none.
+---@param folder string
+---@return string?
+local function git_root(folder)
+  for _, dot_git in ipairs(vim.fs.find(".git", { path = folder, upward = true, limit = math.huge })) do
+    -- In a linked worktree or a submodule it is a file that names the repository.
+    if vim.fn.getfsize(dot_git) > 0 or vim.uv.fs_lstat(dot_git .. "/HEAD") then
+      return vim.fs.dirname(dot_git)
+    end
+  end
+end
+
 ---@return string
 function M.workspace()
   local cwd = vim.fn.getcwd()
-  return vim.fs.abspath(vim.fs.normalize(M.options.workspace or vim.fs.root(cwd, ".git") or cwd))
+  return vim.fs.abspath(vim.fs.normalize(M.options.workspace or git_root(cwd) or cwd))
 end
 
 return M

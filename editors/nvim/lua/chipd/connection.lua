@@ -101,10 +101,9 @@ end
 
 ---Returns what the server says of itself at initialize.
 ---@param client vim.lsp.Client
----@return {protocolVersion?: integer, shell: string, features: string[], sandbox?: string[]}
+---@return {protocolVersion?: integer, shell: string, features?: string[], sandbox?: string[]}
 function M.capabilities(client)
-  local own = vim.tbl_get(client.server_capabilities, "experimental", "chipd")
-  return vim.tbl_extend("keep", own or {}, { features = {} })
+  return vim.tbl_get(client.server_capabilities, "experimental", "chipd") or {}
 end
 
 ---@param client vim.lsp.Client
@@ -116,7 +115,7 @@ local function mismatch(client)
       server.protocolVersion,
       M.protocol_version
     )
-  elseif config.init_options().guard and not vim.list_contains(server.features, "guard") then
+  elseif config.init_options().guard and not vim.list_contains(server.features or {}, "guard") then
     return "the server is too old for the guard; upgrade chipd, and end its host with `chipd stop`"
   end
 end

@@ -40,9 +40,6 @@ function M.check()
   elseif server.sandbox then
     vim.health.ok("sandbox: " .. table.concat(server.sandbox, ", "))
   end
-  if not vim.list_contains(server.features, "leases") then
-    vim.health.warn("this server is old: prompts that overlap can both get a result", "Upgrade, then run `chipd stop`")
-  end
   if not vim.list_contains(cmd, "--shared") then
     vim.health.warn("cmd lacks --shared: tasks end with Neovim, and the chips of other clients do not show")
   end
