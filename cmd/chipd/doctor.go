@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +16,8 @@ import (
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/cmd/chipd/internal/setup"
+	"github.com/chipd/chipd/internal/atomicfile"
+	"github.com/chipd/chipd/internal/fault"
 	"github.com/chipd/chipd/internal/policy"
 	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/internal/wire"
@@ -21,6 +25,9 @@ import (
 
 // trialWaitMs is how long a trial command may take.
 const trialWaitMs = 10_000
+
+// trialBytes is how much a folder must have room for.
+const trialBytes = 1 << 20
 
 // The grades of a finding. Only a failure changes the exit status.
 const (
@@ -81,10 +88,13 @@ func (d *doctor) check(subject string, err error) {
 // tryCommands uses a server and a state folder of its own.
 func (d *doctor) tryCommands(ctx context.Context, folder string) error {
 	stateDir, err := os.MkdirTemp("", "chipd-doctor")
-	if err != nil {
-		return fmt.Errorf("%w; set TMPDIR to a folder that you can write", err)
+	if err == nil {
+		defer os.RemoveAll(stateDir)
+		err = tryWriting(stateDir)
 	}
-	defer os.RemoveAll(stateDir)
+	if err != nil {
+		return fmt.Errorf("%w; %s", err, remedy(err, "TMPDIR"))
+	}
 	stream, err := client.Spawn(stateDir, os.Stderr)
 	if err != nil {
 		return err
@@ -116,16 +126,32 @@ func (d *doctor) tryCommands(ctx context.Context, folder string) error {
 }
 
 func (d *doctor) tryStateDir(stateDir string) error {
-	var trial string
 	err := os.MkdirAll(stateDir, 0o700)
 	if err == nil {
-		trial, err = os.MkdirTemp(stateDir, ".doctor")
+		err = tryWriting(stateDir)
 	}
 	if err != nil {
-		return fmt.Errorf("%w; set %s to a folder that you can write", err, stateDirVariable)
+		return fmt.Errorf("%w; %s", err, remedy(err, stateDirVariable))
 	}
 	d.say(gradeOK, "state", "is kept in "+stateDir)
-	return os.Remove(trial)
+	return nil
+}
+
+// tryWriting writes real data, since a full disk may still take a folder or an empty file.
+func tryWriting(folder string) error {
+	trial := filepath.Join(folder, ".doctor-"+rand.Text())
+	defer os.Remove(trial)
+	data := make([]byte, trialBytes)
+	rand.Read(data) // zeros may take no room
+	return atomicfile.Write(trial, data, 0o600)
+}
+
+// remedy says what to do about a folder that cannot be written, which the variable can move.
+func remedy(err error, variable string) string {
+	if fault.IsFullDisk(err) {
+		return "the disk is full: make room, or set " + variable + " to a folder on another"
+	}
+	return "set " + variable + " to a folder that you can write"
 }
 
 func (d *doctor) tryHost(ctx context.Context, site site) error {

@@ -32,3 +32,17 @@ func TestDoctorNamesWhatIsBroken(t *testing.T) {
 	findings, _, _ = p.commandLine("doctor")
 	assert.Regexp(t, `note +sandbox +does not have all its layers: .*/chipd-gone`, findings)
 }
+
+// A limit on the size of files refuses data and takes empty files, as a full disk does.
+func TestDoctorSaysThatTheDiskIsFull(t *testing.T) {
+	p := newPlace(t)
+	p.env = []string{"HOME=" + t.TempDir(), "XDG_CONFIG_HOME=", "CLAUDE_CONFIG_DIR=", "CODEX_HOME=", "GEMINI_CLI_HOME="}
+	doctor := p.chipd("doctor")
+	doctor.Path, doctor.Args = "/bin/sh", []string{"sh", "-c", `ulimit -f 8 && exec "$0" doctor`, doctor.Path}
+
+	findings, _ := doctor.Output()
+
+	assert.Equal(t, 1, doctor.ProcessState.ExitCode())
+	assert.Regexp(t, `FAIL +commands .*the disk is full: make room, or set TMPDIR`, string(findings))
+	assert.Regexp(t, `FAIL +state .*the disk is full: make room, or set CHIPD_STATE_DIR`, string(findings))
+}

@@ -1,8 +1,10 @@
-// Package fault tells a file that cannot be read just now from one that is lost.
+// Package fault tells a file that cannot be read just now from one that is lost,
+// and names a full disk, alike on every system.
 package fault
 
 import (
 	"errors"
+	"slices"
 	"syscall"
 )
 
@@ -14,4 +16,10 @@ func IfTransient(err error) error {
 		return err
 	}
 	return nil
+}
+
+// IsFullDisk reports whether a write failed for lack of room, on the disk or within the user's limits.
+func IsFullDisk(err error) bool {
+	errno, ok := errors.AsType[syscall.Errno](err)
+	return ok && slices.Contains(noRoom, errno)
 }

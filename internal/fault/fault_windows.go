@@ -11,6 +11,8 @@ import (
 // inUseLimit is how long a file that is open elsewhere is waited for.
 const inUseLimit = time.Second
 
+var noRoom = []syscall.Errno{windows.ERROR_DISK_FULL, windows.ERROR_HANDLE_DISK_FULL, windows.ERROR_DISK_QUOTA_EXCEEDED}
+
 func isShortage(errno syscall.Errno) bool {
 	return errno == windows.ERROR_SHARING_VIOLATION || errno == windows.ERROR_NOT_ENOUGH_MEMORY || errno == windows.ERROR_NO_SYSTEM_RESOURCES
 }
