@@ -28,10 +28,11 @@ type syntax interface {
 
 // Document is a settings file in memory. A path names a value by its keys, joined with dots.
 type Document struct {
-	syntax syntax
-	mark   string // the byte order mark, if the file has one
-	text   string
-	values map[string]any
+	syntax  syntax
+	mark    string // the byte order mark, if the file has one
+	text    string
+	values  map[string]any
+	splices []Splice
 }
 
 // Parse reads TOML if the name ends so, and else JSON with comments. An empty
@@ -48,12 +49,15 @@ func Parse(name string, data []byte) (*Document, error) {
 	if marked {
 		d.mark = byteOrderMark
 	}
-	return d, d.replace(text)
+	values, err := d.syntax.decode(text)
+	d.text, d.values = text, values
+	return d, err
 }
 
 func (d *Document) replace(text string) error {
 	values, err := d.syntax.decode(text)
 	if err == nil {
+		d.splices = append(d.splices, spliceOf(d.Bytes(), []byte(d.mark+text)))
 		d.text, d.values = text, values
 	}
 	return err
@@ -145,50 +149,6 @@ func (d *Document) Apply(e Edit) error {
 	}
 	if d.replace(text) != nil || !d.Has(e) {
 		return fmt.Errorf("%s is written in a way that chipd cannot edit", e.Path)
-	}
-	return nil
-}
-
-// Revert takes back an edit that was made to the original, unless its value has been changed since.
-func (d *Document) Revert(e Edit, original *Document) error {
-	switch {
-	case !d.Has(e) || original.Has(e):
-		return nil
-	case !e.Item:
-		return d.Restore(e.Path, original)
-	}
-	path := keysOf(e.Path)
-	if err := d.replace(d.syntax.removeItem(d.text, path, d.Items(e.Path), d.indexOf(e))); err != nil {
-		return err
-	}
-	return d.prune(path, original)
-}
-
-// Restore gives the path the value that it has in the original, or none.
-func (d *Document) Restore(path string, original *Document) error {
-	if value := original.Get(path); value != nil {
-		return d.Apply(Set(path, value))
-	}
-	if d.Get(path) == nil {
-		return nil
-	}
-	if err := d.replace(d.syntax.remove(d.text, keysOf(path))); err != nil {
-		return err
-	}
-	return d.prune(keysOf(path), original)
-}
-
-// prune removes the empty lists and tables along the path that the original does not have.
-func (d *Document) prune(path []string, original *Document) error {
-	for ; len(path) > 0; path = path[:len(path)-1] {
-		value := d.get(path)
-		empty := equal(value, []any{}) || equal(value, map[string]any{})
-		if !empty || original.get(path) != nil {
-			continue
-		}
-		if err := d.replace(d.syntax.remove(d.text, path)); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -48,13 +48,16 @@ func TestEditsKeepTheRestAndCanBeReverted(t *testing.T) {
 				continue
 			}
 			before := saved(c.before)
-			d := parse(t, c.name, before)
+			d, earlier := parse(t, c.name, before), Earlier{}
+			earlier.Note(d, c.edit)
 
 			require.NoError(t, d.Apply(c.edit), before)
 			require.NoError(t, d.Apply(c.edit))
 			assert.Equal(t, saved(c.after), string(d.Bytes()))
 
-			require.NoError(t, d.Revert(c.edit, parse(t, c.name, before)))
+			unspliced, _ := Unsplice(d.Bytes(), d.Splices())
+			assert.Equal(t, before, string(unspliced))
+			require.NoError(t, d.Revert(c.edit, earlier))
 			assert.Equal(t, before, string(d.Bytes()))
 		}
 	}
@@ -62,18 +65,18 @@ func TestEditsKeepTheRestAndCanBeReverted(t *testing.T) {
 
 func TestRevertKeepsWhatWasChangedSince(t *testing.T) {
 	d := parse(t, "a.json", "{\n  \"deny\": [\n    \"Bash\", // why\n    \"Edit\"\n  ],\n  \"shell\": \"mine\"\n}")
-	original := parse(t, "a.json", "")
+	earlier := Earlier{"deny": nil, "shell": nil}
 
-	require.NoError(t, d.Revert(Add("deny", "Bash"), original))
-	require.NoError(t, d.Revert(Set("shell", false), original))
+	require.NoError(t, d.Revert(Add("deny", "Bash"), earlier))
+	require.NoError(t, d.Revert(Set("shell", false), earlier))
 
 	assert.Equal(t, "{\n  \"deny\": [\n     // why\n    \"Edit\"\n  ],\n  \"shell\": \"mine\"\n}", string(d.Bytes())) //nolint:testifylint // the layout is the point
 }
 
-func TestRestoreRemovesATableWithThoseBelowIt(t *testing.T) {
+func TestRemoveTakesATableWithThoseBelowIt(t *testing.T) {
 	d := parse(t, "a.toml", "[s.a]\nx = 1\n\n[s.b]\nx = 2\n\n[s.b.env]\ny = 3\n\n# last\n[t]\n")
 
-	require.NoError(t, d.Restore("s.b", parse(t, "a.toml", "")))
+	require.NoError(t, d.Remove("s.b", Earlier{"s": nil}))
 
 	assert.Equal(t, "[s.a]\nx = 1\n\n# last\n[t]\n", string(d.Bytes()))
 }

@@ -207,6 +207,6 @@ func encodeTOML(value any) string {
 
 func encodeKeys(table map[string]any) string {
 	var text strings.Builder
-	_ = toml.NewEncoder(&text).SetTablesInline(true).Encode(table) // the caller checks the text
+	_ = toml.NewEncoder(&text).SetTablesInline(true).SetMarshalJSONNumbers(true).Encode(table) // the caller checks the text
 	return strings.TrimSuffix(text.String(), "\n")
 }

@@ -16,23 +16,11 @@ import (
 // maxFileBytes allows for Claude Code's own file, which holds its history too.
 const maxFileBytes = 64 << 20
 
-// fileRecord is what setup has done to a file.
-type fileRecord struct {
-	Path    string          `json:"path"`
-	Existed bool            `json:"existed"`
-	Before  []byte          `json:"before"`
-	After   string          `json:"after"`            // the digest of what setup wrote; "" if others have edited it too
-	Folders []string        `json:"folders,omitzero"` // that were made for it, the innermost first
-	Entry   string          `json:"entry,omitzero"`   // as in fileEdits
-	Edits   []settings.Edit `json:"edits"`
-}
-
 // file is a settings file with changes that are not written yet.
 type file struct {
 	fileRecord
 	exists   bool
 	stored   []byte
-	original *settings.Document // Before, parsed
 	document *settings.Document
 	change   Change
 }
@@ -60,16 +48,12 @@ func openFile(record fileRecord) (f *file, err error) {
 		return nil, err
 	}
 	if len(f.Edits) == 0 {
-		f.Existed, f.Before, f.After = f.exists, f.stored, digest(f.stored)
+		f.Existed, f.HadText, f.Written, f.Earlier = f.exists, len(f.stored) > 0, digest(f.stored), settings.Earlier{}
 	}
-	if f.After != digest(f.stored) {
-		f.After = ""
+	if f.Written != digest(f.stored) {
+		f.Written, f.Splices = "", nil
 	}
 	f.document, err = parse(f.Path, f.stored)
-	if err != nil {
-		return nil, err
-	}
-	f.original, err = parse(f.Path, f.Before)
 	return f, err
 }
 
@@ -84,12 +68,13 @@ func (f *file) apply(edits []settings.Edit) error {
 		if f.document.Has(earlier) {
 			f.change.TakenBack = slices.Insert(f.change.TakenBack, 0, earlier)
 		}
-		if err := f.document.Revert(earlier, f.original); err != nil {
+		if err := f.document.Revert(earlier, f.Earlier); err != nil {
 			return fmt.Errorf("%s: %w", f.Path, err)
 		}
 	}
 	f.Edits = kept
 	for _, edit := range edits {
+		f.Earlier.Note(f.document, edit)
 		if f.document.Has(edit) {
 			continue
 		}
@@ -106,26 +91,25 @@ func (f *file) apply(edits []settings.Edit) error {
 
 // dropEntry removes what others have added to an entry that setup made, since an agent refuses one without a command.
 func (f *file) dropEntry() error {
-	if f.Entry == "" || f.original.Get(f.Entry) != nil {
+	if !f.Earlier.Lacked(f.Entry) {
 		return nil
 	}
-	return f.document.Restore(f.Entry, f.original)
+	return f.document.Remove(f.Entry, f.Earlier)
 }
 
 // content returns what the file should hold now, and whether it should exist.
 func (f *file) content() (data []byte, exists bool) {
-	switch {
-	case len(f.Edits) > 0:
+	if len(f.Edits) > 0 {
 		return f.document.Bytes(), true
-	case f.After != "":
-		return f.Before, f.Existed
-	default:
-		return f.document.Bytes(), f.exists && !f.emptied() && (f.Existed || !f.document.Blank())
 	}
+	if before, fits := settings.Unsplice(f.stored, f.Splices); fits && f.Written != "" {
+		return before, f.Existed
+	}
+	return f.document.Bytes(), f.exists && !f.emptied() && (f.Existed || !f.document.Blank())
 }
 
 // emptied reports whether all that the file had before has been removed by others, as by another agent's undo.
-func (f *file) emptied() bool { return len(f.Before) > 0 && len(f.document.Bytes()) == 0 }
+func (f *file) emptied() bool { return f.HadText && len(f.document.Bytes()) == 0 }
 
 func (f *file) changed() bool {
 	data, exists := f.content()
@@ -135,8 +119,8 @@ func (f *file) changed() bool {
 // record returns the file's record as it holds after write.
 func (f *file) record() fileRecord {
 	record := f.fileRecord
-	if data, _ := f.content(); record.After != "" {
-		record.After = digest(data)
+	if data, _ := f.content(); record.Written != "" {
+		record.Written, record.Splices = digest(data), slices.Concat(f.Splices, f.document.Splices())
 	}
 	for folder := filepath.Dir(f.Path); isMissing(folder); folder = filepath.Dir(folder) {
 		record.Folders = append(record.Folders, folder)

@@ -1,17 +1,13 @@
 package setup
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
-	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/internal/atomicfile"
-	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/rpc"
 )
 
@@ -19,36 +15,6 @@ import (
 type files struct {
 	recordPath string
 	list       []*file
-}
-
-func digest(data []byte) string { return fmt.Sprintf("%.12x", sha256.Sum256(data)) }
-
-func (s Setup) recordPath() string {
-	scope := paths.Canonical(s.Project)
-	if s.User {
-		scope = s.Agent.edits(s)[0].path
-	}
-	return filepath.Join(s.StateDir, "setups", s.Agent.Name+"-"+digest([]byte(scope))+".json")
-}
-
-func (s Setup) records() (records []fileRecord, err error) {
-	data, exists, err := readFile(s.recordPath())
-	if err != nil || !exists {
-		return nil, err
-	}
-	if err := json.Unmarshal(data, &records); err != nil {
-		return nil, fmt.Errorf("the record of an earlier setup is damaged; remove %s: %want", s.recordPath(), err)
-	}
-	return records, nil
-}
-
-// made reports whether setup, in either scope, has made the edit.
-func (s Setup) made(path string, edit settings.Edit) bool {
-	user, _ := s.inScope(true).records() // then it counts as the user's own
-	project, _ := s.inScope(false).records()
-	return slices.ContainsFunc(append(user, project...), func(r fileRecord) bool {
-		return system.SameFile(r.Path, path) && slices.ContainsFunc(r.Edits, edit.Equal)
-	})
 }
 
 func (s Setup) openFiles() (*files, error) {
@@ -102,7 +68,7 @@ func (all *files) undo() error {
 	}
 	for _, f := range all.list {
 		if err := f.dropEntry(); err != nil {
-			return fmt.Errorf("%s: %want", f.Path, err)
+			return fmt.Errorf("%s: %w", f.Path, err)
 		}
 	}
 	return nil
@@ -139,7 +105,7 @@ func (all *files) write() error {
 			continue
 		}
 		if err := f.write(); err != nil {
-			return fmt.Errorf("%s cannot be written, and --undo takes back what was done so far: %want", f.Path, err)
+			return fmt.Errorf("%s cannot be written, and --undo takes back what was done so far: %w", f.Path, err)
 		}
 	}
 	for _, f := range slices.Backward(all.list) {
