@@ -21,13 +21,13 @@ func (a *app) setupCommand() *cobra.Command {
 		Use:   "setup [flags] " + strings.Join(agentNames(), "|"),
 		Short: "Make an agent, such as Claude Code, run its commands through chipd",
 		Long: `Edit the agent's settings for the project in this folder: register "chipd mcp" with
-the guard and carrying over, install "chipd hook", turn the agent's own shell off,
-and leave asking for approval to chipd. Commands that you have denied the agent
-become rules of the guard. The rest of each file stays as it is.`,
+the guard and carrying over, and install "chipd hook". The agent keeps its own shell,
+with its rules, modes and sandbox. Commands that you have denied it become rules of
+the guard too. The rest of each file stays as it is.`,
 	}
 	flags := cmd.Flags()
 	user := flags.Bool("user", false, "for all your projects")
-	keepShell := flags.Bool("keep-shell", false, "leave the agent its own shell too")
+	keepShell := flags.Bool("keep-shell", true, "leave the agent its own shell; with =false, every command goes through chipd's tools and guard")
 	dryRun := flags.Bool("dry-run", false, "say what would change, and change nothing")
 	undo := flags.Bool("undo", false, "take back what setup has changed")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -169,6 +169,9 @@ func describeChanges(changes []setup.Change) (text string) {
 // describeEdits gives a line for each edit, but one for the words that are added to the same list.
 func describeEdits(sign string, edits []settings.Edit) (lines []string) {
 	for i, edit := range edits {
+		if edit.IsWhole() {
+			return []string{sign + "the whole text, which is chipd's own"}
+		}
 		_, isWord := edit.Value.(string)
 		if isWord && edit.Item && i > 0 && edits[i-1].Path == edit.Path {
 			lines[len(lines)-1] += ", " + settings.Encode(edit.Value)

@@ -20,7 +20,7 @@ import (
 func TestSetupForAProject(t *testing.T) {
 	u := newUser(t)
 	before := u.project()
-	u.setUp()
+	u.setUp("--keep-shell=false")
 
 	first := u.prompt("")
 	first.checkTools(false)
@@ -58,14 +58,14 @@ func TestSetupForAProject(t *testing.T) {
 func TestSetupForTheUser(t *testing.T) {
 	u := newUser(t)
 	before := u.project()
-	u.setUp("--user", "--keep-shell")
+	u.setUp("--user")
 	first := u.prompt("")
 	first.checkTools(true)
 	first.startFailure("alpha")
 	session := first.end()
 	u.letFail("alpha")
 
-	u.run("chipd", "setup", *agentName, "--user")
+	u.run("chipd", "setup", *agentName, "--user", "--keep-shell=false")
 	second := u.prompt(session)
 	second.assertTimes(1, "alpha-42")
 	second.end()
@@ -127,7 +127,8 @@ func (t *turn) checkEditorCancels() {
 	t.send("execute", P{"command": "sleep 600", "timeout": "50s"})
 	chip := t.awaitChip("sleep 600", func(chip wire.Chip) bool { return chip.Status == "working" })
 	assert.Equal(t, "cancelled", t.editor.Cancel(chip.TaskID).Status)
-	assert.Regexp(t, `stopped\W+n?The user cancelled it`, t.next())
+	t.next()
+	t.assertTimes(1, "The user cancelled it")
 }
 
 func (t *turn) checkPasswordFromAttach() {

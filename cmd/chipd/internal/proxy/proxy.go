@@ -70,7 +70,7 @@ func serve(ctx context.Context, h host.Host, guest host.Guest, in io.Reader, out
 		case out.send(rpc.Frame(body)) != nil:
 			return 0, nil
 		case first && link.Warning != "":
-			out.show(protocol.MessageTypeWarning, "chipd: " + link.Warning)
+			out.show(protocol.MessageTypeWarning, "chipd: "+link.Warning)
 		}
 	}
 }

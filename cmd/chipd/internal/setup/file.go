@@ -53,6 +53,10 @@ func openFile(record fileRecord) (f *file, err error) {
 	if f.Written != digest(f.stored) {
 		f.Written, f.Splices = "", nil
 	}
+	if f.Own {
+		f.document = settings.ParseWhole(f.stored)
+		return f, nil
+	}
 	f.document, err = parse(f.Path, f.stored)
 	return f, err
 }
@@ -91,7 +95,7 @@ func (f *file) apply(edits []settings.Edit) error {
 
 // dropEntry removes what others have added to an entry that setup made, since an agent refuses one without a command.
 func (f *file) dropEntry() error {
-	if !f.Earlier.Lacked(f.Entry) {
+	if f.Entry == "" || !f.Earlier.Lacked(f.Entry) {
 		return nil
 	}
 	return f.document.Remove(f.Entry, f.Earlier)
@@ -166,6 +170,9 @@ func (f *file) write() error {
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
+	}
+	if f.Own && bytes.HasPrefix(data, []byte("#!")) {
+		mode |= 0o100
 	}
 	return atomicfile.Write(path, data, mode)
 }

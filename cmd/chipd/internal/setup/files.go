@@ -47,7 +47,7 @@ func (all *files) apply(wanted []fileEdits) error {
 		if len(want.edits) == 0 || slices.ContainsFunc(all.list, func(f *file) bool { return f.Path == want.path }) {
 			continue
 		}
-		if err := all.open(fileRecord{Path: want.path, Entry: want.entry}); err != nil {
+		if err := all.open(fileRecord{Path: want.path, Entry: want.entry, Own: want.edits[0].IsWhole()}); err != nil {
 			return err
 		}
 	}

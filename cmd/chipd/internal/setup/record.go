@@ -20,6 +20,7 @@ type fileRecord struct {
 	HadText bool             `json:"hadText"`
 	Folders []string         `json:"folders,omitzero"` // that were made for it, the innermost first
 	Entry   string           `json:"entry,omitzero"`   // as in fileEdits
+	Own     bool             `json:"own,omitzero"`     // all of it is chipd's
 	Edits   []settings.Edit  `json:"edits"`
 	Earlier settings.Earlier `json:"earlier"`
 

@@ -55,6 +55,12 @@ type fileEdits struct {
 	entry string // the server's, if it is in this file
 }
 
+// ownFile is a file that is all chipd's, such as a plugin's. One that starts with "#!" can be run.
+// Setup replaces its text, and undo removes it unless the user has changed that.
+func ownFile(path, text string) fileEdits {
+	return fileEdits{path: path, edits: []settings.Edit{settings.Whole(text)}}
+}
+
 // Report is what a person is told.
 type Report struct {
 	Changes    []Change

@@ -5,6 +5,7 @@ package setup
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -146,6 +147,29 @@ func TestSetupWithOtherFlagsReplacesTheEarlierOne(t *testing.T) {
 	assert.Equal(t, 2, strings.Count(text, "/bin/chipd hook"))
 	s.undo()
 	assert.Equal(t, before, s.tree())
+}
+
+func TestOwnFilesAreReplacedAndRemoved(t *testing.T) {
+	text := "#!/bin/sh\n"
+	s := newScratch(t, claude, nil)
+	s.Agent.edits = func(s Setup) []fileEdits {
+		return append(claude.edits(s), ownFile(s.file("a", "run"), text), ownFile(s.file("a", "b", "plugin.json"), text))
+	}
+	before := s.tree()
+	s.apply()
+	text += "exit 0\n"
+	s.apply()
+
+	assert.Equal(t, text, s.tree()["project/.claude/a/b/plugin.json"])
+	assert.NoError(t, exec.Command(s.file("a", "run")).Run())
+	s.undo()
+	assert.Equal(t, before, s.tree())
+
+	s.apply()
+	s.write("project/.claude/a/run", "mine")
+	s.undo()
+	assert.Equal(t, "mine", s.tree()["project/.claude/a/run"])
+	assert.NoDirExists(t, s.file("a", "b"))
 }
 
 func TestUndoKeepsWhatOthersChangedSince(t *testing.T) {
