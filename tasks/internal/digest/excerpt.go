@@ -45,6 +45,8 @@ type Collector struct {
 	head  []Chunk
 	tail  []Chunk
 	index Index
+
+	outline outline
 }
 
 // NewCollector starts an excerpt of some lines, for the budgets
@@ -86,14 +88,22 @@ func (c *Collector) Add(first int, lines []byte) {
 	if len(taken) > 0 {
 		c.head = append(c.head, Chunk{first, string(appendLines(nil, taken, c.front.width))})
 	}
+	c.outline.add(first, taken)
 	if len(taken) == len(lines) {
 		return
+	}
+	if c.IsListing() {
+		c.outline.add(first+countLines(taken), lines[len(taken):])
 	}
 	c.addToTail(lines[len(taken):])
 	if c.next-1 > c.lines.Indexed {
 		c.index.Add(first, lines)
 	}
 }
+
+// IsListing reports whether the lines so far have headings, such as the files of a
+// diff. If so, the excerpt is better for having all lines added, and not only both ends.
+func (c *Collector) IsListing() bool { return len(c.outline.kinds()) > 0 }
 
 func (c *Collector) addToTail(lines []byte) {
 	want := c.endAllowance()
@@ -114,7 +124,8 @@ type Excerpt struct {
 	skippedBytes int64
 	whole        string
 	complete     bool // whole is the entire text
-	ends         func() []line
+	outline      *outline
+	ends         func() []line // and the headings between them
 	all          func() []line // the ends, and the failures between them
 	ranked       func() *ranking
 }
@@ -124,13 +135,14 @@ type Excerpt struct {
 func (c *Collector) Excerpt(failures func() []Chunk) *Excerpt {
 	e := &Excerpt{first: c.lines.First, last: c.lines.Last, skipped: c.skipped, skippedBytes: c.skippedBytes, complete: !c.broken && c.next > c.lines.Last}
 	e.whole = strings.TrimSuffix(string(c.whole), "\n")
-	e.ends = sync.OnceValue(func() []line { return e.split(slices.Concat(c.head, c.tail)) })
+	e.outline = &c.outline
+	e.ends = sync.OnceValue(func() []line { return e.split(slices.Concat(c.head, c.tail, slices.Concat(c.outline.kinds()...))) })
 	e.all = func() []line {
 		chunks := slices.Concat(c.head, c.tail, c.index.Snapshot()())
 		if failures != nil {
 			chunks = append(chunks, failures()...)
 		}
-		return e.split(chunks)
+		return e.split(append(chunks, slices.Concat(c.outline.opening(e.first)...)...))
 	}
 	e.ranked = sync.OnceValue(func() *ranking { return rank(e.all()) })
 	return e

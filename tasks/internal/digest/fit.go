@@ -1,5 +1,7 @@
 package digest
 
+import "slices"
+
 // A Result is a text fitted into a budget.
 type Result struct {
 	Text         string
@@ -12,7 +14,7 @@ type Result struct {
 func (e *Excerpt) Digest(maxBytes int) Result { return e.fit(maxBytes, e.chooseFailures) }
 
 // Ends is like Digest for a command that has succeeded: it gives the start and
-// the end, with one gap between them.
+// the end, and between them only the headings of a listing.
 func (e *Excerpt) Ends(maxBytes int) Result { return e.fit(maxBytes, e.chooseEnds) }
 
 func (e *Excerpt) fit(maxBytes int, choose func(maxBytes int) *selection) Result {
@@ -45,8 +47,11 @@ func (e *Excerpt) chooseFailures(maxBytes int) *selection {
 	endWidth := max(MarkBytes, maxBytes/12)
 	s.addEnd(len(s.lines)-1, -1, endWidth, maxBytes/7)
 	s.addEnd(0, +1, endWidth, maxBytes/48)
+	s.addHeadings(e.outline.opening(e.first), s.room*3/4)
 	width := max(min(maxBytes/3, 240), maxBytes/12)
 	s.addAll(r.order[:r.needed], width)
+	s.addWhole(r.failures(labelWeight), width, s.oddBytes(r.order[r.needed:]))
+	s.addWhole(r.failures(warningWeight+1), width, s.oddBytes(r.order[r.needed:]))
 	s.widen(s.room / 4)
 	s.addAll(r.order[r.needed:], width)
 	s.widen(s.room)
@@ -58,6 +63,7 @@ func (e *Excerpt) chooseFailures(maxBytes int) *selection {
 func (e *Excerpt) chooseEnds(maxBytes int) *selection {
 	s := e.newSelection(e.ends(), maxBytes)
 	width := max(MarkBytes, maxBytes/8)
+	s.addHeadings(e.outline.kinds(), s.room)
 	head, tail := -1, len(s.lines) // the innermost chosen lines
 	headLead := 0                  // bytes that the head has more than the tail
 	for head+1 < tail {
@@ -77,6 +83,39 @@ func (e *Excerpt) chooseEnds(maxBytes int) *selection {
 	s.widen(s.room)
 	s.closeSmallGaps()
 	return s
+}
+
+// addHeadings adds each kind of headings that fits in what is left of share.
+func (s *selection) addHeadings(kinds [][]Chunk, share int) {
+	keep := s.room - share
+	for _, kind := range kinds {
+		var set []int32
+		for _, heading := range kind {
+			if i, ok := slices.BinarySearchFunc(s.lines, heading.First, func(l line, n int) int { return l.number - n }); ok {
+				set = append(set, int32(i))
+			}
+		}
+		s.addWhole(set, headingWidth, keep)
+	}
+}
+
+// addWhole adds all lines of a set if that leaves keep bytes free, and otherwise
+// none, since a reader could take some for all.
+func (s *selection) addWhole(set []int32, width, keep int) {
+	trial := s.clone()
+	if !slices.ContainsFunc(set, func(i int32) bool { return !trial.add(int(i), width) }) && trial.room >= keep {
+		*s = *trial
+	}
+}
+
+// oddBytes is the size of those of the lines that have some value, are not routine, and are not chosen yet.
+func (s *selection) oddBytes(order []int32) (size int) {
+	for _, i := range order {
+		if l := &s.lines[i]; l.value >= leastValue && l.routine < 0.9 && !s.has(int(i)) {
+			size += min(len(l.text), shownBytes) + 1
+		}
+	}
+	return size
 }
 
 // addEnd adds the text nearest to one end, and the lines next to it while they

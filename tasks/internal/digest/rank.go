@@ -22,6 +22,9 @@ const (
 )
 
 func rank(lines []line) *ranking {
+	for i := range lines {
+		lines[i].text = shortenRulers(lines[i].text)
+	}
 	describe(lines)
 	valueOddLines(lines)
 	valueFailures(lines)
@@ -41,6 +44,17 @@ func rank(lines []line) *ranking {
 		r.needed++
 	}
 	return r
+}
+
+// failures returns the lines of at least that weight, one for each text.
+func (r *ranking) failures(weight uint8) (set []int32) {
+	seen := map[string]bool{}
+	for _, i := range r.order {
+		if l := &r.lines[i]; l.weight >= weight && !seen[l.text] {
+			set, seen[l.text] = append(set, i), true
+		}
+	}
+	return set
 }
 
 func (r *ranking) sort() {

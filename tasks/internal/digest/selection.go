@@ -2,6 +2,7 @@ package digest
 
 import (
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -25,6 +26,12 @@ func (e *Excerpt) newSelection(lines []line, maxBytes int) *selection {
 	// Every line and marker is charged for a "\n", but the last has none.
 	s.room = maxBytes + 1 - s.gapCost(-1, n)
 	return s
+}
+
+func (s *selection) clone() *selection {
+	c := *s
+	c.widths, c.chosen, c.order = slices.Clone(s.widths), slices.Clone(s.chosen), slices.Clone(s.order)
+	return &c
 }
 
 func (s *selection) has(i int) bool { return s.chosen[i/64]&(1<<(i%64)) != 0 }
@@ -119,7 +126,7 @@ func (s *selection) adjacent(a, b int) bool {
 // smallGap returns the size of the lines between a and b, if they are to be
 // shown in place of a marker: one line, or a few that it would hardly shorten.
 func (s *selection) smallGap(a, b int) (size int, small bool) {
-	const smallBytes = 64
+	const smallBytes = 128 // four times a marker, and they keep the reader in context
 	first, last := s.gap(a, b)
 	if last-first+1 != b-a-1 {
 		return 0, false

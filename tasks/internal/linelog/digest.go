@@ -12,6 +12,9 @@ import (
 // is more than a line, so that a huge line does not hide its neighbours.
 const endBytes = maxLineBytes + 64<<10
 
+// maxListingBytes is the longest text that is read through for its headings.
+const maxListingBytes = 16 << 20
+
 // A Digest is text fitted into a budget.
 type Digest struct {
 	Text         string
@@ -41,7 +44,8 @@ func (v View) Digest(since Cursor, maxBytes int) Digest {
 	return v.fit(scope{since: since}, maxBytes, (*digest.Excerpt).Digest)
 }
 
-// Ends is like Digest for a command that has succeeded, and leaves out only the middle.
+// Ends is like Digest for a command that has succeeded, and leaves out only the middle, but for the
+// headings of a listing.
 func (v View) Ends(since Cursor, maxBytes int) Digest {
 	return v.fit(scope{since: since, endsOnly: true}, maxBytes, (*digest.Excerpt).Ends)
 }
@@ -77,7 +81,18 @@ func (s *state) excerpt(want scope) *digest.Excerpt {
 		indexed = 0
 	}
 	c := digest.NewCollector(digest.Range{First: since.lines + 1, Last: s.lines, Indexed: indexed}, want.reach)
-	for first, lines := range s.scan(withoutMiddle(s.segments, since.lines+1, indexed), since.lines+1) {
+	from, to := middle(s.segments, since.lines+1, indexed)
+	s.collect(c, s.segments[:from], since)
+	if c.IsListing() && s.bytes-since.bytes <= maxListingBytes {
+		to = from
+	}
+	s.collect(c, s.segments[to:], since)
+	return c.Excerpt(s.failures)
+}
+
+// collect gives the collector the lines of the segments that are new or changed since the cursor.
+func (s *state) collect(c *digest.Collector, segments []segment, since Cursor) {
+	for first, lines := range s.scan(segments, since.lines+1) {
 		for ; first <= since.last() && len(lines) > 0; first++ {
 			size := bytes.IndexByte(lines, '\n') + 1
 			if since.has(first, lines[:size-1]) {
@@ -91,13 +106,12 @@ func (s *state) excerpt(want scope) *digest.Excerpt {
 			c.Add(first, lines)
 		}
 	}
-	return c.Excerpt(s.failures)
 }
 
-// withoutMiddle leaves out the segments that are far from both line number first
+// middle returns the range of the segments that are far from both line number first
 // and the end, and hold no line after number indexed.
-func withoutMiddle(segments []segment, first, indexed int) []segment {
-	from, to := 0, len(segments)
+func middle(segments []segment, first, indexed int) (from, to int) {
+	to = len(segments)
 	for from < to && segments[from].first < first {
 		from++
 	}
@@ -107,5 +121,5 @@ func withoutMiddle(segments []segment, first, indexed int) []segment {
 	for size := int64(0); from < to && (size < endBytes || segments[to-1].last() > indexed); to-- {
 		size += segments[to-1].size
 	}
-	return append(segments[:from:from], segments[to:]...)
+	return from, to
 }
