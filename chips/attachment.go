@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chipd/chipd/internal/verbatim"
 	"github.com/chipd/chipd/tasks"
 )
 
@@ -19,6 +20,8 @@ type Result struct {
 	Alert tasks.Alert
 	// Elsewhere says that it did not start in its chat's first directory.
 	Elsewhere bool
+	// Differences are those of the output from what the command wrote.
+	Differences verbatim.Differences
 	// Digest returns the output within maxBytes, which is at least 128, and
 	// whole if it fits. It is called up to four times.
 	Digest func(maxBytes int) string
@@ -104,6 +107,11 @@ func opening(r Result, commandSize int, now time.Time) string {
 	}
 	if o := s.Outcome; o != nil {
 		b.WriteString(aboutSandbox(s.Status(), o.Sandbox, commandSize))
+	}
+	if commandSize >= minCommandSize { // or else the output needs the room
+		for _, sentence := range Differences(r.Differences) {
+			b.WriteString(sentence + "\n")
+		}
 	}
 	b.WriteString("Output")
 	if s.Outcome == nil {

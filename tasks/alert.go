@@ -49,7 +49,9 @@ func (t *Task) takeAlert(lease *Lease) (result Result, ok bool) {
 	}
 	view, since := t.output.view(), s.delivery.modelCursor().Skip(s.run.first)
 	lease.alerts[t] = alert{from: s.delivery.read, view: view, idles: s.idles.count}
-	return Result{Task: s.snapshot, Partial: !since.AtStart(), Alert: s.alertDue(), view: view, since: since}, true
+	result = t.result(s.snapshot, view, since)
+	result.Alert = s.alertDue()
+	return result, true
 }
 
 // commitAlert says that the model has been sent the alert. The task's end is still to be delivered.

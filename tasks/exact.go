@@ -52,10 +52,21 @@ func (t *Task) differences(s Snapshot) verbatim.Differences {
 	return t.output.differences()
 }
 
-// differencesOf narrows those of an output down to a text that reports it since the cursor.
-func differencesOf(text string, since linelog.Cursor, all verbatim.Differences) verbatim.Differences {
+// differencesOf narrows those of an output down to a text with its lines after the one with the number.
+func differencesOf(text string, after int, all verbatim.Differences) verbatim.Differences {
 	all.Masked = all.Masked && strings.Contains(text, redact.Mask)
-	return all.After(since.Lines())
+	return all.After(after)
+}
+
+// Differences says how a text that has the task's output from the line with the
+// number on differs from what the command wrote.
+func (t *Task) Differences(text string, fromLine int) verbatim.Differences {
+	return differencesOf(text, max(fromLine-1, 0), t.differences(t.Snapshot()))
+}
+
+// result returns the output in the view since the cursor, of the task in that state.
+func (t *Task) result(s Snapshot, view linelog.View, since linelog.Cursor) Result {
+	return Result{Task: s, Partial: !since.AtStart(), Differences: t.differences(s).After(since.Last()), view: view, since: since}
 }
 
 // Masked reports whether a secret has been replaced in the task's output.

@@ -155,7 +155,7 @@ func (r *Reading) reportNow(maxBytes int) {
 	r.report = &Report{Task: s.snapshot, view: view, since: since}
 	r.report.digest(maxBytes)
 	text := r.report.Output
-	r.report.Differences = differencesOf(text, since, r.task.differences(s.snapshot))
+	r.report.Differences = differencesOf(text, since.Last(), r.task.differences(s.snapshot))
 	lines, _ := view.Lines()
 	r.report.Newline = !r.report.Differences.Unended && (text != "" || lines == 1 && since.AtStart())
 	r.end, r.whole = view.End().String(), view.Err() == nil

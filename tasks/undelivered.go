@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/chipd/chipd/internal/verbatim"
 	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
@@ -12,6 +13,8 @@ type Result struct {
 	Task    Snapshot
 	Partial bool  // the model has read earlier output, which is left out
 	Alert   Alert // why a working task is attached unasked
+
+	Differences verbatim.Differences // of the output from what the command wrote
 
 	view  linelog.View
 	since linelog.Cursor
@@ -30,7 +33,7 @@ func (r Result) Digest(maxBytes int) string {
 func (r Result) Err() error { return errUnreadable(r.view.Err()) }
 
 // Result returns the task's state with all its output.
-func (t *Task) Result() Result { return Result{Task: t.Snapshot(), view: t.output.view()} }
+func (t *Task) Result() Result { return t.result(t.Snapshot(), t.output.view(), linelog.Cursor{}) }
 
 // Undelivered is what a chat holds for the model's next turn.
 type Undelivered struct {
@@ -59,7 +62,7 @@ func (table *leaseTable) collect(chatID string, lease *Lease) (due Undelivered) 
 		case !ok:
 		case s.delivery.pending():
 			since := s.delivery.modelCursor()
-			result := Result{Task: s.snapshot, Partial: !since.AtStart(), view: t.output.view(), since: since}
+			result := t.result(s.snapshot, t.output.view(), since)
 			due.Results = append(due.Results, result)
 		case !s.delivery.heard && s.delivery.status == Cancelled:
 			due.Cancelled = append(due.Cancelled, s.snapshot)

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -122,7 +123,7 @@ func (r *row) mark(x int, c rune) {
 	} else if len(r.cells) > 0 {
 		return // a redraw, which would add its marks again and again
 	}
-	if c == '\t' {
+	if c == '\t' || strings.Contains(*marks, "\t") {
 		limit = maxEdgeTabs
 	}
 	if len(*marks)+utf8.RuneLen(c) <= limit {

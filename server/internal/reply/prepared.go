@@ -70,6 +70,7 @@ func resultsOf(ctx context.Context, due tasks.Undelivered, workspace string) []c
 	results := make([]chips.Result, len(due.Results))
 	for i, r := range due.Results {
 		results[i] = chips.Result{Task: r.Task, Partial: r.Partial, Alert: r.Alert, Elsewhere: r.Task.Dir != workspace}
+		results[i].Differences = r.Differences
 		results[i].Digest = func(maxBytes int) string {
 			if ctx.Err() != nil {
 				return ""

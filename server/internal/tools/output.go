@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/chipd/chipd/chips"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/tasks"
@@ -43,6 +44,7 @@ func (c *call) output(args outputArgs) (*rpc.Later, error) {
 			res.addNote(notSent)
 			if r.Output == "" && before.Outcome != nil {
 				res.Output = endOf(task, min(maxBytes, repeatedBytes))
+				res.addNote(chips.Differences(task.Differences(res.Output, 1))...)
 			}
 			switch {
 			case r.Output != "":

@@ -45,7 +45,7 @@ func (c *call) search(task *tasks.Task, args outputArgs) (*rpc.Later, error) {
 			}
 			res := c.fit(c.outputBytes(args.MaxBytes), func(maxBytes int) result {
 				listed := numbered(page.Lines, pattern, maxBytes)
-				res := c.resultOf(tasks.Report{Task: s, Output: listed.text})
+				res := c.resultOf(tasks.Report{Task: s, Output: listed.text, Differences: task.Differences(listed.text, args.FromLine)})
 				res.ProcessID = s.ID
 				res.addNote(aboutPage(page, pattern != nil, listed)...)
 				return res

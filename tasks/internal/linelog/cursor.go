@@ -74,14 +74,11 @@ func (v View) End() Cursor {
 	return Cursor{s.lines - s.live.count, s.bytes - s.liveBytes, string(hashes)}
 }
 
-// Lines returns how many lines the reader has had that can no longer change.
-func (c Cursor) Lines() int { return c.lines }
-
 // AtStart reports whether the reader has had no line.
-func (c Cursor) AtStart() bool { return c.last() == 0 }
+func (c Cursor) AtStart() bool { return c.Last() == 0 }
 
 // Before reports whether the reader has had fewer lines than the other.
-func (c Cursor) Before(other Cursor) bool { return c.last() < other.last() }
+func (c Cursor) Before(other Cursor) bool { return c.Last() < other.Last() }
 
 // Has reports whether the reader has had the line, as it is now.
 func (c Cursor) Has(line Line) bool {
@@ -97,11 +94,11 @@ func (c Cursor) Skip(number int) Cursor {
 	return c
 }
 
-// last returns the number of the last line that the reader may have.
-func (c Cursor) last() int { return c.lines + len(c.hashes)/hashBytes }
+// Last returns the number of the last line that the reader may have.
+func (c Cursor) Last() int { return c.lines + len(c.hashes)/hashBytes }
 
 // has reports whether the reader has a line after c.lines, as it is now.
 func (c Cursor) has(number int, line []byte) bool {
 	at := (number - c.lines - 1) * hashBytes
-	return number <= c.last() && c.hashes[at:at+hashBytes] == string(appendLineHash(make([]byte, 0, hashBytes), line))
+	return number <= c.Last() && c.hashes[at:at+hashBytes] == string(appendLineHash(make([]byte, 0, hashBytes), line))
 }

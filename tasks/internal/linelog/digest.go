@@ -93,7 +93,7 @@ func (s *state) excerpt(want scope) *digest.Excerpt {
 // collect gives the collector the lines of the segments that are new or changed since the cursor.
 func (s *state) collect(c *digest.Collector, segments []segment, since Cursor) {
 	for first, lines := range s.scan(segments, since.lines+1) {
-		for ; first <= since.last() && len(lines) > 0; first++ {
+		for ; first <= since.Last() && len(lines) > 0; first++ {
 			size := bytes.IndexByte(lines, '\n') + 1
 			if since.has(first, lines[:size-1]) {
 				c.Skip(first, size)
