@@ -27,6 +27,7 @@ type Chip struct {
 	AriaLabel   string // label and state
 	ActionKind  string // cancel or dismiss
 	ActionLabel string
+	Note        string // what the guard did, if anything; one line
 }
 
 // Chip words a task's chip. Its work and its texts are bounded, however long
@@ -41,8 +42,12 @@ func (l Language) Chip(s tasks.Snapshot) Chip {
 	} else {
 		c.Icon, c.Description, c.Badge = l.finishedState(s)
 	}
-	c.Tooltip = l.tooltip(s, c.Description)
+	c.Note = l.guardNote(s)
+	c.Tooltip = l.tooltip(s, strings.TrimSpace(c.Description+"\n"+c.Note))
 	c.AriaLabel = l.say("chip.ariaLabel", "label", c.Label, "state", c.Description)
+	if c.Note != "" {
+		c.AriaLabel = l.say("note.both", "first", c.AriaLabel, "second", c.Note)
+	}
 	c.ActionLabel = l.say("action." + c.ActionKind)
 	return c
 }
@@ -103,6 +108,8 @@ func (l Language) finishedState(s tasks.Snapshot) (icon, description, badge stri
 		return "error", l.say("state.unanswered"), l.say("badge.timedOut")
 	case o.Reason == tasks.ReasonTimedOut:
 		return "error", l.say("state.timedOut"), l.say("badge.timedOut")
+	case o.Why != "":
+		return "error", l.say("state.notStarted"), l.say("badge.notStarted")
 	case o.Reason == tasks.ReasonInterrupted || o.Exit == nil:
 		return "error", l.say("state.interrupted"), l.say("badge.interrupted")
 	case o.Exit.Signal != "":
@@ -122,6 +129,9 @@ func (l Language) tooltip(s tasks.Snapshot, state string) string {
 			lines = append(lines, l.say("chip.survivors", "pids", listPIDs(o.Survivors)))
 		}
 		output = o.LastLines[max(len(o.LastLines)-maxTooltipLines, 0):]
+		if o.Why != "" {
+			output = []string{o.Why}
+		}
 	case s.Approval != nil:
 		output = []string{s.Approval.Reason}
 	case s.Prompt != nil:

@@ -48,7 +48,7 @@ func TestCodeAndCatalogueNameTheSameMessages(t *testing.T) {
 	for _, file := range files {
 		source, err := os.ReadFile(file)
 		require.NoError(t, err)
-		for _, match := range regexp.MustCompile(`"((?:badge|chip|duration|row|state)\.\w+)"`).FindAllSubmatch(source, -1) {
+		for _, match := range regexp.MustCompile(`"((?:badge|chip|duration|note|row|state)\.\w+)"`).FindAllSubmatch(source, -1) {
 			used[string(match[1])] = true
 		}
 	}
@@ -56,8 +56,9 @@ func TestCodeAndCatalogueNameTheSameMessages(t *testing.T) {
 }
 
 func TestTranslatedRows(t *testing.T) {
-	assert.Equal(t, Row{"Ausführung von npm test fehlgeschlagen", true, "1,5 s", "Exit-Code 1"}, ForLocale("de").StartRow(exited(1), now))
-	assert.Equal(t, Row{"npm test を実行しました", false, "1.5秒", ""}, ForLocale("ja").StartRow(exited(0), now))
+	failed := Row{Label: "Ausführung von npm test fehlgeschlagen", Failed: true, Duration: "1,5 s", Badge: "Exit-Code 1"}
+	assert.Equal(t, failed, ForLocale("de").StartRow(exited(1), now))
+	assert.Equal(t, Row{Label: "npm test を実行しました", Duration: "1.5秒"}, ForLocale("ja").StartRow(exited(0), now))
 }
 
 func TestPlaceholdersInAnIntentStayText(t *testing.T) {

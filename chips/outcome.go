@@ -2,6 +2,7 @@ package chips
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/chipd/chipd/tasks"
 )
@@ -43,6 +44,8 @@ func whyNeverRan(o *tasks.Outcome) string {
 		return "never ran, because the user said no"
 	case o.Reason == tasks.ReasonTimedOut:
 		return "never ran, because the user did not answer in ten minutes"
+	case o.Why != "":
+		return "never ran, because " + oneLine(strings.TrimSuffix(o.Why, "."), maxSaid)
 	default:
 		return "never ran, because it could not be started or its terminal server stopped"
 	}
@@ -51,9 +54,21 @@ func whyNeverRan(o *tasks.Outcome) string {
 // Notice tells the model, in one sentence of Markdown, that a task was
 // cancelled, so that it stops waiting.
 func Notice(s tasks.Snapshot) string {
-	what := "was cancelled"
+	what, said := "was cancelled", ""
 	if s.Outcome != nil && s.Outcome.NeverRan {
 		what = whyNeverRan(s.Outcome)
+		said = Said(s.Outcome.Why)
 	}
-	return fmt.Sprintf("Task %s (%s) %s, and no result will come.", taskName(s.ID), codeSpan(taskLabel(s)), what)
+	return fmt.Sprintf("Task %s (%s) %s, and no result will come.", taskName(s.ID), codeSpan(taskLabel(s)), what) + said
+}
+
+// maxSaid is as much as the protocol takes for a refusal's message.
+const maxSaid = 2048
+
+// Said passes on what the person wrote as they refused, to follow another sentence on its line.
+func Said(message string) string {
+	if message == "" {
+		return ""
+	}
+	return " The user's message: " + oneLine(message, maxSaid)
 }

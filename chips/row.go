@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/tasks"
 )
 
@@ -20,6 +21,9 @@ type Row struct {
 	Failed   bool   // the task failed or the call was refused; never for a cancel
 	Duration string // empty if the row shows none
 	Badge    string // empty but for a failure or an observed death by signal
+
+	Note    string         // what the guard did, if anything; one line
+	Sandbox sandbox.Report // what the note is about
 }
 
 // StartRow words the call that started a task, as the task stands at the time now.
@@ -103,7 +107,11 @@ func (l Language) commandRow(s tasks.Snapshot, id string) Row {
 }
 
 func (l Language) taskRow(s tasks.Snapshot, label string) Row {
-	return Row{Label: label, Failed: s.Status() == tasks.Failed, Badge: l.rowBadge(s)}
+	row := Row{Label: label, Failed: s.Status() == tasks.Failed, Badge: l.rowBadge(s), Note: l.guardNote(s)}
+	if o := s.Outcome; o != nil {
+		row.Sandbox = o.Sandbox
+	}
+	return row
 }
 
 func (l Language) rowBadge(s tasks.Snapshot) string {

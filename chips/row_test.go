@@ -19,31 +19,35 @@ func backgrounded(s tasks.Snapshot) tasks.Snapshot {
 	return s
 }
 
+func row(label string, failed bool, duration, badge string) Row {
+	return Row{Label: label, Failed: failed, Duration: duration, Badge: badge}
+}
+
 func TestStartRow(t *testing.T) {
 	running := working(tasks.Running)
 	for _, c := range []struct {
 		task tasks.Snapshot
 		want Row
 	}{
-		{withIntent(exited(0)), Row{"Running tests using npm test", false, "1.5s", ""}},
-		{exited(0), Row{"Ran npm test", false, "1.5s", ""}},
-		{backgrounded(withIntent(running)), Row{"Running tests in the background using npm test", false, "", ""}},
-		{backgrounded(running), Row{"Started npm test in the background", false, "", ""}},
-		{backgrounded(exited(0)), Row{"Ran npm test", false, "1.5s", ""}},
-		{withIntent(running), Row{"Still running npm test", false, "10s", ""}},
-		{withIntent(exited(1)), Row{"Failed to run npm test", true, "1.5s", "exit 1"}},
-		{killed(tasks.ReasonTimedOut, "SIGTERM"), Row{"Failed to run npm test", true, "1.5s", "timed out"}},
-		{killed(tasks.ReasonInterrupted, "SIGTERM"), Row{"Failed to run npm test", true, "1.5s", "interrupted"}},
-		{killed(tasks.ReasonSignaled, "SIGKILL"), Row{"Failed to run npm test", true, "1.5s", "Killed (SIGKILL)"}},
-		{killed(tasks.ReasonCancelled, "SIGTERM"), Row{"Cancelled npm test", false, "1.5s", "Terminated (SIGTERM)"}},
-		{ended(tasks.ReasonCancelled, &tasks.Exit{Code: 1}), Row{"Cancelled npm test", false, "1.5s", ""}},
+		{withIntent(exited(0)), row("Running tests using npm test", false, "1.5s", "")},
+		{exited(0), row("Ran npm test", false, "1.5s", "")},
+		{backgrounded(withIntent(running)), row("Running tests in the background using npm test", false, "", "")},
+		{backgrounded(running), row("Started npm test in the background", false, "", "")},
+		{backgrounded(exited(0)), row("Ran npm test", false, "1.5s", "")},
+		{withIntent(running), row("Still running npm test", false, "10s", "")},
+		{withIntent(exited(1)), row("Failed to run npm test", true, "1.5s", "exit 1")},
+		{killed(tasks.ReasonTimedOut, "SIGTERM"), row("Failed to run npm test", true, "1.5s", "timed out")},
+		{killed(tasks.ReasonInterrupted, "SIGTERM"), row("Failed to run npm test", true, "1.5s", "interrupted")},
+		{killed(tasks.ReasonSignaled, "SIGKILL"), row("Failed to run npm test", true, "1.5s", "Killed (SIGKILL)")},
+		{killed(tasks.ReasonCancelled, "SIGTERM"), row("Cancelled npm test", false, "1.5s", "Terminated (SIGTERM)")},
+		{ended(tasks.ReasonCancelled, &tasks.Exit{Code: 1}), row("Cancelled npm test", false, "1.5s", "")},
 	} {
 		assert.Equal(t, c.want, english.StartRow(c.task, now))
 	}
 	skipped := ended(tasks.ReasonCancelled, nil)
 	skipped.Outcome.NeverRan = true
 	assert.Equal(t, Row{Label: "Skipped npm test"}, english.StartRow(skipped, now))
-	assert.Equal(t, Row{"Failed to run go vet", true, "", ""}, english.LaunchFailedRow("go vet ./..."))
+	assert.Equal(t, row("Failed to run go vet", true, "", ""), english.LaunchFailedRow("go vet ./..."))
 }
 
 func TestOtherRows(t *testing.T) {

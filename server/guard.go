@@ -11,70 +11,88 @@ import (
 
 // guard joins the rules and the sandbox for one command of a model.
 type guard struct {
-	policy  policy.Policy
-	own     environment     // the user's, to which no command has added
-	request sandbox.Request // for the default sandbox
+	policy policy.Policy
+	chat   chatRef
+	own    environment     // the user's, to which no command has added
+	base   sandbox.Request // what the policy does not know
 }
 
-func (c *session) newGuard() guard {
+func (c *session) newGuard(chat chatRef) guard {
 	own := c.settings.environment().with(c.settings.env)
 	rules := policy.For(c.settings.workspace, own.get, len(c.settings.layers) > 0)
-	private := slices.Concat(c.server.config.Private, []string{c.server.config.StateDir, rules.Folder})
+	rules.Folders = slices.DeleteFunc(slices.Clone(c.folders()), func(folder string) bool { return folder == rules.Workspace })
+	private := slices.Concat(c.server.config.Private, []string{c.server.config.StateDir})
 	private = slices.DeleteFunc(private, func(folder string) bool { return folder == "" })
-	return guard{rules, own, sandbox.Request{Workspace: c.settings.workspace, Env: own.list(), Private: private}}
+	return guard{rules, chat, own, sandbox.Request{Env: own.list(), Private: private}}
 }
 
 // launch takes the place of the task's Launch, and likewise leaves no task after an error.
 func (g guard) launch(task *tasks.Task, spec tasks.Spec, needs []string) error {
-	verdict, profile, err := g.judge(spec, needs)
+	request := policy.Request{
+		Command: spec.Command, Dir: spec.Dir, Shell: spec.Shell, Getenv: parseEnvironment(spec.Env).get,
+		Kept: g.kept(), Carried: g.differing(spec.Carried.All.Exported()), Functions: functionsOf(spec),
+	}
+	verdict, profile, err := g.judge(request, needs)
 	if err != nil {
 		task.Discard()
 		return err
 	}
-	grants := make([]string, len(verdict.Needs))
-	for i, need := range verdict.Needs {
-		grants[i] = policy.SpellOut(string(need))
+	grants := textsOf(verdict.Needs)
+	for i := range grants {
+		grants[i] = policy.SpellOut(grants[i])
 	}
-	task.Confine(profile, grants)
+	task.Confine(profile, grants, tasks.Mask(spec.Env, verdict.Rule))
 	if verdict.Decision == policy.Allow {
 		return task.Launch(spec.Shell, spec.Env)
 	}
-	approval := tasks.Approval{Command: policy.SpellOut(spec.Command), Reason: verdict.Reason, Needs: grants}
-	if verdict.Always != nil {
-		approval.Always, approval.Remember = verdict.Always.Text(), verdict.Always.Store
+	approval := tasks.Approval{
+		Command: policy.SpellOut(spec.Command), Reason: verdict.Reason, Needs: grants, Keepable: textsOf(verdict.Keepable),
+		Reconsider: func() (*sandbox.Profile, error) {
+			request := request
+			request.Kept = g.kept()
+			return g.policy.Reconsider(request, g.base, verdict)
+		},
+	}
+	switch rule := verdict.Always; {
+	case rule == nil:
+	case slices.ContainsFunc(rule.Commands(), func(text string) bool { return tasks.Mask(spec.Env, text) != text }):
+		approval.Reason += `; it holds a secret, so "always" cannot store it`
+	default:
+		approval.Always, approval.Remember = rule.Text(), rule.Store
 	}
 	return task.AskToLaunch(spec.Shell, spec.Env, approval)
 }
 
 // judge fails for a command that is denied, or could not run if it were approved.
 // The profile is nil for one that has no sandbox.
-func (g guard) judge(spec tasks.Spec, needTexts []string) (policy.Verdict, *sandbox.Profile, error) {
-	if !canEnter(spec.Dir) {
-		return policy.Verdict{}, nil, fmt.Errorf("%w: there is no directory %s", tasks.ErrLaunch, spec.Dir)
+func (g guard) judge(request policy.Request, needs []string) (verdict policy.Verdict, profile *sandbox.Profile, err error) {
+	if !canEnter(request.Dir) {
+		return verdict, nil, fmt.Errorf("%w: there is no directory %s", tasks.ErrLaunch, request.Dir)
 	}
-	needs, err := g.policy.ParseNeeds(needTexts, spec.Dir)
+	request.Needs, err = g.policy.ParseNeeds(needs, request.Dir)
 	if err != nil {
-		return policy.Verdict{}, nil, fmt.Errorf("needs: %w", err)
+		return verdict, nil, fmt.Errorf("needs: %w", err)
 	}
-	profile, unusable := sandbox.NewProfile(g.request)
-	inThisWorkspace := g.policy
-	inThisWorkspace.Sandbox = g.policy.Sandbox && unusable == nil
-	verdict := inThisWorkspace.Check(policy.Request{
-		Command: spec.Command, Dir: spec.Dir, Shell: spec.Shell, Needs: needs,
-		Carried: g.differing(spec.Carried.All.Exported()), Functions: functionsOf(spec),
-	})
-	switch {
-	case verdict.Decision == policy.Deny:
-		return verdict, nil, fmt.Errorf("a rule denies this command, so do not try it in another way: %s", verdict.Reason)
-	case g.policy.Sandbox && unusable != nil:
-		verdict.Reason += policy.SpellOut(" (" + unusable.Error() + ")")
-		return verdict, nil, nil
-	case !verdict.Sandboxed:
-		return verdict, nil, nil
-	case len(verdict.Needs) > 0:
-		profile, err = sandbox.NewProfile(granting(g.request, verdict.Needs))
+	verdict, profile, err = g.policy.Confine(request, g.base)
+	if verdict.Decision == policy.Deny {
+		err = policy.Denial(verdict.Reason)
 	}
 	return verdict, profile, err
+}
+
+func (g guard) kept() (needs []policy.Need) {
+	for _, grant := range g.chat.Grants(g.chat.id) {
+		needs = append(needs, policy.Need(grant))
+	}
+	return needs
+}
+
+func textsOf(needs []policy.Need) []string {
+	texts := make([]string, len(needs))
+	for i, need := range needs {
+		texts[i] = string(need)
+	}
+	return texts
 }
 
 // differing names the carried variables that are not as the user has them.
@@ -97,14 +115,4 @@ func functionsOf(spec tasks.Spec) map[string]string {
 		}
 	}
 	return functions
-}
-
-func granting(request sandbox.Request, needs []policy.Need) sandbox.Request {
-	request.Network = slices.Contains(needs, policy.Network)
-	for _, need := range needs {
-		if need.Path() != "" {
-			request.Write = append(request.Write, need.Path())
-		}
-	}
-	return request
 }

@@ -68,6 +68,8 @@ var handlers = map[string]handler{
 	"attachments/prepare": decoded((*session).prepare),
 	"attachments/commit":  decoded((*session).commit),
 	"attachments/release": decoded((*session).release),
+	"rules/list":          decoded((*session).listRules),
+	"rules/remove":        decoded((*session).removeRule),
 	"tools/list":          decoded((*session).listTools),
 	"tools/call":          decoded((*session).callTool),
 }

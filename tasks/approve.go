@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/chipd/chipd/internal/sandbox"
 )
 
 // approvalPatience is how long a question waits for its answer.
@@ -27,7 +29,15 @@ type Approval struct {
 
 	// Remember, if not nil, stores the answer "always". It may block.
 	Remember func() error
+	// Keepable are the needs that the answer "for this chat" adds to the chat's Grants.
+	Keepable []string
+	// Reconsider, if not nil, is called on a yes, since the rules may have changed
+	// meanwhile. It returns the task's sandbox, or why it must not start. It may block.
+	Reconsider func() (*sandbox.Profile, error)
 }
+
+// Yes says how far an approval reaches beyond its own task.
+type Yes struct{ Always, ForChat bool }
 
 // proposal is what is done to a running task only if a person says yes.
 type proposal struct {
@@ -38,7 +48,8 @@ type proposal struct {
 // Dropped is a question about a running task that has closed without effect.
 type Dropped struct {
 	*Approval
-	Refused bool // else it lapsed
+	Refused bool   // else it lapsed
+	Message string // what the person said as they refused
 }
 
 // AskToLaunch takes the place of Launch. The task is listed with a chip, and
@@ -115,21 +126,28 @@ func (t *Task) timeApproval(open *Approval) {
 		t.approvalTimer.Stop()
 	}
 	if open != nil {
-		t.approvalTimer = time.AfterFunc(approvalPatience, func() { _ = t.decline(open.ID, ReasonTimedOut) }) // fails if it was just answered
+		t.approvalTimer = time.AfterFunc(approvalPatience, func() { _ = t.decline(open.ID, Outcome{Reason: ReasonTimedOut}) }) // fails if it was just answered
 	}
 }
 
 // Approve launches the task or does what was proposed, and blocks as Launch does.
-// With always, it first stores that answer, and is ErrLaunch if it cannot.
+// With Always, it first stores that answer, and is ErrLaunch if it cannot.
 // Only the first answer counts; any other is ErrWrongState.
-func (t *Task) Approve(approvalID string, always bool) error {
+func (t *Task) Approve(approvalID string, yes Yes) error {
 	s := t.state.Load()
 	err := s.checkAsks(approvalID)
 	if err != nil {
 		return err
 	}
-	if remember := s.snapshot.Approval.Remember; always && remember != nil {
-		if err := remember(); err != nil {
+	approval := s.snapshot.Approval
+	var profile *sandbox.Profile
+	if approval.Reconsider != nil {
+		if profile, err = approval.Reconsider(); err != nil {
+			return t.decline(approvalID, Outcome{Reason: ReasonInterrupted, Why: err.Error()})
+		}
+	}
+	if yes.Always && approval.Remember != nil {
+		if err := approval.Remember(); err != nil {
 			return fmt.Errorf(`%w: the answer "always" cannot be stored, so the question stays open: %w`, ErrLaunch, err)
 		}
 	}
@@ -140,7 +158,7 @@ func (t *Task) Approve(approvalID string, always bool) error {
 			return
 		}
 		if spec := s.beginLaunch(true); spec != nil {
-			then = func() { t.launchApproved(*spec) }
+			then = func() { t.launchApproved(*spec, profile, approval, yes) }
 		} else if p := s.takeProposal(); p.approval.Signal != "" {
 			then = func() { err = t.Signal(p.approval.Signal, true) }
 		} else {
@@ -152,7 +170,13 @@ func (t *Task) Approve(approvalID string, always bool) error {
 }
 
 // launchApproved has no request to refuse, so a failure ends the task and is its output.
-func (t *Task) launchApproved(spec Spec) {
+func (t *Task) launchApproved(spec Spec, profile *sandbox.Profile, approval *Approval, yes Yes) {
+	if approval.Reconsider != nil {
+		spec.Sandbox = profile
+	}
+	if yes.ForChat {
+		t.manager.registry.changeGrants(t.chatID, approval.Keepable, approval.Keepable)
+	}
 	if err := t.launch(spec); err != nil {
 		t.sink([]byte("chipd: " + err.Error() + "\r\n"))
 		t.update(func(s *state) { s.neverRun(Outcome{Reason: ReasonInterrupted}) })
@@ -172,14 +196,17 @@ func (t *Task) typeApproved(s *state, p *proposal) error {
 }
 
 // Refuse cancels a task that waits to be launched, or drops what was proposed
-// for a running one. A stale id is ErrWrongState.
-func (t *Task) Refuse(approvalID string) error { return t.decline(approvalID, ReasonCancelled) }
+// for a running one. The message is for the model. A stale id is ErrWrongState.
+func (t *Task) Refuse(approvalID, message string) error {
+	return t.decline(approvalID, Outcome{Reason: ReasonCancelled, Why: message})
+}
 
-func (t *Task) decline(approvalID string, reason Reason) (err error) {
+func (t *Task) decline(approvalID string, outcome Outcome) (err error) {
+	outcome.Why = Mask(t.toMask(nil), strings.TrimSpace(outcome.Why))
 	t.update(func(s *state) {
 		if err = s.checkAsks(approvalID); err == nil {
-			s.neverRun(Outcome{Reason: reason})
-			s.dropProposal(reason == ReasonCancelled)
+			s.neverRun(outcome)
+			s.dropProposal(outcome.Reason == ReasonCancelled, outcome.Why)
 		}
 	})
 	return err
@@ -207,9 +234,9 @@ func (s *state) takeProposal() (p *proposal) {
 	return p
 }
 
-func (s *state) dropProposal(refused bool) {
+func (s *state) dropProposal(refused bool, message string) {
 	if p := s.takeProposal(); p != nil {
-		s.dropped = &Dropped{p.approval, refused}
+		s.dropped = &Dropped{p.approval, refused, message}
 	}
 }
 
@@ -223,6 +250,6 @@ func (s *state) dropStaleProposal(old *state) {
 		s.dropped = &Dropped{Approval: was.proposal.approval}
 	case is.proposal == nil || is.proposal.input.PromptID == "":
 	case is.guess.Prompt == nil || is.guess.Prompt.ID != is.proposal.input.PromptID:
-		s.dropProposal(false)
+		s.dropProposal(false, "")
 	}
 }

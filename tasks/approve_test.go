@@ -41,7 +41,7 @@ func TestQuestionLapsesAfterTenMinutes(t *testing.T) {
 		assert.Equal(t, ReasonTimedOut, s.Outcome.Reason)
 		assert.True(t, s.Outcome.NeverRan)
 		assert.True(t, s.Pending)
-		assert.ErrorIs(t, task.Approve(approvalID, false), ErrWrongState)
+		assert.ErrorIs(t, task.Approve(approvalID, Yes{}), ErrWrongState)
 	})
 }
 
@@ -52,9 +52,9 @@ func TestOnlyOneOfSimultaneousAnswersCounts(t *testing.T) {
 			var yes, otherYes, no error
 			var answers sync.WaitGroup
 
-			answers.Go(func() { yes = task.Approve(approvalID, false) })
-			answers.Go(func() { no = task.Refuse(approvalID) })
-			answers.Go(func() { otherYes = task.Approve(approvalID, false) })
+			answers.Go(func() { yes = task.Approve(approvalID, Yes{}) })
+			answers.Go(func() { no = task.Refuse(approvalID, "") })
+			answers.Go(func() { otherYes = task.Approve(approvalID, Yes{}) })
 			answers.Wait()
 
 			assert.ElementsMatch(t, []bool{true, false, false}, []bool{yes == nil, otherYes == nil, no == nil})
@@ -65,7 +65,7 @@ func TestOnlyOneOfSimultaneousAnswersCounts(t *testing.T) {
 
 func TestAnsweredQuestionKeepsNoTaskInMemory(t *testing.T) {
 	task, approvalID := askingTask(t)
-	require.NoError(t, task.Refuse(approvalID))
+	require.NoError(t, task.Refuse(approvalID, ""))
 	<-task.manager.CloseChat("chat")
 	forgotten := weak.Make(task)
 

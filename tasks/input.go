@@ -50,7 +50,7 @@ func (t *Task) typeIn(s *state, in Input) error {
 		return fmt.Errorf("%w: %d more bytes would leave over %d waiting to be read by the task", ErrLimit, len(in.Text), MaxInputBytes)
 	}
 	s.endPrompt()
-	s.dropProposal(false)
+	s.dropProposal(false, "")
 	return nil
 }
 

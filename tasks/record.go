@@ -36,7 +36,7 @@ func (s *state) record(chatTitle string) store.Record {
 		o := stage.outcome
 		record.Outcome = &store.Outcome{
 			Reason: string(o.Reason), ByModel: o.ByModel, EndedAt: o.EndedAt, LeftoverID: o.LeftoverID, Survivors: o.Survivors,
-			LastLines: o.LastLines, Lines: stage.lines, Sandbox: o.Sandbox, Differences: o.Differences,
+			LastLines: o.LastLines, Lines: stage.lines, Sandbox: o.Sandbox, Differences: o.Differences, Why: o.Why,
 		}
 		if c := stage.carry; c != nil {
 			record.Outcome.ChatDir, record.Outcome.ChatOldDir, record.Outcome.ChatVariables = &c.dir, c.oldDir, c.variables
@@ -76,7 +76,7 @@ func restoreEnd(entry store.Entry) finished {
 		return finished{outcome: outcome}
 	}
 	outcome := &Outcome{
-		Reason: Reason(o.Reason), ByModel: o.ByModel, NeverRan: r.PID == 0, EndedAt: o.EndedAt,
+		Reason: Reason(o.Reason), ByModel: o.ByModel, Why: o.Why, NeverRan: r.PID == 0, EndedAt: o.EndedAt,
 		LeftoverID: o.LeftoverID, Survivors: o.Survivors, LastLines: o.LastLines, Sandbox: o.Sandbox,
 		Differences: o.Differences,
 	}

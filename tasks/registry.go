@@ -36,7 +36,8 @@ type chat struct {
 	title    string
 	revision int64
 	carried  Carried
-	tasks    []*Task // oldest first
+	grants   []string // never changed, only replaced
+	tasks    []*Task  // oldest first
 }
 
 func newRegistry(group *Group) *registry {

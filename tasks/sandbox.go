@@ -38,9 +38,13 @@ func (o *output) maskReport(report sandbox.Report) (masked sandbox.Report, ok bo
 	return masked, true
 }
 
-// Confine gives a task that is yet to be launched its Spec's Sandbox and Grants.
-func (t *Task) Confine(profile *sandbox.Profile, grants []string) {
-	t.update(func(s *state) { s.changeSpec(func(spec *Spec) { spec.Sandbox, spec.Grants = profile, grants }) })
+// Confine gives a task that is yet to be launched its Spec's Sandbox and Grants,
+// and its Snapshot's AllowedBy.
+func (t *Task) Confine(profile *sandbox.Profile, grants []string, allowedBy string) {
+	t.update(func(s *state) {
+		s.allowedBy = allowedBy
+		s.changeSpec(func(spec *Spec) { spec.Sandbox, spec.Grants = profile, grants })
+	})
 }
 
 // Confinement tells whether the task's processes run in a sandbox, and what they were granted beyond that.

@@ -80,6 +80,8 @@ type Snapshot struct {
 	Approval *Approval // set while the phase is WaitingForApproval
 	Dropped  *Dropped  // set if the text or signal that last awaited approval was not sent
 
+	AllowedBy string // words the rule that spared it a question, if one did; it is not stored
+
 	Outcome *Outcome // nil while working; set once
 
 	Pending   bool // its result goes with the next prompt
@@ -101,6 +103,7 @@ type Outcome struct {
 	NotCarried bool  // it changed its shell after the chat had started a later command; not stored
 	Exit       *Exit // nil if no exit was observed, as for leftovers or after a crash
 	EndedAt    time.Time
+	Why        string   // it never ran: what the person said as they refused it, or what failed after they approved it
 	LeftoverID string   // the task that took over what this one left running
 	Survivors  []int    // processes that could not be killed
 	LastLines  []string // the end of the output

@@ -13,7 +13,8 @@ type state struct {
 	backgroundings int // how often its waits were ended by moving it to the background
 	idles          idles
 	asLaunched     *Snapshot // nil until it has a process
-	dropped        *Dropped  // set if its last proposal was not done
+	allowedBy      string
+	dropped        *Dropped // set if its last proposal was not done
 
 	problems       Problems
 	problemsClosed bool // an editor is no longer to show them in their files
@@ -52,6 +53,7 @@ func (s *state) derive() {
 	s.snapshot = Snapshot{
 		ID: s.id, ChatID: s.chatID, Command: s.command, Dir: s.dir, Intent: s.intent, Delivery: s.delivery.mode,
 		Backgrounded: s.backgrounded, PID: s.pid, StartedAt: s.startedAt, URL: s.url, Problems: s.problems, Dropped: s.dropped,
+		AllowedBy: s.allowedBy,
 	}
 	s.stage.describe(&s.snapshot)
 	if s.snapshot.Watching || s.run.ended && !s.finished() {

@@ -50,7 +50,7 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.hostCommand())
 	root.AddCommand(a.runCommand(), a.startCommand(), a.listCommand(), a.logsCommand(), a.attachCommand(), a.cancelCommand(), a.stopCommand())
-	root.AddCommand(a.setupCommand(), a.doctorCommand(), a.approveCommand(), policyCommand())
+	root.AddCommand(a.setupCommand(), a.doctorCommand(), a.approveCommand(), a.policyCommand())
 	for _, cmd := range append(root.Commands(), root) {
 		cmd.Version = currentVersion()
 	}

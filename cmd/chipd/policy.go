@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/internal/policy"
 	"github.com/chipd/chipd/internal/sandbox"
+	"github.com/chipd/chipd/internal/wire"
 )
 
 // explanation is the JSON of "policy check".
@@ -21,14 +23,77 @@ type explanation struct {
 	Reason    string          `json:"reason"`
 	Needs     []policy.Need   `json:"needs,omitempty"`
 	Always    string          `json:"always,omitzero"`
+
+	granted string // the needs in words
 }
 
-func policyCommand() *cobra.Command {
+func (a *app) policyCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "policy", Short: "Try out, list and take back the guard's rules", Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.AddCommand(checkCommand(), a.listRulesCommand(), a.removeRuleCommand())
+	return cmd
+}
+
+func (a *app) listRulesCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: `List the rules, the "always" answers and the chats' grants`, Args: cobra.NoArgs}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	workspaceFlag(cmd, nearestWorkspace)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return a.visit(cmd, client.Config{}, func(v *visit) error {
+			var list wire.RuleList
+			if err := v.server.Call(cmd.Context(), "rules/list", struct{}{}, &list); err != nil {
+				return err
+			}
+			if *asJSON {
+				return printJSON(cmd.OutOrStdout(), list)
+			}
+			_, err := fmt.Fprint(cmd.OutOrStdout(), byFile(list.Rules))
+			if list.Error != "" {
+				return fmt.Errorf("every command asks until the rules are corrected: %s", list.Error)
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+func byFile(rules []wire.Rule) string {
+	var text strings.Builder
+	for i, r := range rules {
+		if i == 0 || r.File != rules[i-1].File {
+			fmt.Fprintln(&text, printable(cmp.Or(r.File, "Until the chat ends")))
+		}
+		fmt.Fprintf(&text, "  %s  %s\n", r.ID, printable(r.Text))
+	}
+	return cmp.Or(text.String(), "There are no rules but the built-in ones.\n")
+}
+
+func (a *app) removeRuleCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "remove [flags] ID",
+		Short: `Take back an "always" answer or a chat's grant`,
+		Long:  `Take back an "always" answer or a chat's grant, by the id that "chipd policy list" gives.`,
+		Args:  cobra.ExactArgs(1),
+	}
+	workspaceFlag(cmd, nearestWorkspace)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.visit(cmd, client.Config{}, func(v *visit) error {
+			err := v.server.Call(cmd.Context(), "rules/remove", wire.RuleParams{ID: args[0]}, nil)
+			if err == nil {
+				cmd.PrintErrf("Removed %s.\n", args[0])
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+func checkCommand() *cobra.Command {
 	check := &cobra.Command{
 		Use:   "check [flags] COMMAND",
 		Short: "Explain what the guard would do with a command",
 		Long: `Say whether a model's command would run, ask or be denied under the guard, and
-why. It runs nothing, and exits with 0 whatever the decision.`,
+why. It runs none of it, and exits with 0 whatever the decision.`,
 		Example: `  chipd policy check 'git push --force'`,
 	}
 	asJSON := check.Flags().Bool("json", false, "print JSON")
@@ -49,9 +114,7 @@ why. It runs nothing, and exits with 0 whatever the decision.`,
 		_, err = fmt.Fprint(cmd.OutOrStdout(), e)
 		return err
 	}
-	cmd := &cobra.Command{Use: "policy", Short: "Try out the guard's rules", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(check)
-	return cmd
+	return check
 }
 
 func explain(command, workspace string, needs []string) (explanation, error) {
@@ -67,8 +130,9 @@ func explain(command, workspace string, needs []string) (explanation, error) {
 	if err != nil {
 		return explanation{}, fmt.Errorf("--needs: %w", err)
 	}
-	v := p.Check(policy.Request{Command: command, Dir: workspace, Shell: "bash", Needs: parsed})
-	return explanation{v.Decision, v.Sandboxed, v.Reason, v.Needs, v.Always.Text()}, nil
+	request := policy.Request{Command: command, Dir: workspace, Shell: "bash", Needs: parsed}
+	v, _, err := p.Confine(request, sandbox.Request{Env: os.Environ()})
+	return explanation{v.Decision, v.Sandboxed, v.Reason, v.Needs, v.Always.Text(), p.Describe(v.Needs)}, err
 }
 
 func (e explanation) String() string {
@@ -78,7 +142,7 @@ func (e explanation) String() string {
 	case !e.Sandboxed:
 		text += "It would run without a sandbox.\n"
 	case len(e.Needs) > 0:
-		text += "It would run in the sandbox, and could " + printable(policy.Describe(e.Needs)) + ".\n"
+		text += "It would run in the sandbox, and could " + printable(e.granted) + ".\n"
 	case e.Decision == policy.Ask:
 		text += "It would run in the sandbox.\n"
 	}

@@ -17,19 +17,26 @@ const maxAlwaysRules = 4
 // Always is what the answer "always allow" would store.
 type Always struct {
 	path  string
-	rules ruleSet
+	text  string
+	rules []rule
 	toml  []byte
 }
 
 // always returns the narrowest rules with which the plan would not ask, or nil if there are none.
-func (p plan) always(stored ruleSet, missing []Need) *Always {
+func (p plan) always(missing []Need) *Always {
 	var added ruleSet
-	for _, step := range p.steps {
-		grants := p.grantsOf(stored.with(added), step)
+	all, user := p.rules, -1 // the last step that does more than read or stage
+	for i, step := range p.steps {
+		grants := p.grantsOf(all, step)
 		lacking := slices.DeleteFunc(slices.Clone(missing), func(n Need) bool { return includes(grants, n) || p.hasNoUseFor(step, n) })
+		harmless := p.onlyReads(step) || p.stages(step)
+		if !harmless || user < 0 {
+			user = i
+		}
 		installer := p.installerOf(step)
 		switch {
-		case len(lacking) == 0 && (p.policy.Sandbox || p.allows(stored.with(added), step)):
+		case len(lacking) == 0 && (p.Sandbox || harmless || all.cover(step)):
+			continue
 		case installer != "" && slices.Equal(lacking, []Need{Network}):
 			added.Installers = append(added.Installers, installerGrant{installerField{installer}})
 		default:
@@ -38,15 +45,16 @@ func (p plan) always(stored ruleSet, missing []Need) *Always {
 		if len(added.Rules) > maxAlwaysRules {
 			return nil
 		}
+		all = p.rules.with(added)
 	}
-	if len(added.Rules)+len(added.Installers) == 0 && len(p.steps) > 0 { // no step seems to have a use for what is missing
-		added.Rules = []rule{ruleFor(p.steps[0].Call, missing)}
+	if len(added.Rules)+len(added.Installers) == 0 && user >= 0 { // no step seems to have a use for what is missing
+		added.Rules = []rule{ruleFor(p.steps[user].Call, missing)}
 	}
-	return p.offer(stored, added, missing)
+	return p.offer(added, missing)
 }
 
 // offer returns nil unless the added rules, as they would be read back, spare the question.
-func (p plan) offer(stored, added ruleSet, missing []Need) *Always {
+func (p plan) offer(added ruleSet, missing []Need) *Always {
 	text, err := toml.Marshal(added)
 	if err != nil {
 		return nil
@@ -55,17 +63,17 @@ func (p plan) offer(stored, added ruleSet, missing []Need) *Always {
 	if err != nil {
 		return nil
 	}
-	all := stored.with(added)
+	all := p.rules.with(added)
 	granted := p.granted(all)
-	stillAsks := slices.ContainsFunc(missing, func(n Need) bool { return !includes(granted, n) }) || !p.policy.Sandbox && !p.allowed(all)
-	if stillAsks || p.policy.Folder == "" {
+	stillAsks := slices.ContainsFunc(missing, func(n Need) bool { return !includes(granted, n) }) || !p.Sandbox && !p.allowed(all)
+	if stillAsks || p.Folder == "" {
 		return nil
 	}
-	return &Always{path: p.policy.workspaceFile(), rules: added, toml: text}
-}
-
-func (s ruleSet) with(more ruleSet) ruleSet {
-	return ruleSet{slices.Concat(s.Rules, more.Rules), slices.Concat(s.Installers, more.Installers)}
+	var phrases []string
+	for _, entry := range p.entries(added) {
+		phrases = append(phrases, entry.text)
+	}
+	return &Always{path: p.workspaceFile(), text: SpellOut("In this workspace, " + strings.Join(phrases, ", and ")), rules: added.Rules, toml: text}
 }
 
 // subcommandDepth is how many words say what these programs do.
@@ -99,25 +107,15 @@ func (a *Always) Text() string {
 	if a == nil {
 		return ""
 	}
-	var phrases []string
-	for _, installer := range a.rules.Installers {
-		phrases = append(phrases, installer.Name.name+" use the network to fetch packages")
+	return a.text
+}
+
+// Commands returns what of the command the rules would keep.
+func (a *Always) Commands() (texts []string) {
+	for _, r := range a.rules {
+		texts = append(texts, quote(r.Command.words))
 	}
-	for _, r := range a.rules.Rules {
-		var grants []Need
-		for _, grant := range r.Grant {
-			grants = append(grants, grant.Need)
-		}
-		subject, verb := "`"+quote(r.Command.words)+"`, with any arguments,", "run"
-		if r.Exact {
-			subject = "exactly `" + quote(r.Command.words) + "`"
-		}
-		if len(grants) > 0 {
-			verb = Describe(grants)
-		}
-		phrases = append(phrases, subject+" "+verb)
-	}
-	return SpellOut("In this workspace, let " + strings.Join(phrases, ", and let "))
+	return texts
 }
 
 // Store adds the rules to the policy's workspaceFile. If it fails, the file is as it was.

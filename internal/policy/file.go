@@ -1,57 +1,30 @@
 package policy
 
 import (
-	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
-	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
-
-const maxFileBytes = 1 << 20
-
-// Folder returns where the user's rules are kept, given their environment; "" if they have no home.
-func Folder(getenv func(string) string) string {
-	if config := getenv("XDG_CONFIG_HOME"); filepath.IsAbs(config) {
-		return filepath.Join(config, "chipd")
-	}
-	if home := homeOf(getenv); filepath.IsAbs(home) {
-		return filepath.Join(home, ".config", "chipd")
-	}
-	return ""
-}
-
-// homeOf also knows the name that Windows has for it.
-func homeOf(getenv func(string) string) string { return cmp.Or(getenv("HOME"), getenv("USERPROFILE")) }
-
-// UserFile holds the user's rules for all workspaces.
-func (p Policy) UserFile() string { return filepath.Join(p.Folder, "policy.toml") }
-
-// workspaceFile holds the user's rules for this workspace, such as their "always" answers.
-func (p Policy) workspaceFile() string {
-	root := paths.Resolve(p.Workspace)
-	hash := sha256.Sum256([]byte(root))
-	return filepath.Join(p.Folder, "workspaces", fmt.Sprintf("%.40s-%x.toml", filepath.Base(root), hash[:8]))
-}
 
 // ruleSet is the content of rule files. Its fields have types of their own so
 // that the decoder checks them, and gives the line of a wrong one.
 type ruleSet struct {
 	Rules      []rule           `toml:"rule,omitempty"`
 	Installers []installerGrant `toml:"installer,omitempty"`
+	Sandbox    settings         `toml:"sandbox,omitempty"`
+}
+
+func (s ruleSet) with(more ruleSet) ruleSet {
+	return ruleSet{slices.Concat(s.Rules, more.Rules), slices.Concat(s.Installers, more.Installers), s.Sandbox.with(more.Sandbox)}
 }
 
 type rule struct {
@@ -97,7 +70,7 @@ func (f *decisionField) UnmarshalText(text []byte) error {
 
 func (f *grantField) UnmarshalText(text []byte) (err error) {
 	f.Need, err = spellNeed(string(text))
-	if path := f.Path(); path != "" && !filepath.IsAbs(path) && !strings.HasPrefix(path+"/", "~/") {
+	if f.Path() != "" && !isRooted(f.Path()) {
 		return fmt.Errorf("the path of %.200q must start with / or ~/", text)
 	}
 	return err
@@ -114,48 +87,13 @@ func (f *installerField) UnmarshalText(text []byte) error {
 // CheckRuleCommand fails for a command that a rule cannot have.
 func CheckRuleCommand(command string) error { return new(commandField).UnmarshalText([]byte(command)) }
 
-// load reads all rule files. With an error, it returns the rules of the others.
-func (p Policy) load() (all ruleSet, err error) {
-	read := func(path string) {
-		set, failure := readRules(path)
-		all, err = all.with(set), errors.Join(err, failure)
-	}
-	// The workspace may be a part of a repository. What these files permit does not count.
-	for dir := p.Workspace; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		read(filepath.Join(dir, ".chipd", "policy.toml"))
-	}
-	all = ruleSet{Rules: slices.DeleteFunc(all.Rules, func(r rule) bool { return r.Decision.Decision == Allow })}
-	if p.Folder != "" {
-		read(p.UserFile())
-		read(p.workspaceFile())
-	}
-	return all, err
-}
-
-// readRules takes a missing file for an empty one.
-func readRules(path string) (ruleSet, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-		return ruleSet{}, nil
-	case err != nil:
-		return ruleSet{}, err
-	case !info.Mode().IsRegular() || info.Size() > maxFileBytes:
-		return ruleSet{}, fmt.Errorf("%s is not a file of at most %d bytes", path, maxFileBytes)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return ruleSet{}, err
-	}
-	set, err := parseRules(data)
-	if err != nil {
-		return ruleSet{}, fmt.Errorf("%s, %w", path, err)
-	}
-	return set, nil
+func decode(data []byte) (string, error) {
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	return text, err
 }
 
 func parseRules(data []byte) (ruleSet, error) {
-	text, err := unicode.UTF8BOM.NewDecoder().String(string(data))
+	text, err := decode(data)
 	if err != nil {
 		return ruleSet{}, err
 	}
@@ -188,7 +126,8 @@ func withLine(err error, text string) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
-		return fmt.Errorf("line %d: unknown key %.80q; a [[rule]] has command, decision, reason, grant and exact", line, strings.Join(first.Key(), "."))
+		const known = "a [[rule]] has command, decision, reason, grant and exact, and [sandbox] has write, hide and network"
+		return fmt.Errorf("line %d: unknown key %.80q; %s", line, strings.Join(first.Key(), "."), known)
 	}
 	if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := wrong.Position()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 )
 
 const sampleRules = `[[rule]]
@@ -23,7 +24,10 @@ grant = ["network"]
 `
 
 func TestRuleFilesLoadAsPeopleSaveThem(t *testing.T) {
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sampleRules)
+	require.NoError(t, err)
 	for name, text := range map[string]string{
+		"UTF-16":          utf16,
 		"plain":           sampleRules,
 		"CRLF":            strings.ReplaceAll(sampleRules, "\n", "\r\n"),
 		"byte order mark": "\ufeff" + sampleRules,
@@ -45,7 +49,7 @@ func TestBrokenFileMakesEverythingAskAndGivesItsLine(t *testing.T) {
 		{`"npm install"`, `"npm install`, "line 7: "},
 		{`"npm install"`, `“npm install”`, "line 7: unexpected character U+201C '“'"},
 		{` "npm install"`, "\u00a0'npm install'", "line 7: unexpected character U+00A0"},
-		{`[[rule]]`, "\xff\xfe[\x00", "line 1: unexpected character U+FFFD '\uFFFD'; use plain quotes and blanks, and save it as UTF-8"},
+		{`[[rule]]`, "\xe9", "line 1: unexpected character U+FFFD '\uFFFD'; use plain quotes and blanks, and save it as UTF-8"},
 		{`"allow"`, `"ａｓｋ"`, "line 8: decision must be"},
 		{`"npm install"`, `"npm *"`, "line 7: command must be"},
 		{`"npm install"`, `""`, "line 7: command must be"},

@@ -4,6 +4,7 @@ package policy
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -13,8 +14,15 @@ import (
 )
 
 // The limit on a file's size cuts a write short as a full disk does. It is the
-// whole process's, so this test must not be parallel.
+// whole process's, and would also cut the log that "go test" keeps, so the test has a process to itself.
 func TestAlwaysOnAFullDiskLeavesTheRuleFileWhole(t *testing.T) {
+	if os.Getenv("POLICY_TEST_ALONE") == "" {
+		alone := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		alone.Env = append(os.Environ(), "POLICY_TEST_ALONE=1")
+		output, err := alone.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		return
+	}
 	p := newPlace(t, true, "")
 	p.write(p.workspaceFile(), sampleRules)
 	always := p.check("curl example.com", "network").Always

@@ -3,8 +3,10 @@ package policy
 import (
 	"maps"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/chipd/chipd/internal/policy/internal/script"
 	"github.com/chipd/chipd/internal/shell"
@@ -16,39 +18,62 @@ const unseenBody = "() { . ./unseen; }\n"
 // judgeWithFunctions is judge for a command that may call the functions of earlier ones. No rule permits
 // such a command, and one that names what they plainly call holds for it. A function that takes a program's
 // name is judged in full, as if it were written out. Any other is like a script file, which may do anything.
-func (p Policy) judgeWithFunctions(r Request, rules ruleSet, broken error) Verdict {
+func (h hearing) judgeWithFunctions() Verdict {
 	var definitions, bodies strings.Builder
-	called := calledFunctions(r.Command, r.Functions)
-	for name, text := range r.Functions {
+	called := calledFunctions(h.Command, h.Functions)
+	for name, text := range h.Functions {
 		if shell.IsExportedFunction(name, text) {
-			r.Carried = append(r.Carried, name)
+			h.Carried = append(h.Carried, name)
 		}
 	}
+	h.Getenv = withUnexported(h.Getenv, h.Functions)
 	if len(called) == 0 {
-		return p.judge(r, rules, broken)
+		return h.judge()
 	}
 	for _, name := range called {
-		bodies.WriteString(r.Functions[name])
+		bodies.WriteString(h.Functions[name])
 		if shadowsProgram(name) {
-			definitions.WriteString(r.Functions[name])
+			definitions.WriteString(h.Functions[name])
 		} else {
 			definitions.WriteString(name + unseenBody)
 		}
 	}
-	direct := slices.DeleteFunc(called, func(name string) bool { return !strings.Contains(r.Command, name) })
-	r.Command = definitions.String() + r.Command
-	v := p.judge(r, rules, broken)
-	inside, _ := script.Calls(bodies.String(), r.Dir) // what cannot be read is like a script file
-	if reason := rules.restricts(inside, Deny, script.Yes); reason != "" {
+	direct := slices.DeleteFunc(called, func(name string) bool { return !strings.Contains(h.Command, name) })
+	h.Command = definitions.String() + h.Command
+	v := h.judge()
+	inside, _ := script.Calls(bodies.String()) // what cannot be read is like a script file
+	if reason := h.rules.restricts(inside, Deny, script.Yes); reason != "" {
 		v = Verdict{Decision: Deny, Reason: reason}
-	} else if reason := rules.restricts(inside, Ask, script.Yes); reason != "" && v.Decision != Deny {
-		v = Verdict{Decision: Ask, Reason: reason, Needs: v.Needs}
+	} else if reason := h.rules.restricts(inside, Ask, script.Yes); reason != "" && v.Decision != Deny {
+		v = Verdict{Decision: Ask, Reason: reason, Needs: v.Needs, Keepable: v.Keepable}
 	}
 	if v.Decision != Allow && len(direct) > 0 {
 		v.Reason = strings.TrimSuffix(v.Reason, ".") + "; an earlier command has made a shell function of " + strings.Join(direct, ", ")
 	}
 	return v
 }
+
+// withUnexported takes a variable that a function names for unknown if the
+// environment lacks it, since it is carried along with the function.
+func withUnexported(getenv func(string) string, functions map[string]string) func(string) string {
+	named := sync.OnceValue(func() map[string]bool {
+		words := map[string]bool{}
+		for _, text := range functions {
+			for _, word := range identifier.FindAllString(text, -1) {
+				words[word] = true
+			}
+		}
+		return words
+	})
+	return func(name string) string {
+		if getenv(name) == "" && named()[name] {
+			return script.Unknown
+		}
+		return getenv(name)
+	}
+}
+
+var identifier = regexp.MustCompile(`\w+`)
 
 // calledFunctions returns the sorted names of those that the command calls, and that they call in turn.
 func calledFunctions(command string, functions map[string]string) []string {
@@ -57,9 +82,9 @@ func calledFunctions(command string, functions map[string]string) []string {
 	}
 	called, texts := map[string]bool{}, []string{command, "command_not_found_handle"}
 	for ; len(texts) > 0; texts = texts[1:] {
-		calls, _ := script.Calls(texts[0], "/") // judge reports a command that cannot be read
+		calls, _ := script.Calls(texts[0]) // judge reports a command that cannot be read
 		for _, call := range calls {
-			name := call.Call[0].Text
+			name := call[0].Text
 			if text, is := functions[name]; is && !called[name] {
 				called[name], texts = true, append(texts, text)
 			}

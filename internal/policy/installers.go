@@ -31,8 +31,8 @@ var installers = map[string]installer{
 }
 
 // installs is true of a call that will fail without the network.
-func installs(c script.Sighting) bool {
-	name, call := asInstaller(c.Call)
+func installs(c script.Call) bool {
+	name, call := asInstaller(c)
 	fetchesTool := name == "go" && call.Does("install") && strings.Contains(call[len(call)-1].Text, "@")
 	return (fetchesTool || call.Does(installers[name].installs...)) && !call.HasOption("--offline", "--no-index", "--help", "--version")
 }
@@ -61,7 +61,7 @@ func asInstaller(call script.Call) (string, script.Call) {
 // installerOf names the package manager whose grant would cover the step, or
 // returns "". Such a grant applies only where the command needs the network.
 func (p plan) installerOf(step script.Step) string {
-	if !p.policy.Sandbox || !slices.Contains(p.needs, Network) {
+	if !p.Sandbox || !slices.Contains(p.Needs, Network) {
 		return ""
 	}
 	if p.preparesVenv(step) {
@@ -89,6 +89,6 @@ func (p plan) preparesVenv(step script.Step) bool {
 // inVenv is true of a file in a bin folder within the workspace.
 func (p plan) inVenv(step script.Step, path string) bool {
 	folder := filepath.Dir(path)
-	outside := func(dir string) bool { return !p.policy.workspace().Holds(dir, folder) }
+	outside := func(dir string) bool { return !p.workspace.Holds(dir, folder) }
 	return filepath.Base(folder) == "bin" && !slices.ContainsFunc(step.Dirs, outside)
 }

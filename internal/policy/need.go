@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/chipd/chipd/internal/paths"
+	"github.com/chipd/chipd/internal/policy/internal/script"
 	"github.com/chipd/chipd/internal/sandbox"
 )
 
@@ -50,7 +51,7 @@ func (p Policy) resolve(need Need, dir string) (Need, error) {
 	if need.Path() == "" {
 		return need, nil
 	}
-	path := paths.Resolve(p.workspace().Join(dir, need.Path()))
+	path := paths.Resolve(script.Workspace{Home: p.Home}.Join(dir, need.Path()))
 	if !filepath.IsAbs(path) {
 		return "", fmt.Errorf("the path of %.200q leads nowhere", need)
 	}
@@ -60,12 +61,29 @@ func (p Policy) resolve(need Need, dir string) (Need, error) {
 	return Need(writePrefix + path), nil
 }
 
-// resolveGrant takes a rule's missing path for a folder to make, and never widens it.
-func (p Policy) resolveGrant(grant Need) (Need, error) {
-	if grant.Path() != "" {
+// resolveGrant returns what a rule's grant stands for now. A missing path is a folder
+// to make, unless it is named like a file. A link in the workspace grants nothing, since
+// a command could have put it there.
+func (h hearing) resolveGrant(grant Need) (Need, bool) {
+	if grant.Path() == "" {
+		return grant, true
+	}
+	for path := filepath.Clean(h.workspace.Join("/", grant.Path())); path != filepath.Dir(path); path = filepath.Dir(path) {
+		_, err := os.Readlink(path)
+		if err == nil && h.workspace.Holds(filepath.Dir(path), ".") && !paths.Inside(h.Home, paths.Resolve(h.Workspace)) {
+			return "", false
+		}
+	}
+	if filepath.Ext(grant.Path()) == "" {
 		grant += "/"
 	}
-	return p.resolve(grant, "/")
+	need, err := h.resolve(grant, "/")
+	return need, err == nil
+}
+
+// hasMoved is true if a link has since taken the place of the path that the person read.
+func (n Need) hasMoved() bool {
+	return n.Path() != "" && paths.Resolve(n.Path()) != filepath.Clean(n.Path())
 }
 
 func exists(path string) bool {
@@ -121,8 +139,8 @@ func union(lists ...[]Need) []Need {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
-// Describe words needs to follow "may" or "wants to".
-func Describe(needs []Need) string {
+// Describe words needs to follow "may" or "wants to", and says how much each grants.
+func (p Policy) Describe(needs []Need) string {
 	phrases := make([]string, len(needs))
 	for i, need := range needs {
 		switch need {
@@ -131,8 +149,23 @@ func Describe(needs []Need) string {
 		case Unsandboxed:
 			phrases[i] = "run outside the sandbox"
 		default:
-			phrases[i] = "write to " + need.Path()
+			phrases[i] = "write to " + need.Path() + p.extentOf(need.Path())
 		}
 	}
 	return strings.Join(phrases, " and ")
+}
+
+func (p Policy) extentOf(path string) string {
+	path = paths.Canonical(script.Workspace{Home: p.Home}.Join("/", path))
+	home := paths.Resolve(p.Home)
+	switch info, err := os.Stat(path); {
+	case err != nil || !info.IsDir():
+		return ""
+	case path == home:
+		return " (your whole home folder)"
+	case paths.Inside(home, path):
+		return " (all that is in it, your home folder too)"
+	default:
+		return " (all that is in it)"
+	}
 }

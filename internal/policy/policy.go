@@ -1,14 +1,15 @@
 // Package policy decides whether a model's command runs, asks or is refused,
-// and what the sandbox grants it. It runs nothing. docs/guard.md has the rules.
+// and what the sandbox grants it. docs/guard.md has the rules.
 package policy
 
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/paths"
+	"github.com/chipd/chipd/internal/policy/internal/git"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
 
@@ -25,23 +26,30 @@ const (
 // Policy says where the rules of a workspace are. Its paths are absolute.
 type Policy struct {
 	Workspace string
+	Folders   []string // the workspace's further ones
 	Home      string
 	Folder    string // of the user's rules; see Folder
 	Sandbox   bool   // this machine has one
+
+	getenv func(string) string // the user's own
 }
 
 // For returns the policy of a workspace, for the user whose environment this is.
 func For(workspace string, getenv func(string) string, sandbox bool) Policy {
-	return Policy{Workspace: workspace, Home: homeOf(getenv), Folder: Folder(getenv), Sandbox: sandbox}
+	return Policy{Workspace: workspace, Home: homeOf(getenv), Folder: Folder(getenv), Sandbox: sandbox, getenv: getenv}
 }
+
+func (p Policy) folders() []string { return append([]string{p.Workspace}, p.Folders...) }
 
 // Request is a command that is about to run.
 type Request struct {
 	Command string
 	Dir     string // absolute
 	Shell   string
-	Needs   []Need   // from ParseNeeds
-	Carried []string // the names of the variables that earlier commands have changed
+	Getenv  func(string) string // of the command; nil for the user's own
+	Needs   []Need              // from ParseNeeds
+	Kept    []Need              // what the person has granted to the whole chat
+	Carried []string            // the names of the variables that earlier commands have changed
 	// Functions are the definitions, by name, of the shell functions that earlier commands have left.
 	Functions map[string]string
 }
@@ -51,62 +59,97 @@ type Verdict struct {
 	Decision  Decision
 	Reason    string
 	Sandboxed bool
-	Needs     []Need  // all that the command has if it runs
+	Needs     []Need  // what the command has if it runs, beyond what all of its chat have
+	Keepable  []Need  // those of the needs that a person may grant to the whole chat
+	Rule      string  // words the rule that spares the question, if one does
 	Always    *Always // nil unless stored rules could spare the question
 }
 
-// Check judges a request by the rule files as they are now.
-func (p Policy) Check(r Request) Verdict {
-	rules, err := p.load()
-	r.Carried = slices.DeleteFunc(slices.Clone(r.Carried), script.HarmlessVariable)
-	v := p.judgeWithFunctions(r, rules, err)
-	v.Reason = SpellOut(v.Reason)
-	v.Sandboxed = p.Sandbox && !slices.Contains(v.Needs, Unsandboxed)
+// Check judges a request by the rule files as they are now. Unlike Confine, it
+// does not work out what Git would need of the sandbox.
+func (p Policy) Check(r Request) Verdict { return p.open(r).verdict() }
+
+// A hearing is a request with all that is needed to judge it.
+type hearing struct {
+	Policy
+	Request
+	rules     ruleSet
+	broken    error  // why the rules are incomplete
+	given     []Need // by the standing settings, or to the chat
+	workspace script.Workspace
+	limits    git.Sandbox // what the sandbox allows with what is given; nil if that is not known
+}
+
+func (p Policy) open(r Request) hearing {
+	h := hearing{Policy: p, Request: r, workspace: script.Workspace{Home: p.Home}}
+	if h.Getenv == nil {
+		h.Getenv = p.getenv
+	}
+	h.Carried = slices.DeleteFunc(slices.Clone(r.Carried), script.HarmlessVariable)
+	h.rules, h.broken = p.load(r.Dir)
+	for _, folder := range p.folders() {
+		h.workspace.Folders = append(h.workspace.Folders, paths.Resolve(folder))
+	}
+	h.workspace.Hidden = h.hidden()
+	h.given = union(h.standing(), slices.DeleteFunc(slices.Clone(r.Kept), Need.hasMoved))
+	return h
+}
+
+func (h hearing) verdict() Verdict {
+	v := h.judgeWithFunctions()
+	v.Reason, v.Rule = SpellOut(v.Reason), SpellOut(v.Rule)
+	v.Sandboxed = h.Sandbox && !slices.Contains(v.Needs, Unsandboxed)
 	return v
 }
 
-func (p Policy) workspace() script.Workspace {
-	return script.Workspace{Root: p.Workspace, Home: p.Home}
-}
-
-func (p Policy) judge(r Request, rules ruleSet, broken error) Verdict {
-	calls, unread := script.Calls(r.Command, r.Dir)
-	if reason := rules.restricts(calls, Deny, script.Yes); reason != "" {
+func (h hearing) judge() Verdict {
+	calls, unread := script.Calls(h.Command)
+	if reason := h.rules.restricts(calls, Deny, script.Yes); reason != "" {
 		return Verdict{Decision: Deny, Reason: reason}
 	}
-	if p.Sandbox && slices.ContainsFunc(calls, installs) {
-		r.Needs = union(r.Needs, []Need{Network})
+	if h.Sandbox && slices.ContainsFunc(calls, installs) {
+		h.Needs = union(h.Needs, []Need{Network})
 	}
-	r.Needs = union(r.Needs, p.checkoutNeeds(calls))
-	v := p.permit(r, rules)
-	if broken != nil {
-		return Verdict{Decision: Ask, Needs: v.Needs, Reason: "Every command asks until the rules are corrected: " + broken.Error()}
+	var foreseen outlook
+	if unread == nil {
+		foreseen, unread = h.foresee(calls)
 	}
-	reason := cmp.Or(rules.restricts(calls, Ask, script.Yes), p.destroys(calls), rules.restricts(calls, Deny, script.Maybe), rules.restricts(calls, Ask, script.Maybe))
+	h.Needs = union(h.Needs, foreseen.needs)
+	v := h.permit(foreseen.upstreams)
+	if h.broken != nil {
+		return Verdict{Decision: Ask, Needs: v.Needs, Keepable: v.Keepable, Reason: "Every command asks until the rules are corrected: " + h.broken.Error()}
+	}
+	reason := cmp.Or(
+		h.rules.restricts(calls, Ask, script.Yes), foreseen.loss,
+		h.rules.restricts(calls, Deny, script.Maybe), h.rules.restricts(calls, Ask, script.Maybe),
+	)
 	if unread != nil {
 		reason = cmp.Or(reason, "The command could not be checked: "+unread.Error())
 	}
 	if reason == "" {
 		return v
 	}
-	if inherited := p.inheritance(r); inherited != nil {
+	if inherited := h.inheritance(); inherited != nil {
 		reason = strings.TrimSuffix(reason, ".") + "; it " + inherited.Error()
 	}
-	return Verdict{Decision: Ask, Reason: reason, Needs: v.Needs}
+	if slices.ContainsFunc(v.Needs, func(need Need) bool { return need.Path() != "" }) {
+		reason = strings.TrimSuffix(reason, ".") + "; it may " + h.Describe(v.Needs)
+	}
+	return Verdict{Decision: Ask, Reason: reason, Needs: v.Needs, Keepable: v.Keepable}
 }
 
 // inheritance names the carried variables that could change what runs outside the sandbox, if there are any.
-func (p Policy) inheritance(r Request) error {
-	if len(r.Carried) == 0 || p.Sandbox && !slices.Contains(r.Needs, Unsandboxed) {
+func (h hearing) inheritance() error {
+	if len(h.Carried) == 0 || h.Sandbox && !slices.Contains(h.Needs, Unsandboxed) {
 		return nil
 	}
-	return fmt.Errorf("inherits %.500s from earlier commands", strings.Join(slices.Sorted(slices.Values(r.Carried)), ", "))
+	return fmt.Errorf("inherits %.500s from earlier commands", strings.Join(slices.Sorted(slices.Values(h.Carried)), ", "))
 }
 
 // restricts gives the reason of the first rule with that decision which a call matches, or "".
-func (s ruleSet) restricts(calls []script.Sighting, decision Decision, certainty script.Certainty) string {
+func (s ruleSet) restricts(calls []script.Call, decision Decision, certainty script.Certainty) string {
 	for _, r := range s.Rules {
-		matches := func(c script.Sighting) bool { return c.Match(r.Command.words...) == certainty }
+		matches := func(c script.Call) bool { return c.Match(r.Command.words...) == certainty }
 		if r.Decision.Decision != decision || !slices.ContainsFunc(calls, matches) {
 			continue
 		}
@@ -123,48 +166,4 @@ func (s ruleSet) restricts(calls []script.Sighting, decision Decision, certainty
 		}
 	}
 	return ""
-}
-
-// permit judges a command that no rule restricts.
-func (p Policy) permit(r Request, rules ruleSet) Verdict {
-	plan, opaque := p.plan(r)
-	granted := plan.granted(rules)
-	missing := stillToGrant(r.Needs, granted)
-	v := Verdict{Decision: Ask, Needs: union(missing, granted)}
-	switch {
-	case len(missing) > 0:
-		v.Reason = "It needs to " + Describe(missing)
-	case p.Sandbox && len(granted) > 0:
-		v.Decision, v.Reason = Allow, "A rule lets it "+Describe(granted)
-	case p.Sandbox:
-		v.Decision, v.Reason = Allow, "It runs in the sandbox, and no rule asks"
-	case opaque == nil && plan.allowed(rules):
-		v.Decision, v.Reason = Allow, "It only reads, or rules allow it"
-	default:
-		v.Reason = "There is no sandbox here, and no rule allows it"
-	}
-	switch {
-	case v.Decision == Allow:
-	case opaque != nil:
-		v.Reason += "; no rule can cover a command that " + opaque.Error()
-	default:
-		v.Always = plan.always(rules, missing)
-	}
-	return v
-}
-
-// plan returns the steps that rules can permit. With an error it has none.
-func (p Policy) plan(r Request) (plan, error) {
-	empty := plan{policy: p, needs: r.Needs}
-	if filepath.Base(r.Shell) != "bash" {
-		return empty, fmt.Errorf("runs in %s, not bash", filepath.Base(r.Shell))
-	}
-	if err := p.inheritance(r); err != nil {
-		return empty, err
-	}
-	steps, err := script.Steps(r.Command, r.Dir, p.workspace())
-	if err != nil {
-		return empty, err
-	}
-	return plan{policy: p, needs: r.Needs, steps: steps, carries: len(r.Carried) > 0}, nil
 }

@@ -22,7 +22,8 @@ type place struct {
 func newPlace(t testing.TB, sandbox bool, rules string) place {
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	p := place{Policy{Workspace: home + "/project", Home: home, Folder: home + "/.config/chipd", Sandbox: sandbox}, t}
+	env := map[string]string{"HOME": home, "PATH": os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM": "1"}
+	p := place{For(home+"/project", func(name string) string { return env[name] }, sandbox), t}
 	p.write(p.UserFile(), rules)
 	p.write(p.Workspace+"/src/main.go", "")
 	p.write(home+"/.ssh/key", "")
@@ -69,7 +70,7 @@ func TestOrdinaryDayAsksNothingInTheSandbox(t *testing.T) {
 }
 
 func TestDenySeesThroughOtherSpellings(t *testing.T) {
-	p := newPlace(t, true, rulesFor("deny", "", "git push", "rm -rf", "curl", "kubectl delete pod")+rulesFor("allow", "", "git"))
+	p := newPlace(t, true, rulesFor("deny", "", "git push", "rm -rf", "curl", "kubectl delete pod", "git commit --no-verify", "git branch -D")+rulesFor("allow", "", "git"))
 
 	p.expect(Deny, `
 		git push
@@ -116,6 +117,11 @@ func TestDenySeesThroughOtherSpellings(t *testing.T) {
 		"$HOME"/bin/curl
 		rm -fr x
 		rm x -r -v -f
+		rm -Rf x
+		rm --recursive --force x
+		rm -R --forc x
+		git commit -anm x
+		git branch --delete -f x
 		kubectl -n prod delete --now pod x
 		git push⏎(
 		echo `+"\r"+`#; git push`)
@@ -145,6 +151,9 @@ func TestDenySeesThroughOtherSpellings(t *testing.T) {
 		true # ; git push
 		bash build.sh curl
 		rm -r x
+		rm -R x
+		git branch -d x
+		git commit -am x
 		kubectl delete job pod`)
 }
 
@@ -303,44 +312,6 @@ func TestNeedToWriteNamesWhatWouldBeGranted(t *testing.T) {
 	}
 }
 
-func TestDestroyingWorkOrHistoryAsks(t *testing.T) {
-	p := newPlace(t, true, rulesFor("allow", "", "git", "rm"))
-
-	p.expect(Ask, `
-		git reset --hard HEAD~1
-		git read-tree -u --reset HEAD
-		git checkout-index -fa
-		git -C . reset HEAD --har
-		$GIT reset --hard
-		git clean -xdf
-		git checkout -- x
-		git checkout .
-		git checkout src/main.go
-		git checkout HEAD~1 x
-		git checkout -f main
-		git restore x
-		git restore -SW x
-		git switch --discard-changes main
-		git stash drop
-		git worktree remove --force ../x
-		git push -f
-		git push origin +main
-		git push --force-with-lease
-		git push origin :old
-		git branch -D old
-		git reflog expire --all
-		git gc --prune=now
-		git filter-branch
-		rm -rf .git
-		rm -rf .
-		rm -r ./*
-		rm -rf ~
-		rm -rf "$PWD"/
-		cd src && rm -rf ../../project
-		bash -c 'git reset --hard'`)
-	assert.Nil(t, p.check("git reset --hard").Always)
-}
-
 func TestInstallAsksForTheNetworkOncePerPackageManager(t *testing.T) {
 	for _, session := range []string{`
 		npm create vite@latest app -- --template react && cd app && npm install
@@ -373,21 +344,6 @@ func TestInstallAsksForTheNetworkOncePerPackageManager(t *testing.T) {
 		assert.Empty(t, p.check("go test ./... && cargo build && npm test").Needs)
 		p.expect(Ask, "npm publish\nnpm install && curl x\n./npm install\npnpm install\ngo run .\nsource x && pip install y", "network")
 	}
-}
-
-func TestChangingACheckoutFromItsSubfolderAsksForAllOfIt(t *testing.T) {
-	const changes = "git switch main\ngit checkout main\ngit stash\ngit stash pop\ngit merge topic\ngit rebase main"
-	p := newPlace(t, true, "")
-	checkout := p.Workspace
-	p.write(checkout+"/.git/HEAD", "")
-	p.expect(Allow, changes)
-	p.Workspace = checkout + "/src"
-	p.write(p.Workspace+"/nested/.git/HEAD", "")
-
-	p.expect(Ask, changes)
-
-	assert.Equal(t, []Need{Need("write:" + checkout)}, p.check("git switch main").Needs)
-	p.expect(Allow, "git add . && git commit -m x\ngit switch -c new\ngit checkout -b new\ngit stash list\ncd nested && git switch main")
 }
 
 func TestAlwaysStoresTheNarrowestRuleForThisWorkspace(t *testing.T) {

@@ -155,9 +155,9 @@ func stubRunner(t testing.TB) func(command string) []string {
 }
 
 func requireSeen(t *testing.T, command string, started []string) {
-	calls, _ := script.Calls(command, "/")
+	calls, _ := script.Calls(command)
 	for _, name := range started {
-		require.True(t, slices.ContainsFunc(calls, func(c script.Sighting) bool { return c.Program() == name }), "%s was not seen in %q", name, command)
+		require.True(t, slices.ContainsFunc(calls, func(c script.Call) bool { return c.Program() == name }), "%s was not seen in %q", name, command)
 	}
 }
 
@@ -190,7 +190,7 @@ func FuzzMatcher(f *testing.F) {
 			judge := func(command string) int {
 				return strictness(p.Check(Request{Command: command, Dir: p.Workspace, Shell: "bash"}))
 			}
-			if _, err := script.Calls(text, "/"); err == nil { // else what follows may complete it
+			if _, err := script.Calls(text); err == nil { // else what follows may complete it
 				require.GreaterOrEqual(t, min(judge(text+"\n\n"+generated), 1), min(judge(text+"\n\n"), 1))
 			}
 			require.Equal(t, judge(generated), judge(newGenerator(seed, seed+1).command(3)), generated)

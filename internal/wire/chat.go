@@ -64,6 +64,10 @@ type Chip struct {
 
 	Problems ProblemCounts `json:"problems,omitzero"`
 	LastRun  string        `json:"lastRun,omitzero" enum:"passed,failed"`
+
+	Note    string    `json:"note,omitzero"`
+	Blocked []Blocked `json:"blocked,omitempty"`
+	Changed []string  `json:"changed,omitempty"`
 }
 
 // Action is a chip's button.

@@ -62,7 +62,9 @@ type ApproveParams struct {
 	TaskID     string `json:"taskId"`
 	ApprovalID string `json:"approvalId"`
 	Always     bool   `json:"always,omitzero"`
+	ForChat    bool   `json:"forChat,omitzero"`
 	Refuse     bool   `json:"refuse,omitzero"`
+	Message    string `json:"message,omitzero" max:"2048"`
 }
 
 // Report is a task with its output.
@@ -80,6 +82,10 @@ type Row struct {
 	Failed   bool   `json:"failed"`
 	Duration string `json:"duration,omitzero"`
 	Badge    string `json:"badge,omitzero"`
+
+	Note    string    `json:"note,omitzero"`
+	Blocked []Blocked `json:"blocked,omitempty"`
+	Changed []string  `json:"changed,omitempty"`
 }
 
 // StartParams are the params of task/start.

@@ -8,7 +8,7 @@ const ProtocolVersion = 1
 
 // Features names what has been added to this version of the protocol, so that a
 // client can tell what an older server lacks.
-var Features = []string{"leases", "carryOver", "guard", "problems"}
+var Features = []string{"leases", "carryOver", "guard", "problems", "rules"}
 
 // The error codes that are chipd's own.
 const (
@@ -81,6 +81,8 @@ var Requests = []Method{
 	{"attachments/prepare", PrepareParams{}, Prepared{}},
 	{"attachments/commit", CommitParams{}, nil},
 	{"attachments/release", ReleaseParams{}, nil},
+	{"rules/list", nil, RuleList{}},
+	{"rules/remove", RuleParams{}, nil},
 	{"tools/list", ToolListParams{}, ToolList{}},
 	{"tools/call", CallParams{}, CallResult{}},
 }

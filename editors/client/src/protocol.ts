@@ -25,6 +25,8 @@ export interface Requests {
   "attachments/prepare": { params: PrepareParams; result: Prepared };
   "attachments/commit": { params: CommitParams; result: null };
   "attachments/release": { params: ReleaseParams; result: null };
+  "rules/list": { params: Record<string, never>; result: RuleList };
+  "rules/remove": { params: RuleParams; result: null };
   "tools/list": { params: ToolListParams; result: ToolList };
   "tools/call": { params: CallParams; result: CallResult };
 }
@@ -133,7 +135,9 @@ export interface ApproveParams {
   taskId: string;
   approvalId: string;
   always?: boolean;
+  forChat?: boolean;
   refuse?: boolean;
+  message?: string;
 }
 
 export interface SignalParams {
@@ -206,6 +210,15 @@ export interface CommitParams {
 
 export interface ReleaseParams {
   leaseId: string;
+}
+
+export interface RuleList {
+  rules: Rule[];
+  error?: string;
+}
+
+export interface RuleParams {
+  id: string;
 }
 
 export interface ToolListParams {
@@ -297,6 +310,9 @@ export interface Row {
   failed: boolean;
   duration?: string;
   badge?: string;
+  note?: string;
+  blocked?: Blocked[];
+  changed?: string[];
 }
 
 export interface Line {
@@ -341,6 +357,14 @@ export interface Attachment {
   text: string;
 }
 
+export interface Rule {
+  id: string;
+  text: string;
+  file: string;
+  removable: boolean;
+  chatId?: string;
+}
+
 export interface Tool {
   name: string;
   description: string;
@@ -370,6 +394,9 @@ export interface Chip {
   pending: boolean;
   problems?: ProblemCounts;
   lastRun?: "passed" | "failed";
+  note?: string;
+  blocked?: Blocked[];
+  changed?: string[];
 }
 
 export interface Diagnostic {

@@ -47,12 +47,20 @@ func Blocked(report sandbox.Report) (blocked []wire.Blocked) {
 	return blocked
 }
 
+// Row returns the row's wire shape.
+func Row(row chips.Row) wire.Row {
+	return wire.Row{
+		Label: row.Label, Failed: row.Failed, Duration: row.Duration, Badge: row.Badge,
+		Note: row.Note, Blocked: Blocked(row.Sandbox), Changed: row.Sandbox.Changed,
+	}
+}
+
 // instant keeps the milliseconds, which every client's date parser takes.
 func instant(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
 
 // Report returns the report's wire shape.
 func Report(r tasks.Report, row chips.Row) wire.Report {
-	return wire.Report{Task: Task(r.Task), Output: r.Output, Cursor: r.Cursor, OmittedLines: r.OmittedLines, Row: wire.Row(row)}
+	return wire.Report{Task: Task(r.Task), Output: r.Output, Cursor: r.Cursor, OmittedLines: r.OmittedLines, Row: Row(row)}
 }
 
 // Chat words a chat's chips.
@@ -65,7 +73,7 @@ func Chat(chat tasks.Chat, language chips.Language) wire.Chat {
 			URL: task.URL, Prompt: task.Prompt, Approval: task.Approval, Watching: task.Watching, Pending: s.Pending,
 			Label: words.Label, Icon: words.Icon, Description: words.Description, Badge: words.Badge, LastLine: words.LastLine,
 			Tooltip: words.Tooltip, AriaLabel: words.AriaLabel, Action: wire.Action{Kind: words.ActionKind, Label: words.ActionLabel},
-			LastRun: task.LastRun, Lines: s.Lines,
+			LastRun: task.LastRun, Lines: s.Lines, Note: words.Note, Blocked: task.Blocked, Changed: task.Changed,
 		}
 		counts := &list.Chips[i].Problems
 		counts.Errors, counts.Warnings = s.Problems.Count()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chipd/chipd/chips"
 	"github.com/chipd/chipd/internal/policy"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/tasks"
@@ -91,7 +92,7 @@ func whatIsHeld(a *tasks.Approval) string {
 // whyNotSent explains a question that has closed without effect.
 func whyNotSent(d *tasks.Dropped) string {
 	if d.Refused {
-		return whatIsHeld(d.Approval) + " was not sent, because the user said no. Do not try again unless asked to."
+		return whatIsHeld(d.Approval) + " was not sent, because the user said no. Do not try again unless asked to." + chips.Said(d.Message)
 	}
 	return whatIsHeld(d.Approval) + " was not sent, because the process moved on or ended, or ten minutes passed, before the user approved it."
 }

@@ -43,7 +43,7 @@ func (c *call) list(struct{}) (*rpc.Later, error) {
 		processes, lines = append(processes, p), append(lines, c.listLine(s))
 	}
 	data := rpc.Marshal(map[string][]process{"processes": processes})
-	return atOnce(wire.CallResult{Text: c.listed(lines), Data: data, Row: wire.Row(c.Language.ListRow())}), nil
+	return atOnce(wire.CallResult{Text: c.listed(lines), Data: data, Row: reply.Row(c.Language.ListRow())}), nil
 }
 
 // listLine says more of a process that runs than of one that has finished.

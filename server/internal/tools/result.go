@@ -195,7 +195,7 @@ func howItEnded(s tasks.Snapshot) (sentences []string) {
 	o := s.Outcome
 	switch {
 	case o.NeverRan && o.Reason == tasks.ReasonCancelled && !o.ByModel:
-		sentences = append(sentences, "The user said no, so it never ran. Do not run it again unless asked to.")
+		sentences = append(sentences, "The user said no, so it never ran. Do not run it again unless asked to."+chips.Said(o.Why))
 	case o.NeverRan:
 		sentences = append(sentences, "It "+chips.Outcome(s)+".")
 	case o.ByModel:

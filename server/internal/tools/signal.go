@@ -70,7 +70,7 @@ func (c *call) signal(args signalArgs) (*rpc.Later, error) {
 			}
 			return wire.CallResult{
 				Text: c.plain([]string{stateOf(s), res.Message}, ""), Data: rpc.Marshal(res),
-				Row: wire.Row(c.Language.SignalRow(s)), Task: new(reply.Task(s)),
+				Row: reply.Row(c.Language.SignalRow(s)), Task: new(reply.Task(s)),
 			}
 		},
 		Done: reading.Done,

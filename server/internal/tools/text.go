@@ -33,7 +33,7 @@ func (c *call) encode(res result, row chips.Row) wire.CallResult {
 	text := c.plain(c.heading(res), res.body())
 	res.addNote(c.remark)
 	res.Note = strings.Join(res.notes, " ")
-	return wire.CallResult{Text: text, Data: rpc.Marshal(res), Row: wire.Row(row)}
+	return wire.CallResult{Text: text, Data: rpc.Marshal(res), Row: reply.Row(row)}
 }
 
 // heading returns the lines that stand before a result's output, some of them empty.

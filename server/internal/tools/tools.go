@@ -13,6 +13,7 @@ import (
 	"github.com/chipd/chipd/chips"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
+	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/tasks"
 )
 
@@ -133,7 +134,7 @@ func (c *call) refusal(err error) wire.CallResult {
 	}{Error: c.Mask(err.Error())}
 	return wire.CallResult{
 		Text: c.plain([]string{"error: " + data.Error}, ""), Data: rpc.Marshal(data), IsError: true,
-		Row: wire.Row(c.Language.RefusedRow(c.Name)),
+		Row: reply.Row(c.Language.RefusedRow(c.Name)),
 	}
 }
 

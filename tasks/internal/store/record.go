@@ -67,6 +67,7 @@ type Problem struct {
 type Outcome struct {
 	Reason     string    `json:"reason"`
 	ByModel    bool      `json:"byModel,omitzero"`
+	Why        string    `json:"why,omitzero"`
 	ExitCode   *int      `json:"exitCode,omitzero"`
 	Signal     string    `json:"signal,omitzero"`
 	EndedAt    time.Time `json:"endedAt"`

@@ -74,6 +74,38 @@ func (c Call) LaunchesUnnamed(words int) bool {
 	return ok && (!l.project || words <= start || c[min(words, len(c))-1].IsOption())
 }
 
+// launches is runs for a launcher.
+func (c Call) launches(input Call) (calls []Call, texts []string) {
+	l, start, ok := c.launcher()
+	if !ok {
+		return nil, nil
+	}
+	if c.Program() == "xargs" && len(l.launched(c, start)) > 0 { // without a program it only prints
+		c = slices.Concat(c, input)
+	}
+	for _, reading := range l.launched(c, start) {
+		if l.shellText && strings.ContainsAny(reading[0].Text, " \t\n;&|()<>`$'\"\\={*?[") {
+			texts = append(texts, reading[0].Text)
+		} else {
+			calls = append(calls, reading)
+		}
+	}
+	return calls, texts
+}
+
+// launchesElsewhere is true if what the call runs may start in another directory.
+func (c Call) launchesElsewhere() bool {
+	l, start, ok := c.launcher()
+	if !ok {
+		return c.Program() == "find" && c.HasOption("-execdir", "-okdir")
+	}
+	own := c
+	if readings := l.launched(c, start); len(readings) > 0 {
+		own = c[:len(c)-len(readings[len(readings)-1])]
+	}
+	return l.subcommand != "" || own.HasOption("-C", "-D", "--chdir") || slices.Contains([]string{"su", "chroot"}, c.Program())
+}
+
 // launched returns what the call may run. An option may or may not take a
 // value, so there can be several readings.
 func (l launcher) launched(c Call, start int) (readings []Call) {
@@ -97,13 +129,3 @@ func (l launcher) launched(c Call, start int) (readings []Call) {
 }
 
 var assignment = regexp.MustCompile(`^\w+=`)
-
-// executedByFind returns the commands of find's -exec and its like.
-func executedByFind(c Call) (calls []Call) {
-	for i, w := range c[:len(c)-1] {
-		if slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, w.Text) {
-			calls = append(calls, c[i+1:])
-		}
-	}
-	return calls
-}

@@ -32,7 +32,7 @@ func (c Call) Match(words ...string) Certainty {
 		switch {
 		case len(word) < 2 || word[0] != '-':
 			operands = append(operands, word)
-		case c.HasOption(word):
+		case c.HasOption(word) || c.hasSynonym(word, words):
 		case slices.ContainsFunc(c[1:], mayBeOption):
 			certainty = Maybe
 		default:

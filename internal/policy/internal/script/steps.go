@@ -24,7 +24,7 @@ type Step struct {
 
 // Steps returns the calls of a command that is only chains and pipes of them,
 // and that keeps its directory and its redirections within the workspace. It
-// leaves out cd, and harmless variables and time limits in front of a call.
+// leaves out cd, set -e, and harmless variables and time limits in front of a call.
 // The error says what else the command has.
 func Steps(command, dir string, workspace Workspace) ([]Step, error) {
 	if strings.ContainsFunc(command, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
@@ -59,7 +59,9 @@ func (r *stepReader) refuse(format string, args ...any) {
 func (r *stepReader) checkExpansion(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.CmdSubst, *syntax.ProcSubst:
-		r.refuse("has a nested command")
+		if _, isText := quotedText(node); !isText {
+			r.refuse("has a nested command")
+		}
 	case *syntax.ArithmExp, *syntax.ExtGlob:
 		r.refuse("has an expansion that can run commands")
 	case *syntax.ParamExp:
@@ -102,7 +104,10 @@ func (r *stepReader) statement(stmt *syntax.Stmt, dirs []string, writes bool) []
 		}
 		r.statement(cmd.Y, dirs, writes)
 	case *syntax.Subshell:
+		outer := r.visited
+		r.visited = dirs
 		r.list(cmd.Stmts, dirs, writes)
+		r.visited = outer
 	case *syntax.Block:
 		r.list(cmd.Stmts, dirs, writes)
 	case *syntax.TimeClause:
@@ -135,7 +140,7 @@ func (r *stepReader) redirection(redirect *syntax.Redirect, dirs []string) (writ
 	default:
 		writes = op != syntax.RdrIn
 		for _, dir := range dirs {
-			if !r.workspace.Holds(dir, target.Text) || writes && r.workspace.Hides(dir, target.Text) {
+			if !r.workspace.Holds(dir, target.Text) || writes && !r.workspace.MayWrite(dir, target.Text) {
 				r.refuse("redirects to %s", target.Text)
 			}
 		}
@@ -146,7 +151,10 @@ func (r *stepReader) redirection(redirect *syntax.Redirect, dirs []string) (writ
 // HarmlessVariable is true of those that change how a program reports, and not what it runs.
 var HarmlessVariable = regexp.MustCompile(`^(CI|NO_COLOR|FORCE_COLOR|CLICOLOR|TERM|COLUMNS|LINES|LANG|LC_ALL|TZ|DEBUG|NODE_ENV|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|CGO_ENABLED|GOOS|GOARCH)$`).MatchString
 
-var seconds = regexp.MustCompile(`^[\d.]+[smhd]?$`)
+var (
+	seconds    = regexp.MustCompile(`^[\d.]+[smhd]?$`)
+	strictMode = regexp.MustCompile(`^set( -[eux]+| -[eux]*o pipefail)+$`)
+)
 
 func (r *stepReader) call(expr *syntax.CallExpr, dirs []string, writes bool) []string {
 	call := callOf(expr.Args)
@@ -162,6 +170,9 @@ func (r *stepReader) call(expr *syntax.CallExpr, dirs []string, writes bool) []s
 	}
 	if len(call) == 2 && call.StartsWith("cd") {
 		return r.enter(call[1], dirs)
+	}
+	if call.IsLiteral() && strictMode.MatchString(strings.Join(call.Texts(), " ")) {
+		return dirs
 	}
 	if len(call) > 2 && call.StartsWith("timeout") && seconds.MatchString(call[1].Text) {
 		call = call[2:]

@@ -1,6 +1,7 @@
-// Package script reads a shell command in two ways. Calls finds all that it
-// might start, for the rules that restrict. Steps accepts only what can be
-// understood in full, for the rules that permit.
+// Package script reads a shell command in three ways. Calls finds all that it
+// might start, for the rules that restrict. Trace follows its directory and its
+// variables, for the rules that ask what a call would reach. Steps accepts only
+// what can be understood in full, for the rules that permit.
 package script
 
 import (
@@ -31,8 +32,13 @@ type Word struct {
 	Prefix string // the literal start of Text
 }
 
-// unknown stands for any words at all.
-var unknown = Word{Text: "${_}", Form: Dynamic}
+// What stands in a text for a part that only running the command would tell.
+const (
+	Unknown = "${_}" // any text, or any words
+	Fresh   = "${$}" // a name that no file has yet, such as one from mktemp, or a revision
+)
+
+var unknown = Word{Text: Unknown, Form: Dynamic}
 
 // Words splits a rule's command, which must be one call of literal words.
 func Words(command string) ([]string, error) {
@@ -101,16 +107,37 @@ func (b *wordBuilder) addParts(parts []syntax.WordPart, quoted bool) {
 		case *syntax.ParamExp:
 			b.add("${"+variableName(part)+"}", Dynamic)
 		default:
-			b.add(unknown.Text, Dynamic)
+			if text, ok := quotedText(part); ok && quoted {
+				b.add(text, Literal)
+			} else {
+				b.add(Unknown, Dynamic)
+			}
 		}
 	}
+}
+
+// quotedText returns the text of $(cat <<'EOF' ... EOF), which is only a way to quote a long argument.
+func quotedText(node syntax.Node) (string, bool) {
+	subst, ok := node.(*syntax.CmdSubst)
+	if !ok || len(subst.Stmts) != 1 || len(subst.Stmts[0].Redirs) != 1 {
+		return "", false
+	}
+	call, ok := subst.Stmts[0].Cmd.(*syntax.CallExpr)
+	here := subst.Stmts[0].Redirs[0]
+	if !ok || len(call.Assigns) > 0 || len(call.Args) != 1 || call.Args[0].Lit() != "cat" {
+		return "", false
+	}
+	if here.Op != syntax.Hdoc || here.N != nil || here.Hdoc == nil || here.Word.Lit() != "" {
+		return "", false
+	}
+	return strings.TrimRight(here.Hdoc.Lit(), "\n"), true
 }
 
 func (b *wordBuilder) addSingleQuoted(part *syntax.SglQuoted) {
 	config := new(expand.Config) // with nil, all goroutines would share one, and its buffers
 	text, err := expand.Literal(config, &syntax.Word{Parts: []syntax.WordPart{part}})
 	if err != nil || part.Dollar && strings.Contains(part.Value, `\c`) { // the library does not know \cX
-		b.add(unknown.Text, Dynamic)
+		b.add(Unknown, Dynamic)
 		return
 	}
 	b.add(text, Literal)

@@ -2,6 +2,7 @@ package script
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/chipd/chipd/internal/paths"
@@ -9,8 +10,9 @@ import (
 
 // A Workspace judges the paths in a command by the file system as it is now.
 type Workspace struct {
-	Root string
-	Home string // what ~ stands for
+	Folders []string // without links
+	Hidden  []string // likewise; they do not count as part of it
+	Home    string   // what ~ stands for
 }
 
 // Join returns where a path leads from a directory. It is not cleaned, since
@@ -31,12 +33,16 @@ func (w Workspace) Holds(dir, path string) bool {
 	if strings.HasPrefix(path, "~") && path != "~" && path[1] != '/' {
 		return false
 	}
-	root, joined := paths.Resolve(w.Root), w.Join(dir, path)
-	return paths.Inside(paths.Resolve(joined), root) && paths.Inside(paths.Resolve(filepath.Clean(joined)), root)
+	joined := w.Join(dir, path)
+	holds := func(path string) bool { return paths.InsideAny(path, w.Folders) && !paths.InsideAny(path, w.Hidden) }
+	return holds(paths.Resolve(joined)) && (!strings.Contains(joined, "..") || holds(paths.Resolve(filepath.Clean(joined))))
 }
 
-// Hides is true of a path in the workspace that is or is below a dot file.
-// Those hold the settings and hooks that other programs obey.
-func (w Workspace) Hides(dir, path string) bool {
-	return strings.Contains(strings.TrimPrefix(paths.Resolve(w.Join(dir, path)), paths.Resolve(w.Root)), "/.")
+// MayWrite is true of a path that the workspace Holds, unless that is or is below a
+// dot file. Those hold the settings and hooks that other programs obey.
+func (w Workspace) MayWrite(dir, path string) bool {
+	resolved := paths.Resolve(w.Join(dir, path))
+	return w.Holds(dir, path) && slices.ContainsFunc(w.Folders, func(folder string) bool {
+		return paths.Inside(resolved, folder) && !paths.Inside(w.Home, folder) && !strings.Contains(resolved[len(folder):], "/.")
+	})
 }
