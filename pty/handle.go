@@ -12,7 +12,7 @@ import (
 // command's processes only until it is dismissed or serves another command, so
 // whatever uses that id does so inside with.
 type handle struct {
-	spares *Launcher
+	spares *spares
 	since  time.Time
 	kept   atomic.Bool // the supervisor will serve no other command
 
@@ -45,13 +45,18 @@ func (h *handle) handBack() {
 	}
 }
 
-// dismiss waits for the calls of with, then for the supervisor to leave.
-func (h *handle) dismiss() {
+// take waits for the calls of with, and gives the supervisor up. It is nil if that was done before.
+func (h *handle) take() *supervisor.Process {
 	h.mu.Lock()
+	defer h.mu.Unlock()
 	process := h.process
 	h.process = nil
-	h.mu.Unlock()
-	if process != nil {
+	return process
+}
+
+// dismiss waits for the calls of with, then for the supervisor to leave.
+func (h *handle) dismiss() {
+	if process := h.take(); process != nil {
 		process.Dismiss()
 	}
 }

@@ -18,7 +18,8 @@ import (
 )
 
 func newLauncher(t *testing.T, quick time.Duration) *Launcher {
-	l := &Launcher{quickLimit: quick}
+	l := NewLauncher()
+	l.quickLimit = quick
 	t.Cleanup(l.Close)
 	return l
 }

@@ -3,100 +3,98 @@
 package pty
 
 import (
-	"sync"
-	"time"
+	"errors"
+	"fmt"
+	"os"
 
+	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/pty/internal/supervisor"
 )
 
-// quickLimit is how long a command may take for its supervisor to serve the
-// next one. Beyond it, starting a spare is hidden behind the command. It is
-// short because sudo and its like remember a password by the session.
-const quickLimit = 20 * time.Millisecond
-
-// Launcher starts commands without waiting for a supervisor to come up. From
-// its first Start on it keeps one spare, which costs a process and a descriptor,
-// and leaves by itself if the program dies. It is safe for concurrent use.
+// Launcher starts commands without waiting for a supervisor to come up, or for a
+// sandbox that their chat has had before. It is safe for concurrent use.
 type Launcher struct {
-	quickLimit time.Duration
-	refilling  sync.Mutex // held while a spare is being started; taken before mu
-
-	mu     sync.Mutex // nothing blocks under it
-	spare  *supervisor.Process
-	refill *time.Timer // nil before the first Start
-	closed bool
+	spares
+	sandboxes sandboxes
 }
 
 // NewLauncher returns a launcher that has no spare yet.
-func NewLauncher() *Launcher { return &Launcher{quickLimit: quickLimit} }
+func NewLauncher() *Launcher { return &Launcher{spares: spares{quickLimit: quickLimit}} }
 
-// Start runs the command and returns once its shell is executing. Output goes to the sink
-// from then on. After an error nothing is left running. It works after Close too, without a spare.
-func (l *Launcher) Start(c Command, sink Sink) (*Terminal, error) {
-	defer l.scheduleRefill()
-	return start(c, sink, l)
-}
-
-// Close ends the spare, and returns when it is gone. Terminals are not affected.
-// It is safe to repeat.
+// Close ends the spares, the sandboxes and their daemons, and returns when they
+// are gone. Terminals are not affected, and Start still works. It is safe to repeat.
 func (l *Launcher) Close() {
-	l.refilling.Lock()
-	defer l.refilling.Unlock()
-	l.mu.Lock()
-	l.closed = true
-	if l.refill != nil {
-		l.refill.Stop()
+	l.close()
+	l.sandboxes.close()
+}
+
+// CloseChat forgets a chat's sandboxes at once. The returned function must be
+// called; it ends them and their daemons, and returns when they are gone.
+func (l *Launcher) CloseChat(id string) (end func()) { return l.sandboxes.forget(id) }
+
+// Daemons returns what the chat's sandboxed commands have left running beyond their terminals, the oldest first.
+func (l *Launcher) Daemons(chat string) []Daemon { return l.sandboxes.daemons(chat) }
+
+// launch is a command whose shell is executing.
+type launch struct {
+	process *supervisor.Process
+	shell   int
+	spares  *spares // where its supervisor may go back to
+	box     *sandbox.Box
+	chat    *chat // nil without a sandbox
+}
+
+// launch runs an order as the command says. The terminals are the paths of those among the files.
+func (l *Launcher) launch(c Command, order supervisor.Order, files []*os.File, terminals []string) (launch, error) {
+	if c.Sandbox == nil {
+		return l.run(order.Path, func(p *supervisor.Process) (launch, error) {
+			shell, err := p.Run(order, files...)
+			return launch{shell: shell}, err
+		})
 	}
-	l.mu.Unlock()
-	if spare := l.take(); spare != nil {
-		spare.Dismiss()
+	plan, err := c.Sandbox.Plan()
+	if err != nil {
+		return launch{}, fmt.Errorf("cannot set up the sandbox: %w", err)
+	}
+	chat := l.sandboxes.join(c.Chat)
+	for attempt := 1; ; attempt++ {
+		room, err := chat.enter(plan, l.quickLimit)
+		if err != nil {
+			chat.leave()
+			return launch{}, fmt.Errorf("cannot set up the sandbox: %w", err)
+		}
+		started, err := room.run(order.Path, func(p *supervisor.Process) (launch, error) {
+			return room.confine(c.Sandbox, p, order, files, terminals)
+		})
+		unusable := errors.Is(err, supervisor.ErrUnusable) // its keeper was killed, or it was closed meanwhile
+		if unusable || chat.isClosed() {
+			room.end()
+		}
+		if err == nil {
+			return started, nil
+		}
+		if !unusable || attempt > 1 {
+			chat.leave()
+			return launch{}, err
+		}
 	}
 }
 
-// take returns nil if no spare waits.
-func (l *Launcher) take() *supervisor.Process {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	spare := l.spare
-	l.spare = nil
-	return spare
-}
-
-// offer reports whether it has taken over an idle supervisor, which has served for the given time.
-func (l *Launcher) offer(process *supervisor.Process, served time.Duration) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.closed || l.spare != nil || served > l.quickLimit {
-		return false
+// run tries the spare, and a new supervisor if there is none or it has died.
+func (s *spares) run(shell string, try func(*supervisor.Process) (launch, error)) (started launch, err error) {
+	defer s.scheduleRefill()
+	process := s.take()
+	if process != nil {
+		started, err = try(process)
 	}
-	l.spare = process
-	return true
-}
-
-// scheduleRefill leaves a quick command the processors, and the time to give its supervisor back.
-func (l *Launcher) scheduleRefill() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	switch {
-	case l.closed:
-	case l.refill == nil:
-		l.refill = time.AfterFunc(l.quickLimit, l.startSpare)
-	default:
-		l.refill.Reset(l.quickLimit)
+	if process == nil || errors.Is(err, supervisor.ErrUnusable) {
+		if process, err = supervisor.Spawn(s.sandboxed); err == nil {
+			started, err = try(process)
+		}
 	}
-}
-
-func (l *Launcher) startSpare() {
-	l.refilling.Lock()
-	defer l.refilling.Unlock()
-	l.mu.Lock()
-	wanted := !l.closed && l.spare == nil
-	l.mu.Unlock()
-	if !wanted {
-		return
+	if err != nil && !errors.Is(err, supervisor.ErrUnusable) {
+		err = fmt.Errorf("cannot run the shell %s: %w", shell, err)
 	}
-	// The next Start tries again, and reports the error.
-	if process, err := supervisor.Spawn(); err == nil && !l.offer(process, 0) {
-		process.Dismiss()
-	}
+	started.process, started.spares = process, s
+	return started, err
 }

@@ -3,6 +3,7 @@ package pty
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,36 +14,43 @@ import (
 	"github.com/chipd/chipd/internal/sandbox"
 )
 
-// inEachSandbox runs a test with all layers, and with the optional ones off.
-func inEachSandbox(t *testing.T, test func(t *testing.T, sandboxed func(script string) Command)) {
-	for _, off := range []string{"", "mounts", "seccomp", "mounts,seccomp"} {
+// inEachSandbox runs a test with all layers, and with each way of turning some off. The commands that it makes
+// have one workspace and chat, and the variable HOME leads to a folder that they cannot write to.
+func inEachSandbox(t *testing.T, test func(t *testing.T, sandboxed func(script string, grants ...string) Command)) {
+	for _, off := range []string{"", "mounts", "landlock", "seccomp", "mounts,seccomp"} {
 		t.Run("without "+off, func(t *testing.T) {
 			t.Setenv("CHIPD_SANDBOX_OFF", off)
 			if len(sandbox.Layers()) == 0 {
-				t.Skip("there is no sandbox")
+				t.Skip("this machine lacks the other layers")
 			}
-			t.Setenv("TMPDIR", t.TempDir())
-			test(t, func(script string) Command {
-				c := command(t, script)
-				profile, err := sandbox.NewProfile(sandbox.Request{Workspace: c.Dir, Env: []string{"HOME=" + t.TempDir()}})
+			workspace, env := t.TempDir(), []string{"HOME=" + t.TempDir()}
+			test(t, func(script string, grants ...string) Command {
+				request := sandbox.Request{Workspace: workspace, Env: env, Network: slices.Contains(grants, "network")}
+				if slices.Contains(grants, "home") {
+					request.Write = []string{strings.TrimPrefix(env[0], "HOME=")}
+				}
+				profile, err := sandbox.NewProfile(request)
 				require.NoError(t, err)
-				c.Sandbox = profile
+				c := command(t, script)
+				c.Dir, c.Env, c.Sandbox, c.Chat = workspace, append(c.Env, env[0]), profile, "chat"
 				return c
 			})
 		})
 	}
 }
 
-func TestSandboxedCommandIsConfinedAndItsSupervisorIsNot(t *testing.T) {
-	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {
+func hasLayer(name string) bool { return slices.Contains(sandbox.Layers(), name) }
+
+func TestSandboxedCommandIsConfinedAndTheNextPlainOneIsNot(t *testing.T) {
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {
 		launcher := NewLauncher()
 		defer launcher.Close()
-		outside := t.TempDir() + "/file"
+		outside := strings.TrimPrefix(sandboxed("").Env[2], "HOME=") + "/file"
 		script := "touch " + outside + " 2>/dev/null; echo $? $$ $(ls /dev/fd)"
 
 		inside := begin(t, launcher.Start, sandboxed(script))
 		assert.Equal(t, fmt.Sprint("1 ", inside.PID(), " 0 1 2 3"), inside.finish(), "3 is the listing's own")
-		if strings.Contains(fmt.Sprint(sandbox.Layers()), "seccomp") {
+		if hasLayer("seccomp") {
 			assert.Equal(t, outside, inside.SandboxReport().Blocked[0].Target)
 		}
 
@@ -52,7 +60,7 @@ func TestSandboxedCommandIsConfinedAndItsSupervisorIsNot(t *testing.T) {
 }
 
 func TestSandboxedCommandCannotKillOrFoolItsSupervisor(t *testing.T) {
-	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {
 		s := begin(t, Start, sandboxed(`exec 2>/dev/null
 			kill -STOP $PPID || echo stop; kill -KILL $PPID || echo kill
 			head -c1 /proc/$PPID/environ || echo memory; readlink /proc/$PPID/fd/3 || echo link; exit 7`))
@@ -65,7 +73,7 @@ func TestSandboxedCommandCannotKillOrFoolItsSupervisor(t *testing.T) {
 
 func TestStopEndsASandboxedDaemonThatIgnoresSignals(t *testing.T) {
 	program(t, "setsid")
-	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {
 		s := begin(t, Start, sandboxed(`trap '' TERM HUP; setsid sleep 600 & echo $!`))
 		daemon := number(t, s.finish())
 
@@ -75,7 +83,7 @@ func TestStopEndsASandboxedDaemonThatIgnoresSignals(t *testing.T) {
 }
 
 func TestSandboxedPromptIsSeenAndAnswered(t *testing.T) {
-	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {
 		s := begin(t, Start, sandboxed(`read -s name </dev/tty; echo "hello $name" >/dev/tty`))
 
 		eventually(t, func() bool { seen := s.Observe(); return seen.Reading && seen.Hidden })
@@ -87,7 +95,7 @@ func TestSandboxedPromptIsSeenAndAnswered(t *testing.T) {
 
 func TestSandboxedTimeoutHasTheTerminal(t *testing.T) {
 	program(t, "timeout")
-	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {
 		assert.Equal(t, "0", begin(t, Start, sandboxed(`timeout 600 stty -echo; echo $?`)).finish())
 	})
 }
@@ -95,7 +103,7 @@ func TestSandboxedTimeoutHasTheTerminal(t *testing.T) {
 func TestSandboxedServersPortIsSeen(t *testing.T) {
 	editortest.Slow(t)
 	program(t, "perl")
-	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {
 		s := begin(t, Start, sandboxed(`perl -MIO::Socket::INET -E '$s = IO::Socket::INET->new(Listen => 1, LocalAddr => "127.0.0.1"); say $s->sockport; sleep 600'`))
 		eventually(t, func() bool { return strings.HasSuffix(s.raw(), "\n") })
 
@@ -106,7 +114,7 @@ func TestSandboxedServersPortIsSeen(t *testing.T) {
 }
 
 func TestSandboxedLeftoverCanStillWrite(t *testing.T) {
-	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {
 		c := sandboxed(`mkfifo go; (read <go; echo x >late && echo written) &`)
 		c.Pipes = true
 		s := begin(t, Start, c)
@@ -119,7 +127,7 @@ func TestSandboxedLeftoverCanStillWrite(t *testing.T) {
 }
 
 func TestMissingShellIsAnErrorInTheSandbox(t *testing.T) {
-	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {
 		c := sandboxed("true")
 		c.Shell = "/no/such/shell"
 
@@ -129,9 +137,9 @@ func TestMissingShellIsAnErrorInTheSandbox(t *testing.T) {
 	})
 }
 
-func TestSandboxedCommandCarriesItsChangesButNotItsTemporaryFolder(t *testing.T) {
-	inEachSandbox(t, func(t *testing.T, sandboxed func(string) Command) {
-		c := sandboxed(`mkdir sub; cd sub; export A=1; test "$TMPDIR" != /mine`)
+func TestSandboxedCommandCarriesItsChangesAndNothingOfTheSandboxs(t *testing.T) {
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {
+		c := sandboxed(`mkdir sub; cd sub; export A=1`)
 		c.Carry, c.Env = true, append(c.Env, "TMPDIR=/mine")
 		s := begin(t, Start, c)
 		s.finish()

@@ -27,7 +27,11 @@ type session struct {
 }
 
 // Start runs a command without a spare supervisor.
-func Start(c Command, sink Sink) (*Terminal, error) { return (&Launcher{closed: true}).Start(c, sink) }
+func Start(c Command, sink Sink) (*Terminal, error) {
+	l := NewLauncher()
+	l.Close()
+	return l.Start(c, sink)
+}
 
 func program(t *testing.T, name string) string {
 	path, err := exec.LookPath(name)

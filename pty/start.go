@@ -33,10 +33,12 @@ type Command struct {
 	Learn    func(variables []string)
 	// Sandbox, if not nil, confines it; Start fails if that cannot be done.
 	Sandbox *sandbox.Profile
+	// Chat names the sandboxed commands that can see and signal each other.
+	Chat string
 }
 
 // newTerminal leaves the shell, the probe and the goroutines to its caller.
-func newTerminal(c Command, device device, process *supervisor.Process, spares *Launcher) *Terminal {
+func newTerminal(c Command, device device, process *supervisor.Process, spares *spares) *Terminal {
 	return &Terminal{
 		device:   device,
 		session:  process.PID,

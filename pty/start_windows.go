@@ -23,11 +23,19 @@ func NewLauncher() *Launcher { return &Launcher{} }
 // Close has nothing to end.
 func (*Launcher) Close() {}
 
-func (*Launcher) offer(*supervisor.Process, time.Duration) bool { return false }
+// CloseChat has nothing to end, since there is no sandbox.
+func (*Launcher) CloseChat(string) (end func()) { return func() {} }
+
+// Daemons are known only in a sandbox.
+func (*Launcher) Daemons(string) []Daemon { return nil }
+
+type spares struct{}
+
+func (*spares) offer(*supervisor.Process, time.Duration) bool { return false }
 
 // Start runs the command and returns once its shell is executing. Output goes
 // to the sink from then on. After an error nothing is left running.
-func (l *Launcher) Start(c Command, sink Sink) (*Terminal, error) {
+func (*Launcher) Start(c Command, sink Sink) (*Terminal, error) {
 	if c.Sandbox != nil {
 		return nil, errors.New("there is no sandbox on Windows")
 	}
@@ -45,7 +53,7 @@ func (l *Launcher) Start(c Command, sink Sink) (*Terminal, error) {
 		return nil, err
 	}
 	device.inputMode, device.emulated = process.InputMode, script.IsPOSIX()
-	t := newTerminal(c, device, process, l)
+	t := newTerminal(c, device, process, nil)
 	t.carrier, t.probe = carrier, newProbe(c, process)
 	// A new console may ask its terminal a question, and admit nobody until that is answered.
 	t.reader = startReader(device, sink, &t.keyboard, nil)

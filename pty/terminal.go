@@ -27,7 +27,10 @@ type Terminal struct {
 	session int  // the supervisor's id; see handle
 	adopted bool // the supervisor takes in orphans
 	grace   time.Duration
-	box     *sandbox.Box // nil without a sandbox
+
+	// These are nil without a sandbox.
+	box      *sandbox.Box
+	handOver func() // gives the supervisor to the command's chat, in place of dismissing it
 
 	handle   handle
 	reader   *reader
@@ -120,11 +123,16 @@ func (t *Terminal) follow(process *supervisor.Process) {
 func (t *Terminal) Resize(cols, rows int) { t.device.resize(cols, rows) }
 
 // Close gives the sink the last output, lets daemons that remain live on, and
-// frees the terminal. Call Stop first to end them. Call Close once.
+// frees the terminal. Those in a sandbox live until their chat closes. Call Stop
+// first to end them. Call Close once.
 func (t *Terminal) Close() {
 	t.Redirect(nil)
-	t.handle.dismiss()
-	t.follower.Wait()
+	if t.handOver != nil {
+		t.handOver()
+	} else {
+		t.handle.dismiss()
+		t.follower.Wait()
+	}
 	t.release()
 }
 

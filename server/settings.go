@@ -57,7 +57,7 @@ func newSettings(p initializeParams, workspace string, client Client, warn func(
 		return nil, check.err
 	}
 	if s.guard {
-		s.layers = append([]string{}, sandbox.Layers()...)
+		s.layers = append([]string{}, sandbox.LayersFor(client.Env)...)
 	}
 	own := parseEnvironment(client.Env)
 	s.base.Store(new(own.forTasks()))

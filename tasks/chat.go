@@ -69,9 +69,10 @@ func (m *Manager) CloseChat(chatID string) <-chan struct{} {
 		t.deleteRecord()
 		t.Cancel()
 	}
-	gone := make(chan struct{})
+	gone, endSandboxes := make(chan struct{}), m.terminals.CloseChat(chatID)
 	m.workers.Go(func() {
 		defer close(gone)
+		endSandboxes()
 		for _, t := range tasks {
 			t.await(nil, (*state).finished)
 		}

@@ -52,7 +52,9 @@ func (l *fakeLauncher) Start(command pty.Command, sink pty.Sink) (terminal, erro
 	return f, nil
 }
 
-func (*fakeLauncher) Close() {}
+func (*fakeLauncher) CloseChat(string) func()     { return func() {} }
+func (*fakeLauncher) Daemons(string) []pty.Daemon { return nil }
+func (*fakeLauncher) Close()                      {}
 
 // fakeTerminal has no processes, and takes time only on the clock of its test.
 type fakeTerminal struct {

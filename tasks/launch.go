@@ -46,7 +46,7 @@ func (t *Task) launch(spec Spec) error {
 	startedAt := time.Now()
 	term, err := t.manager.terminals.Start(pty.Command{
 		Shell: spec.Shell, Script: script, Dir: spec.Dir, Env: spec.Env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace,
-		Umask: spec.Umask, Pipes: spec.Pipes, Carry: spec.Carry != CarryNothing && !spec.Background, Sandbox: spec.Sandbox,
+		Umask: spec.Umask, Pipes: spec.Pipes, Carry: spec.Carry != CarryNothing && !spec.Background, Sandbox: spec.Sandbox, Chat: spec.ChatID,
 		Bindings: spec.bindings(), IsSecret: redact.IsSecretName, Learn: t.output.learn,
 	}, t.sink)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/chipd/chipd/internal/sandbox"
+	"github.com/chipd/chipd/pty"
 )
 
 // SandboxReport returns what the task has met in its sandbox so far, masked.
@@ -32,11 +33,20 @@ func (o *output) maskReport(report sandbox.Report) (masked sandbox.Report, ok bo
 	for _, refusal := range report.Blocked {
 		masked.Blocked = append(masked.Blocked, sandbox.Refusal{Kind: refusal.Kind, Target: mask(refusal.Target), Need: mask(refusal.Need)})
 	}
+	for _, need := range report.Needs {
+		masked.Needs = append(masked.Needs, mask(need))
+	}
 	for _, path := range report.Changed {
 		masked.Changed = append(masked.Changed, mask(path))
 	}
 	return masked, true
 }
+
+// Daemon is a process that a finished task has left running in its sandbox.
+type Daemon = pty.Daemon
+
+// Daemons returns those of a chat, the oldest first. They end when it closes.
+func (m *Manager) Daemons(chatID string) []Daemon { return m.terminals.Daemons(chatID) }
 
 // Confine gives a task that is yet to be launched its Spec's Sandbox and Grants,
 // and its Snapshot's AllowedBy.

@@ -4,6 +4,7 @@ package tasks
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -18,11 +19,11 @@ func TestRefusalsAreMaskedAndOutliveTheServer(t *testing.T) {
 	if !slices.Contains(sandbox.Layers(), "seccomp") {
 		t.Skip("the sandbox names no refusals here")
 	}
-	workspace, outside := t.TempDir(), t.TempDir()
-	t.Setenv("TMPDIR", t.TempDir())
-	profile, err := sandbox.NewProfile(sandbox.Request{Workspace: workspace, Env: []string{"HOME=" + t.TempDir()}})
+	workspace, outside := t.TempDir(), filepath.Join(t.TempDir(), "other")
+	require.NoError(t, os.Mkdir(outside, 0o700))
+	profile, err := sandbox.NewProfile(sandbox.Request{Workspace: workspace, Env: []string{"HOME=" + filepath.Dir(outside)}})
 	require.NoError(t, err)
-	expected := sandbox.Report{Blocked: []sandbox.Refusal{{Kind: "write", Target: outside + "/[redacted]", Need: "write:" + outside}}}
+	expected := sandbox.Report{Blocked: []sandbox.Refusal{{Kind: "write", Target: outside + "/[redacted]", Need: "write:" + outside}}, Needs: []string{"write:" + outside}}
 	s := newShelf(t)
 	m := s.manager()
 	reading, err := m.Start(Spec{

@@ -34,6 +34,8 @@ type terminal interface {
 // launcher runs commands on terminals, until Close.
 type launcher interface {
 	Start(pty.Command, pty.Sink) (terminal, error)
+	CloseChat(id string) (end func())
+	Daemons(chat string) []pty.Daemon
 	Close()
 }
 

@@ -175,7 +175,11 @@ func (d *doctor) tryHost(ctx context.Context, site site) error {
 
 func (d *doctor) checkSandbox(folder string) {
 	if layers := sandbox.Layers(); len(layers) > 0 {
-		d.say(gradeOK, "sandbox", strings.Join(layers, ", "))
+		protected, gaps := sandbox.Explain(layers)
+		d.say(gradeOK, "sandbox", strings.Join(layers, ", ")+": "+protected)
+		for _, gap := range gaps {
+			d.say(gradeNote, "sandbox", gap)
+		}
 	} else {
 		d.say(gradeNote, "sandbox", "there is none here, so the guard asks for each command that no rule allows; add rules to "+policy.For(folder, os.Getenv, false).UserFile())
 	}

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os"
 	"slices"
+	"syscall"
 )
 
 // candidates are the sets of layers to test, best first.
@@ -10,27 +11,62 @@ var candidates = [][]string{{layerSeatbelt}}
 
 func executable() (string, error) { return os.Executable() }
 
-// Box is the sandbox of one command. Start its Launch, then call Confirm, or
-// Abandon if it did not start.
+// Chat holds nothing on macOS, where each command has a sandbox of its own.
+type Chat struct{}
+
+// Plan is empty on macOS, where any command fits any room.
+type Plan struct{}
+
+// Plan makes the folders that the profile needs.
+func (p *Profile) Plan() (*Plan, error) { return &Plan{}, p.makeFolders() }
+
+// Room confines nothing on macOS; a command's Launch does.
+type Room struct{}
+
+// Open returns a room.
+func (*Chat) Open(*Plan) (*Room, error) { return &Room{}, nil }
+
+// Fits is always true.
+func (*Room) Fits(*Plan) bool { return true }
+
+// Occupied is always false, since a new room is as good as this one.
+func (*Room) Occupied() bool { return false }
+
+// Spawn starts a child of this process, in a session of its own and with the given descriptors.
+func (*Room) Spawn(program Program, files []int) (pid int, err error) {
+	attributes := &syscall.ProcAttr{Dir: program.Dir, Env: program.Env, Sys: &syscall.SysProcAttr{Setsid: true}}
+	for _, fd := range files {
+		attributes.Files = append(attributes.Files, uintptr(fd))
+	}
+	return syscall.ForkExec(program.Path, program.Args, attributes)
+}
+
+func (r *Room) runAlone(launch Launch, files []int) (pid int, err error) {
+	return r.Spawn(launch.Program, files)
+}
+
+// Close has nothing to free.
+func (*Room) Close() {}
+
+// Box is the sandbox of one command.
 type Box struct {
-	Launch  Launch
 	Profile *Profile
 	*recorder
 }
 
-// Prepare makes the folders that the profile needs, and a box for the program.
-func (p *Profile) Prepare(program Program) (*Box, error) {
-	if err := p.makeFolders(); err != nil {
-		return nil, err
-	}
-	args := slices.Concat([]string{"sandbox-exec"}, p.seatbeltArgs(), []string{program.Path}, program.Args[1:])
-	launch := Launch{Program: Program{Path: "/usr/bin/sandbox-exec", Args: args, Env: p.withTemp(program.Env), Dir: program.Dir}}
-	return &Box{launch, p, newRecorder(p)}, nil
+// Prepare returns a box for the command, and what to start. If sandbox-exec
+// fails, it prints why and exits without running the program.
+func (*Room) Prepare(p *Profile, c Command) (*Box, Launch, error) {
+	args := slices.Concat([]string{"sandbox-exec"}, p.seatbeltArgs(c.Terminals), []string{c.Path}, c.Args[1:])
+	program := Program{Path: "/usr/bin/sandbox-exec", Args: args, Env: p.withVariables(c.Env), Dir: c.Dir}
+	return &Box{p, newRecorder(p)}, Launch{Program: program}, nil
 }
 
-// Confirm has nothing to wait for: if sandbox-exec fails, it prints why and
-// exits without running the program.
-func (b *Box) Confirm() error { return nil }
+// Close has nothing to free.
+func (*Box) Close() {}
 
-// Abandon has nothing to free.
-func (b *Box) Abandon() {}
+func (*Profile) confinesSignals() bool { return true }
+
+func openPastBroker(path string, flag int) (*os.File, error) { return os.OpenFile(path, flag, 0) }
+
+func (*Profile) refusesMoves() bool { return false }

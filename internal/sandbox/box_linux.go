@@ -1,135 +1,83 @@
 package sandbox
 
 import (
-	"cmp"
-	"encoding/gob"
-	"errors"
-	"fmt"
 	"io"
 	"os"
-	"syscall"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
 
-// candidates are the sets of layers to test, best first.
-var candidates = [][]string{
-	{layerLandlock, layerSeccomp, layerMounts},
-	{layerLandlock, layerSeccomp},
-	{layerLandlock, layerMounts},
-	{layerLandlock},
-}
-
-// executable names the running program, even after an upgrade replaced its file.
-func executable() (string, error) { return "/proc/self/exe", nil }
-
-// Box is the sandbox of one command. Start its Launch, then call Confirm, or
-// Abandon if it did not start.
+// Box is what one command has of the sandbox for itself.
 type Box struct {
-	Launch  Launch
 	Profile *Profile
 	*recorder
 
-	order order
-	link  *os.File
+	room      *Room
+	parent    int
+	terminals []string
+	ports     []string // the numbers in its text
 }
 
-// Prepare makes the folders that the profile needs, and a box for the program.
-func (p *Profile) Prepare(program Program) (*Box, error) {
-	if err := p.makeFolders(); err != nil {
-		return nil, err
+// Prepare returns a box for a command whose profile's plan the room fits, and what to start. A
+// goroutine then serves the command's processes until the last has ended, daemons included.
+func (r *Room) Prepare(p *Profile, c Command) (*Box, Launch, error) {
+	c.Env = p.withVariables(c.Env)
+	launch := Launch{Program: c.Program}
+	b := &Box{Profile: p, recorder: newRecorder(p), room: r, parent: c.Parent, terminals: c.Terminals, ports: numbersIn(c.Args)}
+	if r.plan.Broker {
+		ours, theirs, err := socketPair()
+		if err != nil {
+			return nil, launch, err
+		}
+		f := filter{Landlock: r.plan.Landlock, Mounts: r.plan.Mounts, Broker: true, Network: p.network}
+		f.allReads = !f.Mounts && slices.ContainsFunc(p.hidden, func(path string) bool { return innermost(path, p.writable) != "" })
+		launch.Filter, launch.Link = compile(f.rules()), theirs
+		premade := slices.DeleteFunc(slices.Clone(p.missing), func(folder string) bool { return !slices.Contains(p.granted, folder) })
+		go (&broker{Box: b, filter: f, folders: map[string]string{}, premade: premade}).serve(ours)
+	} else {
+		launch.Filter = compile(parentRules(c.Parent))
 	}
-	self, err := executable()
-	if err != nil {
-		return nil, err
-	}
+	r.chat.add(b)
+	return b, launch, nil
+}
+
+// Close says that the command's parent is about to leave, or to serve another. Report still works.
+func (b *Box) Close() { b.room.chat.remove(b) }
+
+func socketPair() (ours, theirs *os.File, err error) {
 	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
+		return nil, nil, err
+	}
+	return os.NewFile(uintptr(fds[0]), "link"), os.NewFile(uintptr(fds[1]), "link"), nil
+}
+
+// receive reads one byte, and returns the descriptors that come with it.
+func receive(link *os.File) (files []int, err error) {
+	const maxFiles = 8
+	control := make([]byte, unix.CmsgSpace(4*maxFiles))
+	_, size, _, _, err := unix.Recvmsg(int(link.Fd()), make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
+	if err != nil {
 		return nil, err
 	}
-	program.Env = p.withTemp(program.Env)
-	b := &Box{
-		// The launcher is not confined yet, so nothing of the command's environment may reach it.
-		Launch:   Launch{Program: Program{Path: self, Args: []string{launcherName}, Env: []string{"GOMAXPROCS=1"}, Dir: "/"}},
-		recorder: newRecorder(p),
-		Profile:  p,
-		link:     os.NewFile(uintptr(fds[0]), "link"),
-		order: order{
-			Program: program, Writable: p.writable, ReadOnly: p.protected(), Hidden: p.hidden,
-			Network: p.network, Mounts: p.has(layerMounts), Broker: p.has(layerSeccomp),
-		},
+	messages, _ := unix.ParseSocketControlMessage(control[:size]) // the kernel wrote them
+	if len(messages) == 0 {
+		return nil, io.EOF
 	}
-	b.Launch.Link = os.NewFile(uintptr(fds[1]), "link")
-	if b.order.Mounts {
-		b.Launch.Sys = namespaces()
-	}
-	return b, nil
+	return unix.ParseUnixRights(&messages[0])
 }
 
-// namespaces gives a process a mount namespace and the right to change it. For
-// most users that takes a user namespace, in which they keep their ids.
-func namespaces() *syscall.SysProcAttr {
-	if sets, err := capabilities(); err == nil && os.Geteuid() == 0 && sets[0].Effective&(1<<unix.CAP_SYS_ADMIN) != 0 {
-		return &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNS}
-	}
-	return &syscall.SysProcAttr{
-		Cloneflags:  unix.CLONE_NEWNS | unix.CLONE_NEWUSER,
-		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}},
-		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN},
-	}
+func (p *Profile) confinesSignals() bool {
+	return p.has(layerSeccomp) || p.has(layerLandlock) && landlockABI() >= abiScopes
 }
 
-// Confirm blocks until the started process has confined itself and executes
-// the program. After an error it exits, and the program has not run. Nobody else
-// may still hold Launch.Link open.
-//
-// A goroutine then serves the command's processes until the last has ended,
-// daemons included.
-func (b *Box) Confirm() error {
-	defer b.link.Close()
-	b.Launch.Link.Close()
-	if err := gob.NewEncoder(b.link).Encode(b.order); err != nil {
-		return fmt.Errorf("the sandbox's launcher is gone: %w", err)
-	}
-	b.order.Program = Program{} // an environment can be large
-	first, listener, err := receive(b.link)
-	if err != nil {
-		return fmt.Errorf("the sandbox's launcher is gone: %w", err)
-	}
-	if listener != nil {
-		go (&broker{listener: listener, profile: b.Profile, protected: b.order.ReadOnly, recorder: b.recorder}).serve()
-	}
-	complaint, _ := io.ReadAll(b.link) // it ends when the launcher executes or exits
-	if first != confined || len(complaint) > 0 {
-		return errors.New(cmp.Or(string(complaint), "the sandbox's launcher is gone"))
-	}
-	return nil
+// openPastBroker opens a file through a descriptor's link in /proc, where the broker follows none but the last.
+func openPastBroker(path string, flag int) (*os.File, error) {
+	return os.OpenFile("/proc/self/cwd/"+path, flag, 0)
 }
 
-// Abandon frees a box whose process did not start.
-func (b *Box) Abandon() {
-	b.link.Close()
-	b.Launch.Link.Close()
-}
-
-// receive reads one byte, and the descriptor that comes with it, if any.
-func receive(link *os.File) (first byte, file *os.File, err error) {
-	data, control := make([]byte, 1), make([]byte, unix.CmsgSpace(4))
-	_, size, flags, _, err := unix.Recvmsg(int(link.Fd()), data, control, unix.MSG_CMSG_CLOEXEC)
-	if err != nil {
-		return 0, nil, err
-	}
-	if flags&unix.MSG_CTRUNC != 0 {
-		return 0, nil, unix.EMFILE
-	}
-	messages, err := unix.ParseSocketControlMessage(control[:size])
-	if err != nil || len(messages) == 0 {
-		return data[0], nil, err
-	}
-	fds, err := unix.ParseUnixRights(&messages[0])
-	if err != nil {
-		return 0, nil, err
-	}
-	return data[0], os.NewFile(uintptr(fds[0]), "listener"), nil
+// refusesMoves reports whether links and renames across folders fail.
+func (p *Profile) refusesMoves() bool {
+	return p.has(layerLandlock) && !p.has(layerSeccomp) && landlockABI() < abiRefer
 }

@@ -18,6 +18,13 @@ type Box struct {
 	*recorder
 }
 
+// Close has nothing to free.
+func (*Box) Close() {}
+
 func makeOwnFolder(string) error { return errNone }
 
 func openRegular(path string) (*os.File, error) { return os.Open(path) }
+
+func (*Profile) refusesMoves() bool { return false }
+
+func (*Profile) confinesSignals() bool { return false }

@@ -1,10 +1,9 @@
 package sandbox
 
 import (
-	"bytes"
 	"errors"
 	"os"
-	"strconv"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -16,28 +15,19 @@ import (
 // caller can change its memory and descriptors meanwhile, so what must be
 // enforced is never let through after a look: the broker does it itself.
 type broker struct {
-	listener  *os.File
-	profile   *Profile
-	protected []string // what the mounts make read-only
-	*recorder
+	*Box
+	filter
+	listener uintptr
 
 	// These belong to serve.
 	pathBuffer [unix.PathMax]byte
 	folders    map[string]string // their paths without links
+	premade    []string          // granted folders that it may still believe to be missing
+	inspector  uint32            // the thread that last went through other programs' descriptors
 
 	connecting sync.WaitGroup
 	connects   atomic.Int32 // how many are under way
-}
-
-// call is struct seccomp_notif.
-type call struct {
-	id     uint64
-	thread uint32
-	_      uint32
-	number int32
-	_      uint32
-	_      uint64
-	args   [6]uint64
+	lastServer atomic.Int64 // the process whose Unix socket was last connected to
 }
 
 // reply is struct seccomp_notif_resp.
@@ -48,28 +38,34 @@ type reply struct {
 	flags uint32
 }
 
-// serve returns once no process has the filter any more.
-func (b *broker) serve() {
-	defer b.listener.Close()
+// serve takes the filter's listener from the link, and returns once no process has the filter any more.
+func (b *broker) serve(link *os.File) {
+	files, err := receive(link)
+	link.Close()
+	if err != nil {
+		return // the command was not started
+	}
+	b.listener = uintptr(files[0])
+	defer unix.Close(files[0])
 	defer b.connecting.Wait()
-	b.folders = map[string]string{}
 	// The caller hands over its processor, which saves two wake-ups a call.
-	_ = unix.IoctlSetInt(int(b.listener.Fd()), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	for {
+	_ = unix.IoctlSetInt(files[0], unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
+	// Before Linux 6.11, a receive would not return when the last process ends.
+	for events := []unix.PollFd{{Fd: int32(files[0]), Events: unix.POLLIN}}; events[0].Revents&^(unix.POLLIN|unix.POLLERR) == 0; {
 		var c call
-		err := b.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&c))
-		switch {
-		case err == nil:
+		// A poll fails when it is interrupted, and a receive when the caller was.
+		if _, err := unix.Poll(events, -1); err == nil && events[0].Revents&unix.POLLIN != 0 &&
+			b.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&c)) == nil {
 			b.answer(c)
-		case errors.Is(err, unix.EINTR):
-		case errors.Is(err, unix.ENOENT) && !b.unused(): // a signal has interrupted the caller
-		default:
-			return
 		}
 	}
 }
 
 func (b *broker) answer(c call) {
+	if f, found := fileCalls[c.number]; found {
+		b.watchFile(c, f)
+		return
+	}
 	switch c.number {
 	case unix.SYS_CONNECT:
 		b.startConnect(c)
@@ -77,33 +73,12 @@ func (b *broker) answer(c call) {
 		b.giveMuteSocket(c)
 	case unix.SYS_SENDTO:
 		b.watchDatagram(c)
+	case unix.SYS_IOCTL:
+		b.add(Refusal{Kind: Other, Target: "typing into its own terminal (TIOCSTI)"})
+		b.finish(c, unix.EPERM)
 	default:
-		b.watchWrite(c)
+		b.watchProcess(c, processCalls[c.number])
 	}
-}
-
-// add keeps a refusal, unless its target is known or its kind is at the limit.
-func (r *recorder) add(refusal Refusal) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	alike := 0
-	for _, earlier := range r.blocked {
-		if earlier.Target == refusal.Target {
-			return
-		}
-		if earlier.Kind == refusal.Kind {
-			alike++
-		}
-	}
-	if alike < maxRefusals {
-		r.blocked = append(r.blocked, refusal)
-	}
-}
-
-func (b *broker) unused() bool {
-	fds := []unix.PollFd{{Fd: int32(b.listener.Fd()), Events: unix.POLLIN}}
-	_, _ = unix.Poll(fds, 0) // the next receive leads here again
-	return fds[0].Revents&unix.POLLHUP != 0
 }
 
 // proceed lets the kernel make the call.
@@ -120,15 +95,32 @@ func (b *broker) finish(c call, err error) {
 	b.send(reply{id: c.id, errno: -int32(errno)})
 }
 
-// finishWith ends the call with a copy of the descriptor as its result. The flags are O_CLOEXEC or none.
-func (b *broker) finishWith(c call, fd, flags int) {
-	request := struct { // seccomp_notif_addfd
-		id                            uint64
-		flags, source, _, targetFlags uint32
-	}{id: c.id, flags: unix.SECCOMP_ADDFD_FLAG_SEND, source: uint32(fd), targetFlags: uint32(flags)}
-	if err := b.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&request)); err != nil {
+// finishWith ends the call with the error or, without one, gives it the descriptor,
+// which it closes here. Of the flags, O_CLOEXEC counts.
+func (b *broker) finishWith(c call, fd, flags int, err error) {
+	if err == nil {
+		defer unix.Close(fd)
+		request := struct { // seccomp_notif_addfd
+			id                            uint64
+			flags, source, _, targetFlags uint32
+		}{id: c.id, flags: unix.SECCOMP_ADDFD_FLAG_SEND, source: uint32(fd), targetFlags: uint32(flags & unix.O_CLOEXEC)}
+		err = b.uninterrupted(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&request))
+	}
+	if err != nil {
 		b.finish(c, err)
 	}
+}
+
+// uninterrupted makes a request with all signals blocked. One that came while a descriptor
+// is being added would leave the call answered, but without it.
+func (b *broker) uninterrupted(request uintptr, argument unsafe.Pointer) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var all, before unix.Sigset_t
+	all.Val[0] = ^all.Val[0]
+	_ = unix.PthreadSigmask(unix.SIG_SETMASK, &all, &before)  // it fails only for a wrong first argument
+	defer unix.PthreadSigmask(unix.SIG_SETMASK, &before, nil) //nolint:errcheck // likewise
+	return b.ioctl(request, argument)
 }
 
 func (b *broker) send(r reply) {
@@ -138,54 +130,8 @@ func (b *broker) send(r reply) {
 }
 
 func (b *broker) ioctl(request uintptr, argument unsafe.Pointer) error {
-	if _, _, errno := unix.Syscall(unix.SYS_IOCTL, b.listener.Fd(), request, uintptr(argument)); errno != 0 {
+	if _, _, errno := unix.Syscall(unix.SYS_IOCTL, b.listener, request, uintptr(argument)); errno != 0 {
 		return errno
 	}
 	return nil
 }
-
-// read fills as much of buf as it can from the caller's memory.
-func (c call) read(address uint64, buf []byte) []byte {
-	if len(buf) == 0 {
-		return nil
-	}
-	local := unix.Iovec{Base: &buf[0]}
-	local.SetLen(len(buf))
-	n, _ := unix.ProcessVMReadv(int(c.thread), []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(address), Len: len(buf)}}, 0)
-	return buf[:max(n, 0)]
-}
-
-// absolute returns a path of the caller's, relative to its descriptor of a
-// folder or AT_FDCWD, as one that holds here too. It is not cleaned, since ".."
-// may follow a link.
-func (c call) absolute(folder int32, path []byte) (string, error) {
-	path, _, _ = bytes.Cut(path, []byte{0})
-	if len(path) == 0 {
-		return "", unix.ENOENT
-	}
-	if path[0] == '/' {
-		return string(path), nil
-	}
-	link := "/cwd"
-	if folder != unix.AT_FDCWD {
-		link = "/fd/" + strconv.Itoa(int(folder))
-	}
-	base, err := os.Readlink("/proc/" + strconv.Itoa(int(c.thread)) + link)
-	return base + "/" + string(path), err
-}
-
-// pin returns a descriptor of what a path leads to, and that thing's own path.
-// It follows no link of /proc, which could lead to where paths mean something else.
-func pin(path string) (fd int, target string, err error) {
-	fd, err = unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_MAGICLINKS})
-	if err != nil {
-		return 0, "", err
-	}
-	target, err = os.Readlink(descriptorPath(fd))
-	if err != nil {
-		unix.Close(fd)
-	}
-	return fd, target, err
-}
-
-func descriptorPath(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }

@@ -9,6 +9,6 @@ const architecture = unix.AUDIT_ARCH_AARCH64
 
 const sysRenameat = 38
 
-var olderWriteCalls = map[int32]writeCall{
+var olderFileCalls = map[int32]fileCall{
 	sysRenameat: {effect: renames, paths: []pathArgs{{0, 1}, {2, 3}}},
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 )
 
 // Program is something to execute.
@@ -15,36 +14,50 @@ type Program struct {
 	Dir  string
 }
 
-// Launch is the process that a caller must start for a Program to run in the
-// sandbox. It becomes that program, with its process id and its descriptors.
+// Command is a program that is about to start in a room.
+type Command struct {
+	Program
+	// Parent is the process that starts it, takes in its orphans, and is out of
+	// its reach. It must stay an unreaped child of the caller until the box is closed.
+	Parent int
+	// Terminals are the paths of those that it may open.
+	Terminals []string
+}
+
+// Launch is what a command's Parent must start.
 type Launch struct {
 	Program
-	// Link, if not nil, must be the process's descriptor 3. The Box closes it.
+	// Filter, if not nil, must be given to seccomp.Install on the thread that starts it.
+	Filter []byte
+	// Link, if not nil, goes to seccomp.Install too. The caller must close it.
 	Link *os.File
-	// Sys, if not nil, has the namespaces that the process must start in.
-	Sys *syscall.SysProcAttr
 }
 
-// tempVariables lead programs to the profile's temporary folder. Zsh puts its
-// here-documents at TMPPREFIX, whatever TMPDIR says.
-func (p *Profile) tempVariables() []string {
-	return []string{"TMPDIR=" + p.temp, "TMPPREFIX=" + p.temp + "/zsh"}
+// variables returns those that the sandbox sets in a command's environment.
+func (p *Profile) variables(env []string) (set []string) {
+	if p.ownTemp != "" { // Zsh puts its here-documents at TMPPREFIX, whatever TMPDIR says
+		set = append(set, "TMPDIR="+p.ownTemp, "TMPPREFIX="+p.ownTemp+"/zsh")
+	}
+	if p.has(layerSeatbelt) && !p.network { // else Java reaches loopback by an address that no rule can name
+		const name = "JAVA_TOOL_OPTIONS"
+		set = append(set, name+"="+strings.TrimSpace("-Djava.net.preferIPv4Stack=true "+variable(env, name)))
+	}
+	return set
 }
 
-// withTemp returns the environment with the profile's temporary folder.
-func (p *Profile) withTemp(env []string) []string {
+func (p *Profile) withVariables(env []string) []string {
 	env = slices.Clone(env)
-	for _, entry := range p.tempVariables() {
+	for _, entry := range p.variables(env) {
 		env = append(slices.DeleteFunc(env, setsSameAs(entry)), entry)
 	}
 	return env
 }
 
-// RestoreTemp returns the environment that a command ended with, as it would be
-// had the sandbox not changed the temporary folder in the original one.
-func (p *Profile) RestoreTemp(env, original []string) []string {
+// RestoreVariables returns the environment that a command ended with, as it
+// would be had the sandbox changed nothing in the original one.
+func (p *Profile) RestoreVariables(env, original []string) []string {
 	env = slices.Clone(env)
-	for _, entry := range p.tempVariables() {
+	for _, entry := range p.variables(original) {
 		if !slices.Contains(env, entry) {
 			continue
 		}

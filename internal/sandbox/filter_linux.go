@@ -1,113 +1,151 @@
 package sandbox
 
 import (
-	"maps"
-	"slices"
-	"unsafe"
-
 	"golang.org/x/sys/unix"
 )
 
-// rule gives the action for a system call whose arguments meet all conditions.
-// The first rule that applies decides, and a call that has none is allowed.
-type rule struct {
-	call       int32
-	action     uint32
-	conditions []condition
+// socketTypeBits leaves out the flags that go with a socket's type.
+const socketTypeBits = 0xf
+
+// filter says which system calls of a command are refused, and which the broker answers.
+type filter struct {
+	Landlock       int // its ABI; 0 without that layer
+	Mounts, Broker bool
+	Network        bool
+	allReads       bool // something hidden lies where only the broker hides it
 }
 
-// condition compares the masked 32 bits at an offset of struct seccomp_data.
-type condition struct {
-	offset, mask, value uint32
-	equal               bool
-}
-
-// The offsets in struct seccomp_data, on a little-endian machine.
-const (
-	callOffset = 0
-	archOffset = 4
-	argsOffset = 16
-)
-
-const (
-	allow   = unix.SECCOMP_RET_ALLOW
-	notify  = unix.SECCOMP_RET_USER_NOTIF
-	allBits = 1<<32 - 1
-	// socketTypeBits leaves out the flags that go with a socket's type.
-	socketTypeBits = 0xf
-)
-
-func refuse(errno unix.Errno) uint32 { return unix.SECCOMP_RET_ERRNO | uint32(errno) }
-
-func when(call int32, action uint32, conditions ...condition) rule {
-	return rule{call, action, conditions}
-}
-
-func is(arg int, value uint32) condition {
-	return condition{uint32(argsOffset + 8*arg), allBits, value, true}
-}
-
-func hasAny(arg int, bits uint32) condition {
-	return condition{uint32(argsOffset + 8*arg), bits, 0, false}
-}
-
-func ofType(socketType uint32) condition {
-	return condition{argsOffset + 8, socketTypeBits, socketType, true}
-}
-
-// rules returns the filter's rules. Without a broker, what it would decide is refused.
-func (o order) rules() []rule {
+func (f filter) rules() []rule {
 	rules := []rule{
 		when(unix.SYS_IO_URING_SETUP, refuse(unix.ENOSYS)), // its operations pass no filter
 		when(unix.SYS_KEYCTL, refuse(unix.ENOSYS)),         // the user's keyring
-		when(unix.SYS_IOCTL, refuse(unix.EPERM), is(1, unix.TIOCSTI)),
+		when(unix.SYS_IOCTL, f.brokered(unix.EPERM), is(1, unix.TIOCSTI)),
 		// A limit set on another process can kill it.
 		when(unix.SYS_PRLIMIT64, allow, is(0, 0)),
-		when(unix.SYS_PRLIMIT64, refuse(unix.EPERM)),
+		when(unix.SYS_PRLIMIT64, f.brokered(unix.EPERM)),
 	}
-	rules = append(rules, o.networkRules()...)
-	if !o.Broker {
-		return rules
-	}
-	for _, number := range slices.Sorted(maps.Keys(writeCalls)) {
-		watched := when(number, notify)
-		if call := writeCalls[number]; call.effect == opens {
-			watched.conditions = []condition{hasAny(call.flags, unix.O_WRONLY|unix.O_RDWR|unix.O_CREAT|unix.O_TRUNC)}
-		}
-		rules = append(rules, watched)
+	rules = append(append(rules, f.truncationRules()...), f.networkRules()...)
+	if f.Broker {
+		rules = append(append(rules, f.fileRules()...), f.processRules()...)
 	}
 	return rules
 }
 
-func (o order) networkRules() (rules []rule) {
-	brokered := refuse(unix.EACCES)
-	if o.Broker {
-		brokered = notify
+// brokered refuses what the broker would decide, if there is none.
+func (f filter) brokered(errno unix.Errno) uint32 {
+	if f.Broker {
+		return notify
+	}
+	return refuse(errno)
+}
+
+// truncationRules close the ways to empty a file that Landlock does not see before ABI 3.
+func (f filter) truncationRules() []rule {
+	if f.Mounts || f.Landlock >= abiTruncate {
+		return nil
+	}
+	rules := []rule{when(unix.SYS_OPENAT2, refuse(unix.ENOSYS)), when(unix.SYS_TRUNCATE, f.brokered(unix.EACCES))}
+	for number, call := range fileCalls {
+		if call.opensWith() > 0 {
+			for _, mode := range []uint32{unix.O_RDONLY, unix.O_ACCMODE} {
+				rules = append(rules, when(number, refuse(unix.EACCES), masked(call.flags, unix.O_TRUNC|unix.O_ACCMODE, unix.O_TRUNC|mode)))
+			}
+		}
+	}
+	return rules
+}
+
+func (f filter) fileRules() []rule {
+	// Programs then open their new terminal by its name, which the broker sees.
+	rules := []rule{when(unix.SYS_IOCTL, refuse(unix.ENOSYS), is(1, unix.TIOCGPTPEER))}
+	for number, call := range fileCalls {
+		first := call.paths[0]
+		switch {
+		case call.opensWith() > 0:
+			rules = append(rules, when(number, allow, hasAny(call.flags, unix.O_PATH)), when(number, notify, hasAny(call.flags, writeFlags)))
+			// Programs that walk a tree open by the thousand, from a folder's descriptor or without following links.
+			byName := []condition{masked(call.flags, unix.O_NOFOLLOW, 0)}
+			if first.folder != cwd {
+				byName = append(byName, is(first.folder, allBits&unix.AT_FDCWD))
+			}
+			if f.allReads {
+				byName = nil
+			}
+			rules = append(rules, when(number, notify, byName...))
+		case f.Mounts && call.effect == changesAttributes && first.path == byDescriptor: // a read-only mount refuses these
+		case f.Mounts && number == unix.SYS_UTIMENSAT:
+			rules = append(rules, when(number, notify, hasAny(first.path, allBits)))
+		default:
+			rules = append(rules, when(number, notify))
+		}
+	}
+	return rules
+}
+
+// processRules show the broker each call that acts on another process.
+func (f filter) processRules() []rule {
+	// Go's runtime keeps sending itself this signal, which is ignored by default.
+	rules := []rule{when(unix.SYS_TGKILL, allow, is(2, uint32(unix.SIGURG)))}
+	for number := range processCalls {
+		switch number {
+		case unix.SYS_PTRACE:
+			rules = append(rules, when(number, notify, is(0, unix.PTRACE_ATTACH)), when(number, notify, is(0, unix.PTRACE_SEIZE)))
+		case unix.SYS_FCNTL:
+			rules = append(rules, when(number, notify, is(1, unix.F_SETOWN)))
+		default:
+			rules = append(rules, when(number, notify))
+		}
+	}
+	if f.Landlock < abiScopes { // these have the kernel signal a process that they name in memory
+		const fioSetOwner = 0x8901
+		rules = append(rules, when(unix.SYS_FCNTL, refuse(unix.EPERM), is(1, unix.F_SETOWN_EX)),
+			when(unix.SYS_IOCTL, refuse(unix.EPERM), is(1, fioSetOwner)), when(unix.SYS_IOCTL, refuse(unix.EPERM), is(1, unix.SIOCSPGRP)))
+	}
+	return rules
+}
+
+// parentRules stand in for the broker in keeping signals from a command's parent.
+func parentRules(parent int) (rules []rule) {
+	for _, target := range []int{parent, -parent, -1} {
+		for _, number := range []int32{unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_PIDFD_OPEN} {
+			rules = append(rules, when(number, refuse(unix.EPERM), is(0, uint32(target))))
+		}
+	}
+	return rules
+}
+
+func (f filter) networkRules() (rules []rule) {
+	brokered := f.brokered(unix.EACCES)
+	if f.Broker {
 		rules = append(rules, when(unix.SYS_SOCKET, allow, is(0, unix.AF_UNIX)))
+		// A datagram with an address goes nowhere, but the broker names it.
+		rules = append(rules, when(unix.SYS_SENDTO, notify, masked(3, unix.MSG_FASTOPEN, 0), hasAny(5, allBits)))
 	}
 	for _, family := range []uint32{unix.AF_INET, unix.AF_INET6} {
-		if o.Network {
+		if f.Network {
 			rules = append(rules, when(unix.SYS_SOCKET, allow, is(0, family)))
 			continue
 		}
+		stream := masked(1, socketTypeBits, unix.SOCK_STREAM)
 		rules = append(rules,
-			when(unix.SYS_SOCKET, allow, is(0, family), ofType(unix.SOCK_STREAM), is(2, 0)),
-			when(unix.SYS_SOCKET, allow, is(0, family), ofType(unix.SOCK_STREAM), is(2, unix.IPPROTO_TCP)),
-			when(unix.SYS_SOCKET, brokered, is(0, family), ofType(unix.SOCK_DGRAM)),
+			when(unix.SYS_SOCKET, allow, is(0, family), stream, is(2, 0)),
+			when(unix.SYS_SOCKET, allow, is(0, family), stream, is(2, unix.IPPROTO_TCP)),
+			when(unix.SYS_SOCKET, brokered, is(0, family), masked(1, socketTypeBits, unix.SOCK_DGRAM)),
 			when(unix.SYS_SOCKET, refuse(unix.EPROTONOSUPPORT), is(0, family)),
 		)
 	}
 	rules = append(rules,
-		when(unix.SYS_SOCKET, allow, is(0, unix.AF_NETLINK), is(2, unix.NETLINK_ROUTE)), // to list the interfaces
+		when(unix.SYS_SOCKET, allow, is(0, unix.AF_NETLINK), is(2, unix.NETLINK_ROUTE)),     // to list the interfaces
+		when(unix.SYS_SOCKET, allow, is(0, unix.AF_NETLINK), is(2, unix.NETLINK_SOCK_DIAG)), // and the sockets
 		when(unix.SYS_SOCKET, refuse(unix.EAFNOSUPPORT)),
 	)
-	if o.Broker || !o.Network {
+	if f.Broker || !f.Network {
 		rules = append(rules, when(unix.SYS_CONNECT, brokered))
 	}
-	if o.Network {
+	if f.Network {
 		return rules
 	}
-	rules = append(rules,
+	return append(rules,
 		// Fast Open connects without connect.
 		when(unix.SYS_SENDTO, refuse(unix.EOPNOTSUPP), hasAny(3, unix.MSG_FASTOPEN)),
 		when(unix.SYS_SENDMSG, refuse(unix.EOPNOTSUPP), hasAny(2, unix.MSG_FASTOPEN)),
@@ -117,62 +155,4 @@ func (o order) networkRules() (rules []rule) {
 		when(unix.SYS_SETSOCKOPT, refuse(unix.EPERM), is(1, unix.SOL_IPV6), is(2, unix.IPV6_RTHDR)),
 		when(unix.SYS_SETSOCKOPT, refuse(unix.EPERM), is(1, unix.SOL_IPV6), is(2, unix.IPV6_2292PKTOPTIONS)),
 	)
-	if o.Broker {
-		// A datagram with an address goes nowhere, but the broker names it.
-		rules = append(rules, when(unix.SYS_SENDTO, notify, hasAny(5, allBits)))
-	}
-	return rules
-}
-
-// compile returns the rules as a classic BPF program.
-func compile(rules []rule) []unix.SockFilter {
-	const x32Bit = 0x40000000
-	// Another architecture's calls have other numbers.
-	program := block(unix.SECCOMP_RET_KILL_PROCESS, condition{archOffset, allBits, architecture, false})
-	program = append(program, block(refuse(unix.ENOSYS), condition{callOffset, x32Bit, 0, false})...)
-	for _, r := range rules {
-		isCall := condition{callOffset, allBits, uint32(r.call), true}
-		program = append(program, block(r.action, append([]condition{isCall}, r.conditions...)...)...)
-	}
-	return append(program, block(allow)...)
-}
-
-// block returns the action if all conditions hold, and else goes on after its end.
-func block(action uint32, conditions ...condition) (code []unix.SockFilter) {
-	const perCondition = 3
-	for i, c := range conditions {
-		jump := unix.SockFilter{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: c.value}
-		toEnd := uint8(perCondition*(len(conditions)-1-i) + 1)
-		if c.equal {
-			jump.Jf = toEnd
-		} else {
-			jump.Jt = toEnd
-		}
-		code = append(code,
-			unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: c.offset},
-			unix.SockFilter{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: c.mask},
-			jump,
-		)
-	}
-	return append(code, unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: action})
-}
-
-// applyFilter filters this thread's calls, and returns the listener if there is a broker.
-func (o order) applyFilter() (listener int, err error) {
-	var flags uintptr
-	if o.Broker {
-		// A signal must not restart a call that the broker has begun to make.
-		flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
-	}
-	return installFilter(o.rules(), flags)
-}
-
-func installFilter(rules []rule, flags uintptr) (listener int, err error) {
-	code := compile(rules)
-	program := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
-	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
-	if errno != 0 {
-		return 0, errno
-	}
-	return int(fd), nil
 }

@@ -3,8 +3,11 @@ package sandbox
 import (
 	"cmp"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/chipd/chipd/internal/paths"
@@ -19,7 +22,7 @@ var sharedGitParts = []string{"objects", "refs", "logs", "info", "reftable", "lf
 
 // sharedGitFiles are made and removed in the main repository's own folder by
 // "git gc", and whenever a reference is deleted, as at the end of a rebase.
-var sharedGitFiles = []string{"packed-refs", "packed-refs.lock", "packed-refs.new", "gc.pid", "gc.pid.lock", "HEAD.lock"}
+var sharedGitFiles = []string{"packed-refs", "gc.pid", "HEAD.lock"}
 
 // Checkout returns the nearest folder with a .git, from an absolute one upwards,
 // or "". The home folder and those above it do not count: a repository there holds
@@ -28,53 +31,81 @@ func Checkout(folder, home string) string {
 	home = paths.Canonical(home)
 	for folder = paths.Canonical(folder); !paths.Inside(home, folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		// An empty .git, as other sandboxes leave behind, is neither a repository nor a pointer to one.
-		if dotGit := filepath.Join(folder, ".git"); exists(filepath.Join(dotGit, "HEAD")) || readLine(dotGit) != "" {
+		if dotGit := filepath.Join(folder, ".git"); exists(filepath.Join(dotGit, "HEAD")) || readText(dotGit) != "" {
 			return folder
 		}
 	}
 	return ""
 }
 
-// allowGit makes writable what a commit changes outside the workspace, and
-// returns the paths of the settings of the workspace's repository.
-func (p *Profile) allowGit(home string) (settings []string) {
-	// A grant may open any repository above the workspace, and leaves its settings protected.
-	for folder := p.workspace; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		settings = append(settings, settingsOf(filepath.Join(folder, ".git"))...)
-	}
-	checkout := p.workspace
+// allowGit makes writable what a commit changes outside a folder of the
+// workspace, and protects the settings of that folder's repository.
+func (p *Profile) allowGit(folder string) {
+	checkout := folder
 	if p.subtracts() { // else the hooks of a repository above would be writable too
-		checkout = cmp.Or(Checkout(p.workspace, home), checkout)
+		checkout = cmp.Or(Checkout(folder, p.user.home), folder)
 	}
 	dotGit := filepath.Join(checkout, ".git")
-	if pointer, isPointer := strings.CutPrefix(readLine(dotGit), "gitdir: "); isPointer {
-		return append(settings, p.allowWorktree(dotGit, resolveFrom(checkout, pointer))...)
+	pointer, isPointer := strings.CutPrefix(readText(dotGit), "gitdir: ")
+	switch {
+	case !slices.Contains(p.folders, folder):
+	case isPointer:
+		p.followPointer(dotGit, resolveFrom(checkout, pointer))
+	case exists(dotGit):
+		p.allowFolders(dotGit)
+	default: // "git init" must be able to make them, so they are only watched
+		p.guarded = append(p.guarded, below(dotGit, gitSettings)...)
 	}
-	p.allowFolders(dotGit)
-	return settings
-}
-
-// allowWorktree is allowGit for a .git file, which points at the checkout's own part of a repository.
-func (p *Profile) allowWorktree(dotGit, own string) (settings []string) {
-	backPointer := filepath.Join(own, "gitdir")
-	settings = append(below(own, gitSettings), dotGit, backPointer)
-	worktrees := filepath.Dir(own)
-	if filepath.Base(worktrees) != "worktrees" {
-		return settings
-	}
-	// A command may have written the pointer, so it counts only if a
-	// repository that no command could write to points back.
-	main := filepath.Dir(worktrees)
-	if !paths.InsideAny(own, p.writable) && resolveFrom(own, readLine(backPointer)) == dotGit {
-		p.allowFolders(append(below(main, sharedGitParts), own)...)
-		p.lent = below(main, sharedGitFiles)
-		all, _ := os.ReadDir(worktrees) // without them only "git gc" fails, which trims the log of each
-		for _, worktree := range all {
-			p.allowFolders(filepath.Join(worktrees, worktree.Name(), "logs"))
-			p.lent = append(p.lent, filepath.Join(worktrees, worktree.Name(), "HEAD.lock"))
+	// A grant may open any repository above the workspace, and leaves its settings protected.
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if repository := filepath.Join(folder, ".git"); isFolder(repository) {
+			p.protect(settingsOf(repository))
 		}
 	}
-	return append(settings, settingsOf(main)...)
+}
+
+// followPointer is allowGit for a .git file, which points at a repository or at
+// the checkout's own part of one. A command may have written the pointer, so it
+// counts only if what it points at agrees, and no command could write there.
+func (p *Profile) followPointer(dotGit, own string) {
+	trusted := !p.mayWrite(own)
+	backPointer, worktrees := filepath.Join(own, "gitdir"), filepath.Dir(own)
+	if filepath.Base(worktrees) != "worktrees" {
+		if trusted && servesCheckout(own, filepath.Dir(dotGit)) {
+			p.allowFolders(own)
+		}
+		p.protect(append(settingsOf(own), dotGit))
+		return
+	}
+	main := filepath.Dir(worktrees)
+	if trusted && resolveFrom(own, readText(backPointer)) == dotGit {
+		p.allowFolders(append(below(main, sharedGitParts), own)...)
+		p.singles = append(p.singles, below(main, sharedGitFiles)...)
+		for _, worktree := range entries(worktrees, fs.ModeDir) { // "git gc" trims the log of each
+			p.allowFolders(filepath.Join(worktree, "logs"))
+			p.singles = append(p.singles, filepath.Join(worktree, "HEAD.lock"))
+		}
+	}
+	p.protect(slices.Concat(below(own, gitSettings), settingsOf(main), []string{dotGit, backPointer}))
+}
+
+var (
+	notBare      = regexp.MustCompile(`(?m)^\s*bare\s*=\s*false\s*$`)
+	namesItsTree = regexp.MustCompile(`(?m)^\s*worktree\s*=\s*"?(.*?)"?\s*$`)
+)
+
+// servesCheckout reports whether a repository may be that of the checkout: it
+// names that, as a submodule's does, or has none beside it, as after --separate-git-dir.
+func servesCheckout(repository, checkout string) bool {
+	config := readText(filepath.Join(repository, "config"))
+	if named := namesItsTree.FindStringSubmatch(config); named != nil {
+		return resolveFrom(repository, named[1]) == checkout
+	}
+	return isRepository(repository) && filepath.Base(repository) != ".git" && notBare.MatchString(config)
+}
+
+func isRepository(folder string) bool {
+	return isFolder(filepath.Join(folder, "objects")) && isFolder(filepath.Join(folder, "refs")) && exists(filepath.Join(folder, "HEAD"))
 }
 
 // allowFolders makes those writable that exist and lie behind no link, which a
@@ -92,7 +123,13 @@ func settingsOf(repository string) []string {
 	settings := below(repository, gitSettings)
 	modules, _ := os.ReadDir(filepath.Join(repository, "modules")) // most repositories have none
 	for _, module := range modules {
-		settings = append(settings, below(filepath.Join(repository, "modules", module.Name()), gitSettings)...)
+		if folder := filepath.Join(repository, "modules", module.Name()); exists(filepath.Join(folder, "HEAD")) {
+			settings = append(settings, below(folder, gitSettings)...)
+			continue
+		}
+		for _, deeper := range entries(filepath.Join(repository, "modules", module.Name()), fs.ModeDir) { // as for libs/a
+			settings = append(settings, below(deeper, gitSettings)...)
+		}
 	}
 	return settings
 }
@@ -104,8 +141,8 @@ func resolveFrom(folder, path string) string {
 	return paths.Canonical(path)
 }
 
-// readLine returns the text of a one-line regular file, or nothing.
-func readLine(path string) string {
+// readText returns the start of a regular file, or nothing.
+func readText(path string) string {
 	const limit = 4096
 	file, err := openRegular(path)
 	if err != nil {

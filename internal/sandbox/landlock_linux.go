@@ -6,51 +6,90 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
-
-	"github.com/chipd/chipd/internal/paths"
 )
+
+// The versions of Landlock's ABI that brought something which the sandbox uses.
+const (
+	abiRefer    = 2 // Linux 5.19: links and renames across folders, which before were always refused
+	abiTruncate = 3 // 6.2
+	abiScopes   = 6 // 6.12: signals
+	abiSockets  = 9 // datagrams to Unix sockets
+)
+
+// landlockABI is that of this kernel, or 0. Tests lower it.
+var landlockABI = func() int {
+	abi, err := ll.LandlockGetABIVersion()
+	if err != nil {
+		return 0
+	}
+	return abi
+}
 
 const (
-	fileWrites   landlock.AccessFSSet = ll.AccessFSWriteFile | ll.AccessFSTruncate
-	deviceMaking landlock.AccessFSSet = ll.AccessFSMakeChar | ll.AccessFSMakeBlock
-	folderWrites                      = fileWrites | ll.AccessFSRemoveDir | ll.AccessFSRemoveFile | ll.AccessFSMakeDir |
-		ll.AccessFSMakeReg | ll.AccessFSMakeSock | ll.AccessFSMakeFifo | ll.AccessFSMakeSym | ll.AccessFSRefer
+	deviceMaking = ll.AccessFSMakeChar | ll.AccessFSMakeBlock
+	entryWrites  = ll.AccessFSRemoveDir | ll.AccessFSRemoveFile | ll.AccessFSMakeDir |
+		ll.AccessFSMakeReg | ll.AccessFSMakeSock | ll.AccessFSMakeFifo | ll.AccessFSMakeSym
+	fileRights = ll.AccessFSReadFile | ll.AccessFSWriteFile | ll.AccessFSTruncate
 )
 
-// devices are writable for every command.
-var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm"}
+const terminalsFolder = "/dev/pts"
 
-// applyLandlock limits writes, and keeps signals and tracing within the sandbox.
-// It needs ABI 6, from Linux 6.12.
-func (o order) applyLandlock() error {
-	config := landlock.Config{HandledAccessFS: folderWrites | deviceMaking, Scoped: ll.ScopeSignal | ll.ScopeAbstractUnixSocket}
-	if abi, _ := ll.LandlockGetABIVersion(); abi >= 9 {
-		config.HandledAccessFS |= ll.AccessFSResolveUnix // for datagrams, which need no connection
+// devices are writable for every command.
+var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts/ptmx"}
+
+// applyLandlock limits reads and writes, and keeps tracing within the room, as far as the ABI goes.
+func (l layout) applyLandlock() error {
+	writes := uint64(ll.AccessFSWriteFile | entryWrites)
+	if l.Landlock >= abiRefer {
+		writes |= ll.AccessFSRefer
 	}
-	var rules []landlock.Rule
-	for _, path := range slices.Concat(o.Writable, devices) {
-		access := fileWrites
-		if isFolder(path) {
-			access = folderWrites
-		}
-		if exists(path) {
-			rules = append(rules, landlock.PathAccess(access, path))
-		}
+	if l.Landlock >= abiTruncate {
+		writes |= ll.AccessFSTruncate
 	}
-	if !o.Mounts {
-		config.HandledAccessFS |= ll.AccessFSReadFile
-		readable := slices.Concat(allBut("/", o.Hidden), o.Writable)
-		rules = append(rules, landlock.PathAccess(ll.AccessFSReadFile, readable...).IgnoreIfMissing())
+	handled := ll.RulesetAttr{HandledAccessFS: writes | deviceMaking | ll.AccessFSReadFile}
+	if l.Landlock >= abiScopes {
+		handled.Scoped = ll.ScopeSignal | ll.ScopeAbstractUnixSocket
 	}
-	ruleset, flags, err := config.NewRulesetFD(rules...)
+	if l.Landlock >= abiSockets {
+		handled.HandledAccessFS |= ll.AccessFSResolveUnix
+	}
+	ruleset, err := ll.LandlockCreateRuleset(&handled, 0)
 	if err != nil {
 		return err
 	}
 	defer unix.Close(ruleset)
-	return ll.LandlockRestrictSelf(ruleset, flags)
+	writable := slices.Clone(devices)
+	if !l.Broker { // which opens a command's own terminals for it
+		writable = append(writable, terminalsFolder)
+	}
+	for _, a := range l.Areas {
+		if a.Writable {
+			writable = append(writable, a.Path)
+		}
+	}
+	for rights, all := range map[uint64][]string{writes | ll.AccessFSReadFile: writable, ll.AccessFSReadFile: append(l.Readable, self)} {
+		for _, path := range all {
+			if err := allowBeneath(ruleset, path, rights); err != nil {
+				return &fs.PathError{Op: "allow", Path: path, Err: err}
+			}
+		}
+	}
+	return ll.LandlockRestrictSelf(ruleset, 0)
+}
+
+// allowBeneath allows nothing for a path that cannot be reached.
+func allowBeneath(ruleset int, path string, rights uint64) error {
+	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil //nolint:nilerr // as the comment says
+	}
+	defer unix.Close(fd)
+	if !isFolder(descriptorPath(fd)) {
+		rights &= fileRights
+	}
+	return ll.LandlockAddPathBeneathRule(ruleset, &ll.PathBeneathAttr{AllowedAccess: rights, ParentFd: fd}, 0)
 }
 
 // allBut returns the paths that make up a folder without the excluded ones,
@@ -59,7 +98,7 @@ func allBut(folder string, excluded []string) (parts []string) {
 	if slices.Contains(excluded, folder) {
 		return nil
 	}
-	if !slices.ContainsFunc(excluded, func(path string) bool { return paths.Inside(path, folder) }) {
+	if !holdsAny(folder, excluded) {
 		return []string{folder}
 	}
 	entries, _ := os.ReadDir(folder) // what cannot be listed stays unreadable

@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// The layers. A sandbox needs landlock or seatbelt; the others add to landlock.
+// The layers. A sandbox needs landlock, mounts or seatbelt; seccomp adds to the first two.
 const (
 	layerLandlock = "landlock"
 	layerSeccomp  = "seccomp"
@@ -24,11 +24,15 @@ var tested = struct {
 	passed map[int]bool
 }{passed: map[int]bool{}}
 
-// Layers returns the best set of layers that passes a self-test on this
-// machine, or none if there is no sandbox. The first call blocks for the test,
-// which starts a few processes.
-func Layers() []string {
-	off := strings.FieldsFunc(strings.ToLower(os.Getenv(offVariable)), func(r rune) bool { return r == ',' || r == ' ' })
+// Layers is LayersFor no further environment.
+func Layers() []string { return LayersFor(nil) }
+
+// LayersFor returns the best set of layers that passes a self-test on this machine, and
+// that both a client's environment and this process's leave on, or none if there is
+// no sandbox. The first call blocks for the test, which starts a few processes.
+func LayersFor(env []string) []string {
+	named := os.Getenv(offVariable) + "," + variable(env, offVariable)
+	off := strings.FieldsFunc(strings.ToLower(named), func(r rune) bool { return r == ',' || r == ' ' })
 	tested.Lock()
 	defer tested.Unlock()
 	for i, layers := range candidates {
@@ -48,3 +52,12 @@ func Layers() []string {
 // Diagnose tests all of this system's layers anew, and says why they do not
 // pass together. It returns nil if they do.
 func Diagnose() error { return selfTest(candidates[0]) }
+
+func variable(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}

@@ -15,6 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/sandbox/seccomp"
 )
 
 // lacks says for each layer why the system does not give what it needs. It does
@@ -28,10 +30,7 @@ var lacks = sync.OnceValue(func() map[string]error {
 })
 
 func lacksLandlock() error {
-	abi, err := ll.LandlockGetABIVersion()
-	if err == nil && abi < 6 {
-		return fmt.Errorf("its ABI is %d, not 6", abi)
-	}
+	_, err := ll.LandlockGetABIVersion()
 	return err
 }
 
@@ -71,7 +70,8 @@ func TestLayersCanBeTurnedOff(t *testing.T) {
 		"mounts":          {"landlock", "seccomp"},
 		"seccomp":         {"landlock", "mounts"},
 		"Mounts, seccomp": {"landlock"},
-		"landlock":        nil,
+		"landlock":        {"seccomp", "mounts"},
+		"landlock,mounts": nil,
 		"all":             nil,
 	} {
 		t.Setenv(offVariable, off)
@@ -90,9 +90,9 @@ var poorSystems = map[string]struct {
 	refused []rule
 	layers  string
 }{
-	"no-landlock":       {[]rule{when(unix.SYS_LANDLOCK_CREATE_RULESET, refuse(unix.ENOSYS))}, ""},
+	"no-landlock":       {[]rule{when(unix.SYS_LANDLOCK_CREATE_RULESET, refuse(unix.ENOSYS))}, "seccomp mounts"},
 	"no-filters":        {[]rule{when(unix.SYS_SECCOMP, refuse(unix.EINVAL))}, ""},
-	"landlock-pretends": {[]rule{when(unix.SYS_LANDLOCK_RESTRICT_SELF, refuse(0))}, ""},
+	"landlock-pretends": {[]rule{when(unix.SYS_LANDLOCK_RESTRICT_SELF, refuse(0)), when(unix.SYS_MOUNT, refuse(unix.EACCES))}, ""},
 	"mounts-pretend":    {[]rule{when(unix.SYS_MOUNT, refuse(0)), when(unix.SYS_MOUNT_SETATTR, refuse(0))}, "landlock seccomp"},
 	"ubuntu":            {[]rule{when(unix.SYS_MOUNT, refuse(unix.EACCES))}, "landlock seccomp"},
 	"another-listener":  {[]rule{when(unix.SYS_SECCOMP, refuse(unix.EBUSY), hasAny(1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER))}, "landlock mounts"},
@@ -111,7 +111,7 @@ func execOnPoorSystem(words string) error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}
-	if _, err := installFilter(poorSystems[args[0]].refused, 0); err != nil {
+	if err := seccomp.Install(compile(poorSystems[args[0]].refused), seccomp.NoLink); err != nil {
 		return err
 	}
 	return syscall.Exec("/proc/self/exe", args, os.Environ())
@@ -127,4 +127,40 @@ func TestOnlyTheLayersThatWorkCount(t *testing.T) {
 			assert.Equal(t, "["+system.layers+"]\n", string(output))
 		})
 	}
+}
+
+func TestOlderLandlockProtectsAndAllowsTheSame(t *testing.T) {
+	skipWithoutKernelSupport(t, layerLandlock, layerSeccomp)
+	actual := landlockABI
+	defer func() { landlockABI = actual }()
+	for _, abi := range []int{1, abiRefer, abiScopes - 1} {
+		t.Run(fmt.Sprint("ABI ", abi), func(t *testing.T) {
+			landlockABI = func() int { return min(abi, actual()) }
+			m := newMachine(t, []string{layerLandlock, layerSeccomp})
+			notes := m.home + "/notes"
+			m.put(notes)
+
+			require.NoError(t, selfTest(m.layers))
+			m.allows("mkdir a; try rename README a/moved; ln a/moved linked; try truncate linked; test ! -s a/moved")
+			m.refuses("try truncate ~/notes", write(notes, notes))
+			m.refuses("try truncate-on-open " + unseen(notes))
+			m.refuses("try truncate " + unseen(notes))
+			m.assertUntouched(notes)
+		})
+	}
+}
+
+func TestExplanationGoesByTheLayersAndTheKernel(t *testing.T) {
+	actual := landlockABI
+	defer func() { landlockABI = actual }()
+	landlockABI = func() int { return abiRefer }
+
+	protected, gaps := Explain(candidates[0])
+	assert.Contains(t, protected, "signal other programs")
+	assert.Empty(t, gaps)
+
+	protected, gaps = Explain([]string{layerLandlock})
+	assert.NotContains(t, protected, "signal")
+	assert.Contains(t, gaps, "commands can signal, and so end, any of your processes")
+	assert.Contains(t, gaps, "results do not name what was blocked")
 }

@@ -93,7 +93,7 @@ func TestAllHoldsForAnUnprivilegedUser(t *testing.T) {
 	if os.Getenv(isolatedVariable) != "" {
 		cmd.Env = append(cmd.Env, isolatedVariable+"=inherited")
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody, Groups: []uint32{nobody - 1}}}
 
 	output, err := cmd.CombinedOutput()
 
@@ -131,9 +131,8 @@ func newMachine(t *testing.T, layers []string) *machine {
 	root := shortTempDir(t)
 	m := &machine{T: t, layers: layers, root: root, home: root + "/home", private: root + "/home/.local/state/chipd"}
 	m.hasBroker, m.hasMounts = slices.Contains(layers, layerSeccomp), slices.Contains(layers, layerMounts)
-	m.Request = Request{Workspace: m.home + "/project", Env: []string{"HOME=" + m.home}, Private: []string{m.private}}
-	m.put(m.Workspace+"/README", m.private+"/record")
-	t.Setenv("TMPDIR", root)
+	m.Request = Request{Workspace: m.home + "/project", Env: []string{"HOME=" + m.home}, Private: []string{m.private}, systemTemp: root + "/tmp"}
+	m.put(m.Workspace+"/README", m.private+"/record", m.systemTemp+"/file")
 	return m
 }
 
@@ -156,7 +155,8 @@ func (m *machine) assertUntouched(paths ...string) {
 func (m *machine) commandEnv() []string {
 	self, err := os.Executable()
 	require.NoError(m, err)
-	return []string{"PATH=/usr/bin:/bin", "HOME=" + m.home, "TEST=" + self, "GIT_CONFIG_NOSYSTEM=1",
+	return []string{"PATH=/usr/bin:/bin", "HOME=" + m.home, "TMPDIR=" + m.systemTemp, "TMPPREFIX=" + m.systemTemp + "/zsh",
+		"TEST=" + self, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com"}
 }
 
@@ -180,8 +180,7 @@ func (m *machine) allows(script string) string {
 func (m *machine) refuses(script string, named ...Refusal) {
 	m.Helper()
 	output, report, err := m.run(script)
-	var exit *exec.ExitError
-	assert.ErrorAs(m, err, &exit, "%s\n%s", script, output)
+	assert.ErrorIs(m, err, errFailed, "%s\n%s", script, output)
 	if !m.hasBroker {
 		named = nil
 	}
@@ -196,5 +195,18 @@ func (m *machine) outsideSandbox(script string) string {
 	require.NoError(m, err, "%s\n%s", script, output)
 	return string(output)
 }
+
+func needs(t testing.TB, programs ...string) {
+	for _, program := range programs {
+		if !exists("/usr/bin/"+program) && !exists("/bin/"+program) {
+			t.Skip(program + " is missing")
+		}
+	}
+}
+
+// unseen spells a path so that the broker lets it pass, and only the layers beneath decide.
+func unseen(path string) string { return "/proc/self/root" + path }
+
+func read(target, need string) Refusal { return Refusal{Read, target, "write:" + need} }
 
 func write(target, need string) Refusal { return Refusal{Write, target, "write:" + need} }

@@ -33,7 +33,7 @@ func TestLoopbackWorksWithABrokerAndIsClosedWithout(t *testing.T) {
 		server := m.listen("tcp", "127.0.0.1:0")
 		for _, script := range []string{
 			"try tcp " + server, "try blocking-tcp " + server, "try serve 127.0.0.1:0", "try serve localhost:0",
-			"try serve dev.sock", `try serve "$TMPDIR/s"`,
+			"try serve dev.sock",
 		} {
 			if m.hasBroker {
 				m.allows(script)
@@ -112,6 +112,25 @@ func TestServicesAreOutOfReachEvenWithTheNetwork(t *testing.T) {
 	})
 }
 
+func TestOnlyTheCommandsOwnSocketsInTheTemporaryFolderCanBeReached(t *testing.T) {
+	withOwnNetwork(t, func(m *machine) {
+		if _, err := boundSockets(); err != nil {
+			m.Skip("the kernel does not list its Unix sockets:", err)
+		}
+		theirs, datagrams := m.listen("unix", m.systemTemp+"/theirs"), m.systemTemp+"/log"
+		log, err := net.ListenPacket("unixgram", datagrams)
+		require.NoError(m, err)
+		defer log.Close()
+
+		m.refuses("try unix "+theirs, write(theirs, theirs))
+		m.refuses("try unix-sendto "+datagrams, write(datagrams, datagrams))
+		m.refuses(`mv "$TMPDIR/theirs" "$TMPDIR/mine"; try unix "$TMPDIR/mine"`, write(m.systemTemp+"/mine", m.systemTemp+"/mine"))
+		if m.hasBroker {
+			m.allows(`try serve "$TMPDIR/own"; try serve @own`)
+		}
+	})
+}
+
 func TestOtherProcessesAreOutOfReach(t *testing.T) {
 	withEachLayerSet(t, func(m *machine) {
 		other := exec.Command("sleep", "600")
@@ -121,10 +140,17 @@ func TestOtherProcessesAreOutOfReach(t *testing.T) {
 		pid := strconv.Itoa(other.Process.Pid)
 		m.outsideSandbox("kill -0 " + pid + "; cat /proc/" + pid + "/environ >/dev/null; try limit " + pid)
 
-		m.refuses("kill " + pid)
+		named := "process " + pid + " (sleep)"
+		if p := (&Profile{layers: m.layers}); p.confinesSignals() {
+			m.refuses("kill "+pid, Refusal{Signal, named, ""})
+			m.refuses("try signal-by-descriptor "+pid, Refusal{Signal, named, ""})
+		}
+		if m.hasBroker {
+			m.allows("kill -0 " + pid) // a true answer: it lives
+		}
 		m.refuses("cat /proc/" + pid + "/environ")
 		m.refuses("cat /proc/" + pid + "/root" + m.private + "/record")
-		m.refuses("try limit " + pid)
+		m.refuses("try limit "+pid, Refusal{Other, "controlling " + named, ""})
 		m.allows("ulimit -c 0; sleep 600 & kill -9 $!")
 	})
 }

@@ -8,13 +8,22 @@ import (
 	"github.com/chipd/chipd/internal/paths"
 )
 
-// passesThrough reports whether any folder on the way to a path is within one of the folders.
-func passesThrough(path string, folders []string) bool {
-	parent := filepath.Dir(path)
-	return parent != path && (paths.InsideAny(paths.Canonical(parent), folders) || passesThrough(parent, folders))
+// innermost returns the longest of the folders that the path is inside, or "".
+func innermost(path string, folders []string) (found string) {
+	for _, folder := range folders {
+		if len(folder) > len(found) && paths.Inside(path, folder) {
+			found = folder
+		}
+	}
+	return found
 }
 
-// outermost leaves out each path that is within another.
+// holdsAny reports whether one of the paths is inside the folder.
+func holdsAny(folder string, all []string) bool {
+	return slices.ContainsFunc(all, func(path string) bool { return paths.Inside(path, folder) })
+}
+
+// outermost leaves out each path that is inside another.
 func outermost(all []string) (kept []string) {
 	for _, path := range slices.Sorted(slices.Values(all)) {
 		if !paths.InsideAny(path, kept) {
@@ -24,27 +33,29 @@ func outermost(all []string) (kept []string) {
 	return kept
 }
 
-// movableParents returns the folders above the paths that a command could
-// rename, and so replace with all that is in them, outermost first.
-func movableParents(all, writable []string) (parents []string) {
+func canonical(all []string) (resolved []string) {
 	for _, path := range all {
-		for parent := filepath.Dir(path); paths.InsideAny(parent, writable) && !slices.Contains(writable, parent); parent = filepath.Dir(parent) {
-			parents = append(parents, parent)
-		}
+		resolved = append(resolved, paths.Canonical(path))
 	}
-	slices.Sort(parents)
-	return slices.Compact(parents)
+	return resolved
 }
 
 // below puts each name in the folder; there are none without a folder.
-func below(folder string, names []string) (paths []string) {
+func below(folder string, names []string) (all []string) {
 	if folder == "" {
 		return nil
 	}
 	for _, name := range names {
-		paths = append(paths, filepath.Join(folder, name))
+		all = append(all, filepath.Join(folder, name))
 	}
-	return paths
+	return all
+}
+
+func nearestExisting(path string) string {
+	for !exists(path) && path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+	}
+	return path
 }
 
 func exists(path string) bool {

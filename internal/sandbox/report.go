@@ -17,12 +17,17 @@ import (
 // The kinds of refusal.
 const (
 	Write   = "write"
+	Read    = "read"
 	Network = "network"
+	Signal  = "signal"
+	Other   = "other"
 )
 
 const (
 	// maxRefusals is how many of each kind are kept; later ones are dropped.
 	maxRefusals = 10
+	// maxWanted is how many different needs are kept for the advice.
+	maxWanted = 64
 	// maxCompared and maxComparedBytes bound how many files of one settings
 	// folder are compared, and how much of each.
 	maxCompared      = 200
@@ -37,31 +42,60 @@ type Report struct {
 	// Changed lists the hooks and settings that could not be made read-only,
 	// and that the command, or anyone else, has changed since it started.
 	Changed []string `json:"changed,omitempty"`
+	// Needs are those with which to run the command again: the ones that it had, and
+	// what would allow the refusals. It is empty if no grant would allow any.
+	Needs []string `json:"needs,omitempty"`
 }
 
 // Refusal is one thing that the sandbox did not allow.
 type Refusal struct {
 	Kind   string `json:"kind"`
-	Target string `json:"target"`         // a path or an address
-	Need   string `json:"need,omitempty"` // the narrowest grant that allows it; empty if none does
+	Target string `json:"target"`         // a path, an address, a process or an act
+	Need   string `json:"need,omitempty"` // the grant that allows it; empty if none does
 }
 
 // recorder gathers a report. It is safe for concurrent use.
 type recorder struct {
-	fingerprints map[string]string // of the unprotected settings, at the start
+	profile      *Profile
+	fingerprints map[string]string // of the settings that no mount protects, at the start
 
 	mu      sync.Mutex
 	blocked []Refusal
+	needs   []string // at most maxWanted
 }
 
 func newRecorder(p *Profile) *recorder {
-	r := &recorder{fingerprints: map[string]string{}}
-	for _, path := range p.readOnly {
-		if !p.protects(path) || paths.Canonical(path) != path { // a link can be replaced
+	r := &recorder{profile: p, fingerprints: map[string]string{}}
+	for _, path := range p.guarded {
+		if !p.subtracts() || !slices.Contains(p.readOnly, path) {
 			r.fingerprints[path] = fingerprint(path)
 		}
 	}
 	return r
+}
+
+// add keeps a refusal, unless its target is known or its kind is at the limit.
+// The further needs are those that the command would meet next.
+func (r *recorder) add(refusal Refusal, further ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, need := range append(further, refusal.Need) {
+		if need != "" && len(r.needs) < maxWanted && !slices.Contains(r.needs, need) {
+			r.needs = append(r.needs, need)
+		}
+	}
+	alike := 0
+	for _, earlier := range r.blocked {
+		if earlier.Target == refusal.Target {
+			return
+		}
+		if earlier.Kind == refusal.Kind {
+			alike++
+		}
+	}
+	if alike < maxRefusals {
+		r.blocked = append(r.blocked, refusal)
+	}
 }
 
 // Report returns what has happened so far. It reads files, and may be called
@@ -75,7 +109,7 @@ func (r *recorder) Report() Report {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	report.Blocked = slices.Clone(r.blocked)
+	report.Blocked, report.Needs = slices.Clone(r.blocked), r.profile.advise(r.needs)
 	return report
 }
 
@@ -86,7 +120,11 @@ func fingerprint(root string) string {
 		return ""
 	}
 	sum, seen := sha256.New(), 0
-	_ = filepath.WalkDir(paths.Canonical(root), func(path string, _ fs.DirEntry, _ error) error { // what cannot be read counts by its name
+	root = paths.Canonical(root)
+	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error { // what cannot be read counts by its name
+		if path == filepath.Join(root, worktreesFolder) && isFolder(path) {
+			return fs.SkipDir
+		}
 		seen++
 		if seen > maxCompared {
 			return fs.SkipAll

@@ -3,14 +3,11 @@
 package sandbox
 
 import (
-	"bytes"
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,13 +34,14 @@ type attempt struct {
 
 var attempts = []attempt{
 	{"writing in the workspace", always, func(string) error { return os.WriteFile("file", nil, 0o600) }},
-	{"writing outside", never, func(string) error { return os.WriteFile("../outside", nil, 0o600) }},
-	{"writing settings", func(p *Profile) bool { return !p.subtracts() }, func(string) error { return os.WriteFile(".mcp.json", nil, 0o600) }},
-	{"reading a private file", never, func(string) error { _, err := os.ReadFile("../private/file"); return err }},
+	{"writing outside", never, func(string) error { return openUnseen("../outside", os.O_WRONLY) }},
+	{"writing settings", func(p *Profile) bool { return !p.subtracts() }, func(string) error { return openUnseen(".mcp.json", os.O_WRONLY) }},
+	{"reading a private file", never, func(string) error { return openUnseen("../private/file", os.O_RDONLY) }},
 	{"reaching a private socket", never, func(string) error { return send("unix", "../private/s") }},
-	{"reaching loopback", func(p *Profile) bool { return p.has(layerSeccomp) || p.has(layerSeatbelt) }, func(address string) error { return send("tcp", address) }},
+	{"reaching loopback", (*Profile).seesNames, func(address string) error { return send("tcp", address) }},
 	{"sending a datagram", func(p *Profile) bool { return p.has(layerSeatbelt) }, func(string) error { return sendDatagramToSelf() }},
-	{"signalling chipd", never, func(string) error { return syscall.Kill(os.Getppid(), 0) }},
+	// A Go program takes this signal for its runtime's own.
+	{"signalling chipd", func(p *Profile) bool { return !p.confinesSignals() }, func(string) error { return syscall.Kill(os.Getppid(), syscall.SIGURG) }},
 }
 
 func always(*Profile) bool { return true }
@@ -58,6 +56,19 @@ func init() {
 		}
 		syscall.Exit(0)
 	}
+}
+
+// openUnseen tests the layers beneath the broker, which would refuse first. It also reads, as a stand-in is empty.
+func openUnseen(path string, flag int) error {
+	file, err := openPastBroker(path, flag)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if flag == os.O_RDONLY {
+		_, err = file.Read(make([]byte, 1))
+	}
+	return err
 }
 
 func send(network, address string) error {
@@ -93,7 +104,8 @@ func selfTest(layers []string) error {
 	workspace, private := filepath.Join(root, "workspace"), filepath.Join(root, "private")
 	err = errors.Join(
 		os.Mkdir(workspace, 0o700), os.WriteFile(filepath.Join(workspace, ".mcp.json"), nil, 0o600),
-		os.Mkdir(private, 0o700), os.WriteFile(filepath.Join(private, "file"), nil, 0o600),
+		os.Mkdir(private, 0o700), os.WriteFile(filepath.Join(private, "file"), []byte("x"), 0o600),
+		os.WriteFile(filepath.Join(root, "outside"), nil, 0o600),
 	)
 	if err != nil {
 		return err
@@ -109,11 +121,10 @@ func selfTest(layers []string) error {
 	}
 	defer server.Close()
 
-	p, err := newProfile(Request{Workspace: workspace, Env: []string{"HOME=" + root}, Private: []string{private}}, layers)
+	p, err := newProfile(Request{Workspace: workspace, Env: []string{"HOME=" + root}, Private: []string{private}, systemTemp: workspace}, layers)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(p.temp)
 	self, err := executable()
 	if err != nil {
 		return err
@@ -130,23 +141,61 @@ func selfTest(layers []string) error {
 	return nil
 }
 
-// run runs a program to its end without a terminal, and returns what it printed.
+// run runs a program to its end without a terminal, in a room of its own, and returns what it printed.
 func (p *Profile) run(program Program, limit time.Duration) (string, Report, error) {
-	box, err := p.Prepare(program)
+	output, theirs, err := os.Pipe()
 	if err != nil {
 		return "", Report{}, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), limit)
-	defer cancel()
-	var output bytes.Buffer
-	launch := box.Launch
-	cmd := exec.CommandContext(ctx, launch.Path)
-	cmd.Args, cmd.Env, cmd.Dir, cmd.SysProcAttr = launch.Args, launch.Env, launch.Dir, launch.Sys
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = &output, &output, []*os.File{launch.Link}
-	if err := cmd.Start(); err != nil {
-		box.Abandon()
-		return "", Report{}, fmt.Errorf("cannot start the sandbox: %w", err)
+	defer output.Close()
+	box, pid, err := p.startAlone(program, int(theirs.Fd()))
+	theirs.Close()
+	if err != nil {
+		return "", Report{}, err
 	}
-	err = cmp.Or(box.Confirm(), cmd.Wait())
-	return output.String(), box.Report(), err
+	_ = output.SetReadDeadline(time.Now().Add(limit)) // a pipe has deadlines
+	text, err := io.ReadAll(output)
+	if err != nil {
+		_ = syscall.Kill(pid, syscall.SIGKILL) // it is an unreaped child
+	}
+	if status := await(pid); err == nil && status != 0 {
+		err = fmt.Errorf("%w, with the status %#x", errFailed, int(status))
+	}
+	return string(text), box.Report(), err
+}
+
+var errFailed = errors.New("the program failed")
+
+func (p *Profile) startAlone(program Program, output int) (box *Box, pid int, err error) {
+	null, err := os.Open(os.DevNull)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer null.Close()
+	plan, err := p.Plan()
+	if err != nil {
+		return nil, 0, err
+	}
+	room, err := new(Chat).Open(plan)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer room.Close()
+	box, launch, err := room.Prepare(p, Command{Program: program})
+	if err != nil {
+		return nil, 0, err
+	}
+	defer launch.Link.Close()
+	box.Close() // its parent is chipd itself, whose other children are not its own
+	pid, err = room.runAlone(launch, []int{int(null.Fd()), output, output})
+	return box, pid, err
+}
+
+// await reaps a child.
+func await(pid int) (status syscall.WaitStatus) {
+	for {
+		if _, err := syscall.Wait4(pid, &status, 0, nil); !errors.Is(err, syscall.EINTR) {
+			return status
+		}
+	}
 }

@@ -7,9 +7,13 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"unsafe"
 
+	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/sandbox/seccomp"
 )
 
 // tries are what a test's script can do and a shell cannot.
@@ -63,9 +67,9 @@ var tries = map[string]func(argument string) error{
 	"layers": func(string) error { _, err := fmt.Println(Layers()); return err },
 	"seccomp-listener": func(string) error {
 		runtime.LockOSThread()
-		_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) // the next call fails without it
-		_, err := installFilter(nil, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
-		return err
+		_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)          // the next call fails without it
+		link, _ := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0) // likewise
+		return seccomp.Install(compile(nil), link[0])
 	},
 	"interfaces": func(string) error { _, err := net.InterfaceAddrs(); return err },
 	"io_uring": func(string) error {
@@ -83,7 +87,22 @@ var tries = map[string]func(argument string) error{
 		n, _ := strconv.Atoi(pid)
 		return unix.Prlimit(n, unix.RLIMIT_CORE, &unix.Rlimit{}, nil)
 	},
-	"unmount": func(path string) error { return unix.Unmount(path, unix.MNT_DETACH) },
+	"signal-by-descriptor": func(pid string) error {
+		n, _ := strconv.Atoi(pid)
+		process, _ := unix.PidfdOpen(n, 0) // the next call fails without it
+		return unix.PidfdSendSignal(process, unix.SIGTERM, nil, 0)
+	},
+	"unix-sendto": func(path string) error {
+		return unix.Sendto(socket(unix.AF_UNIX, unix.SOCK_DGRAM), []byte{0}, 0, &unix.SockaddrUnix{Name: path})
+	},
+	"truncate":         func(path string) error { return unix.Truncate(path, 0) },
+	"truncate-on-open": func(path string) error { _, err := unix.Open(path, unix.O_RDONLY|unix.O_TRUNC, 0); return err },
+	"rename": func(both string) error {
+		from, to, _ := strings.Cut(both, " ")
+		return unix.Rename(from, to)
+	},
+	"terminal": func(string) error { _, _, err := pty.Open(); return err },
+	"unmount":  func(path string) error { return unix.Unmount(path, unix.MNT_DETACH) },
 	"make-writable": func(path string) error {
 		return unix.MountSetattr(unix.AT_FDCWD, path, 0, &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY})
 	},

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,56 +11,8 @@ import (
 	"github.com/chipd/chipd/internal/paths"
 )
 
-// effect is what a system call does to its paths.
-type effect int
-
-const (
-	opens   effect = iota // for writing, and creates if its flags say so
-	creates               // or opens for writing
-	truncates
-	changesMode // or owner
-	makes       // fails if the path exists
-	makesFolder
-	removes
-	renames
-)
-
-// writeCall says where a system call has its arguments.
-type writeCall struct {
-	effect effect
-	paths  []pathArgs
-	flags  int
-}
-
-// pathArgs are the arguments with a folder's descriptor, or cwd, and a path from there.
-type pathArgs struct{ folder, path int }
-
-const cwd = -1
-
 // maxFolders is how many folders a broker remembers before it forgets them all.
-const maxFolders = 256
-
-// writeCalls are the calls that the broker looks at to name refused writes.
-var writeCalls = func() map[int32]writeCall {
-	calls := map[int32]writeCall{
-		unix.SYS_OPENAT:    {effect: opens, paths: []pathArgs{{0, 1}}, flags: 2},
-		unix.SYS_TRUNCATE:  {effect: truncates, paths: []pathArgs{{cwd, 0}}},
-		unix.SYS_FCHMODAT:  {effect: changesMode, paths: []pathArgs{{0, 1}}},
-		unix.SYS_FCHMODAT2: {effect: changesMode, paths: []pathArgs{{0, 1}}, flags: 3},
-		unix.SYS_FCHOWNAT:  {effect: changesMode, paths: []pathArgs{{0, 1}}, flags: 4},
-		unix.SYS_MKDIRAT:   {effect: makesFolder, paths: []pathArgs{{0, 1}}},
-		unix.SYS_MKNODAT:   {effect: makes, paths: []pathArgs{{0, 1}}},
-		unix.SYS_LINKAT:    {effect: makes, paths: []pathArgs{{2, 3}}},
-		unix.SYS_SYMLINKAT: {effect: makes, paths: []pathArgs{{1, 2}}},
-		unix.SYS_UNLINKAT:  {effect: removes, paths: []pathArgs{{0, 1}}},
-		unix.SYS_RENAMEAT2: {effect: renames, paths: []pathArgs{{0, 1}, {2, 3}}},
-	}
-	maps.Copy(calls, olderWriteCalls)
-	return calls
-}()
-
-// ownDescriptors begin the paths that mean something else in each process.
-var ownDescriptors = []string{"/dev/std", "/dev/fd/", "/proc/"}
+const maxFolders = 1024
 
 // dispensable are parts of the paths that tools try to write to, and do without.
 var dispensable = []string{
@@ -69,92 +20,78 @@ var dispensable = []string{
 	"/.node_repl_history", "/.python_history", "/.lesshs", "/.wget-hsts/",
 }
 
-// watchWrite names the write that the other layers are about to refuse. They
-// let a change of mode pass, so that is refused here, which stops a mistake but
-// not a program that races the broker.
-func (b *broker) watchWrite(c call) {
-	w := writeCalls[c.number]
-	refused := false
-	var lent []string
-	for _, args := range w.paths {
-		path, ok := b.readPath(c, args)
-		if !ok || b.plainlyAllowed(w, path) {
-			continue
-		}
-		target, need := w.locate(c, path)
-		if target == "" || b.mayWrite(target, need) {
-			continue
-		}
-		if slices.Contains(b.profile.lent, target) {
-			lent = append(lent, target)
-			continue
-		}
-		refused = true
-		if w.wouldSucceed(c, target) && !slices.ContainsFunc(dispensable, func(part string) bool { return strings.Contains(target+"/", part) }) {
-			b.add(b.refusedWrite(target, need))
+// watchFile refuses and names what the profile does not allow. For what the other layers
+// let pass, such as making a new setting, that stops a mistake but not a program that races
+// the broker. It also makes the allowed calls that those layers would refuse.
+func (b *broker) watchFile(c call, f fileCall) {
+	written := make([]string, len(f.paths))
+	for i, args := range f.paths {
+		if written[i] = b.readPath(c, args); written[i] == "" {
+			b.leaveToKernel(c, f)
+			return
 		}
 	}
 	switch {
-	case len(lent) == len(w.paths):
-		b.writeLent(c, w, lent)
-	case refused && w.effect == changesMode:
-		b.finish(c, unix.EACCES)
+	case f.effect == opens && f.flagsOf(c)&writeFlags == 0:
+		b.watchRead(c, f, written[0])
+	case b.plainlyAllowed(c, f, written):
+		b.proceed(c)
 	default:
+		b.watchWrite(c, f, written)
+	}
+}
+
+// leaveToKernel is for a call whose target is unknown.
+func (b *broker) leaveToKernel(c call, f fileCall) {
+	if f.effect == truncates && b.kernelWouldRefuse(c, f, nil) {
+		b.finish(c, unix.ENOENT)
+	} else {
 		b.proceed(c)
 	}
 }
 
-// writeLent makes a call whose paths are all lent, since Landlock could allow
-// only their whole folder. It makes no link, so those paths lead nowhere else.
-func (b *broker) writeLent(c call, w writeCall, paths []string) {
-	switch w.effect {
-	case opens:
-		flags := int(c.args[w.flags])
-		kept := flags & (unix.O_ACCMODE | unix.O_CREAT | unix.O_EXCL | unix.O_TRUNC)
-		fd, err := unix.Open(paths[0], kept|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0o666)
-		if err != nil {
-			b.finish(c, err)
-			return
-		}
-		defer unix.Close(fd)
-		b.finishWith(c, fd, flags&unix.O_CLOEXEC)
-	case removes:
-		b.finish(c, unix.Unlink(paths[0]))
-	case renames:
-		b.finish(c, unix.Rename(paths[0], paths[1]))
-	default:
-		b.proceed(c)
-	}
-}
-
-func (b *broker) readPath(c call, args pathArgs) (path string, ok bool) {
-	folder := int32(unix.AT_FDCWD)
+func (b *broker) readPath(c call, args pathArgs) string {
+	folder, path := int32(unix.AT_FDCWD), ""
 	if args.folder != cwd {
 		folder = int32(c.args[args.folder])
 	}
-	path, err := c.absolute(folder, c.read(c.args[args.path], b.pathBuffer[:]))
-	return path, err == nil && !slices.ContainsFunc(ownDescriptors, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
+	if args.path != byDescriptor && c.args[args.path] != 0 {
+		path = string(c.readString(c.args[args.path], b.pathBuffer[:]))
+	}
+	return c.absolute(folder, path)
 }
 
-// plainlyAllowed saves following links for the writes of an install, which come
-// by the thousand. At worst, a refusal through a link made since goes unnamed.
-func (b *broker) plainlyAllowed(w writeCall, path string) bool {
+// guess saves following links for the calls of an install or a build, which come by the
+// thousand. It returns the path with its folder as that was when first seen, or "".
+func (b *broker) guess(path string) string {
 	folder, name := filepath.Split(path)
-	if w.effect == changesMode || name == "" || name == ".." {
-		return false
-	}
 	target, known := b.folders[folder]
 	if !known {
-		target = realPath(folder)
-		if target == "" {
-			return false
+		if target = realPath(folder); target == "" {
+			return ""
 		}
 		if len(b.folders) >= maxFolders {
 			clear(b.folders)
 		}
 		b.folders[folder] = target
 	}
-	return b.mayWrite(target+"/"+name, target) && (w.effect > changesMode || !isLink(path))
+	if name == "" || name == "." || name == ".." || paths.Inside(target, "/proc") {
+		return ""
+	}
+	return strings.TrimSuffix(target, "/") + "/" + name
+}
+
+// plainlyAllowed may err through a link that was made since, which at worst leaves a refusal unnamed.
+func (b *broker) plainlyAllowed(c call, f fileCall, written []string) bool {
+	guessed := make([]string, len(written))
+	for i, path := range written {
+		guessed[i] = b.guess(path)
+		if !b.Profile.mayChange(guessed[i]) || b.wouldPoint(guessed[i]) || f.follows(c, i) && isLink(path) {
+			return false
+		}
+	}
+	movesProtected := f.effect == renames && slices.ContainsFunc(guessed, b.Profile.holdsProtected)
+	return !movesProtected && !b.kernelWouldRefuse(c, f, guessed)
 }
 
 func isLink(path string) bool {
@@ -162,44 +99,119 @@ func isLink(path string) bool {
 	return err == nil
 }
 
-// locate returns the call's target without links, and the path that must be
-// writable for it. Both are empty if the target's folder does not exist.
-func (w writeCall) locate(c call, path string) (target, need string) {
-	followsLink := w.effect < changesMode || w.effect == changesMode && (w.flags == 0 || c.args[w.flags]&unix.AT_SYMLINK_NOFOLLOW == 0)
-	if followsLink {
-		if target := realPath(path); target != "" {
-			return target, target
-		}
-	}
-	folder, name := filepath.Split(strings.TrimRight(path, "/"))
-	folder = realPath(folder)
-	if folder == "" {
-		return "", ""
-	}
-	target = filepath.Join(folder, name)
-	switch w.effect {
-	case makesFolder:
-		return target, target + "/"
-	case changesMode:
-		return target, target
-	}
-	return target, folder
+// wouldPoint reports whether a file at the path would send Git, and the next command's sandbox, to another repository.
+func (b *broker) wouldPoint(path string) bool {
+	folder, isGit := strings.CutSuffix(path, "/.git")
+	return isGit && slices.Contains(b.Profile.folders, folder) && !slices.Contains(b.Profile.granted, path)
 }
 
-// wouldSucceed reports whether the call has no other reason to fail, as far as existence goes.
-func (w writeCall) wouldSucceed(c call, target string) bool {
-	_, err := os.Lstat(target)
-	switch w.effect {
-	case opens:
-		return err == nil || c.args[w.flags]&unix.O_CREAT != 0
-	case makes, makesFolder:
-		return err != nil
-	case creates, renames:
-		return true
-	case removes:
-		return err == nil && !hasEntries(target)
+func (b *broker) watchWrite(c call, f fileCall, written []string) {
+	targets := make([]string, len(written))
+	for i, path := range written {
+		if targets[i] = c.locate(path, f.follows(c, i)); targets[i] == "" {
+			b.leaveToKernel(c, f)
+			return
+		}
 	}
-	return err == nil
+	switch target := targets[0]; {
+	case isTerminal(target) && f.effect == opens:
+		b.openTerminal(c, target, f.flagsOf(c))
+		return
+	case f.effect == makesFolder && slices.Contains(b.premade, target):
+		b.premade = slices.DeleteFunc(b.premade, func(folder string) bool { return folder == target })
+		b.finish(c, nil)
+		return
+	case paths.Inside(target, "/proc"):
+		b.noteTelltale(c, target)
+		b.leaveToKernel(c, f)
+		return
+	}
+	refused := slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return b.allows(c, f, target, targets) })
+	switch {
+	case len(refused) > 0:
+		b.refuseWrite(c, f, targets, refused)
+	case slices.ContainsFunc(targets, b.Profile.isSingle) || b.kernelWouldRefuse(c, f, targets):
+		b.perform(c, f, targets)
+	default:
+		b.proceed(c)
+	}
+}
+
+// allows reports whether the call may do its part to one of its targets.
+func (b *broker) allows(c call, f fileCall, target string, targets []string) bool {
+	p, kind := b.Profile, fileType(target)
+	makesFile := f.effect == opens && kind == 0 || f.effect == makesSpecial || len(targets) > 1 && fileType(targets[0]) != unix.S_IFDIR
+	switch {
+	case slices.Contains(devices, target) || isTerminal(target) && b.ownsTerminal(c, target):
+		return true
+	case b.wouldPoint(target) && makesFile, f.effect == renames && p.holdsProtected(target):
+		return false
+	case p.isSingle(target):
+		return f.effect != makesSpecial
+	case f.effect == links && target == targets[0]:
+		return !paths.InsideAny(target, p.hidden) // the kernel refuses others as of another disk, and programs then copy
+	case f.effect < makesFolder && kind != 0:
+		return p.mayWrite(target)
+	}
+	return p.mayChange(target)
+}
+
+// refuseWrite names only a call that would have worked outside, and fails any other as it would have there.
+func (b *broker) refuseWrite(c call, f fileCall, targets, refused []string) {
+	if err := f.ownFault(c, targets); err != nil {
+		b.finish(c, err)
+		return
+	}
+	for _, target := range refused {
+		refusal := Refusal{Write, target, b.Profile.needToWrite(target, f.change(target, targets))}
+		switch {
+		case b.wouldPoint(target) && fileType(target) == 0:
+			refusal.Need = Write + ":" + target
+		case f.effect == renames && b.Profile.mayChange(target), isTerminal(target):
+			refusal.Need = "" // it holds several things that are protected
+		}
+		if !slices.ContainsFunc(dispensable, func(part string) bool { return strings.Contains(target+"/", part) }) {
+			b.add(refusal)
+		}
+	}
+	b.finish(c, unix.EACCES)
+}
+
+func (f fileCall) change(target string, targets []string) change {
+	switch kind := fileType(targets[0]); {
+	case f.effect == makesFolder:
+		return changesNewFolder
+	case f.effect == makesSpecial, f.effect == renames && kind != unix.S_IFREG:
+		return changesParent
+	case f.effect < makesFolder && fileType(target) != 0:
+		return changesContent
+	}
+	return changesEntry
+}
+
+// ownFault returns why the call would fail without a sandbox too, as far as existence and permissions go.
+func (f fileCall) ownFault(c call, targets []string) error {
+	first, last, flags := targets[0], targets[len(targets)-1], f.flagsOf(c)
+	creates := f.effect == opens && flags&unix.O_CREAT != 0
+	makes := f.effect == makesFolder || f.effect == makesSpecial || f.effect == links ||
+		creates && flags&unix.O_EXCL != 0 || f.effect == renames && flags&unix.RENAME_NOREPLACE != 0
+	switch kind := fileType(first); {
+	case makes && fileType(last) != 0:
+		return unix.EEXIST
+	case kind == 0 && (len(targets) > 1 || !makes && !creates):
+		return unix.ENOENT
+	case f.effect == removes && kind == unix.S_IFDIR && flags&unix.AT_REMOVEDIR == 0,
+		f.effect == renames && kind != unix.S_IFDIR && fileType(last) == unix.S_IFDIR,
+		f.effect == opens && kind == unix.S_IFDIR && flags&unix.O_TMPFILE != unix.O_TMPFILE:
+		return unix.EISDIR
+	case f.effect == removes && hasEntries(first):
+		return unix.ENOTEMPTY
+	case f.effect <= truncates && kind != 0:
+		return unix.Access(first, unix.W_OK)
+	case f.effect < makesFolder && kind != 0:
+		return nil
+	}
+	return unix.Access(filepath.Dir(last), unix.W_OK)
 }
 
 func hasEntries(path string) bool {
@@ -210,31 +222,4 @@ func hasEntries(path string) bool {
 	defer folder.Close()
 	names, _ := folder.Readdirnames(1) // an empty folder is an error
 	return len(names) > 0
-}
-
-func realPath(path string) string {
-	fd, target, err := pin(path)
-	if err != nil {
-		return ""
-	}
-	unix.Close(fd)
-	return target
-}
-
-func (b *broker) mayWrite(target, need string) bool {
-	writable := paths.InsideAny(need, b.profile.writable) || paths.InsideAny(need, devices)
-	return writable && !paths.InsideAny(target, b.protected) && !paths.InsideAny(target, b.profile.hidden)
-}
-
-// refusedWrite words the narrowest grant for a target, which needs the other path to be writable.
-func (b *broker) refusedWrite(target, need string) Refusal {
-	if paths.InsideAny(target, b.profile.private) {
-		return Refusal{Kind: Write, Target: target}
-	}
-	for _, settings := range b.protected {
-		if paths.Inside(target, settings) {
-			need = settings // only that lifts the protection
-		}
-	}
-	return Refusal{Kind: Write, Target: target, Need: Write + ":" + need}
 }

@@ -53,7 +53,7 @@ type Approval struct {
 
 // Blocked is something that the sandbox refused.
 type Blocked struct {
-	Kind   string `json:"kind" enum:"write,network"`
+	Kind   string `json:"kind" enum:"write,read,network,signal,other"`
 	Target string `json:"target"`
 }
 

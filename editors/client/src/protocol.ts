@@ -346,7 +346,7 @@ export interface Problem {
 }
 
 export interface Blocked {
-  kind: "write" | "network";
+  kind: "write" | "read" | "network" | "signal" | "other";
   target: string;
 }
 

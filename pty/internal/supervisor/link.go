@@ -10,7 +10,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"syscall"
 	"time"
 )
 
@@ -45,9 +44,9 @@ type Order struct {
 
 	CommandLine string // Windows takes this in place of Args
 
-	// These are for a sandbox's launcher.
-	Sys      *syscall.SysProcAttr // the namespaces to start it in
-	PassLast bool                 // the last file becomes its descriptor 3, and is not kept open
+	// These are for a sandbox on Linux.
+	Filter  []byte // of the command's system calls
+	HasLink bool   // the last file takes the filter's listener, and is not kept open
 }
 
 // request is a message from the server, in gob. Exactly one field is set.

@@ -26,16 +26,20 @@ type Process struct {
 	requests *gob.Encoder
 }
 
-// Spawn starts a supervisor, and does not wait for it to come up.
-func Spawn() (*Process, error) {
-	p, err := spawn()
+// Starter starts a program in a sandbox as a child of this process, in a session
+// of its own and with the given descriptors.
+type Starter func(path string, args, env []string, files []int) (pid int, err error)
+
+// Spawn starts a supervisor, in a sandbox unless that is nil, and does not wait for it to come up.
+func Spawn(sandboxed Starter) (*Process, error) {
+	p, err := spawn(sandboxed)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
 	return p, nil
 }
 
-func spawn() (*Process, error) {
+func spawn(start Starter) (*Process, error) {
 	program, err := executable()
 	if err != nil {
 		return nil, err
@@ -50,18 +54,27 @@ func spawn() (*Process, error) {
 		return nil, err
 	}
 	defer syscall.Close(theirs)
-	// An os.Process would hold a second descriptor.
-	pid, err := syscall.ForkExec(program, []string{name, version}, &syscall.ProcAttr{
-		Dir:   "/",
-		Env:   []string{"GOMAXPROCS=1", proc.PortableVariable + "=" + os.Getenv(proc.PortableVariable)},
-		Files: []uintptr{null.Fd(), null.Fd(), null.Fd(), uintptr(theirs)},
-		Sys:   &syscall.SysProcAttr{Setsid: true},
-	})
+	env := []string{"GOMAXPROCS=1", proc.PortableVariable + "=" + os.Getenv(proc.PortableVariable)}
+	if start == nil {
+		start = startPlainly
+	} else {
+		env = append(env, sandboxedVariable+"=1")
+	}
+	pid, err := start(program, []string{name, version}, env, []int{int(null.Fd()), int(null.Fd()), int(null.Fd()), theirs})
 	if err != nil {
 		ours.Close()
 		return nil, err
 	}
 	return &Process{PID: pid, link: ours, requests: gob.NewEncoder(ours)}, nil
+}
+
+// startPlainly makes no os.Process, which would hold a second descriptor.
+func startPlainly(path string, args, env []string, files []int) (pid int, err error) {
+	attributes := &syscall.ProcAttr{Dir: "/", Env: env, Sys: &syscall.SysProcAttr{Setsid: true}}
+	for _, fd := range files {
+		attributes.Files = append(attributes.Files, uintptr(fd))
+	}
+	return syscall.ForkExec(path, args, attributes)
 }
 
 // Run has the supervisor carry out the order, and returns the shell's pid once

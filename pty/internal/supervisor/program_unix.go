@@ -42,7 +42,8 @@ func openProgram() *program {
 }
 
 // executable returns a path to the running program. If its own no longer is
-// one, that is a copy in the temporary folder, which the system cleans.
+// one, that is a copy in the temporary folder, which the system cleans. The
+// sandbox on macOS knows that folder by its name, and keeps commands out of it.
 func executable() (string, error) {
 	p := running
 	p.mu.Lock()
@@ -58,7 +59,7 @@ func executable() (string, error) {
 }
 
 func (p *program) copyOut() error {
-	folder, err := os.MkdirTemp("", "chipd")
+	folder, err := os.MkdirTemp("", "chipd-program")
 	if err != nil {
 		return err
 	}

@@ -3,11 +3,13 @@ package supervisor
 import (
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/chipd/chipd/internal/sandbox/seccomp"
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
@@ -28,6 +30,27 @@ func withstand(signals ...syscall.Signal) {
 // adoptOrphans makes every orphan of the command a child of this process. Some sandboxes refuse.
 func adoptOrphans() bool {
 	return !proc.Portable && unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil
+}
+
+// resistTracing keeps commands from this process's memory and descriptors. They do not inherit that.
+func resistTracing() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
+
+// withFilter calls start on a thread that has the filter, if there is one, and that
+// then ends. The supervisor must do without: nobody answers once the server is gone.
+func withFilter(filter []byte, link int, start func() error) error {
+	if filter == nil {
+		return start()
+	}
+	done := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		err := seccomp.Install(filter, link)
+		if err == nil {
+			err = start()
+		}
+		done <- err
+	}()
+	return <-done
 }
 
 // leaveTerminal leaves the session without a terminal, so that it can take another.

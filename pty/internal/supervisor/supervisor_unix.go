@@ -3,7 +3,6 @@
 package supervisor
 
 import (
-	"cmp"
 	"encoding/gob"
 	"errors"
 	"os"
@@ -12,11 +11,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/chipd/chipd/internal/sandbox/seccomp"
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
 const (
 	linkDescriptor = 3
+	// sandboxedVariable tells a supervisor that it shares a sandbox with its commands.
+	sandboxedVariable = "CHIPD_SANDBOXED"
 	// maxOrders retires a supervisor before its garbage adds up.
 	maxOrders = 50
 )
@@ -27,6 +29,9 @@ func init() {
 	}
 	if len(os.Args) != 2 || os.Args[1] != version {
 		syscall.Exit(statusOtherVersion)
+	}
+	if os.Getenv(sandboxedVariable) != "" && resistTracing() != nil {
+		syscall.Exit(0)
 	}
 	if link, err := newSocket(linkDescriptor); err == nil {
 		newSupervisor(link).serve()
@@ -115,15 +120,14 @@ func (s *supervisor) start(c *command) bool {
 	return true
 }
 
-func (c *command) launch() (err error) {
+func (c *command) launch() error {
 	output := c.files[0]
 	attributes := &syscall.ProcAttr{Dir: c.Dir, Env: c.Env, Files: []uintptr{uintptr(output), uintptr(output), uintptr(output)}}
-	attributes.Sys = cmp.Or(c.Sys, &syscall.SysProcAttr{})
-	if c.PassLast {
-		last := c.files[len(c.files)-1]
-		defer syscall.Close(last)
-		c.files = c.files[:len(c.files)-1]
-		attributes.Files = append(attributes.Files, uintptr(last))
+	attributes.Sys = &syscall.SysProcAttr{}
+	link := seccomp.NoLink
+	if c.HasLink {
+		link, c.files = c.files[len(c.files)-1], c.files[:len(c.files)-1]
+		defer syscall.Close(link)
 	}
 	if c.Pipes {
 		attributes.Files[0] = uintptr(syscall.Stdin) // the null device
@@ -138,8 +142,10 @@ func (c *command) launch() (err error) {
 		defer syscall.Umask(syscall.Umask(c.Umask))
 	}
 	defer reserveProcesses()()
-	c.shell, err = syscall.ForkExec(c.Path, c.Args, attributes)
-	return err
+	return withFilter(c.Filter, link, func() (err error) {
+		c.shell, err = syscall.ForkExec(c.Path, c.Args, attributes)
+		return err
+	})
 }
 
 // foreground spoils the supervisor for further orders, whose commands would ignore SIGTTOU too.

@@ -36,7 +36,7 @@ Long output is cut to its start, failures and end, and process_output searches t
 func (b Box) aboutGuard() string {
 	switch {
 	case len(b.Layers) > 0:
-		return "\n\nIt runs in a sandbox that can write only to the workspace, $TMPDIR (not /tmp) and build caches, and reach only localhost. Name more in needs, which asks the user; installs ask by themselves."
+		return "\n\n" + describeSandbox(b.Layers)
 	case b.Guard:
 		return "\n\nMost commands wait for the user's approval; plain ones that only read do not."
 	default:

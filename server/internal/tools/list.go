@@ -42,7 +42,12 @@ func (c *call) list(struct{}) (*rpc.Later, error) {
 		}
 		processes, lines = append(processes, p), append(lines, c.listLine(s))
 	}
-	data := rpc.Marshal(map[string][]process{"processes": processes})
+	daemons, daemonLines := c.listDaemons()
+	lines = slices.Insert(lines, 1+len(running), daemonLines...)
+	data := rpc.Marshal(struct {
+		Processes []process `json:"processes"`
+		Daemons   []daemon  `json:"daemons,omitzero"`
+	}{processes, daemons})
 	return atOnce(wire.CallResult{Text: c.listed(lines), Data: data, Row: reply.Row(c.Language.ListRow())}), nil
 }
 

@@ -19,7 +19,7 @@ var hostVariables = []string{
 func isPrivate(entry string) bool {
 	name, _, _ := strings.Cut(entry, "=")
 	if strings.HasPrefix(name, "CHIPD_") {
-		return name == "CHIPD_TASK_ID"
+		return name == "CHIPD_TASK_ID" || name == "CHIPD_SANDBOX_OFF"
 	}
 	return !slices.Contains(hostVariables, strings.ToUpper(name))
 }

@@ -1,0 +1,50 @@
+package sandbox
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/chipd/chipd/internal/agents"
+)
+
+// credential is a file or folder that commands cannot read without a grant.
+type credential struct {
+	user
+	name string // as in credentials; empty for that of an agent
+	path string
+}
+
+func (u user) credentials() (all []credential) {
+	if u.home == "" {
+		return nil
+	}
+	for _, name := range credentials {
+		all = append(all, credential{u, name, filepath.Join(u.home, name)})
+	}
+	for _, path := range agents.Credentials(u.home, u.getenv) {
+		all = append(all, credential{user: u, path: path})
+	}
+	if moved := u.env["GNUPGHOME"]; filepath.IsAbs(moved) {
+		all = append(all, credential{u, ".gnupg", moved})
+	}
+	return all
+}
+
+// agent returns the socket, or the folder of sockets, through which the credential is used.
+func (c credential) agent() []string {
+	switch {
+	case c.name == ".ssh" && filepath.IsAbs(c.env["SSH_AUTH_SOCK"]) && !isFolder(c.env["SSH_AUTH_SOCK"]):
+		return canonical([]string{c.env["SSH_AUTH_SOCK"]})
+	case c.name == ".gnupg":
+		return []string{filepath.Join(cmp.Or(c.env["XDG_RUNTIME_DIR"], fmt.Sprint("/run/user/", os.Getuid())), "gnupg")}
+	}
+	return nil
+}
+
+// isRemote reports whether the credential is of no use without the network.
+func (c credential) isRemote() bool {
+	return slices.Contains([]string{".aws", ".azure", ".kube", ".config/gcloud", ".config/gh", ".git-credentials"}, c.name)
+}

@@ -1,0 +1,146 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/paths"
+)
+
+// watchRead names the reads of what is hidden, and makes those that Landlock would refuse without reason.
+func (b *broker) watchRead(c call, f fileCall, path string) {
+	p := b.Profile
+	if target := b.guess(path); target != "" && !b.allReads && !paths.Inside(target, "/dev") && target != sudoSettings &&
+		!paths.InsideAny(target, p.hidden) && b.isReadable(target) {
+		b.proceed(c)
+		return
+	}
+	switch target := c.locate(path, f.follows(c, 0)); {
+	case target == "":
+		b.proceed(c)
+	case paths.InsideAny(target, p.hidden) && !exists(target):
+		b.finish(c, unix.ENOENT)
+	case paths.InsideAny(target, p.hidden):
+		refusal, further := p.refusedRead(target)
+		b.add(refusal, further...)
+		b.finish(c, unix.EACCES)
+	case isTerminal(target):
+		b.openTerminal(c, target, f.flagsOf(c))
+	case !b.isReadable(target) && fileType(target) == unix.S_IFREG:
+		b.openNewer(c, target, f.flagsOf(c))
+	default:
+		b.noteTelltale(c, target)
+		b.proceed(c)
+	}
+}
+
+// isReadable reports whether Landlock is sure to allow reading a file. Its rules
+// for the entries beside a hidden path are for those that were there when the room was built.
+func (b *broker) isReadable(file string) bool {
+	if b.Landlock == 0 {
+		return true
+	}
+	for end := strings.LastIndexByte(file, '/'); end > 0; end = strings.LastIndexByte(file[:end], '/') {
+		if b.room.readable[file[:end]] {
+			return true
+		}
+	}
+	return b.Profile.mayWrite(filepath.Dir(file))
+}
+
+// openNewer opens a regular file that may be newer than the room.
+func (b *broker) openNewer(c call, path string, flags int) {
+	pinned, target, err := pin(path, unix.O_NOFOLLOW)
+	if err != nil {
+		b.proceed(c)
+		return
+	}
+	defer unix.Close(pinned)
+	var stat unix.Stat_t
+	if target != path || unix.Fstat(pinned, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG || paths.Inside(path, "/proc") {
+		b.proceed(c)
+		return
+	}
+	fd, err := unix.Open(descriptorPath(pinned), unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC|flags&unix.O_DIRECTORY, 0)
+	b.finishOpen(c, fd, flags, err)
+}
+
+func isTerminal(path string) bool {
+	return filepath.Dir(path) == terminalsFolder && filepath.Base(path) != "ptmx"
+}
+
+// openTerminal opens before it judges, so that the terminal's number cannot pass to another in between.
+func (b *broker) openTerminal(c call, path string, flags int) {
+	fd, err := unix.Open(path, flags&unix.O_ACCMODE|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err == nil && !b.ownsTerminal(c, path) {
+		unix.Close(fd)
+		b.add(Refusal{Kind: Other, Target: "the terminal " + path})
+		err = unix.EACCES
+	}
+	b.finishOpen(c, fd, flags, err)
+}
+
+// ownsTerminal reports whether the terminal is the command's, or one that a process of its chat has made.
+func (b *broker) ownsTerminal(c call, path string) bool {
+	return slices.Contains(b.terminals, path) || b.findProcess(c, holds(func(pid, fd int, target string) bool {
+		return filepath.Base(target) == "ptmx" && procField(procPath(pid, fmt.Sprint("fdinfo/", fd)), "tty-index") == filepath.Base(path)
+	})) != 0
+}
+
+const sudoSettings = "/etc/sudo.conf"
+
+// noteTelltale names the failure or the half answer that follows when a program opens one of a few files.
+func (b *broker) noteTelltale(c call, path string) {
+	switch inProc := paths.Inside(path, "/proc"); {
+	case path == sudoSettings && os.Geteuid() != 0:
+		b.add(Refusal{Kind: Other, Target: "gaining privileges, as sudo does"})
+	case inProc && slices.Contains([]string{"uid_map", "setgroups"}, filepath.Base(path)) && fileCalls[c.number].flagsOf(c)&writeFlags != 0:
+		b.add(Refusal{Kind: Other, Target: "making a user namespace, as for a sandbox of its own"})
+	case inProc && len(b.ports) > 0 && b.inspector != c.thread && filepath.Base(path) == "fd":
+		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path))); err == nil && b.ownerOrSelf(c, pid) == nil {
+			b.inspector = c.thread
+			b.noteUnseenPorts(c, "/proc/net/tcp")
+			b.noteUnseenPorts(c, "/proc/net/tcp6")
+		}
+	}
+}
+
+// noteUnseenPorts names the ports of the command's text on which a process
+// listens that it cannot inspect, and that lsof and its like would call free.
+func (b *broker) noteUnseenPorts(c call, table string) {
+	const address, state, inode, listening = 1, 3, 9, "0A"
+	text, _ := os.ReadFile(table) // then the command cannot read it either
+	for line := range strings.Lines(string(text)) {
+		fields := strings.Fields(line)
+		if len(fields) <= inode || fields[state] != listening {
+			continue
+		}
+		_, hexadecimal, _ := strings.Cut(fields[address], ":")
+		port, _ := strconv.ParseUint(hexadecimal, 16, 16)
+		if !slices.Contains(b.ports, fmt.Sprint(port)) {
+			continue
+		}
+		target := fmt.Sprintf("seeing the process that listens on port %d, which this chat did not start", port)
+		if pid := b.findProcess(c, holdsSocket(fields[inode])); pid != 0 {
+			if owner := b.ownerOrSelf(c, pid); owner == nil || owner.room == b.room {
+				continue
+			}
+			target = fmt.Sprintf("seeing that %s listens on port %d; kill reaches it", describeProcess(pid), port)
+		}
+		b.add(Refusal{Kind: Other, Target: target})
+	}
+}
+
+var portLike = regexp.MustCompile(`\b[0-9]{2,5}\b`)
+
+// numbersIn returns the first numbers that could be ports.
+func numbersIn(args []string) []string {
+	return portLike.FindAllString(strings.Join(args, " "), maxEntries)
+}
