@@ -2,9 +2,10 @@ package tasks
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // Input is what to type into a task.
@@ -62,7 +63,7 @@ func (t *Task) errPiped() error {
 
 // spoiledByTyping matches what a prompt would indent again or complete: a block
 // after a colon, a string of several lines, or a tab.
-var spoiledByTyping = regexp.MustCompile(`: *(#[^\r]*)?\r+ |"""|'''|\t`)
+var spoiledByTyping = lazy.Regexp(`: *(#[^\r]*)?\r+ |"""|'''|\t`)
 
 // pasted marks such lines as one paste, and presses a last Enter after it. Others
 // stay as they are, since gdb and its like take a paste for one command, and so
@@ -70,7 +71,7 @@ var spoiledByTyping = regexp.MustCompile(`: *(#[^\r]*)?\r+ |"""|'''|\t`)
 func pasted(text string) string {
 	body, entered := strings.CutSuffix(text, "\r")
 	lastLine := strings.LastIndexByte(strings.TrimRight(body, "\r"), '\r') + 1
-	if lastLine == 0 || !spoiledByTyping.MatchString(body) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\r' && r != '\t' }) {
+	if lastLine == 0 || !spoiledByTyping().MatchString(body) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\r' && r != '\t' }) {
 		return text
 	}
 	if !entered {

@@ -2,10 +2,10 @@ package tasks
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
@@ -114,14 +114,14 @@ func (t *Task) OpenViewer(inColour bool) *Viewer {
 	return v
 }
 
-var modeChange = regexp.MustCompile(`\x1b\[\?([0-9;]+)[hl]`)
+var modeChange = lazy.Regexp(`\x1b\[\?([0-9;]+)[hl]`)
 
 // withoutPastReports blanks, in place, all but the last change of each mode that has a
 // terminal report its focus, theme or size. A view sends a report as soon as it reads such
 // a change, so the replay of a program that has quit would type into the next one.
 func withoutPastReports(replay []byte) []byte {
 	changedLater := map[string]bool{"1004": false, "2031": false, "2048": false}
-	for _, change := range slices.Backward(modeChange.FindAllSubmatch(replay, -1)) {
+	for _, change := range slices.Backward(modeChange().FindAllSubmatch(replay, -1)) {
 		for mode := range bytes.SplitSeq(change[1], []byte(";")) {
 			if later, reports := changedLater[string(mode)]; later {
 				copy(mode, "0000")

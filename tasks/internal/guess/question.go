@@ -2,10 +2,10 @@ package guess
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/tasks/internal/linelog"
 )
 
@@ -14,7 +14,10 @@ const (
 	maxMenuLines   = 20 // how far above a menu's end its question is looked for
 )
 
-func pattern(expression string) func(string) bool { return regexp.MustCompile(expression).MatchString }
+func pattern(expression string) func(string) bool {
+	compiled := lazy.Regexp(expression)
+	return func(text string) bool { return compiled().MatchString(text) }
+}
 
 // Text never opens a prompt. These tell a question from a status line, once the
 // system has shown that somebody would take an answer.

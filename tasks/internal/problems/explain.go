@@ -2,9 +2,10 @@ package problems
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // farthest is how many lines may lie between a place and its message, library frames aside.
@@ -15,13 +16,13 @@ func (f *finder) explain(i int) {
 	l := &f.lines[i]
 	switch p := l.place; {
 	case p.loggedByGoTest && !f.goTests()[i].failed:
-	case failedRecipe.MatchString(l.text):
+	case failedRecipe().MatchString(l.text):
 		f.explainRecipe(i)
 	case f.isThrowSite(i):
 		f.add(p, i+2, Error, f.nextWords(i+2), reported)
 	case p.announces():
 		f.explainFromBelow(i)
-	case p.isLeading() && bareTypeName.MatchString(p.message()):
+	case p.isLeading() && bareTypeName().MatchString(p.message()):
 		f.explainFromAbove(i, farthest)
 	case p.isLeading():
 		f.explainLeading(i)
@@ -53,7 +54,7 @@ func (f *finder) explainRecipe(i int) {
 func (f *finder) explainLeading(i int) {
 	p := f.lines[i].place
 	message, severity := p.message(), p.labelBefore()
-	if match := label.FindStringSubmatch(message); match != nil {
+	if match := label().FindStringSubmatch(message); match != nil {
 		if match[3] != "" {
 			return
 		}
@@ -61,7 +62,7 @@ func (f *finder) explainLeading(i int) {
 		if match[2] != "" {
 			severity = Warning
 		}
-	} else if warningWord.MatchString(message) {
+	} else if warningWord().MatchString(message) {
 		severity = Warning
 	}
 	e := suggested
@@ -73,7 +74,7 @@ func (f *finder) explainLeading(i int) {
 	case indentOf(p.before) >= 4:
 		f.explainFromAbove(i, farthest) // the message is the function of a frame
 		return
-	case failureWord.MatchString(message):
+	case failureWord().MatchString(message):
 		e = reported
 	}
 	if !strings.Contains(message, " ") && (message == "" || message[0] == '[') {
@@ -94,7 +95,7 @@ func (f *finder) explainInside(i int) {
 	l := &f.lines[i]
 	severity := headlineSeverity(l.text)
 	switch {
-	case unrelated.MatchString(l.text) || isSource(l.text):
+	case unrelated().MatchString(l.text) || isSource(l.text):
 	case severity != "":
 		message := l.text
 		if strings.HasSuffix(message, ":") || l.place.after == "" || l.place.after[0] == '-' {
@@ -113,7 +114,7 @@ func (f *finder) explainFromAbove(i, reach int) {
 	for j := i - 1; f.has(j, -1) && reach > 0 && i-j < 4*farthest; j-- {
 		l := &f.lines[j]
 		switch {
-		case l.place.isOwn(), unrelated.MatchString(l.text), f.isSkippedTest(j):
+		case l.place.isOwn(), unrelated().MatchString(l.text), f.isSkippedTest(j):
 			return
 		case l.place != nil && l.place.isFrame() && !l.place.isLeading():
 			continue
@@ -131,19 +132,19 @@ func (f *finder) addTraced(frame, headline int) {
 	for strings.HasPrefix(f.lines[headline].text, "E  ") && f.has(headline-1, -1) && strings.HasPrefix(f.lines[headline-1].text, "E") {
 		headline--
 	}
-	if !f.has(headline-1, -1) || !loggedByTest.MatchString(f.lines[headline-1].text) {
+	if !f.has(headline-1, -1) || !loggedByTest().MatchString(f.lines[headline-1].text) {
 		f.add(f.lines[frame].place, frame, severity, f.headline(headline), reported)
 	}
 }
 
 // isSkippedTest reports whether line i is an item in a list of tests that did not run.
 func (f *finder) isSkippedTest(i int) bool {
-	if !numberedTest.MatchString(f.lines[i].text) {
+	if !numberedTest().MatchString(f.lines[i].text) {
 		return false
 	}
 	for j := i; j >= max(0, i-4*farthest); j-- {
 		if strings.HasPrefix(strings.TrimLeft(f.lines[j].text, " "), "1) ") {
-			return slices.ContainsFunc(f.lines[max(0, j-2):j+1], func(l line) bool { return skippedHeading.MatchString(l.text) })
+			return slices.ContainsFunc(f.lines[max(0, j-2):j+1], func(l line) bool { return skippedHeading().MatchString(l.text) })
 		}
 	}
 	return false
@@ -157,7 +158,7 @@ func (f *finder) headline(i int) string {
 		return text
 	case strings.HasSuffix(text, ":"):
 		return text + " " + next
-	case failedTest.MatchString(text) && !strings.HasSuffix(text, "."):
+	case failedTest().MatchString(text) && !strings.HasSuffix(text, "."):
 		return text + ": " + next
 	}
 	return text
@@ -176,7 +177,7 @@ func (f *finder) nextWords(i int) string {
 // isThrowSite recognises a bare place above a line of source and a caret, as Node.js prints.
 func (f *finder) isThrowSite(i int) bool {
 	p := f.lines[i].place
-	return p.after == "" && leadingStart.MatchString(p.before) && i+2 < len(f.lines) && caretLine.MatchString(f.lines[i+2].text)
+	return p.after == "" && leadingStart().MatchString(p.before) && i+2 < len(f.lines) && caretLine().MatchString(f.lines[i+2].text)
 }
 
 // pointsAtPlainRemark recognises " --> a.py:1:8" under a message that has no label, as linters print.
@@ -185,10 +186,10 @@ func (f *finder) pointsAtPlainRemark(i int) bool {
 		return false
 	}
 	above := f.lines[i-1].text
-	return indentOf(above) == 0 && hasWords(above) && !label.MatchString(above) && headlineSeverity(above) == ""
+	return indentOf(above) == 0 && hasWords(above) && !label().MatchString(above) && headlineSeverity(above) == ""
 }
 
-var pointedRemark = regexp.MustCompile(`^( *)\^[-^]* (\w+) \((\w+)\): (.*)`)
+var pointedRemark = lazy.Regexp(`^( *)\^[-^]* (\w+) \((\w+)\): (.*)`)
 
 // explainFromBelow gives a place the headline below it, if no place of the project's is nearer to that.
 func (f *finder) explainFromBelow(i int) {
@@ -209,7 +210,7 @@ func (f *finder) explainFromBelow(i int) {
 		case traceback:
 			f.add(from.place, j, Error, l.text[max(0, margin-2):], reported)
 			return
-		case l.place != nil && l.place.isLeading() && label.MatchString(l.place.message()):
+		case l.place != nil && l.place.isLeading() && label().MatchString(l.place.message()):
 			f.add(from.place, j, cmp.Or(headlineSeverity(l.place.message()), Error), l.place.message(), reported)
 			return
 		case severity != "" && indentOf(l.text) == 0 && l.place == nil && !isSource(l.text) && !strings.HasPrefix(l.text, ">"):
@@ -224,7 +225,7 @@ func (f *finder) explainFromBelow(i int) {
 // explainPointed handles remarks that point into a quoted line, as in "  ^-- SC2086 (info): text".
 func (f *finder) explainPointed(i int) (found bool) {
 	for j := i + 2; f.has(j, +1); j++ {
-		match := pointedRemark.FindStringSubmatch(f.lines[j].text)
+		match := pointedRemark().FindStringSubmatch(f.lines[j].text)
 		if match == nil {
 			break
 		}

@@ -7,10 +7,11 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 const (
@@ -57,14 +58,14 @@ func (f *files) isRegular(absolute string) bool {
 	return regular
 }
 
-var directoryChange = regexp.MustCompile("(Entering|Leaving) directory [`'‘\"](.*)['’\"]$")
+var directoryChange = lazy.Regexp("(Entering|Leaving) directory [`'‘\"](.*)['’\"]$")
 
 func (f *files) followDirectory(text string) {
 	const deepest = 32
 	if !strings.Contains(text, "ing directory ") {
 		return
 	}
-	match := directoryChange.FindStringSubmatch(text)
+	match := directoryChange().FindStringSubmatch(text)
 	if match == nil {
 		return
 	}
@@ -141,7 +142,7 @@ func (f *files) listTree() map[string][]string {
 			switch name := entry.Name(); {
 			case entry.Type().IsRegular():
 				tree[name] = append(tree[name], path.Join(queue[0], name))
-			case entry.IsDir() && name[0] != '.' && name != "target" && !libraryFolder.MatchString("/"+name+"/"):
+			case entry.IsDir() && name[0] != '.' && name != "target" && !libraryFolder().MatchString("/"+name+"/"):
 				queue = append(queue, path.Join(queue[0], name))
 			}
 		}
@@ -150,15 +151,15 @@ func (f *files) listTree() map[string][]string {
 }
 
 var (
-	libraryFolder = regexp.MustCompile(`/(?:node_modules|(?:site|dist)-packages|vendor|\.?venv|\.cargo|\.yarn|pkg/mod)/`)
+	libraryFolder = lazy.Regexp(`/(?:node_modules|(?:site|dist)-packages|vendor|\.?venv|\.cargo|\.yarn|pkg/mod)/`)
 	// Outside the command's folders, these hold toolchains.
-	systemFolder = regexp.MustCompile(`^/(?:usr|opt|nix|snap|lib|rustc|Library|System|Applications)/|/\.[a-zA-Z]|/lib/(?:python|ruby|perl)|/src/(?:runtime|testing)/`)
+	systemFolder = lazy.Regexp(`^/(?:usr|opt|nix|snap|lib|rustc|Library|System|Applications)/|/\.[a-zA-Z]|/lib/(?:python|ruby|perl)|/src/(?:runtime|testing)/`)
 )
 
 func (f *files) unlessLibrary(absolute string) string {
 	for _, dir := range f.dirs() {
 		if inside, ok := strings.CutPrefix(absolute, dir+"/"); ok {
-			if libraryFolder.MatchString("/" + inside) {
+			if libraryFolder().MatchString("/" + inside) {
 				return ""
 			}
 			return absolute
@@ -172,7 +173,7 @@ func (f *files) unlessLibrary(absolute string) string {
 	if strings.Count(shared, "/") < 2 {
 		shared = ""
 	}
-	if rest := absolute[len(shared):]; libraryFolder.MatchString(rest) || systemFolder.MatchString(rest) {
+	if rest := absolute[len(shared):]; libraryFolder().MatchString(rest) || systemFolder().MatchString(rest) {
 		return ""
 	}
 	return absolute

@@ -1,8 +1,9 @@
 package problems
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // runnerPrefix is what a runner of several commands puts before their lines: "[0] ", "web-1 | ", "web:build: ".
@@ -10,57 +11,57 @@ const runnerPrefix = `(?:\[[\w :.-]+\] |[\w.-]+ +\| |[\w@/-]+:[\w:-]+: )?`
 
 var (
 	// What stands before a place that leads its line: names of tools, and a severity.
-	leadingStart = regexp.MustCompile(`^` + runnerPrefix + `\s*(?:\[[A-Za-z]+\] +|[A-Za-z/][^\s:]*: ?|ERROR |❌ +)*$`)
+	leadingStart = lazy.Regexp(`^` + runnerPrefix + `\s*(?:\[[A-Za-z]+\] +|[A-Za-z/][^\s:]*: ?|ERROR |❌ +)*$`)
 	// What stands between such a place and its message.
-	leadingEnd = regexp.MustCompile("^(?:[-.:]\\d+)*(?::in [`'].*?')?(?::| -|) (\\S.*)")
+	leadingEnd = lazy.Regexp("^(?:[-.:]\\d+)*(?::in [`'].*?')?(?::| -|) (\\S.*)")
 	// What stands before a place that is a frame of a trace, or points at the source of a message above.
-	frameStart = regexp.MustCompile(`^` + runnerPrefix + `(?:==\d+==)?[\s│|#]*(?:\(?(?:at|from|by|in|on) .*|\d+ .*|(?:-->|❯|File:|[╭┌]─+\[?) ?.*|\([\w .]+\) |[\w.<>$]+ \()?$`)
+	frameStart = lazy.Regexp(`^` + runnerPrefix + `(?:==\d+==)?[\s│|#]*(?:\(?(?:at|from|by|in|on) .*|\d+ .*|(?:-->|❯|File:|[╭┌]─+\[?) ?.*|\([\w .]+\) |[\w.<>$]+ \()?$`)
 	// The forms whose message comes further down.
-	announcingStart = regexp.MustCompile(`^` + runnerPrefix + `(?:\s*(?:[E|] +)?File "|In )$`)
-	announcingEnd   = regexp.MustCompile(`^:(?: in \S+| +required from .*)?$`)
-	caretLine       = regexp.MustCompile(`^` + runnerPrefix + `\s*\^+\s*$`)
+	announcingStart = lazy.Regexp(`^` + runnerPrefix + `(?:\s*(?:[E|] +)?File "|In )$`)
+	announcingEnd   = lazy.Regexp(`^:(?: in \S+| +required from .*)?$`)
+	caretLine       = lazy.Regexp(`^` + runnerPrefix + `\s*\^+\s*$`)
 
 	// A label at the start of a message.
-	label = regexp.MustCompile(`^(?i:(?:fatal )?(error|✖)|(warning|warn|⚠)|(note|info|hint|help|remark))(?::\s*|\s+|$)`)
+	label = lazy.Regexp(`^(?i:(?:fatal )?(error|✖)|(warning|warn|⚠)|(note|info|hint|help|remark))(?::\s*|\s+|$)`)
 	// Labels anywhere in a line.
-	errorWord = regexp.MustCompile(`(?i)\b(?:error|fatal|panic|panicked|exception|assertion)\b(?:[:\[\])!]| at | in | with | .*failed)|` +
+	errorWord = lazy.Regexp(`(?i)\b(?:error|fatal|panic|panicked|exception|assertion)\b(?:[:\[\])!]| at | in | with | .*failed)|` +
 		`(?-i:\b[\w.]*(?:Error|Exception)(?:[:)]| \[|$)|ERROR\b|DATA RACE|Sanitizer:|\*\* \(|^E   |^Caused by|^Assertion |Assertion .* failed)|` +
 		`^==\d+== (?:invalid|conditional|mismatched|use of|process terminating|.*definitely lost in)`)
-	warningWord = regexp.MustCompile(`^(?:\S+ ){0,3}?[\[(]?(?:[A-Z]\w+Warning|(?i:warn|warning))(?:[:\[\])]| at | in | \d+| \[)|^\W*(?:DEPRECATION )?WARN(?:ING)?\b|^Deprecat`)
+	warningWord = lazy.Regexp(`^(?:\S+ ){0,3}?[\[(]?(?:[A-Z]\w+Warning|(?i:warn|warning))(?:[:\[\])]| at | in | \d+| \[)|^\W*(?:DEPRECATION )?WARN(?:ING)?\b|^Deprecat`)
 	// The line that names a failed test. What went wrong follows it.
-	failedTest = regexp.MustCompile(`^[\s#│]*(?:[✗✘✖✕×●] |not ok |\d+\) |(?:--- )?FAIL|Fail(?:ed|ure))|\bFAILED\b|\*failed\*`)
+	failedTest = lazy.Regexp(`^[\s#│]*(?:[✗✘✖✕×●] |not ok |\d+\) |(?:--- )?FAIL|Fail(?:ed|ure))|\bFAILED\b|\*failed\*`)
 	// A line that ends the search for a headline, since what follows it is no part of a failure.
-	unrelated = regexp.MustCompile(`^\s*(?:[✓✔√] |ok |PASS|--- PASS|=== RUN|(?:note|help|info): |console\.\w+$|● Console$|stack backtrace:)|\b(?:INFO|DEBUG)\b|\(TODO\)|Found \d+ error`)
+	unrelated = lazy.Regexp(`^\s*(?:[✓✔√] |ok |PASS|--- PASS|=== RUN|(?:note|help|info): |console\.\w+$|● Console$|stack backtrace:)|\b(?:INFO|DEBUG)\b|\(TODO\)|Found \d+ error`)
 	// The line above what a test has logged, which says nothing about its verdict.
-	loggedByTest = regexp.MustCompile(`^\s*(?:std(?:out|err) \| |console\.\w+$)`)
+	loggedByTest = lazy.Regexp(`^\s*(?:std(?:out|err) \| |console\.\w+$)`)
 	// Test runners number the tests that were skipped as they do those that failed.
-	numberedTest   = regexp.MustCompile(`^\s*\d+\) `)
-	skippedHeading = regexp.MustCompile(`(?i)^\W*(?:1\) )?(?:pending|skipped)\b|(?:skipped|incomplete|risky) tests?:`)
+	numberedTest   = lazy.Regexp(`^\s*\d+\) `)
+	skippedHeading = lazy.Regexp(`(?i)^\W*(?:1\) )?(?:pending|skipped)\b|(?:skipped|incomplete|risky) tests?:`)
 	// Words that make a remark at a place a failure, even before the command has exited.
-	failureWord = regexp.MustCompile(`(?i)error|fail|cannot|can't|undefined|unbound|not found|no such|denied|invalid|unexpected|\*\*\*`)
+	failureWord = lazy.Regexp(`(?i)error|fail|cannot|can't|undefined|unbound|not found|no such|denied|invalid|unexpected|\*\*\*`)
 
-	failedRecipe = regexp.MustCompile(`^\S*make(?:\[\d+\])?: \*\*\* \[|: recipe for target `)
-	bareTypeName = regexp.MustCompile(`^(?:\w*(?:Error|Exception)|Failed)$`)
+	failedRecipe = lazy.Regexp(`^\S*make(?:\[\d+\])?: \*\*\* \[|: recipe for target `)
+	bareTypeName = lazy.Regexp(`^(?:\w*(?:Error|Exception)|Failed)$`)
 )
 
 // isLeading reports whether the place starts its line and a message follows it.
 func (p *place) isLeading() bool {
-	if !leadingStart.MatchString(p.before) || p.message() == "" {
+	if !leadingStart().MatchString(p.before) || p.message() == "" {
 		return false
 	}
 	// After a mere blank comes a frame's function, unless a label says otherwise.
-	return p.after[0] != ' ' || strings.HasPrefix(p.after, " - ") || label.MatchString(p.message()) || p.labelBefore() != ""
+	return p.after[0] != ' ' || strings.HasPrefix(p.after, " - ") || label().MatchString(p.message()) || p.labelBefore() != ""
 }
 
 // announces reports whether the place comes before its message.
 func (p *place) announces() bool {
-	return announcingStart.MatchString(p.before) ||
-		announcingEnd.MatchString(p.after) && leadingStart.MatchString(p.before) && indentOf(p.before) == 0
+	return announcingStart().MatchString(p.before) ||
+		announcingEnd().MatchString(p.after) && leadingStart().MatchString(p.before) && indentOf(p.before) == 0
 }
 
 // message returns what follows a leading place.
 func (p *place) message() string {
-	if match := leadingEnd.FindStringSubmatch(p.after); match != nil {
+	if match := leadingEnd().FindStringSubmatch(p.after); match != nil {
 		return match[1]
 	}
 	return ""
@@ -80,7 +81,7 @@ func (p *place) labelBefore() Severity {
 // isFrame rules out the lines of grep, which have text right behind the colon.
 func (p *place) isFrame() bool {
 	quoted := len(p.after) > 1 && p.after[0] == ':' && strings.TrimSpace(p.before) == "" && !strings.HasPrefix(p.after, ":in ")
-	return !quoted && frameStart.MatchString(p.before)
+	return !quoted && frameStart().MatchString(p.before)
 }
 
 // headlineSeverity returns "" for a line that announces no problem.
@@ -89,19 +90,19 @@ func headlineSeverity(text string) Severity {
 	switch {
 	case strings.Contains(text, "DATA RACE") || strings.Contains(text, "Sanitizer:"):
 		return Error
-	case warningWord.MatchString(text):
+	case warningWord().MatchString(text):
 		return Warning
-	case failedTest.MatchString(text) || errorWord.MatchString(text):
+	case failedTest().MatchString(text) || errorWord().MatchString(text):
 		return Error
 	}
 	return ""
 }
 
-var quotedSource = regexp.MustCompile(`^[\s>]*\d* *[|│]( |$)`)
+var quotedSource = lazy.Regexp(`^[\s>]*\d* *[|│]( |$)`)
 
 // isSource recognises a numbered line of a program, or the marks under one.
 func isSource(text string) bool {
-	return quotedSource.MatchString(text) && !strings.HasPrefix(strings.TrimSpace(text), "│")
+	return quotedSource().MatchString(text) && !strings.HasPrefix(strings.TrimSpace(text), "│")
 }
 
 func indentOf(text string) int { return len(text) - len(strings.TrimLeft(text, " \t")) }

@@ -2,10 +2,11 @@ package problems
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // A place is a file's name and a position, as one line of output gives them.
@@ -135,24 +136,24 @@ func (f *finder) resolve(p *place, i int) {
 	}
 }
 
-var qualifiedMethod = regexp.MustCompile(`((?:[a-z_]\w*\.)+)[A-Z][\w$]*\.[^.(]+\($`)
+var qualifiedMethod = lazy.Regexp(`((?:[a-z_]\w*\.)+)[A-Z][\w$]*\.[^.(]+\($`)
 
 // inPackageFolder turns the name in "at shop.Cart.add(Cart.java:12)" into "shop/Cart.java".
 func inPackageFolder(before, name string) string {
-	if match := qualifiedMethod.FindStringSubmatch(before); match != nil {
+	if match := qualifiedMethod().FindStringSubmatch(before); match != nil {
 		return strings.ReplaceAll(match[1], ".", "/") + name
 	}
 	return name
 }
 
-var listedLine = regexp.MustCompile(`^ +(\d{1,8}):(\d{1,8}) +((?:error|warning|✖|⚠) .*)`)
+var listedLine = lazy.Regexp(`^ +(\d{1,8}):(\d{1,8}) +((?:error|warning|✖|⚠) .*)`)
 
 // listedPlace reads "  7:26  error  text", which stands under its file's name.
 func listedPlace(text string) *place {
 	if trimmed := strings.TrimLeft(text, " "); trimmed == text || trimmed == "" || !isDigit(trimmed[0]) {
 		return nil
 	}
-	match := listedLine.FindStringSubmatch(text)
+	match := listedLine().FindStringSubmatch(text)
 	if match == nil {
 		return nil
 	}

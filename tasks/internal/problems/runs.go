@@ -1,9 +1,10 @@
 package problems
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 const (
@@ -17,10 +18,10 @@ const (
 
 var (
 	// What watchers and servers print as they start again, after a time or a name at most.
-	runStart = regexp.MustCompile(`(?i)^\W*(?:\S+ +){0,4}?(?:(?:restarting|reloading|recompiling|rebuilding|re-?running|page reload|hmr update|server restarted|build started)\b|(?-i:RERUN) )|` +
+	runStart = lazy.Regexp(`(?i)^\W*(?:\S+ +){0,4}?(?:(?:restarting|reloading|recompiling|rebuilding|re-?running|page reload|hmr update|server restarted|build started)\b|(?-i:RERUN) )|` +
 		`\b(?:changes? detected|detected (?:a |file )?changes?|changed, reloading|has changed$)|^\[Running[ :]`)
 	// What they print when a run is over.
-	runEnd = regexp.MustCompile(`(?i)\b(?:(?:watching|waiting) for (?:file |further )?changes|watch usage|compiled (?:successfully|with \d+ ))|^\W*(?:completed|failed|finished) running\b`)
+	runEnd = lazy.Regexp(`(?i)\b(?:(?:watching|waiting) for (?:file |further )?changes|watch usage|compiled (?:successfully|with \d+ ))|^\W*(?:completed|failed|finished) running\b`)
 
 	// Every match of the two has one of these, which are far quicker to look for.
 	// A build's routine lines, "Compiling", "Building" and "Running", must have none.
@@ -29,8 +30,8 @@ var (
 		"erunning", "-running", "d running", "d Running", "[Running", "RERUN", "hmr ", "Usage",
 	}
 
-	saysFailed = regexp.MustCompile(`(?i)\b[1-9]\d* (?:errors?|failed|failing|failures?)\b|^\W*failed\b|(?:tests?|build|compilation) failed|app crashed|(?:exit status:?|exited with(?: code)?) [1-9]|^\W*(?-i:FAIL)\b`)
-	saysPassed = regexp.MustCompile(`(?i)\b(?:0|no) errors\b|\b\d+ pass(?:ed|ing)\b|^completed running|compiled (?:successfully|with \d+ warn)|clean exit|exit status:? 0|\bbuilt in \d|build finished|^\W*(?-i:PASS)\b|^ok  `)
+	saysFailed = lazy.Regexp(`(?i)\b[1-9]\d* (?:errors?|failed|failing|failures?)\b|^\W*failed\b|(?:tests?|build|compilation) failed|app crashed|(?:exit status:?|exited with(?: code)?) [1-9]|^\W*(?-i:FAIL)\b`)
+	saysPassed = lazy.Regexp(`(?i)\b(?:0|no) errors\b|\b\d+ pass(?:ed|ing)\b|^completed running|compiled (?:successfully|with \d+ warn)|clean exit|exit status:? 0|\bbuilt in \d|build finished|^\W*(?-i:PASS)\b|^ok  `)
 )
 
 // A Run is one round of a watcher's work, or a server's life since it last restarted.
@@ -52,11 +53,11 @@ func LatestRun(lines []Line) (run Run) {
 		if !slices.ContainsFunc(runWords, func(word string) bool { return strings.Contains(text, word) }) {
 			continue
 		}
-		words := runEnd.FindString(text)
+		words := runEnd().FindString(text)
 		run.Watched = run.Watched || words != ""
 		switch {
 		case run.First != 0:
-		case words == "" && runStart.MatchString(text) && headlineSeverity(text) != Error:
+		case words == "" && runStart().MatchString(text) && headlineSeverity(text) != Error:
 			run.First = l.Number
 		case words == "":
 		case run.Ended && (end-i > trailerLines || sameWords(words, endWords)):
@@ -82,9 +83,9 @@ func (r *Run) readSummary(lines []Line) {
 	for _, l := range lines {
 		switch text := l.Text[:min(len(l.Text), maxMarkBytes)]; {
 		case l.Number < r.First:
-		case saysFailed.MatchString(text):
+		case saysFailed().MatchString(text):
 			r.Failure = l
-		case saysPassed.MatchString(text):
+		case saysPassed().MatchString(text):
 			r.Success = l
 		}
 	}

@@ -2,10 +2,10 @@ package redact
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // This file knows what source and docs have in the place of a secret.
@@ -58,13 +58,9 @@ func isReference(value []byte) bool {
 }
 
 var (
-	version = pattern(`^[v^~]?\d+\.\d+\.\d`)
-	escape  = pattern(`\\([uU][[:xdigit:]]{4}|x[[:xdigit:]]{2})`)
+	version = lazy.Regexp(`^[v^~]?\d+\.\d+\.\d`)
+	escape  = lazy.Regexp(`\\([uU][[:xdigit:]]{4}|x[[:xdigit:]]{2})`)
 )
-
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // isPattern reports whether a value is a regular expression, or spelled in escapes.
 func isPattern(value []byte) bool {
