@@ -15,7 +15,7 @@ import (
 // The bytes do not say. So it does where it would hide a secret from masking, and on
 // Windows, whose console wraps that way, also where it cuts a word. It needs o.mu.
 func (o *output) joinsRows(before, after []byte) bool {
-	return runtime.GOOS == "windows" && cutsWord(before, after) || o.live.secrets.Straddles(before, after)
+	return runtime.GOOS == "windows" && cutsWord(before, after) || o.live.secrets.masker.Straddles(before, after)
 }
 
 func cutsWord(before, after []byte) bool {
@@ -39,7 +39,7 @@ func (l *liveOutput) differences() (d verbatim.Differences) {
 	} else {
 		d = l.screen.Differences()
 	}
-	d.Masked = l.secrets.HasMasked()
+	d.Masked = l.secrets.masker.HasMasked() || l.secrets.echo.HasMasked()
 	return d
 }
 

@@ -12,7 +12,7 @@ import (
 type Input struct {
 	Text     string
 	EOF      bool   // end-of-file follows the text
-	Secret   bool   // mask the text from now on; implied while echo is off in line mode
+	Secret   bool   // mask the text from now on; implied at a prompt that asks for a secret
 	Paste    bool   // paste several lines as one, if the program has asked for that
 	PromptID string // if set, the prompt that this answers
 }
@@ -41,12 +41,12 @@ func (t *Task) typeIn(s *state, in Input) error {
 		return nil
 	}
 	// A password prompt that has only just given up has turned echo on again.
-	hidden := p.terminal.HidesInput() || prompt != nil && prompt.Secret
+	in.Secret = in.Secret || prompt != nil && prompt.Secret
 	keys := in.Text
 	if in.Paste && t.output.wantsPaste() {
 		keys = pasted(keys)
 	}
-	err := t.output.typed(in, hidden, func() error { return p.terminal.Type(keys, in.EOF) })
+	err := t.output.typed(in, p.terminal.HidesInput(), func() error { return p.terminal.Type(keys, in.EOF) })
 	if err != nil {
 		return fmt.Errorf("%w: %d more bytes would leave over %d waiting to be read by the task", ErrLimit, len(in.Text), MaxInputBytes)
 	}

@@ -96,9 +96,10 @@ func (o *output) logText(text []byte) {
 	}
 	masked := maskBuffers.Get().(*[]byte)
 	defer maskBuffers.Put(masked)
-	*masked = o.live.secrets.Append((*masked)[:0], text)
-	o.live.addresses.Collect(*masked)
-	o.log.Append(*masked)
+	*masked = o.live.secrets.masker.Append((*masked)[:0], text)
+	text = o.live.secrets.echo.Pass(*masked)
+	o.live.addresses.Collect(text)
+	o.log.Append(text)
 }
 
 // noteEvent counts output or input, and wakes who waits for it. It needs o.mu.
@@ -117,7 +118,7 @@ func (o *output) unsettled() []byte {
 	if o.live == nil {
 		return nil
 	}
-	return o.live.secrets.Peek(nil, o.live.screen.Live(nil))
+	return o.live.secrets.echo.Peek(o.live.secrets.masker.Peek(nil, o.live.screen.Live(nil)))
 }
 
 // view returns the whole text as it is now.
@@ -171,42 +172,6 @@ func (o *output) inherit(parent *output) {
 	o.live.screen.Resize(o.cols, o.rows)
 }
 
-// typed runs enqueue, which must not block, and takes note of input that it
-// accepts before any echo of it can arrive.
-func (o *output) typed(in Input, hidden bool, enqueue func() error) error {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.live == nil {
-		return nil
-	}
-	if err := enqueue(); err != nil {
-		return err
-	}
-	o.live.secrets.typed(in, hidden)
-	o.live.answered = in.endsLine()
-	o.noteEvent()
-	return nil
-}
-
-// setEnvironment replaces the secrets, before there is any output, and masks the
-// spec's texts anew. It reports false if the output has finished.
-func (o *output) setEnvironment(env []string, spec *Spec) (command, intent string, ok bool) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.live == nil {
-		return "", "", false
-	}
-	o.live.secrets = newSecrets(env)
-	return o.live.secrets.Text(spec.Command), o.live.secrets.Text(spec.Intent), true
-}
-
-// mask may be called only before finish.
-func (o *output) mask(text string) string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.live.secrets.Text(text)
-}
-
 // resize reports false if the output has finished.
 func (o *output) resize(cols, rows int) bool {
 	o.mu.Lock()
@@ -242,7 +207,7 @@ func (o *output) finish(n int) closedLog {
 		o.logText(o.live.pipe.Finish())
 	}
 	o.logText(o.live.screen.Finish())
-	o.log.Append(o.live.secrets.Flush(nil))
+	o.log.Append(o.live.secrets.echo.Pass(o.live.secrets.masker.Flush(nil)))
 	o.live.raw.end()
 	o.differed = o.live.differences()
 	o.live = nil

@@ -29,7 +29,7 @@ func (o *output) maskReport(report sandbox.Report) (masked sandbox.Report, ok bo
 	if o.live == nil {
 		return masked, false
 	}
-	mask := o.live.secrets.Text
+	mask := o.live.secrets.masker.Text
 	for _, refusal := range report.Blocked {
 		masked.Blocked = append(masked.Blocked, sandbox.Refusal{Kind: refusal.Kind, Target: mask(refusal.Target), Need: mask(refusal.Need)})
 	}

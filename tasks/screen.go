@@ -27,8 +27,12 @@ func (o *output) screenStateLocked() guess.Screen {
 func (o *output) question() guess.Question {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	screen, masked := o.screenStateLocked(), o.unsettled()
-	screen.CursorLine = o.live.secrets.Text(screen.CursorLine)
+	return o.questionLocked()
+}
+
+func (o *output) questionLocked() guess.Question {
+	screen, masked, secrets := o.screenStateLocked(), o.unsettled(), &o.live.secrets
+	screen.CursorLine = string(secrets.echo.Peek([]byte(secrets.masker.Text(screen.CursorLine))))
 	return guess.QuestionOn(screen, o.log.View(masked), masked)
 }
 

@@ -3,81 +3,148 @@ package tasks
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/tasks/internal/redact"
 )
 
 const (
-	maxInherited  = 64       // typed secrets that pass to a leftover task
+	maxInherited  = 64       // typed secrets that pass to a leftover task, and as many variables
 	maxSecretLine = 64 << 10 // a longer line of secret input is masked in parts
+	minHalf       = 4        // bytes of a half of a secret that is masked by itself
+
+	erasingKeys = "\x15\x17\x7f\b"
+
+	// The echo of a secret is sought this many lines beyond the screen's: after its Enter, and until then.
+	echoLines, openEchoLines = 3, 200
 )
 
-// secrets masks a task's text, and learns from what is typed.
+// keySequence matches what an arrow key sends, the brackets of a paste, and the like.
+var keySequence = lazy.Regexp(`\x1b(\[[0-?]*[ -/]*[@-~]|O[@-~])`)
+
+// secrets masks a task's text, and learns from what is typed and what its command sets.
+// It is guarded by the output's lock.
 type secrets struct {
-	*redact.Masker
+	masker  *redact.Masker
+	echo    redact.Echo // goes over what the masker gives
 	entered []string
-	learned []string // variables that the command has set, as "NAME=value"
-	line    []byte   // the unfinished line of secret input
+	learned []string // variables, as "NAME=value"
+	line    secretLine
 }
 
-func newSecrets(env []string) secrets { return secrets{Masker: redact.New(env)} }
-
-// typed takes note of input. A terminal view sends a secret key by key, so
-// keys are put together into lines. Hidden input counts once its line is
-// complete, as the command cannot read it any sooner; input that is only marked
-// secret may be echoed, and so counts at once.
-func (s *secrets) typed(in Input, hidden bool) {
-	if !hidden && !in.Secret {
-		s.endLine()
-		return
-	}
-	if in.Secret && utf8.RuneCountInString(in.Text) > 1 {
-		s.add(in.Text)
-	}
-	for _, key := range []byte(in.Text) {
-		s.press(key)
-	}
-	unfinished := s.line[bytes.LastIndexByte(s.line, '\n')+1:]
-	switch {
-	case in.EOF || len(unfinished) > maxSecretLine:
-		s.endLine()
-		return
-	case hidden:
-		s.add(string(s.line[:len(s.line)-len(unfinished)]))
-	default:
-		s.add(string(s.line))
-	}
-	s.line = bytes.Clone(unfinished)
+// secretLine is a line of secret input that is being typed. A terminal view sends it key
+// by key, and it stays secret until its end, whatever the prompt does meanwhile.
+type secretLine struct {
+	open     bool
+	text     []byte
+	echoed   bool // the terminal may have shown some of it
+	lapsedAt int  // where its prompt ceased to be secret, so that two readers may each have a half; else 0
 }
 
-// press edits the line as the terminal does. Finished lines stay in it, to be
-// added together, since each addition rebuilds the masker's index.
-func (s *secrets) press(key byte) {
-	switch key {
-	case '\r', '\x04':
-		s.line = append(s.line, '\n')
-	case '\x03', '\x15': // Ctrl-C and Ctrl-U discard the line
-		s.line = s.line[:bytes.LastIndexByte(s.line, '\n')+1]
-	case '\x7f':
-		if last, size := utf8.DecodeLastRune(s.line); last != '\n' {
-			s.line = s.line[:len(s.line)-size]
+func newSecrets(env []string) secrets { return secrets{masker: redact.New(env)} }
+
+// Mask hides in a text the secrets that a task with the environment would hide.
+func Mask(env []string, text string) string { return redact.New(env).Text(text) }
+
+// typed runs enqueue, which must not block, and takes note of input that it accepts before
+// any echo of it can arrive. hidden says that echo is off in line mode.
+func (o *output) typed(in Input, hidden bool, enqueue func() error) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.live == nil {
+		return nil
+	}
+	if err := enqueue(); err != nil {
+		return err
+	}
+	// The screen is asked, since a person may type before the prompt is reported.
+	secret := in.Secret || hidden || o.questionLocked().WantsSecret()
+	if s := &o.live.secrets; secret || s.line.open {
+		s.typed(in, secret, hidden, o.unsettled())
+	}
+	o.live.answered = in.endsLine()
+	o.noteEvent()
+	return nil
+}
+
+// typed edits the line as the terminal does. If the input is not secret itself, it counts up to the open line's end.
+func (s *secrets) typed(in Input, secret, hidden bool, screen []byte) {
+	var finished []byte // added together, since each addition rebuilds the masker's index
+	screenLines := bytes.Count(screen, []byte("\n")) + 1
+	if !secret && s.line.lapsedAt == 0 {
+		s.line.lapsedAt = len(s.line.text)
+	}
+	if !hidden && !s.line.echoed {
+		s.echo.Begin(screen)
+	}
+	echoed := s.line.echoed || !hidden
+	expect := func(lines int) {
+		if echoed && len(s.line.text) > 0 {
+			s.echo.Expect(s.line.text, screenLines+lines)
 		}
+	}
+	keys := keySequence().ReplaceAllString(in.Text, "")
+	if in.EOF {
+		keys += "\x04"
+	}
+	for i := 0; i < len(keys) && (secret || s.line.open); i++ {
+		switch key, text := keys[i], s.line.text; {
+		case key == '\r' || key == '\n' || key == '\x04':
+			expect(echoLines)
+			finished, s.line = s.line.appendTo(finished), secretLine{}
+		case key == '\x03':
+			expect(echoLines)
+			s.line = secretLine{}
+		default:
+			if strings.IndexByte(erasingKeys, key) >= 0 {
+				expect(openEchoLines) // what it erases may still show
+			}
+			s.line.open, s.line.echoed, s.line.text = true, echoed, press(text, key)
+		}
+	}
+	expect(openEchoLines)
+	if tooLong := len(s.line.text) > maxSecretLine; tooLong || in.Secret && len(keys) >= minHalf {
+		finished = append(finished, s.line.text...) // it may be all, for a program that wants no Enter
+		if tooLong {
+			s.line.text = nil
+		}
+	}
+	s.add(string(finished))
+}
+
+// press returns the line after a key that does not end it.
+func press(line []byte, key byte) []byte {
+	switch key {
+	case '\x15': // Ctrl-U
+		return nil
+	case '\x17': // Ctrl-W
+		return line[:bytes.LastIndexByte(bytes.TrimRight(line, " "), ' ')+1]
+	case '\x7f', '\b':
+		_, size := utf8.DecodeLastRune(line)
+		return line[:len(line)-size]
 	default:
-		s.line = append(s.line, key)
+		return append(line, key)
 	}
 }
 
-func (s *secrets) endLine() {
-	s.add(string(s.line))
-	s.line = nil
+// appendTo appends the secrets that the line holds, each with a newline.
+func (l secretLine) appendTo(secrets []byte) []byte {
+	at := min(l.lapsedAt, len(l.text))
+	for _, half := range [][]byte{l.text[:at], l.text[at:]} {
+		if at > 0 && len(half) >= minHalf {
+			secrets = append(append(secrets, half...), '\n')
+		}
+	}
+	return append(append(secrets, l.text...), '\n')
 }
 
 func (s *secrets) add(secret string) {
 	if secret == "" {
 		return
 	}
-	s.Add(secret)
+	s.masker.Add(secret)
 	s.entered = append(s.entered[max(len(s.entered)+1-maxInherited, 0):], secret[:min(len(secret), maxSecretLine)])
 }
 
@@ -91,7 +158,7 @@ func (o *output) learn(variables []string) {
 }
 
 func (s *secrets) learn(variables []string) {
-	for _, entry := range s.AddVariables(variables) {
+	for _, entry := range s.masker.AddVariables(variables) {
 		if len(s.learned) < maxInherited && !slices.Contains(s.learned, entry) {
 			s.learned = append(s.learned, entry)
 		}
@@ -105,7 +172,21 @@ func (s *secrets) inherit(parent *secrets) {
 	}
 }
 
-// Mask hides in a text the secrets that a task with the environment would hide.
-func Mask(env []string, text string) string {
-	return redact.New(env).Text(text)
+// setEnvironment replaces the secrets, before there is any output, and masks the
+// spec's texts anew. It reports false if the output has finished.
+func (o *output) setEnvironment(env []string, spec *Spec) (command, intent string, ok bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.live == nil {
+		return "", "", false
+	}
+	o.live.secrets = newSecrets(env)
+	return o.live.secrets.masker.Text(spec.Command), o.live.secrets.masker.Text(spec.Intent), true
+}
+
+// mask may be called only before finish.
+func (o *output) mask(text string) string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.live.secrets.masker.Text(text)
 }

@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // The states of a working task.
 const (
@@ -22,6 +25,8 @@ type surveyCase struct {
 	command string
 	steps   []step
 	byModel bool // in place of steps: a prompt is allowed, but the model's wait must last to the exit
+
+	keyPause time.Duration // if not zero, answers are typed key by key
 
 	// These run beside chipd. The case is skipped if the first fails.
 	needs, setUp, tearDown string
@@ -50,14 +55,9 @@ func (s step) then(change string) step {
 	return s
 }
 
-func asksSecret(text string) step {
-	return step{state: askingSecret, text: text, answer: "open sesame\r"}
-}
-
 var (
-	done      = exits(0, "")
-	gotIt     = exits(0, "got=it")
-	gotMasked = exits(0, `got=\[redacted\]`)
+	done  = exits(0, "")
+	gotIt = exits(0, "got=it")
 )
 
 const (
@@ -69,16 +69,6 @@ const (
 	breakTS  = `echo 'export const answer: number = "";' >ts/main.ts`
 	editMain = `echo 'console.log("edited");' >site/main.js`
 )
-
-// signing starts gpg's agent beforehand, so that its pinentry is no process of the task.
-func signing(pinentry, agent string) surveyCase {
-	c := try(`git commit -qS --allow-empty -m signed`, asksSecret("Passphrase"), done)
-	c.setUp = repository + `mkdir -m 700 ~/.gnupg; echo "pinentry-program $(command -v ` + pinentry + `)" >~/.gnupg/gpg-agent.conf
-		gpg --batch --pinentry-mode loopback --passphrase 'open sesame' --quick-gen-key 'n <n@example.com>' ed25519
-		gpgconf --` + agent + ` gpg-agent`
-	c.tearDown = `gpgconf --kill gpg-agent`
-	return c
-}
 
 var groups = []group{
 	{"questions", []surveyCase{
@@ -120,21 +110,8 @@ var groups = []group{
 		try(`sudo bash -c 'read -p "Name: " a; echo got=$a'`, asks("Name:", "it\r"), gotIt).needing(canSudo),
 		try(`cd nx; NX_TUI=true nx run-many -t test`, asks("", "q"), exits(1, "")),
 	}},
-	{"secrets", []surveyCase{
-		try(`read -s -p 'Kennwort> ' a; echo got=$a`, asksSecret("Kennwort"), gotMasked),
-		try(`python -c 'import getpass; print("got=" + getpass.getpass())'`, asksSecret("Password"), gotMasked),
-		try(`ssh-keygen -q -t ed25519 -f key`, asksSecret("passphrase"), asksSecret("again"), done).needing("command -v ssh-keygen"),
-		try(`openssl enc -aes256 -pbkdf2 -in ask.mjs -out out`, asksSecret("password"), asksSecret("Verifying"), done),
-		try(`node ask.mjs inquirerPassword`, asksSecret("Say the word"), gotMasked),
-		try(`node ask.mjs inquirerStars`, asksSecret("API key"), gotMasked),
-		try(`node ask.mjs clackPassword`, asksSecret("Database password"), gotMasked),
-		try(`node ask.mjs promptsPassword`, asksSecret("Password"), gotMasked),
-		try(`node ask.mjs enquirerPassword`, asksSecret("passphrase"), gotMasked),
-		try(relay+`'read -s -p "Password: " a; echo got=$a' /dev/null`, asksSecret("Password"), gotMasked),
-		signing("pinentry-curses", "reload"),
-		signing("pinentry-curses", "kill"),
-		signing("pinentry-tty", "reload"),
-	}},
+	{"secrets", secrets},
+	{"secrets typed key by key", atEachSpeed(secrets)},
 	{"look-alikes", []surveyCase{
 		try(`printf 'Continue? '; sleep 3`, done),
 		try(`printf 'Password: '; timeout 3 sh -c 'while :; do :; done'`, exits(124, "")),

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -90,7 +91,10 @@ func (t *trial) perform(c surveyCase, chipd, home string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer t.editor.close()
+	defer func() {
+		t.editor.close()
+		err = cmp.Or(err, t.editor.leak())
+	}()
 	if c.byModel {
 		return t.execute(c.command)
 	}
@@ -98,7 +102,7 @@ func (t *trial) perform(c surveyCase, chipd, home string) (err error) {
 		return err
 	}
 	for _, s := range c.steps {
-		if err := t.take(s); err != nil {
+		if err := t.take(s, c.keyPause); err != nil {
 			return fmt.Errorf("%w; the output ended in %q", err, t.report.Output[max(len(t.report.Output)-400, 0):])
 		}
 	}
@@ -127,7 +131,7 @@ func (t *trial) execute(command string) error {
 }
 
 // take waits for the step's state, and does what follows it.
-func (t *trial) take(s step) error {
+func (t *trial) take(s step, keyPause time.Duration) error {
 	for deadline := time.Now().Add(patience); ; {
 		reached, err := t.look(s)
 		if err != nil {
@@ -144,6 +148,9 @@ func (t *trial) take(s step) error {
 		t.delays = append(t.delays, time.Since(t.printedAt))
 	}
 	t.printedAt = time.Now()
+	if s.answer != "" && keyPause != 0 {
+		return t.typeKeys(s.answer, keyPause)
+	}
 	if s.answer != "" {
 		return t.editor.call("task/input", params{"taskId": taskID, "text": s.answer}, nil)
 	}

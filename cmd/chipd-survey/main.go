@@ -1,6 +1,6 @@
 // Command chipd-survey runs real programs through the chipd binary, and checks
-// which of them it reports as asking, ready or watching. It prints a Markdown
-// table, and exits with 1 if any was judged wrongly.
+// which of them it reports as asking, ready or watching, and that no secret that
+// it types leaks. It prints a Markdown table, and exits with 1 if any case went wrong.
 //
 // It needs Debian 12 and micromamba. The first run installs about 1.5 GB of
 // programs into the user's cache folder.

@@ -64,6 +64,25 @@ func TestAttachAnswersAPasswordAndLeavesTheTaskRunning(t *testing.T) {
 	assert.Contains(t, log, "40 120", "it has its own size again")
 }
 
+func TestSecretTypedKeyByKeyThroughAttachIsInNoLog(t *testing.T) {
+	p := newHostPlace(t)
+	const secret = "zq-vexing-jackdaw"
+	id := p.start(`read -erp 'Enter your API key: ' a; echo "got=$a"`)
+	w := p.inWindow(80, true, "attach", id)
+	w.await(`API key:`)
+
+	for i, key := range secret {
+		w.press(string(key))
+		w.await(`API key: ` + secret[:i+1]) // the person sees it
+		log, _, _ := p.commandLine("logs", id)
+		require.Equal(t, "Enter your API key: [redacted]", strings.TrimSpace(log))
+	}
+	w.press("\r")
+
+	assert.Zero(t, w.status())
+	assert.Equal(t, "Enter your API key: [redacted]\ngot=[redacted]\n", p.followLog(id).rest())
+}
+
 func TestAttachPassesCtrlCAndEndsWithTheTask(t *testing.T) {
 	p := newHostPlace(t)
 	w := p.inWindow(80, true, "attach", p.start(`echo going; exec sleep 300`))

@@ -30,6 +30,8 @@ const ways = {
   inquirerConfirm: async () => (await inquirer()).confirm({ message: "Store the password?" }),
   inquirerPassword: async () => (await inquirer()).password({ message: "Say the word" }),
   inquirerStars: async () => (await inquirer()).password({ message: "API key:", mask: true }),
+  inquirerKey: async () => (await inquirer()).input({ message: "Enter your API key" }),
+  clackKey: async () => (await clack()).text({ message: "Your access token", placeholder: "starts with tok" }),
   clackText: async () => (await clack()).text({ message }),
   clackSelect: async () => (await clack()).select({ message, options: choices.map((value) => ({ value })) }),
   clackPassword: async () => (await clack()).password({ message: "Database password" }),

@@ -31,9 +31,9 @@ var (
 
 	namesSecret = pattern(`(?i)\b(pass ?(word|phrase|code)|secret|token|(api|access|private)[ _-]?key|pin|otp)\b|input is (masked|hidden)`)
 	// isAboutSecret matches a question that mentions a secret and wants something else.
-	isAboutSecret = pattern(`(?i)\by(es)? ?/ ?no?\b|(word|phrase|secret|token|key)('s)?[ _-](name|id|file|path|type|length|url|hint|symbol|label|expir)|\b(name|path|length) (of|for|to)\b`)
+	isAboutSecret = pattern(`(?i)\by(es)? ?/ ?no?\b|(word|phrase|secret|token|key)('s)?[ _-](name|id|file|path|type|length|url|hint|count|limit|symbol|label|expir)|\b(name|path|length) (of|for|to)\b`)
 	// awaitsField matches a line editor's question, and not a line of code at a REPL's prompt.
-	awaitsField  = pattern(`^\s*[?◆]\s|^[\pL\[][^>=$]*[:?›][\s*•●]*$`)
+	awaitsField  = pattern(`^\s*[?◆]\s|^[\pL\[][^>=$]*[:?›][\s*•●]*(\[redacted\])?$|^(?i:(please )?(enter|paste|type|provide) )`)
 	isBlankField = pattern(`:\s*[_*]{8,}`) // as pinentry draws it
 )
 
@@ -65,8 +65,8 @@ func QuestionOn(screen Screen, text linelog.View, onScreen []byte) Question {
 	return q
 }
 
-// WantsSecret judges a program that has left line mode. That turns echo off for
-// every kind of question, so only its words can tell.
+// WantsSecret goes by the question's words. Only they can tell for a program that echoes the
+// answer, or has left line mode, which turns echo off for every kind of question.
 func (q Question) WantsSecret() bool {
 	if q.menu || !namesSecret(q.text) || isAboutSecret(q.text) {
 		return false
