@@ -21,17 +21,18 @@ type soakClient struct {
 	place
 }
 
-func (h *soakHost) client(t *testing.T, chat string) *soakClient {
-	c := &soakClient{place: *h.place}
+// newSoakClient gives every client the same chat id.
+func newSoakClient(t *testing.T, at *place) *soakClient {
+	c := &soakClient{place: *at}
 	c.t = t
-	c.connect(chat)
+	c.connect()
 	return c
 }
 
-func (c *soakClient) connect(chat string) {
-	c.Process = editortest.Spawn(c.t, c.chipd("serve", "--shared"))
+func (c *soakClient) connect() {
+	c.Process = editortest.Spawn(c.t, c.chipd("serve", "--shared", "--linger", "0s"))
 	c.Initialize(P{"initializationOptions": P{"killGraceMs": 50, "guard": true, "env": P{soakMark: c.stateDir}}})
-	c.Chat = chat
+	c.Chat = "soak"
 }
 
 func (c *soakClient) finish(taskID string) wire.Report {
@@ -78,7 +79,7 @@ func (c *soakClient) stall(awaitOthers func(), crash bool) {
 	awaitOthers()
 	if crash {
 		c.Signal(syscall.SIGKILL)
-		c.connect(c.Chat)
+		c.connect()
 	}
 	resume()
 	assert.Equal(c.t, "completed", c.finish(id).Task.Status)
@@ -126,7 +127,7 @@ var soakMix = []func(c *soakClient){
 		c.Do("task/watch", P{"taskId": id})
 		c.Send("task/output", P{"taskId": id, "waitMs": editortest.Long})
 		c.CloseInput()
-		c.connect(c.Chat)
+		c.connect()
 		assert.Equal(c.t, "cancelled", c.Cancel(id).Status)
 	},
 	func(c *soakClient) {
@@ -148,7 +149,7 @@ var soakMix = []func(c *soakClient){
 	func(c *soakClient) {
 		c.lease()
 		c.CloseInput()
-		c.connect(c.Chat)
+		c.connect()
 	},
 	func(c *soakClient) {
 		task := c.ask()

@@ -22,10 +22,10 @@ var (
 )
 
 const (
-	soakClients = 5
-	soakRound   = 100 // tasks, after which every client leaves
+	soakWorkspaces = 10  // each with a client; two more clients see them all from above
+	soakRound      = 100 // tasks, after which every client leaves
 	// soakPlateau is how many tasks fill the chats to their cap; memory may grow until then.
-	soakPlateau = 2000
+	soakPlateau = 4000
 	// soakMark is a variable that only the tasks' processes have.
 	soakMark = "CHIPD_TEST_SOAK"
 )
@@ -37,16 +37,18 @@ func TestSoakEndsAtItsBaseline(t *testing.T) {
 	plateau := 0
 	t.Logf("at the start: %d descriptors, %d goroutines, %d kB of memory", h.descriptors(), len(goroutines), h.memory())
 
+	projects := h.at(t.TempDir())
+	editor := newSoakClient(t, projects) // keeps the workspaces open between rounds
 	for done := 0; done < *soakTasks && !t.Failed(); done += soakRound {
-		h.round(uint64(done))
+		soakOneRound(projects, uint64(done))
+		editor.Forget()
 		require.LessOrEqual(t, h.stored(), int64(1<<30), "bytes on disk")
 		if done+soakRound == soakPlateau {
 			plateau = h.memory()
 		}
 	}
 
-	h.awaitRest()
-	kept := editortest.Result[wire.TaskList](h.keeper.Send("task/list", P{})).Tasks
+	kept := editortest.Result[wire.TaskList](editor.Send("task/list", P{})).Tasks
 	t.Logf("after %d tasks: %d descriptors, %d processes, %d kB of memory (%d at the plateau), %d tasks kept in %d bytes",
 		*soakTasks, h.descriptors(), len(h.processes()), h.memory(), plateau, len(kept), h.stored())
 	if plateau > 0 {
@@ -55,36 +57,37 @@ func TestSoakEndsAtItsBaseline(t *testing.T) {
 	assert.Len(t, h.glob("workspaces/*/chats/*/*"), len(kept), "a folder for each task that is kept")
 	perChat := map[string]int{}
 	for _, task := range kept {
+		assert.NotEqual(t, "working", task.Status, task.Command)
 		perChat[task.ChatID]++
 	}
 	for chat, count := range perChat {
 		assert.LessOrEqual(t, count, 200, "finished tasks in %s", chat)
-		h.keeper.Do("chat/close", P{"chatId": chat})
+		editor.Do("chat/close", P{"chatId": chat})
 	}
 	assert.Empty(t, h.glob("workspaces/*/chats/*"), "stored after all chats were closed")
 
+	editor.CloseInput()
 	h.awaitRest()
 	left := h.quit()
-	t.Logf("with the chats closed: %d goroutines", len(left))
+	t.Logf("with the workspaces closed: %d goroutines", len(left))
 	assert.ElementsMatch(t, goroutines, left, "the creators of the host's goroutines")
 }
 
-// round runs the clients side by side, each as a subtest so that what it holds goes with it.
-func (h *soakHost) round(number uint64) {
+// soakOneRound runs the clients side by side, each as a subtest so that what it holds goes with it.
+func soakOneRound(projects *place, number uint64) {
 	var clients sync.WaitGroup
-	for i := range uint64(soakClients) {
+	for i := range uint64(soakWorkspaces) {
 		clients.Go(func() {
-			h.t.Run("client", func(t *testing.T) {
-				c := h.client(t, fmt.Sprint("chat ", i))
+			projects.t.Run("client", func(t *testing.T) {
+				c := newSoakClient(t, projects.at(fmt.Sprint("project ", i)))
 				random := rand.New(rand.NewPCG(*soakSeed, number+i))
-				for range soakRound / soakClients {
+				for range soakRound / soakWorkspaces {
 					soakMix[random.IntN(len(soakMix))](c)
 				}
 				c.Commit(c.Prepare(P{"maxBytes": 1 << 20}).TaskIDs...)
 			})
 		})
 	}
-	h.t.Run("stalling", func(t *testing.T) { h.client(t, "stalling").stall(clients.Wait, number/soakRound%2 == 0) })
+	projects.t.Run("stalling", func(t *testing.T) { newSoakClient(t, projects).stall(clients.Wait, number/soakRound%2 == 0) })
 	clients.Wait()
-	h.keeper.Forget()
 }
