@@ -45,11 +45,6 @@ func (a *agent) execute(command string) toolResult {
 	return a.read(reply)
 }
 
-// timeCommand returns the milliseconds of a command that asks nothing, from request to result.
-func (a *agent) timeCommand(command string) float64 {
-	return timed(func() { a.read(a.callTool("execute", params{"command": command, "timeout": patience.String()})) })
-}
-
 func (a *agent) callTool(name string, arguments params) wire.CallResult {
 	var reply wire.CallResult
 	a.call("tools/call", params{"chatId": "agent", "name": name, "arguments": arguments}, &reply)

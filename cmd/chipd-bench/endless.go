@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -32,7 +31,7 @@ func (b *bench) endlessOutput(kind, source string) {
 	megabytes := b.gigabytes * 1000
 	took := timed(func() { text = s.run("chat", fmt.Sprintf("%s | head -c %.0f; echo END", source, megabytes*1e6)) })
 	stop()
-	expect(strings.HasSuffix(text, "END"), "the output %s ended in %q", kind, text[max(len(text)-300, 0):])
+	expectEnding(text, "END")
 
 	work := fmt.Sprintf("%g GB %s", b.gigabytes, kind)
 	row(work+", the server's peak memory", "%.1f MB", peakMemory(s.pid()), 40,

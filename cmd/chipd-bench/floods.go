@@ -4,23 +4,17 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 const floodBytes = 20e6
 
-// flood is one kind of heavy output. piece returns its nth line or redraw, as
-// printed and as seen.
-type flood struct {
-	name      string
-	piece     func(n int) (printed, seen string)
-	cpuTarget float64 // as a share of the baseline's CPU
-}
-
-var floodKinds = []flood{{"plain lines", plainLine, 0.5}, {"coloured words", colouredLine, 0.5}, {"`\\r` redraws", redraw, 1}}
+// A piece is a flood's nth line or redraw, as printed and as seen.
+type piece func(n int) (printed, seen string)
 
 var words = strings.Fields("compiling linking module src/server/handler.go in 12ms cache hit for package request finished with status 200 worker")
 
@@ -51,53 +45,56 @@ func redraw(n int) (printed, seen string) {
 	return "\r" + seen, seen
 }
 
-// prepare writes a file of about that size, and returns the command that prints
-// it and the last two lines that a person then sees.
-func (b *bench) prepare(piece func(int) (string, string), size int) (command, ending string) {
+// prepare writes a file of about that size, and returns its path, quoted for
+// the shell, and the last two lines that a model reads of it.
+func (b *bench) prepare(next piece, size int) (file, ending string) {
 	var text strings.Builder
 	for n := 0; text.Len() < size; n++ {
 		var printed string
-		printed, ending = piece(n)
+		printed, ending = next(n)
 		text.WriteString(printed)
 	}
-	const last = "\nEND " + secret
 	path := filepath.Join(must(os.MkdirTemp(b.dir, "flood")), "output")
-	check(os.WriteFile(path, []byte(strings.TrimSuffix(text.String(), "\n")+last+"\n"), 0o600))
-	return "cat '" + strings.ReplaceAll(path, "'", `'\''`) + "'", ending + last
+	check(os.WriteFile(path, []byte(strings.TrimSuffix(text.String(), "\n")+"\nFatal "+secret+"\n"), 0o600))
+	return must(syntax.Quote(path, syntax.LangBash)), ending + "\nFatal [redacted]"
 }
 
-type floodResults struct {
-	races               []race // in the order of floodKinds
-	chipdPeak, nodePeak float64
+// terminals are chipd and the other ways to run a command on a terminal, each long-lived.
+type terminals struct {
+	server     *server
+	node, tmux *peer
 }
 
-func (b *bench) measureFloods() floodResults {
-	f := b.newField()
-	defer f.close()
-	results := floodResults{nodePeak: math.NaN()}
-	for _, kind := range floodKinds {
-		command, ending := b.prepare(kind.piece, floodBytes)
-		results.races = append(results.races, f.race(b.rounds, command, ending))
-	}
-	results.chipdPeak = peakMemory(f.server.pid())
-	if f.node != nil {
-		results.nodePeak = peakMemory(f.node.pid)
-	}
-	return results
+func (b *bench) newTerminals() terminals {
+	return terminals{b.serve(b.newStateDir()), optional("node-pty + xterm", b.startNode), optional("tmux", b.startTmux)}
 }
 
-func (b *bench) floods() {
-	for i, r := range b.floodResults().races {
-		row("20 MB of "+floodKinds[i].name+", start to report", "%.2f × the limit", r.chipd.over(r.limit), 1.15, r.beside)
-	}
+func (t terminals) close() {
+	t.server.close()
+	t.node.close()
+	t.tmux.close()
 }
 
-func (b *bench) floodMemory() {
-	r := b.floodResults()
-	node := fmt.Sprintf("%.1f MB", r.nodePeak)
-	if math.IsNaN(r.nodePeak) {
-		node = notMeasured
+func (b *bench) launch() {
+	t := b.newTerminals()
+	defer t.close()
+	chipd := runner{name: "chipd", run: func() { t.server.run("chat", "true") }}
+	b.race("`true`, request to reply", 0.7, 8*b.rounds, chipd, t.node.runs("true"), b.limit("true"), t.tmux.runs("true"))
+}
+
+func flood(name string, next piece) func(*bench) {
+	return func(b *bench) {
+		t := b.newTerminals()
+		defer t.close()
+		file, ending := b.prepare(next, floodBytes)
+		command := "cat " + file
+		chipd := runner{"chipd", func() { expectEnding(t.server.run("chat", command), ending) }, func() { t.server.closeChat("chat") }}
+		b.race("20 MB of "+name+", start to report", 1.15, b.rounds, chipd, b.limit(command), t.node.runs(command), t.tmux.runs(command))
+
+		peak, nodePeak := peakMemory(t.server.pid()), none
+		if t.node.run != nil {
+			nodePeak = peakMemory(t.node.pid)
+		}
+		row("the server's peak memory in that flood", "%.2f × "+t.node.name, peak/nodePeak, 0.5, fmt.Sprintf("chipd %.1f MB", peak))
 	}
-	row("the server's peak memory in the floods", "%.2f × "+nodeName, r.chipdPeak/r.nodePeak, 0.5,
-		fmt.Sprintf("chipd %.1f MB", r.chipdPeak), nodeName+" "+node)
 }

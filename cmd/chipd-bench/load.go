@@ -63,12 +63,12 @@ func (b *bench) crowd() {
 }
 
 func (b *bench) latency() {
-	const floods = 4
+	floods := []piece{plainLine, colouredLine, redraw, plainLine}
 	s := b.serve(b.newStateDir())
 	defer s.close()
-	for i := range floods {
-		command, _ := b.prepare(floodKinds[i%len(floodKinds)].piece, floodBytes)
-		s.start("floods", "while "+command+"; do :; done")
+	for _, next := range floods {
+		file, _ := b.prepare(next, floodBytes)
+		s.start("floods", "while cat "+file+"; do :; done")
 	}
 	var toChip, toList samples
 	for i := range 40 * b.rounds {
@@ -79,7 +79,7 @@ func (b *bench) latency() {
 		time.Sleep(5 * time.Millisecond)
 		toList = append(toList, timed(func() { s.call("task/list", params{}, &list) }))
 	}
-	s.expectWorking("floods", floods)
+	s.expectWorking("floods", len(floods))
 
 	report := func(work string, took samples) {
 		row(work+" while four tasks flood, 99th percentile", "%.1f ms", took.percentile(99), 50,

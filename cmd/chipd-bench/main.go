@@ -1,8 +1,8 @@
 //go:build unix
 
-// Command chipd-bench measures the chipd binary over stdio, beside the limit of
-// the terminal itself, node-pty with @xterm/headless, and tmux. It prints a
-// Markdown table. It needs Linux, and about 500 MB in the temporary folder.
+// Command chipd-bench measures the chipd binary beside other ways to do the same
+// work, and prints a Markdown table. It needs Linux, and about 500 MB in the
+// temporary folder.
 //
 // A missed target is a row of the table. The exit status is 1 only if something
 // could not be measured or chipd gave a wrong result.
@@ -21,8 +21,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
+	"time"
 )
 
 type section struct {
@@ -31,18 +31,27 @@ type section struct {
 }
 
 var sections = []section{
-	{"floods", (*bench).floods},
-	{"cpu", (*bench).floodCPU},
-	{"true", (*bench).quickCommand},
-	{"carry", (*bench).carryOver},
-	{"memory", (*bench).floodMemory},
+	{"true", sandboxed("true", "exit 0", 0.7, 8)},
+	{"git", sandboxed("git status", "working tree clean", 0.9, 8)},
+	{"tree", sandboxed("cp -R src dist && rm -rf dist", "exit 0", 1.3, 2)},
+	{"pipe", (*bench).pipedFlood},
+	{"search", (*bench).searchLog},
+	{"first", (*bench).firstCall},
+	{"hook", (*bench).hook},
+	{"starts", (*bench).starts},
+	{"key", (*bench).typedKey},
+	{"launch", (*bench).launch},
+	{"plain", flood("plain lines", plainLine)},
+	{"colours", flood("coloured words", colouredLine)},
+	{"redraws", flood("`\\r` redraws", redraw)},
 	{"idle", (*bench).idle},
 	{"crowd", (*bench).crowd},
 	{"latency", (*bench).latency},
 	{"scaling", (*bench).scaling},
 	{"endless", (*bench).endless},
-	{"guard", (*bench).guardCost},
+	{"install", (*bench).install},
 	{"workday", (*bench).workday},
+	{"tokens", (*bench).tokens},
 	{"digest", (*bench).digestQuality},
 }
 
@@ -50,14 +59,12 @@ var sections = []section{
 type bench struct {
 	ctx       context.Context
 	chipd     string // the binary
-	baseline  string // another binary to set beside it, or ""
 	logChunks string // the folder of that data set, or ""
 	rounds    int
+	pause     time.Duration // before each run of a race
 	gigabytes float64
 	dir       string // deleted at the end
 	shell     string
-
-	floodResults func() floodResults // measures them once
 }
 
 func main() {
@@ -69,9 +76,9 @@ func main() {
 	}
 	var b bench
 	flag.StringVar(&b.chipd, "chipd", "", "the `path` of the binary to measure (default: build it)")
-	flag.StringVar(&b.baseline, "baseline", "", "the `path` of an earlier binary, for the cpu section to compare with")
 	flag.StringVar(&b.logChunks, "logchunks", "", "the `folder` of the LogChunks data set, for the digest section")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often each pair is measured; quick things take a multiple")
+	flag.DurationVar(&b.pause, "pause", 100*time.Millisecond, "how long to rest before each timed call")
 	flag.Float64Var(&b.gigabytes, "gigabytes", 2, "how much the endless section prints")
 	only := flag.String("only", strings.Join(names, ","), "the `sections` to run")
 	flag.Parse()
@@ -92,13 +99,13 @@ func main() {
 
 func (b *bench) run(chosen []string) (err error) {
 	defer catch(&err)
-	b.floodResults = sync.OnceValue(b.measureFloods)
 	b.shell = must(exec.LookPath("bash"))
 	b.dir = must(os.MkdirTemp("", "chipd-bench"))
 	defer os.RemoveAll(b.dir)
 	if b.chipd == "" {
 		b.build()
 	}
+	b.chipd = must(filepath.Abs(must(exec.LookPath(b.chipd))))
 	b.printHeading()
 	for _, s := range sections {
 		if slices.Contains(chosen, s.name) {

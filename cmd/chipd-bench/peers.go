@@ -19,45 +19,83 @@ import (
 	"github.com/creack/pty"
 )
 
-//go:embed peer/package.json peer/package-lock.json peer/peer.js
-var peerFiles embed.FS
+//go:embed peer/*.js* tokens/*.js*
+var nodeFiles embed.FS
 
 // peer is another way from a command to its text.
 type peer struct {
-	run   func(command string) (text string)
+	name  string
+	run   func(command string) (text string) // nil if it could not be started
 	close func()
 	pid   int
 }
 
-// optional returns nil, and says why, if the peer cannot be started.
-func optional(name string, start func() *peer) *peer {
+// optional says why, if the peer cannot be started.
+func optional(name string, start func() *peer) (p *peer) {
 	var err error
 	defer func() {
 		if err != nil {
 			log.Printf("%s is %s: %v", name, notMeasured, err)
+			p = &peer{close: func() {}}
 		}
+		p.name = name
 	}()
 	defer catch(&err)
 	return start()
 }
 
-// discard is the limit: it runs a command on a terminal and throws the bytes away.
-func (b *bench) discard(command string) {
-	cmd := exec.Command(b.shell, "-c", command)
-	master := must(pty.StartWithSize(cmd, &pty.Winsize{Cols: cols, Rows: rows}))
-	defer master.Close()
-	master.Fd() // makes reads block in the kernel
+func (p *peer) runs(command string) runner {
+	if p.run == nil {
+		return runner{name: p.name}
+	}
+	return runner{name: p.name, run: func() { p.run(command) }}
+}
+
+// limit runs a command on a terminal and throws the bytes away.
+func (b *bench) limit(command string) runner {
+	return runner{name: "the limit", run: func() {
+		cmd := exec.Command(b.shell, "-c", command)
+		drain(must(pty.StartWithSize(cmd, &pty.Winsize{Cols: cols, Rows: rows})))
+		check(cmd.Wait())
+	}}
+}
+
+// piped does the same with a pipe.
+func (b *bench) piped(command string) runner {
+	return runner{name: "a pipe", run: func() {
+		cmd := exec.Command(b.shell, "-c", command)
+		pipe := must(cmd.StdoutPipe())
+		check(cmd.Start())
+		drain(pipe.(*os.File))
+		check(cmd.Wait())
+	}}
+}
+
+func drain(file *os.File) {
+	defer file.Close()
+	file.Fd() // makes reads block in the kernel
 	buffer := make([]byte, 64<<10)
 	for {
-		if _, err := master.Read(buffer); err != nil {
-			break
+		if _, err := file.Read(buffer); err != nil {
+			return
 		}
 	}
-	check(cmd.Wait())
+}
+
+// bubblewrap is a bare sandbox, in which the workspace is writable and there is no network.
+func (s *site) bubblewrap() *peer {
+	return optional("bwrap", func() *peer {
+		p := &peer{close: func() {}, run: func(command string) string {
+			return output(s.command("bwrap", "--ro-bind", "/", "/", "--bind", s.workspace, s.workspace, "--dev", "/dev", "--proc", "/proc",
+				"--unshare-user", "--unshare-pid", "--unshare-net", "--new-session", "--die-with-parent", s.shell, "-c", command))
+		}}
+		p.run("true")
+		return p
+	})
 }
 
 func (b *bench) startNode() *peer {
-	cmd := exec.CommandContext(b.ctx, "node", filepath.Join(b.installNodePeer(), "peer.js"), b.shell, strconv.Itoa(cols), strconv.Itoa(rows))
+	cmd := exec.CommandContext(b.ctx, "node", filepath.Join(b.installPackages("peer"), "peer.js"), b.shell, strconv.Itoa(cols), strconv.Itoa(rows))
 	cmd.Stderr = os.Stderr
 	stdin := must(cmd.StdinPipe())
 	requests, replies := json.NewEncoder(stdin), json.NewDecoder(must(cmd.StdoutPipe()))
@@ -72,14 +110,16 @@ func (b *bench) startNode() *peer {
 		stdin.Close()
 		_ = cmd.Wait() // a failure has shown in run
 	}
-	p.run("true")
+	for range 10 { // warms node's compiler
+		p.run("true")
+	}
 	return p
 }
 
-// installNodePeer returns a folder in the user's cache, named after all that
-// the installed package depends on.
-func (b *bench) installNodePeer() string {
-	files := must(fs.Sub(peerFiles, "peer"))
+// installPackages returns a copy of one of the nodeFiles' folders with its npm packages.
+// It lies in the user's cache, named after all that those depend on.
+func (b *bench) installPackages(folder string) string {
+	files := must(fs.Sub(nodeFiles, folder))
 	prefix := output(exec.Command("node", "-p", "path.resolve(process.execPath, '../..')"))
 	key := sha256.New()
 	fmt.Fprint(key, output(exec.Command("node", "--version")))
@@ -90,7 +130,7 @@ func (b *bench) installNodePeer() string {
 	if _, err := os.Stat(dir); err == nil {
 		return dir
 	}
-	log.Print("installing node-pty and @xterm/headless in ", dir)
+	log.Printf("installing the packages of %s/package.json in %s", folder, dir)
 	check(os.MkdirAll(filepath.Dir(dir), 0o700))
 	npm := exec.CommandContext(b.ctx, "npm", "ci", "--no-audit", "--no-fund")
 	npm.Dir = must(os.MkdirTemp(filepath.Dir(dir), "installing"))

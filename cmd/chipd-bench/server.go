@@ -24,6 +24,8 @@ const (
 	secret = "made-up-for-the-benchmark"
 )
 
+var secrets = []string{"BENCH_TOKEN=" + secret, "BENCH_PASSWORD=also-" + secret[:12], "BENCH_API_KEY=0123456789abcdef"}
+
 type params = map[string]any
 
 // server is a running "chipd serve", with this program as its editor.
@@ -44,7 +46,7 @@ func (b *bench) serveIn(workspace, stateDir string, options params) *server {
 	options["shell"] = b.shell
 	s := &server{ctx: b.ctx, cmd: exec.Command(b.chipd, "serve", "--state-dir", stateDir)}
 	s.cmd.Stderr = os.Stderr
-	s.cmd.Env = append(s.cmd.Environ(), "BENCH_TOKEN="+secret, "BENCH_PASSWORD=also-"+secret[:12], "BENCH_API_KEY=0123456789abcdef")
+	s.cmd.Env = append(s.cmd.Environ(), secrets...)
 	stdio := struct {
 		io.Reader
 		io.WriteCloser

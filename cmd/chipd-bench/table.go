@@ -22,16 +22,25 @@ func (b *bench) printHeading() {
 	fmt.Println("| --- | --- | --- | --- | --- |")
 }
 
-// row prints a figure whose target is at most limit; format words both. A
-// figure that is NaN lacks its peer.
+// none stands for a figure that was not measured, and for a target that was not set.
+var none = math.NaN()
+
+// row prints a figure whose target is at most limit; format words both.
 func row(work, format string, figure, limit float64, beside ...string) {
-	shown, result := fmt.Sprintf(format, figure), "met"
+	shown, target, result := fmt.Sprintf(format, figure), "at most "+fmt.Sprintf(format, limit), "met"
+	if math.IsNaN(limit) {
+		target, result = "", ""
+	}
 	if math.IsNaN(figure) {
 		shown, result = "", notMeasured
 	} else if figure > limit {
 		result = "**missed**"
 	}
-	fmt.Printf("| %s | %s | at most %s | %s | %s |\n", work, shown, fmt.Sprintf(format, limit), result, strings.Join(beside, "; "))
+	cells := []string{work, shown, target, result, strings.Join(beside, "; ")}
+	for _, cell := range cells {
+		fmt.Print("| ", strings.ReplaceAll(cell, "|", `\|`), " ")
+	}
+	fmt.Println("|")
 }
 
 // samples are one measurement's values, round by round.
@@ -40,7 +49,7 @@ type samples []float64
 // percentile goes by the nearest rank, and is NaN without samples.
 func (s samples) percentile(p float64) float64 {
 	if len(s) == 0 {
-		return math.NaN()
+		return none
 	}
 	return slices.Sorted(slices.Values(s))[int(math.Ceil(p*float64(len(s))/100))-1]
 }
