@@ -33,12 +33,12 @@ func TestSearchFindsWhatThePatternAloneFinds(t *testing.T) {
 	}
 	var lines []string
 	for range 200 {
-		lines = append(lines, join([]string{"ab", "AB", "c", "ſ", "S", "é", " ", strings.Repeat("x", 600)}, 6))
+		lines = append(lines, join([]string{"ab", "AB", "c", "ſ", "S", "é", "É", "*", "日", " ", strings.Repeat("x", 600)}, 6))
 	}
 	view := closedLog(t, "", strings.Join(lines, "\n")).View(nil)
 
-	for range 100 {
-		pattern := regexp.MustCompile(join([]string{"ab", "(?i)", "s", "É", "|", "(ab|c)", "(ab)?", "(c )+", "(AB){0,2}", "(ab){2}", ".", "^", "$", "(ab|)"}, 5))
+	for range 400 {
+		pattern := regexp.MustCompile(join([]string{"ab", "(?i)", "s", "É", "日", `\n`, `\*`, "|", "(ab|c)", "(ab)?", "(c )+", "(AB){0,2}", "(ab){2}", ".", "^", "$", "(ab|)"}, 5))
 		var want []linelog.Line
 		for i, line := range lines {
 			if pattern.MatchString(line) {
