@@ -95,7 +95,7 @@ func shelfIDs(m *Manager) (ids []string) {
 	return ids
 }
 
-// testdata/v1 must never change: a later format gets a folder beside it.
+// The folders in testdata must never change: a later format gets one beside them.
 func TestVersion1OpensWhole(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// The clock is set to the fixture's day, so that its tasks never expire.
@@ -143,6 +143,38 @@ func TestVersion1OpensWhole(t *testing.T) {
 		}
 		assert.Equal(t, "second", digests["half-read"])
 		assert.Contains(t, digests["gapped"], "error: in the gap")
+		assert.Empty(t, s.log.String())
+	})
+}
+
+// The fixture is from the release that had a host for each folder: one agent had a host of its
+// own in /srv/project/web, and a second one there joined that of /srv/project.
+func TestVersion1OfSeveralHostsOpensWhole(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2027, 1, 1, 9, 0, 0, 0, time.UTC)))
+		s := newShelf(t)
+		require.NoError(t, os.CopyFS(s.dir, os.DirFS("testdata/v1-shared")))
+		require.ElementsMatch(t, []string{"/srv/project", "/srv/project/web"}, StoredWorkspaces(s.dir, ""))
+		const joined = "mcp-6b963cc1c2d7d3a4"
+		require.Equal(t, []string{"/srv/project"}, StoredWorkspaces(s.dir, joined))
+
+		var got []string
+		for _, s.workspace = range []string{"/srv/project/web", "/srv/project"} {
+			m := s.manager()
+			for _, task := range m.List("") {
+				got = append(got, fmt.Sprint(task.Status(), " ", task.Pending, " ", task.Outcome.LastLines, task.Problems.List(), task.Outcome.Sandbox.Blocked))
+			}
+			if s.workspace == "/srv/project" {
+				assert.Equal(t, "/srv/project/web/src", m.Carried(joined).Dir)
+			}
+		}
+
+		const refused = "failed false [touch: cannot touch '/srv/outside': Permission denied] [] [{write /srv/outside write:/srv}]"
+		assert.Equal(t, []string{
+			refused, "failed true [../a.c:3:1: error: no alone] [{/srv/project/web/a.c 3 1 error no alone}] []",
+			"failed false [serving] [] []",
+			refused, "failed true [../a.c:3:1: error: no joined] [{/srv/project/web/a.c 3 1 error no joined}] []",
+		}, got)
 		assert.Empty(t, s.log.String())
 	})
 }
