@@ -147,3 +147,19 @@ func TestSweepDeletesWhatWasSetAsideAWeekLater(t *testing.T) {
 
 	assert.NoDirExists(t, folder)
 }
+
+func TestOneWorkspacesFloodCostsAnotherNoLog(t *testing.T) {
+	s := newShelf(t)
+	quiet := s
+	quiet.workspace = "/quiet"
+	oldest := quiet.put(shelfCommitted("oldest", 9*time.Hour), shelfLog)
+	for i := range 5 {
+		s.put(shelfCommitted(fmt.Sprint("flood", i), time.Hour), shelfLog)
+	}
+	m, limit := s.manager(), int64(3*len(shelfLog))
+
+	m.retention.sweep(t.Context(), time.Now(), limit)
+
+	assert.LessOrEqual(t, shelfUsage(t, m), limit)
+	assert.FileExists(t, filepath.Join(oldest, "log.1.0"))
+}

@@ -27,22 +27,31 @@ var (
 	simulationFirst = flag.Uint64("simulation.first", 0, "the seed of the first")
 )
 
-const simulationSteps = 40
+const simulationSteps = 32 // for each workspace
 
-// A simulation is two windows on one chat, with fake terminals, a fake clock and
-// the real store. Its seed chooses the steps, and whether the tasks' goroutines
-// come to rest between two of them or race with the next.
+// A simHost is one host with two workspaces, fake terminals, a fake clock and the
+// real store. Its seed chooses the steps, and whether the tasks' goroutines come to
+// rest between two of them or race with the next.
+type simHost struct {
+	t          *testing.T
+	random     *rand.Rand
+	stateDir   string
+	group      *Group
+	workspaces []*simulation
+	trace      []string
+	tally      map[string]int
+}
+
+// A simulation is two windows on one chat of a workspace. All workspaces use the
+// same chat id and task ids, so that any mixing of them shows.
 type simulation struct {
-	t        *testing.T
-	random   *rand.Rand
-	stateDir string
+	*simHost
+	folder   string
 	launcher fakeLauncher
 	manager  *Manager
 	launches sync.WaitGroup
 	windows  [2]simWindow
 	tasks    []*simTask
-	trace    []string
-	tally    map[string]int
 }
 
 // simWindow is a client, which may be sending a prompt.
@@ -83,7 +92,7 @@ func TestSimulatedInterleavingsChangeNoOutcomeAndDeliverEachResultOnce(t *testin
 	for seed := *simulationFirst; seed < *simulationFirst+*simulationRuns && !t.Failed(); seed++ {
 		dir := filepath.Join(root, fmt.Sprint(seed))
 		synctest.Test(t, func(t *testing.T) {
-			s := &simulation{t: t, random: rand.New(rand.NewPCG(seed, 0)), stateDir: filepath.Join(dir, "state"), tally: tally}
+			s := &simHost{t: t, random: rand.New(rand.NewPCG(seed, 0)), stateDir: filepath.Join(dir, "state"), tally: tally}
 			s.run()
 			if t.Failed() {
 				t.Logf("seed %d: %s", seed, strings.Join(s.trace, ", "))
@@ -97,31 +106,44 @@ func TestSimulatedInterleavingsChangeNoOutcomeAndDeliverEachResultOnce(t *testin
 	assert.Positive(t, tally["delivered by leased reply"])
 }
 
-func (s *simulation) run() {
-	s.manager = s.newManager()
+func (h *simHost) run() {
+	h.group = new(Group)
+	for _, folder := range []string{"/a", "/a/b"} {
+		s := &simulation{simHost: h, folder: folder}
+		s.manager = s.newManager(h.group)
+		h.workspaces = append(h.workspaces, s)
+	}
+	for range simulationSteps * len(h.workspaces) {
+		h.workspaces[h.random.IntN(len(h.workspaces))].step()
+	}
+	for _, s := range h.workspaces {
+		s.finishUp()
+	}
+	assert.Zero(h.t, h.group.working.Load(), "the host counts tasks that have ended")
+}
+
+func (s *simulation) step() {
 	steps := []func(){
 		s.create, s.create, s.create, s.launch, s.launch, s.exit, s.exit, s.exit, s.cancel, s.signal, s.background, s.dismiss,
 		s.read, s.reply, s.reply, s.reply, s.reply, s.lease, s.lease, s.lease, s.commit, s.commit, s.release, s.disconnect, s.sleep, s.sleep, s.restart,
 	}
-	for range simulationSteps {
-		steps[s.random.IntN(len(steps))]()
-		if s.chance(2) {
-			synctest.Wait()
-		}
-		s.checkOutcomes()
+	steps[s.random.IntN(len(steps))]()
+	if s.chance(2) {
+		synctest.Wait()
 	}
-	s.finishUp()
+	s.checkOutcomes()
 }
 
-func (s *simulation) newManager() *Manager {
-	return newManager(Config{StateDir: s.stateDir, Workspace: "/", Log: slog.Default(), StorageFailed: func(err error) { s.t.Error(err) }}, &s.launcher)
+func (s *simulation) newManager(group *Group) *Manager {
+	config := Config{StateDir: s.stateDir, Workspace: s.folder, Group: group, Log: slog.Default(), StorageFailed: func(err error) { s.t.Error(err) }}
+	return newManager(config, &s.launcher)
 }
 
-func (s *simulation) chance(oneIn int) bool { return s.random.IntN(oneIn) == 0 }
+func (h *simHost) chance(oneIn int) bool { return h.random.IntN(oneIn) == 0 }
 
 func (s *simulation) note(step string, detail ...any) {
 	s.tally[step]++
-	s.trace = append(s.trace, strings.TrimSpace(step+" "+fmt.Sprint(detail...)))
+	s.trace = append(s.trace, strings.TrimSpace(s.folder+" "+step+" "+fmt.Sprint(detail...)))
 }
 
 // with runs the step on a task for which it makes sense, if there is one.
@@ -186,10 +208,12 @@ func (s *simulation) awaitLaunch(book *simTask) bool {
 }
 
 func (s *simulation) exit() {
-	s.with("exit", func(b *simTask) bool { return b.task != nil && b.terminal.hasProcesses() }, func(book *simTask) {
-		book.terminal.print(book.id + " says\r\nso\r\nmuch\r\n")
-		book.terminal.end(pty.Exit{Code: s.random.IntN(2)}, s.chance(6))
-	})
+	s.with("exit", func(b *simTask) bool { return b.task != nil && b.terminal.hasProcesses() }, s.endProcess)
+}
+
+func (s *simulation) endProcess(book *simTask) {
+	book.terminal.print(s.folder + book.id + " says\r\nso\r\nmuch\r\n")
+	book.terminal.end(pty.Exit{Code: s.random.IntN(2)}, s.chance(6))
 }
 
 func (s *simulation) cancel() {
@@ -232,6 +256,9 @@ func (s *simulation) reply() {
 		}
 		if !s.awaitLaunch(book) {
 			return
+		}
+		if s.chance(3) && book.terminal.hasProcesses() {
+			s.endProcess(book)
 		}
 		if !s.chance(3) {
 			require.NoError(s.t, book.reading.Wait(s.t.Context(), 20*time.Millisecond))
@@ -284,7 +311,7 @@ func (s *simulation) prepare(w *simWindow, claim Claim) {
 		book := s.book(result.Task.ID)
 		assert.False(s.t, book.dismissed, "%s is offered after its dismissal", book.id)
 		if result.Alert == NoAlert && result.Task.Outcome.Reason == ReasonExited && !result.Partial {
-			assert.Contains(s.t, result.Digest(256), book.id+" says")
+			assert.Contains(s.t, result.Digest(256), s.folder+book.id+" says")
 		}
 	}
 }
@@ -363,27 +390,46 @@ func (s *simulation) sleep() {
 	time.Sleep(d)
 }
 
-// restart ends the server in order, or goes on with a copy of its state folder
-// as a crash would leave it. Sometimes another server lists all chats first.
+// restart closes this workspace while the others go on, or ends the host in order, or goes on
+// with a copy of its state folder as a crash would leave it.
 func (s *simulation) restart() {
-	nextDir := s.stateDir
-	if s.chance(2) {
+	ended, nextDir := s.workspaces, s.stateDir
+	switch s.random.IntN(6) {
+	case 0:
 		s.note("crash")
 		synctest.Wait()
-		s.checkOutcomes()
+		for _, w := range ended {
+			w.checkOutcomes()
+		}
 		nextDir += "+"
 		require.NoError(s.t, os.CopyFS(nextDir, os.DirFS(s.stateDir)))
-	} else {
+		s.group = new(Group)
+	case 1:
 		s.note("restart")
+		s.group = new(Group)
+	case 2:
+		s.note("workspace closes")
+		ended = []*simulation{s}
+	default:
+		return
 	}
-	s.close()
+	for _, w := range ended {
+		w.close()
+	}
 	s.stateDir = nextDir
+	for _, w := range ended {
+		w.reopen()
+	}
+}
+
+// reopen sometimes has another server list all chats first.
+func (s *simulation) reopen() {
 	if s.chance(3) {
-		onlooker := s.newManager()
+		onlooker := s.newManager(nil)
 		defer onlooker.Close()
 		onlooker.Chats("")
 	}
-	s.manager = s.newManager()
+	s.manager = s.newManager(s.group)
 	if s.chance(2) {
 		s.manager.List("")
 	}

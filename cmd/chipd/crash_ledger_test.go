@@ -36,10 +36,11 @@ type ledgerEntry struct {
 	read     bool   // its output was checked after a crash
 }
 
-type tally struct{ started, audited, interrupted, commitsInFlight, commitsUndone, repliesUndone int }
+type tally struct{ started, leasedReplies, audited, interrupted, commitsInFlight, commitsUndone, repliesUndone int }
 
 func (t *tally) add(other tally) {
 	t.started += other.started
+	t.leasedReplies += other.leasedReplies
 	t.audited += other.audited
 	t.interrupted += other.interrupted
 	t.commitsInFlight += other.commitsInFlight
@@ -47,21 +48,21 @@ func (t *tally) add(other tally) {
 	t.repliesUndone += other.repliesUndone
 }
 
-// ledger is the crash test's editor for one chat. It sends one request at a
+// ledger is the crash test's editor for one workspace. It sends one request at a
 // time, and keeps book of what it was told across all servers.
 type ledger struct {
-	t       *testing.T
-	editor  *editortest.Editor
-	chat    string
-	random  *rand.Rand
-	tasks   map[string]*ledgerEntry
-	recent  *ledgerEntry // replied to by this server's latest answer
-	backlog int          // the chips at the last audit
+	t         *testing.T
+	editor    *editortest.Editor
+	workspace string
+	random    *rand.Rand
+	tasks     map[string]*ledgerEntry
+	recent    *ledgerEntry // replied to by this server's latest answer
+	backlog   int          // the chips at the last audit
 	tally
 }
 
-func newLedger(chat string, random *rand.Rand) *ledger {
-	return &ledger{chat: chat, random: random, tasks: map[string]*ledgerEntry{}}
+func newLedger(workspace string, random *rand.Rand) *ledger {
+	return &ledger{workspace: workspace, random: random, tasks: map[string]*ledgerEntry{}}
 }
 
 func (l *ledger) attach(t *testing.T, editor *editortest.Editor) {
@@ -70,7 +71,7 @@ func (l *ledger) attach(t *testing.T, editor *editortest.Editor) {
 
 // ask reports false if the server died first.
 func (l *ledger) ask(method string, params P, result any) bool {
-	params["chatId"] = l.chat
+	params["chatId"] = "chat"
 	call := l.editor.Send(method, params)
 	if call.Index() < 0 {
 		return false
@@ -98,7 +99,7 @@ func (l *ledger) work(auditFirst bool) {
 		func() bool { return l.start(100, P{"background": true}) },
 		func() bool { return l.start(1, P{"background": true}) },
 		func() bool { return l.start(100_000, P{"background": true}) },
-		l.startStubborn, l.commit, l.commitLease, l.commitLease, l.releaseLease, l.dismiss,
+		l.startStubborn, l.callTool, l.callTool, l.commit, l.commitLease, l.commitLease, l.releaseLease, l.dismiss,
 	}
 	for alive := !auditFirst || l.audit(); alive; {
 		alive = steps[l.random.IntN(len(steps))]()
@@ -109,22 +110,48 @@ func (l *ledger) start(lines int, params P) bool { return l.launch(lines, "", pa
 
 // startStubborn starts a task that only SIGKILL ends, with a child outside its process group.
 func (l *ledger) startStubborn() bool {
-	return l.launch(2, `trap '' HUP TERM; set -m; sleep 300 & echo pid=$! >>pids; wait;`, P{"background": true})
+	return l.launch(2, `trap '' HUP TERM; set -m; sleep 300 & echo pid=$! >>../pids; wait;`, P{"background": true})
+}
+
+// newTask enters a task in the book, and returns its id and command.
+func (l *ledger) newTask(lines int, middle string) (id, command string) {
+	l.started++
+	id = "t" + strconv.Itoa(l.started)
+	l.tasks[id] = &ledgerEntry{lines: lines, exitCode: l.random.IntN(2)}
+	return id, fmt.Sprintf("echo pid=$$ pid=$PPID >>../pids; seq %d; %s echo end; exit %d", lines, middle, l.tasks[id].exitCode)
+}
+
+// callTool runs a command with a leased reply, and then commits that or drops it.
+func (l *ledger) callTool() bool {
+	id, command := l.newTask(3, "")
+	var result wire.CallResult
+	if !l.ask("tools/call", P{"name": "execute", "arguments": P{"command": command}, "taskId": id, "lease": true, "attach": true}, &result) {
+		return false
+	}
+	l.leasedReplies++
+	l.announced(id, result.Task.Status)
+	for _, attached := range result.TaskIDs {
+		assert.NotEqual(l.t, settled, l.tasks[attached].debt, "%s is attached again", attached)
+	}
+	others, alive := l.offered()
+	assert.NotContains(l.t, others, id, "it is offered though its reply is leased")
+	if l.random.IntN(3) == 0 {
+		return alive && l.ask("attachments/release", P{"leaseId": result.LeaseID}, nil)
+	}
+	return alive && l.settle(append(result.TaskIDs, id), "attachments/commit", P{"leaseId": result.LeaseID})
 }
 
 func (l *ledger) launch(lines int, middle string, params P) bool {
-	l.started++
-	id, entry := l.chat+"-"+strconv.Itoa(l.started), &ledgerEntry{lines: lines, exitCode: l.random.IntN(2)}
-	l.tasks[id] = entry
-	params["taskId"] = id
-	params["command"] = fmt.Sprintf("echo pid=$$ pid=$PPID >>pids; seq %d; %s echo end; exit %d", lines, middle, entry.exitCode)
+	id, command := l.newTask(lines, middle)
+	params["taskId"], params["command"] = id, command
 	var report wire.Report
 	if !l.ask("task/start", params, &report) {
 		return false
 	}
 	l.announced(id, report.Task.Status)
 	if report.Task.Status != "working" {
-		entry.debt, l.recent = replied, entry
+		l.recent = l.tasks[id]
+		l.recent.debt = replied
 	}
 	return true
 }
@@ -143,9 +170,7 @@ func (l *ledger) announced(id, status string) {
 func (l *ledger) noteChips() {
 	for _, chat := range editortest.Notifications[wire.Chat](l.editor, "chips/didChange") {
 		for _, chip := range chat.Chips {
-			if chat.ChatID == l.chat {
-				l.announced(chip.TaskID, chip.Status)
-			}
+			l.announced(chip.TaskID, chip.Status)
 		}
 	}
 }

@@ -26,13 +26,14 @@ var (
 )
 
 const (
-	crashChats  = 3
-	longestLoad = 400 * time.Millisecond
+	crashWorkspaces = 3
+	longestLoad     = 400 * time.Millisecond
 	// longestRecovery bounds the moment of a kill that is aimed at the take-over.
 	longestRecovery = 30 * time.Millisecond
 )
 
-// crashTest kills one server after another on the same state folder.
+// crashTest kills one host after another on the same state folder. Its workspaces
+// all use the same chat id and task ids, so that any mixing of them shows.
 type crashTest struct {
 	*hostPlace
 	random  *rand.Rand
@@ -43,19 +44,18 @@ type crashTest struct {
 
 func TestKillAtAnyMomentLosesNothingAndRepeatsNothing(t *testing.T) {
 	c := &crashTest{hostPlace: newHostPlace(t), random: rand.New(rand.NewPCG(*crashSeed, 0))}
-	for i := range uint64(crashChats) {
-		c.ledgers = append(c.ledgers, newLedger("chat"+strconv.FormatUint(i, 10), rand.New(rand.NewPCG(*crashSeed, i+1))))
+	for i := range uint64(crashWorkspaces) {
+		c.ledgers = append(c.ledgers, newLedger(c.at(strconv.FormatUint(i, 10)).workspace, rand.New(rand.NewPCG(*crashSeed, i+1))))
 	}
 
 	for round := range *crashRounds {
-		shared, early := round%4 == 1, round%5 == 2
+		shared, early := round%4 != 1, round%5 == 2
 		require.True(t, t.Run(strconv.Itoa(round), func(t *testing.T) { c.round(t, shared, early) }))
 	}
 
-	last := c.serve()
 	var sum tally
 	for _, l := range c.ledgers {
-		l.attach(t, last.Editor)
+		l.attach(t, c.at(l.workspace).serve().Editor)
 		l.audit()
 		l.drain()
 		sum.add(l.tally)
@@ -65,19 +65,25 @@ func TestKillAtAnyMomentLosesNothingAndRepeatsNothing(t *testing.T) {
 	t.Logf("%d kills, %d processes: %+v", *crashRounds, c.pids, sum)
 }
 
-// round kills a lone server or a host: under load, or early, as it takes over.
+// round kills a host, or a lone server for each workspace: under load, or early, as it takes over.
 func (c *crashTest) round(t *testing.T, shared, early bool) {
-	server := editortest.Spawn(t, c.command("serve", "--shared="+strconv.FormatBool(shared)))
-	server.Initialize(P{"initializationOptions": P{"killGraceMs": 20}})
-	victim := server.PID()
+	var servers []*editortest.Process
+	var victims []int
+	for _, l := range c.ledgers {
+		cmd := c.command("serve", "--shared="+strconv.FormatBool(shared))
+		cmd.Dir = l.workspace
+		server := editortest.Spawn(t, cmd)
+		server.Initialize(P{"initializationOptions": P{"killGraceMs": 20}})
+		l.attach(t, server.Editor)
+		servers, victims = append(servers, server), append(victims, server.PID())
+	}
 	if shared {
-		victim = c.hostPID()
+		victims = []int{c.hostPID()}
 	}
 	limit := longestRecovery
 	if !early {
 		limit = longestLoad
 		for _, l := range c.ledgers {
-			l.attach(t, server.Editor)
 			l.audit()
 			l.warmUp()
 		}
@@ -85,20 +91,21 @@ func (c *crashTest) round(t *testing.T, shared, early bool) {
 
 	var load sync.WaitGroup
 	for _, l := range c.ledgers {
-		l.attach(t, server.Editor)
 		load.Go(func() { l.work(early) })
 	}
 	time.Sleep(time.Duration(c.random.Int64N(int64(limit))))
-	require.NoError(t, syscall.Kill(victim, syscall.SIGKILL))
+	for _, victim := range victims {
+		require.NoError(t, syscall.Kill(victim, syscall.SIGKILL))
+	}
 	load.Wait()
-	server.Wait()
 
-	for _, l := range c.ledgers {
-		l.noteChips()
+	for i, server := range servers {
+		server.Wait()
+		c.ledgers[i].noteChips()
+		assert.NotContains(t, server.Stderr()+c.hostLog(), "level=WARN", "the store must be readable")
 	}
 	c.awaitNoOwner()
 	c.checkNoOrphans(t)
-	assert.NotContains(t, server.Stderr()+c.hostLog(), "level=WARN", "the store must be readable")
 }
 
 // checkNoOrphans waits for the end of every process that has reported itself.

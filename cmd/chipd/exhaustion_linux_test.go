@@ -72,3 +72,17 @@ func TestServerEndsOnSIGTERMInTheMiddleOfASearch(t *testing.T) {
 
 	assert.Equal(t, 0, server.Wait())
 }
+
+func TestWorkspaceThatTakesAllTheTasksItCanLeavesSomeToOthers(t *testing.T) {
+	p := newHostPlace(t)
+	greedy := editortest.Spawn(t, afterLine("ulimit -n 128", p.at("greedy").chipd("serve", "--shared")))
+	greedy.Initialize(P{"initializationOptions": P{"killGraceMs": 200}})
+	for {
+		if call := greedy.SendStart("sleep 300", P{"background": true, "waitMs": 0}); call.Reply().Error != nil {
+			require.Contains(t, call.Refusal().Message, "ulimit -n")
+			break
+		}
+	}
+
+	assert.Equal(t, "fine", p.at("other").serve("--shared").Run("echo fine").Output)
+}
