@@ -91,7 +91,7 @@ func opening(r Result, commandSize int, now time.Time) string {
 	fmt.Fprintf(&b, "Task %s %s (%s).", taskName(s.ID), Outcome(s), Language{}.duration(s.Elapsed(now)))
 	switch r.Alert {
 	case tasks.NewErrors:
-		b.WriteString(" It has printed new errors. You will be told of further ones, but not when they are fixed.")
+		b.WriteString(" It has printed new errors. You will be told of further ones, but not whether these stay or are fixed.")
 	case tasks.LostStart:
 		b.WriteString(" The call that started it was cut off, but it was not stopped: do not start it again.")
 	}

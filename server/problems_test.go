@@ -112,6 +112,60 @@ func TestDiagnosticsLastUntilTheCommandRunsAgainThere(t *testing.T) {
 	assert.Len(t, ed.Tasks()[0].Problems, 1, "the task keeps what it printed")
 }
 
+// awaitNoDiagnostics waits until the file's have been taken back.
+func (ed *editor) awaitNoDiagnostics(name string) {
+	ed.Await("the end of the diagnostics of "+name, func(m editortest.Message) bool {
+		return m.Method == "textDocument/publishDiagnostics" && strings.Contains(string(m.Params), name+`","diagnostics":[]`)
+	})
+}
+
+func TestDiagnosticsGoWhenTheirFileChanges(t *testing.T) {
+	ed := newEditor(t, withDiagnostics)
+	for _, name := range []string{"a.c", "b.c", "c.c"} {
+		ed.write(name, "")
+	}
+	ed.Finish("for f in ?.c; do echo $f:1:1: error: one; done; exit 1")
+	require.Len(t, ed.diagnostics(), 3)
+
+	ed.write("a.c", "fixed")
+	ed.awaitNoDiagnostics("a.c")
+	assert.Equal(t, map[string][]string{"b.c": {"one"}, "c.c": {"one"}}, ed.diagnostics())
+
+	ed = ed.restarted(withDiagnostics)
+	require.NotEmpty(t, ed.diagnostics())
+	ed.Run("rm b.c")
+	ed.awaitNoDiagnostics("b.c")
+	assert.Equal(t, map[string][]string{"c.c": {"one"}}, ed.diagnostics())
+	assert.Len(t, ed.Tasks()[0].Problems, 3, "the task keeps what it printed")
+}
+
+func TestDiagnosticsGoWhenTheirCommandPassesAfterAFixElsewhere(t *testing.T) {
+	ed := newEditor(t, withDiagnostics)
+	ed.write("a.c", "")
+	ed.write("build", "cat errors; test ! -s errors")
+	ed.write("errors", "a.c:1:1: error: one\n")
+	ed.Run("sh build")
+
+	ed.Run("false && sh build")
+	ed.Run("mkdir sub; cd sub; touch build && sh build")
+	ed.Run("echo sh build")
+	require.Len(t, ed.diagnostics(), 1)
+
+	ed.Run(": >errors && sh build")
+	ed.awaitNoDiagnostics("a.c")
+}
+
+func TestDiagnosticsGoWithACancelledWatcher(t *testing.T) {
+	ed := newEditor(t, withDiagnostics)
+	w := startWatcher(ed)
+	w.show(runFails("one"))
+	require.Len(t, ed.diagnostics(), 1)
+
+	ed.Cancel(w.id)
+
+	assert.Empty(t, ed.diagnostics())
+}
+
 func TestDiagnosticsGoWithADismissalOrTheirChat(t *testing.T) {
 	ed := newEditor(t, withDiagnostics)
 	ed.write("a.c", "")

@@ -4,6 +4,7 @@ package server_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -134,6 +135,80 @@ func TestWatchersErrorsGoWithOnePromptAndItsEndWithAnother(t *testing.T) {
 	assert.Empty(t, ed.Chips())
 }
 
+func TestErrorThatStaysThroughSavesGoesWithOnePrompt(t *testing.T) {
+	ed := newEditor(t)
+	w := startWatcher(ed)
+	w.show(runFails("one"))
+	require.Contains(t, ed.prompt().Text, "TS1: one")
+
+	for line := range 3 {
+		w.show(runStarts)
+		task := w.show(strings.Replace(runFails("one"), ":1:", fmt.Sprintf(":%d:", line+2), 1))
+		assert.Equal(t, line+2, task.Problems[0].Line)
+		assert.Empty(t, ed.prompt().Attachments)
+	}
+
+	w.show(runStarts + "a.ts:9:1 - error TS1: one\n" + runFails("one"))
+	assert.Contains(t, ed.prompt().Text, "a.ts:9:1", "a second one with the same words")
+	assert.Equal(t, "passed", w.show(runStarts+runPasses).LastRun)
+	assert.Empty(t, ed.prompt().Attachments)
+	w.show(runStarts + runFails("one"))
+	assert.Contains(t, ed.prompt().Text, "TS1: one", "it has come back")
+}
+
+func TestErrorThatStaysIsStillSentIfTheModelHasNotHadIt(t *testing.T) {
+	ed := newEditor(t)
+	w := startWatcher(ed)
+	w.show(runFails("one"))
+	w.show(runStarts + runFails("one"))
+
+	assert.Equal(t, 1, strings.Count(ed.prompt().Text, "TS1: one"))
+	assert.Empty(t, ed.prompt().Attachments)
+}
+
+// The recording is of concurrently with "tsc --watch" and "vitest --watch", which both clear the
+// screen. At the marks, a.ts is broken, sum.js is broken, and then each is fixed in that order.
+func TestNeitherOfTwoWatchersClearsTheOthersErrors(t *testing.T) {
+	recorded, err := os.ReadFile("testdata/concurrently.raw")
+	require.NoError(t, err)
+	ed := newEditor(t, withDiagnostics)
+	require.NoError(t, os.Mkdir(ed.path("src"), 0o700))
+	ed.write("src/a.ts", "")
+	ed.write("sum.test.js", "")
+	w := startWatcher(ed)
+	const types, sum = "TS2322: Type 'string' is not assignable to type 'number'.", "AssertionError: expected -1 to be 3 // Object.is equality"
+
+	parts := strings.Split(string(recorded), "@@@ saved\n")
+	for i, want := range []struct {
+		shown         map[string][]string
+		lastRun, sent string
+	}{
+		{map[string][]string{}, "passed", ""},
+		{map[string][]string{"src/a.ts": {types}}, "failed", types},
+		{map[string][]string{"src/a.ts": {types}, "sum.test.js": {sum}}, "failed", sum},
+		{map[string][]string{"sum.test.js": {sum}}, "failed", ""},
+		{map[string][]string{}, "passed", ""},
+	} {
+		assert.Equal(t, want.lastRun, w.show(parts[i]).LastRun, i)
+		assert.Equal(t, want.shown, ed.diagnostics(), i)
+		text := ed.prompt().Text
+		assert.Contains(t, text, want.sent, i)
+		assert.Equal(t, want.sent == "", text == "", text)
+	}
+}
+
+func TestErrorsOfTwoWatchersGoWithOnePrompt(t *testing.T) {
+	ed := newEditor(t)
+	w := startWatcher(ed)
+	labelled := func(label, text string) string {
+		return label + strings.ReplaceAll(text, "\n", "\n"+label) + "\n"
+	}
+
+	w.show(labelled("[api] ", runStarts+runFails("one")) + labelled("[web] ", runStarts+runFails("two")))
+
+	assert.Regexp(t, "(?s)TS1: one.*TS1: two", ed.prompt().Text)
+}
+
 func TestErrorsThatAreFixedOrReadOrSilentGoWithNoPrompt(t *testing.T) {
 	editortest.Slow(t)
 	ed := newEditor(t)
@@ -157,6 +232,11 @@ func TestFailedRunWithoutAPlaceGoesWithAPrompt(t *testing.T) {
 	assert.Equal(t, "failed", w.show("Error: listen EADDRINUSE\nFailed running 'app.js'\n").LastRun)
 
 	assert.Contains(t, ed.prompt().Text, "EADDRINUSE")
+
+	w.show("Restarting 'app.js'\nError: listen EADDRINUSE\nFailed running 'app.js'\n")
+	assert.Empty(t, ed.prompt().Attachments)
+	w.show("Restarting 'app.js'\nError: listen EACCES\nFailed running 'app.js'\n")
+	assert.Contains(t, ed.prompt().Text, "EACCES")
 }
 
 func TestLeasedErrorsAreOfferedAgainOnlyAfterARelease(t *testing.T) {

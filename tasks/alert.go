@@ -1,6 +1,10 @@
 package tasks
 
-import "github.com/chipd/chipd/tasks/internal/linelog"
+import (
+	"cmp"
+
+	"github.com/chipd/chipd/tasks/internal/linelog"
+)
 
 // maxAlertBytes keeps a server's routine output from filling a prompt.
 const maxAlertBytes = 8 << 10
@@ -26,12 +30,12 @@ type alert struct {
 
 func (s *state) alertDue() Alert {
 	_, isRunning := s.stage.(running)
-	switch last := s.run.lastError; {
+	switch {
 	case !isRunning || !s.delivery.takesAlerts():
 		return NoAlert
 	case s.delivery.startLost:
 		return LostStart
-	case last.Number != 0 && !s.delivery.modelCursor().Has(last):
+	case s.run.unreadErrorsFrom(s.delivery.modelCursor()) != 0:
 		return NewErrors
 	}
 	return NoAlert
@@ -47,7 +51,8 @@ func (t *Task) takeAlert(lease *Lease) (result Result, ok bool) {
 	if !ok {
 		return Result{}, false
 	}
-	view, since := t.output.view(), s.delivery.modelCursor().Skip(s.run.first)
+	view, since := t.output.view(), s.delivery.modelCursor()
+	since = since.Skip(cmp.Or(s.run.unreadErrorsFrom(since), s.run.first))
 	lease.alerts[t] = alert{from: s.delivery.read, view: view, idles: s.idles.count}
 	result = t.result(s.snapshot, view, since)
 	result.Alert = s.alertDue()

@@ -52,6 +52,8 @@ type Manager struct {
 	recovery  *recovery   // finds the tasks of servers that are gone
 	retention *retention  // forgets old tasks
 
+	problemsShown chan struct{} // receives when an editor gets some
+
 	workers     sync.WaitGroup
 	stopWorkers context.CancelFunc
 }
@@ -65,6 +67,7 @@ func newManager(config Config, terminals launcher) *Manager {
 	m := &Manager{
 		log: config.Log, grouped: config.Group != nil, terminals: terminals,
 		registry: newRegistry(cmp.Or(config.Group, new(Group))), storage: newStorage(disk, config.StorageFailed),
+		problemsShown: make(chan struct{}, 1),
 	}
 	m.storage.warn(err)
 	m.leases = &leaseTable{registry: m.registry, byID: map[string]*Lease{}}
@@ -76,6 +79,7 @@ func newManager(config Config, terminals launcher) *Manager {
 	m.workers.Go(func() { m.storage.flushRegularly(ctx) })
 	m.workers.Go(func() { m.recovery.watchPeers(ctx) })
 	m.workers.Go(func() { m.retention.sweepRegularly(ctx) })
+	m.workers.Go(func() { m.recheckProblems(ctx) })
 	return m
 }
 

@@ -46,7 +46,9 @@ func (index taskIndex) refresh(m *Manager, orphan store.Entry) *Task {
 	t.update(func(s *state) {
 		// Only these can have changed in another server's hands.
 		s.delivery.reload(stored.delivery)
-		s.problemsClosed = s.problemsClosed || stored.problemsClosed
+		if stored.unfixed == (Problems{}) {
+			s.closeProblems()
+		}
 		s.ownership = borrowed
 	})
 	return t

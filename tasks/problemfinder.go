@@ -33,11 +33,12 @@ type problemFinder struct {
 	following sync.WaitGroup
 	stop      chan struct{}
 
-	mu       sync.Mutex         // held through a search
-	events   int                // the output's count at the last search
-	searched int                // the lines that could no longer change by then
-	found    []problems.Problem // by then
-	done     bool               // the task has ended, or the disk has not answered
+	mu       sync.Mutex // held through a search
+	runs     problems.Tracker
+	events   int      // the output's count at the last search
+	searched int      // the lines that could no longer change by then
+	signs    runSigns // by then
+	done     bool     // the task has ended, or the disk has not answered
 }
 
 func newProblemFinder(t *Task, spec Spec) *problemFinder {
@@ -82,29 +83,32 @@ func (f *problemFinder) update() {
 	if f.done || events == f.events {
 		return
 	}
-	run, view := f.task.state.Load().run, f.task.output.view()
+	view := f.task.output.view()
 	total, final := view.Lines()
-	from := max(run.first, f.searched-contextLines)
+	from, signs := f.searched-contextLines, f.task.runSigns(total)
 	f.events, f.searched = events, final
-	first := f.task.runStart(total)
-	if first == run.first && from > run.first && !f.hasNews(collectLines(view.Tail(from, searchBytes)), from) {
+	tail := tailOf(view)
+	if signs == f.signs && from > f.runs.From() && !f.hasNews(tail(from), from) {
 		return
 	}
-	run.first = first
-	lines := collectLines(view.Tail(run.first, searchBytes))
-	found, run := f.searchRun(lines, run, problems.Working)
-	f.found = found
+	f.signs = signs
+	f.track(tail, signs, problems.Working)
 	f.task.update(func(s *state) {
-		s.setProblems(publicProblems(found))
-		s.run = run
+		s.setProblems(publicProblems(f.runs.Problems()))
+		s.run = latestRunOf(&f.runs)
 	})
+}
+
+func (f *problemFinder) track(lines func(from int) []problems.Line, signs runSigns, state problems.State) {
+	output := problems.Output{Lines: lines, Cleared: signs.cleared, Idle: signs.idle, Complete: state != problems.Working}
+	f.runs.Update(output, func(lines []problems.Line) []problems.Problem { return f.find(lines, state) })
 }
 
 // hasNews reports whether the last lines of a long run make it worth searching
 // again. So a server's error stays while routine lines push it out of reach.
 func (f *problemFinder) hasNews(lines []problems.Line, from int) bool {
 	mayChange := func(p problems.Problem) bool { return p.OutputLine >= from }
-	return slices.ContainsFunc(f.found, mayChange) || problems.LatestRun(lines) != problems.Run{} || len(f.find(lines, problems.Working)) > 0
+	return slices.ContainsFunc(f.runs.Problems(), mayChange) || problems.LatestRun(lines) != problems.Run{} || len(f.find(lines, problems.Working)) > 0
 }
 
 // finish returns the problems of a task whose output is complete. Call it once.
@@ -114,54 +118,28 @@ func (f *problemFinder) finish(outcome *Outcome) []Problem {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	defer func() { f.done = true }()
-	s, view := f.task.state.Load(), f.task.output.view()
+	view := f.task.output.view()
 	total, _ := view.Lines()
-	run := s.run
-	run.first = f.task.runStart(total)
-	state, text := problems.Working, view.Tail(run.first, searchBytes)
-	switch exit := outcome.Exit; {
-	case exit == nil || outcome.Reason != ReasonExited && outcome.Reason != ReasonSignaled:
-	case exit.Code == 0:
-		state, text = problems.Succeeded, view.Tail(0, searchBytes)
-	default:
+	signs := f.task.runSigns(total)
+	if outcome.Exit == nil || outcome.Reason != ReasonExited && outcome.Reason != ReasonSignaled {
+		f.track(tailOf(view), signs, problems.Working)
+		return publicProblems(f.runs.Problems())
+	}
+	state, text := problems.Succeeded, view.Tail(0, searchBytes)
+	if outcome.Exit.Code != 0 {
 		state, text = problems.Failed, view.Notable()
 	}
 	lines := collectLines(text)
 	// A command that runs once may print "Restarting" or clear the screen as well.
-	if state != problems.Working && !run.watched && !problems.LatestRun(lines).Watched {
+	if !f.runs.Status().Watched && !problems.LatestRun(lines).Watched {
 		return publicProblems(f.find(lines, state))
 	}
-	found, run := f.searchRun(lines, run, state)
+	f.track(func(from int) []problems.Line { return problems.LinesFrom(lines, from) }, signs, state)
 	// A build of several parts may word the end of each as a watcher does.
-	if state == problems.Failed && run.result != RunFailed && s.idles.count == 0 {
-		found = f.find(lines, state)
+	if state == problems.Failed && !f.runs.Status().Failed && f.task.state.Load().idles.count == 0 {
+		return publicProblems(f.find(lines, state))
 	}
-	return publicProblems(found)
-}
-
-// searchRun searches the latest run in the lines, which starts no sooner than the known one.
-func (f *problemFinder) searchRun(lines []problems.Line, known latestRun, state problems.State) ([]problems.Problem, latestRun) {
-	told := problems.LatestRun(linesFrom(lines, known.first))
-	run := latestRun{first: max(known.first, told.First), ended: told.Ended, watched: known.watched || told.Watched}
-	lines = linesFrom(lines, run.first)
-	found := slices.DeleteFunc(f.find(lines, state), told.Excuses)
-	lastError := 0
-	for _, p := range found {
-		if p.Severity == problems.Error {
-			lastError = max(lastError, p.OutputLine)
-		}
-	}
-	switch {
-	case lastError != 0:
-		run.result, run.lastError = RunFailed, linelog.Line(linesFrom(lines, lastError)[0])
-	case told.Failure.Number != 0 && told.Ended:
-		run.result, run.lastError = RunFailed, linelog.Line(told.Failure)
-	case told.Failure.Number != 0:
-		run.result = RunFailed
-	case told.Success.Number != 0:
-		run.result = RunPassed
-	}
-	return found, run
+	return publicProblems(f.runs.Problems())
 }
 
 // find gives up for good on a disk that does not answer, since the task's end waits for it.
@@ -169,24 +147,31 @@ func (f *problemFinder) find(lines []problems.Line, state problems.State) []prob
 	if f.done || len(lines) == 0 {
 		return nil
 	}
-	command, result := f.command, make(chan []problems.Problem, 1)
+	command := f.command
 	command.State = state
-	go func() {
-		defer close(result)
-		f.task.contain(func() { result <- problems.FindOnDisk(command, lines) })
-	}()
-	select {
-	case found := <-result:
+	found, answered := askDisk(func() (found []problems.Problem) {
+		f.task.contain(func() { found = problems.FindOnDisk(command, lines) })
 		return found
+	})
+	f.done = !answered
+	return found
+}
+
+// askDisk leaves a question behind that takes longer than diskPatience.
+func askDisk[T any](ask func() T) (answer T, answered bool) {
+	result := make(chan T, 1)
+	go func() { result <- ask() }()
+	select {
+	case answer = <-result:
+		return answer, true
 	case <-time.After(diskPatience):
-		f.done = true
-		return nil
+		return answer, false
 	}
 }
 
 func publicProblems(found []problems.Problem) (list []Problem) {
 	for _, p := range found {
-		list = append(list, Problem{Path: p.Path, Line: p.Line, Column: p.Column, Severity: string(p.Severity), Message: p.Message})
+		list = append(list, Problem{Path: p.Path, Line: p.Line, Column: p.Column, Severity: string(p.Severity), Message: p.Message, FileVersion: p.FileVersion})
 	}
 	return list
 }
@@ -198,7 +183,6 @@ func collectLines(text iter.Seq2[int, string]) (lines []problems.Line) {
 	return lines
 }
 
-func linesFrom(lines []problems.Line, number int) []problems.Line {
-	i, _ := slices.BinarySearchFunc(lines, number, func(l problems.Line, number int) int { return l.Number - number })
-	return lines[i:]
+func tailOf(view linelog.View) func(from int) []problems.Line {
+	return func(from int) []problems.Line { return collectLines(view.Tail(from, searchBytes)) }
 }

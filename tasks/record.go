@@ -30,7 +30,7 @@ func (s *state) record(chatTitle string) store.Record {
 		ID: s.id, ChatID: s.chatID, ChatTitle: chatTitle, Command: s.command, Dir: s.dir, Intent: s.intent,
 		Delivery: string(s.delivery.mode), Backgrounded: s.backgrounded, PID: s.pid, StartedAt: s.startedAt, URL: s.url,
 		Cause: string(s.stopCause()), Chip: string(d.chip), Delivered: d.heard, Woken: d.woken, ModelCursor: d.read,
-		Problems: s.problems.stored(), ProblemsClosed: s.problemsClosed,
+		Problems: s.problems.stored(), ProblemsClosed: s.unfixed == Problems{} && s.problems != Problems{},
 	}
 	if stage, is := s.stage.(finished); is {
 		o := stage.outcome
@@ -59,7 +59,10 @@ func restore(entry store.Entry) state {
 		stage:     restoreEnd(entry),
 		delivery:  restoreDelivery(Delivery(r.Delivery), storedDelivery{chipState(r.Chip), r.Delivered, r.Woken, r.ModelCursor}),
 		ownership: borrowed,
-		problems:  restoreProblems(r.Problems), problemsClosed: r.ProblemsClosed,
+		problems:  restoreProblems(r.Problems),
+	}
+	if !r.ProblemsClosed {
+		s.unfixed = s.problems
 	}
 	s.derive()
 	return s

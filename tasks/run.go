@@ -161,7 +161,11 @@ func (r *runner) finish(outcome Outcome) {
 	r.task.update(func(s *state) {
 		s.finish(finished{outcome: &outcome, lines: log.lines, carry: carry, ending: ending})
 		s.setProblems(found)
+		if outcome.Reason == ReasonCancelled {
+			s.closeProblems()
+		}
 	})
+	r.task.manager.registry.closeRepeatedProblems(r.task)
 	r.task.trimChat()
 	r.task.manager.retention.noteLogged(log.size)
 }

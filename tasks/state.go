@@ -16,10 +16,10 @@ type state struct {
 	allowedBy      string
 	dropped        *Dropped // set if its last proposal was not done
 
-	problems       Problems
-	problemsClosed bool // an editor is no longer to show them in their files
-	run            latestRun
-	idleLines      int // of its log, when it last became watching
+	problems  Problems
+	unfixed   Problems // those of them that an editor is still to show in their files
+	run       latestRun
+	idleLines int // of its log, when it last became watching
 
 	snapshot Snapshot      // derived from all the above
 	replaced chan struct{} // closed when the next state is published

@@ -105,7 +105,7 @@ func (t *Task) Dismiss() error {
 	}
 	t.update(func(s *state) {
 		s.delivery.removeChip()
-		s.problemsClosed = true
+		s.closeProblems()
 	})
 	t.trimChat()
 	return nil

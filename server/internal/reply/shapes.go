@@ -20,7 +20,7 @@ func Task(s tasks.Snapshot) wire.Task {
 		Backgrounded: s.Backgrounded, PID: s.PID, StartedAt: instant(s.StartedAt), LastRun: string(s.LastRun),
 	}
 	for _, p := range s.Problems.List() {
-		task.Problems = append(task.Problems, wire.Problem(p))
+		task.Problems = append(task.Problems, wire.Problem{Path: p.Path, Line: p.Line, Column: p.Column, Severity: p.Severity, Message: p.Message})
 	}
 	if a := s.Approval; a != nil {
 		task.Approval = &wire.Approval{

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -60,6 +61,17 @@ func join(dir, name string) string {
 		return path.Clean(name)
 	}
 	return path.Join(dir, name)
+}
+
+// EndsIn reports whether a command is the earlier one after some other steps, as
+// "sed -i … && tsc" is after "tsc", and those lead to no other folder.
+func EndsIn(command, earlier string) bool {
+	steps, found := strings.CutSuffix(strings.TrimSpace(command), strings.TrimSpace(earlier))
+	steps = strings.TrimRight(steps, " \t")
+	if !found || !strings.HasSuffix(steps, "&&") && !strings.HasSuffix(steps, ";") && !strings.HasSuffix(steps, "\n") {
+		return false
+	}
+	return !slices.ContainsFunc(slices.Collect(shell.Words(steps)), func(word string) bool { return word == "cd" || word == "pushd" })
 }
 
 // hidesExitCode recognises a command that exits with 0 although its tool has

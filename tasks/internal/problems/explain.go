@@ -37,7 +37,7 @@ func (f *finder) explain(i int) {
 
 // has reports whether the output has line i right next to line i-step.
 func (f *finder) has(i, step int) bool {
-	return i >= 0 && i < len(f.lines) && f.lines[i].number == f.lines[i-step].number+step
+	return i >= 0 && i < len(f.lines) && f.lines[i].position == f.lines[i-step].position+step
 }
 
 // explainRecipe handles "make: *** [Makefile:6: all] Error 1". Only a command

@@ -8,6 +8,7 @@ package problems
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -40,12 +41,18 @@ type Problem struct {
 	Severity     Severity
 	Message      string
 	OutputLine   int // the number of the last line of output that it was taken from
+
+	FileVersion string // from FindOnDisk only; see FileVersion
 }
 
 // A Line is a numbered line of output.
 type Line struct {
 	Number int
 	Text   string
+
+	// For a line that byProgram has sorted:
+	label  string // what stood before the text
+	others int    // how many lines of other programs came before it
 }
 
 // State says how far a command has come. The surer it is to have failed, the
@@ -74,8 +81,18 @@ func FindOnDisk(command Command, lines []Line) []Problem {
 	found := Find(os.DirFS(drive+string(filepath.Separator)), command, lines)
 	for i := range found {
 		found[i].Path = drive + filepath.FromSlash(found[i].Path)
+		found[i].FileVersion = FileVersion(found[i].Path)
 	}
 	return found
+}
+
+// FileVersion returns a text that changes when the file does, or "" if it is gone.
+func FileVersion(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%x-%x", info.ModTime().UnixNano(), info.Size())
 }
 
 // Find returns the problems in the lines, errors first and otherwise in their
@@ -83,8 +100,8 @@ func FindOnDisk(command Command, lines []Line) []Problem {
 // operations, and on none if no line has the form of a place.
 func Find(root fs.FS, command Command, lines []Line) []Problem {
 	f := &finder{state: command.State, files: newFiles(root, command), lines: make([]line, len(lines)), seen: map[Problem]int{}}
-	for i, l := range lines {
-		f.lines[i] = line{number: l.Number, text: l.Text[:min(len(l.Text), maxLineBytes)]}
+	for i, l := range untangled(lines) {
+		f.lines[i] = line{number: l.Number, position: l.Number - l.others, text: l.Text[:min(len(l.Text), maxLineBytes)]}
 	}
 	f.goTests = sync.OnceValue(f.readGoTests)
 	f.findPlaces()
@@ -98,9 +115,10 @@ func Find(root fs.FS, command Command, lines []Line) []Problem {
 }
 
 type line struct {
-	number int
-	text   string
-	place  *place // nil if it names none
+	number   int
+	position int // among the lines of its program
+	text     string
+	place    *place // nil if it names none
 }
 
 type finder struct {

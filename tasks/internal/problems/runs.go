@@ -50,7 +50,7 @@ func LatestRun(lines []Line) (run Run) {
 	end, endWords := len(lines)-1, ""
 	for i, l := range slices.Backward(lines) {
 		text := l.Text[:min(len(l.Text), maxMarkBytes)]
-		if !slices.ContainsFunc(runWords, func(word string) bool { return strings.Contains(text, word) }) {
+		if !mayMarkRun(text) {
 			continue
 		}
 		words := runEnd().FindString(text)
@@ -73,9 +73,13 @@ func LatestRun(lines []Line) (run Run) {
 	return run
 }
 
-// Excuses reports whether the run has passed after printing the error, as one
+func mayMarkRun(text string) bool {
+	return slices.ContainsFunc(runWords, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// excuses reports whether the run has passed after printing the error, as one
 // does whose tests log the errors that they expect.
-func (r *Run) Excuses(p Problem) bool {
+func (r *Run) excuses(p Problem) bool {
 	return p.Severity == Error && r.Ended && r.Failure.Number == 0 && p.OutputLine < r.Success.Number
 }
 

@@ -51,7 +51,7 @@ type Record struct {
 	ModelCursor  string    `json:"modelCursor,omitzero"`
 
 	Problems       []Problem `json:"problems,omitempty"`
-	ProblemsClosed bool      `json:"problemsClosed,omitzero"` // they were dismissed, or the command has run again
+	ProblemsClosed bool      `json:"problemsClosed,omitzero"` // an editor is to show none of them
 }
 
 // Problem is an error or a warning that a stored task's output places in a file.
@@ -61,6 +61,8 @@ type Problem struct {
 	Column   int    `json:"column,omitzero"`
 	Severity string `json:"severity"`
 	Message  string `json:"message"`
+
+	FileVersion string `json:"fileVersion,omitzero"`
 }
 
 // Outcome is how a stored task ended.
