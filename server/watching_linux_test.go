@@ -94,6 +94,21 @@ func TestWatchModeEndsTheModelsWait(t *testing.T) {
 	assert.Contains(t, answer.str("output"), "run 1 passed")
 }
 
+func TestWatchersRunThatPassedIsASuccess(t *testing.T) {
+	for summary, result := range map[string]string{"Found 0 errors": "passed", "Found 2 errors": "failed"} {
+		ed := newEditor(t)
+		command := `TEXT='` + summary + `. Watching for file changes.' ` + named(t, "test watcher")
+
+		first := ed.useTool("execute", P{"command": command, "timeout": longWait})
+		ed.write("source", "changed")
+		second := ed.readProcess(first.str("background_process_id"), "Found")
+
+		assert.Equal(t, result == "passed", first.fields["success"], summary)
+		assert.Regexp(t, "^watching, last run "+result, first.Text)
+		assert.Regexp(t, "^watching, last run "+result, second.Text)
+	}
+}
+
 func TestWhatOnlyLooksLikeAWatcherIsNotWatching(t *testing.T) {
 	editortest.Slow(t)
 	ed := newEditor(t)

@@ -76,6 +76,8 @@ type Snapshot struct {
 
 	Problems Problems  // for a watcher or a server, those of its latest run
 	LastRun  RunResult // empty unless it works and has finished a run
+	// RunEnded says that a task that has been watching calls its latest run over. Watching follows once it is idle.
+	RunEnded bool
 
 	Approval *Approval // set while the phase is WaitingForApproval
 	Dropped  *Dropped  // set if the text or signal that last awaited approval was not sent

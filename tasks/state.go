@@ -59,6 +59,7 @@ func (s *state) derive() {
 	if s.snapshot.Watching || s.run.ended && !s.finished() {
 		s.snapshot.LastRun = s.run.result
 	}
+	s.snapshot.RunEnded = s.run.ended && s.idles.count > 0 && s.snapshot.Phase == Running && !s.finished()
 	s.delivery.status = s.snapshot.Status()
 	s.snapshot.Pending, s.snapshot.Delivered = s.delivery.pending(), s.delivery.heard
 }

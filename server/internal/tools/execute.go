@@ -58,7 +58,8 @@ func (c *call) started(r tasks.Report, args executeArgs, chosen bool) result {
 	c.addPlace(&res, s.Dir, args.Workdir == "")
 	if res.Running {
 		res.Backgrounded = s.Backgrounded
-		res.Success = res.Success && (s.Backgrounded || awaitsPattern && res.Status == statusReady)
+		passed := res.Status == statusWatching && s.LastRun == tasks.RunPassed
+		res.Success = res.Success && (s.Backgrounded || passed || awaitsPattern && res.Status == statusReady)
 		res.notes = slices.Insert(res.notes, 0, whyStillRunning(res, chosen, awaitsPattern, s.Phase == tasks.Stopping)...)
 	}
 	if interactiveRebase.MatchString(args.Command) && !strings.Contains(args.Command, "EDITOR") && c.OpensNoEditor() {

@@ -74,7 +74,7 @@ func statusOf(s tasks.Snapshot) string {
 		return statusWaitingForInput
 	case s.Phase == tasks.Ready:
 		return statusReady
-	case s.Watching:
+	case s.Watching || s.RunEnded:
 		return statusWatching
 	default:
 		return statusRunning
@@ -179,8 +179,8 @@ func (c *call) whatNext(s tasks.Snapshot) string {
 		return "It is being stopped; process_output waits for its end."
 	case s.Phase == tasks.Ready:
 		return c.once("It is ready, and still runs.")
-	case s.Watching:
-		return c.once("It has finished a run and watches for changes; only the output says whether that passed. After an edit, process_output waits for the next run.")
+	case s.Watching || s.RunEnded:
+		return c.once("It has finished a run and watches for changes. After an edit, process_output waits for the next run.")
 	case s.Delivery == tasks.Silent:
 		return "Its result will not be sent to you; process_output gives it."
 	case s.Delivery == tasks.Wake && c.Wake:

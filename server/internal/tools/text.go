@@ -69,6 +69,8 @@ func stateOf(s tasks.Snapshot) string {
 		state = fmt.Sprint("exit ", s.Outcome.Exit.Code)
 	case status == statusRunning && s.Backgrounded:
 		state += " in the background"
+	case status == statusWatching && s.LastRun != "":
+		state += ", last run " + string(s.LastRun)
 	case s.Outcome == nil && s.URL != "":
 		state += " at " + s.URL
 	}
