@@ -28,10 +28,11 @@ type outlook struct {
 	upstreams Need   // to write the config that git.Needs names so, or ""
 }
 
-// foresee does no work for a command in which none of the calls could be Git or delete a folder.
+// foresee does no work for a command in which none of the calls could be Git or delete files.
 func (h hearing) foresee(calls []script.Call) (o outlook, err error) {
 	if !slices.ContainsFunc(calls, func(c script.Call) bool {
-		return slices.Contains([]string{"", "rm", "find", "git"}, c.Program()) || strings.HasPrefix(c.Program(), "git-")
+		name := c.Program()
+		return name == "" || name == "git" || strings.HasPrefix(name, "git-") || slices.Contains(removers, name)
 	}) {
 		return outlook{}, nil
 	}
@@ -49,7 +50,7 @@ func (h hearing) foresee(calls []script.Call) (o outlook, err error) {
 		case isGit && inspector.DiscardsHistory(c):
 			o.loss = losesHistory
 		}
-		if isGit && run.Program() != "" {
+		if isGit && !c.Guessed {
 			commands = append(commands, c)
 		}
 	}

@@ -29,7 +29,7 @@ var (
 	wrappers = []string{"%s", "%s", "%s", "( %s )", "{ %s; }", "bash -c %q", "eval %q", "if true; then %s; fi", "for i in 1; do %s; done", "g() { %s; }; g"}
 	removals = []string{
 		"rm -rf %s", "rm -Rf %s", "rm --recursive -- %s", "command rm -fr %s", "for x in %s; do rm -r ./$x; done", "echo %s | xargs rm -rf",
-		"find %s -mindepth 1 -delete",
+		"find %s -mindepth 1 -delete", "rm -f %s", "ls -d %s | xargs -I@ sh -c 'rm -r ./@'", "find %s -type f -exec rm {} +",
 	}
 	targets = []string{
 		"*", "./*", ".git", ".git*", ".*", ".[a-z]*", "./$UNSET/*", "./$d/*", `"./$d"`, "../*", "../project", "../pro*", "{*,.git}", ".git/objects",

@@ -82,6 +82,16 @@ func TestRemovingWhatMayBeTheProjectAsks(t *testing.T) {
 		ls -A | xargs rm -rf
 		find . -mindepth 1 -delete
 		find . -name .git -exec rm -rf {} +
+		find . -name '*.tmp' -o -delete
+		find . -delete -name '*.pyc'
+		find . ! \( -name a -o -name b \) -delete
+		find . -type f -exec rm {} +
+		find . -maxdepth 1 -exec sh -c 'rm -rf {}' \;
+		cat list | xargs -I % sh -c 'rm -rf %'
+		git ls-files -z | xargs -0 rm -f
+		cd buld; rm -f *
+		rm .git/index
+		npx rimraf .git
 		rm -rf ./$UNSET/*
 		rm -rf "$UNSET"/*
 		(cd src && true); rm -rf *
@@ -130,6 +140,12 @@ func TestRemovingWhatMayBeTheProjectAsks(t *testing.T) {
 		find . -name node_modules -prune -print0 | xargs -0 rm -rf
 		find . -type d -empty -delete
 		find build -delete
+		find . \( -name .git -o -name vendor \) -prune -o \( -name '*.orig' -o -name '*.rej' \) -exec rm {} +
+		find . -name dist -exec sh -c 'rm -rf {}' \;
+		cat list | xargs -I{} rm -rf {}/dist
+		grep -l x *.log | xargs rm
+		rm -f *.log dist/* "$(cat name)" .git/index.lock
+		$MAKE clean
 		git checkout "$(git describe --tags)"
 		git checkout main --
 		git -C clean status`)

@@ -11,12 +11,20 @@ import (
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
 
+// removers are the programs that removed knows.
+var removers = []string{"rm", "rimraf", "find"}
+
 // removed returns the patterns of what a call deletes along with all that is in it.
 func removed(c script.Call) script.Call {
-	switch {
-	case c.Program() == "rm" && c.HasOption("-r", "-R", "--recursive"):
-		return slices.DeleteFunc(slices.Clone(c[1:]), func(w script.Word) bool { return w.Text == "" || w.IsOption() })
-	case c.Program() == "find" && slices.Contains(c.Texts(), "-delete"):
+	operands := slices.DeleteFunc(slices.Clone(c[1:]), func(w script.Word) bool { return w.Text == "" || w.IsOption() })
+	switch name := c.Program(); {
+	case name == "rimraf" || name == "rm" && c.HasOption("-r", "-R", "--recursive"):
+		return operands
+	case name == "rm": // it leaves folders, so a name that is not known costs one file
+		return slices.DeleteFunc(operands, func(w script.Word) bool {
+			return !matchesAnything(path.Base(w.Text)) && !strings.Contains(w.Text, ".git/")
+		})
+	case name == "find" && slices.Contains(c.Texts(), "-delete"):
 		return c.Found()
 	default:
 		return nil

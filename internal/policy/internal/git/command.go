@@ -12,6 +12,8 @@ import (
 
 // A Command is a call of Git, with its arguments read as Git reads them.
 type Command struct {
+	Guessed bool // the program is not known, and may be another
+
 	dir      string // as a script.Run has it
 	name     string // the subcommand
 	options  []option
@@ -47,7 +49,7 @@ func Parse(run script.Run) (Command, bool) {
 	if !dashed && name != "git" && name != "" {
 		return Command{}, false
 	}
-	c, args := Command{dir: run.Dir}, run.Call[1:]
+	c, args := Command{Guessed: run.Program() == "", dir: run.Dir}, run.Call[1:]
 	if !dashed {
 		for len(args) > 0 && isOption(args[0]) {
 			args = c.readOption(args)

@@ -14,7 +14,7 @@ import (
 func (in *Inspector) DiscardsWork(c Command) bool {
 	switch {
 	case c.is("clean"):
-		return !c.has("-n", "--dry-run")
+		return !c.has("-n", "--dry-run") && (c.forced() || !c.Guessed) // not "$MAKE clean"
 	case c.is("restore"):
 		return (c.has("-W", "--worktree") || !c.has("-S", "--staged")) && !in.settlesConflict(c)
 	case c.is("checkout"):

@@ -136,12 +136,20 @@ func (s scope) output(stmt *syntax.Stmt) Call {
 		return call.Found()
 	case name == "ls" && len(call) > 2 && call[1].Text == "-d":
 		return call[2:]
+	case listsAll(call):
+		return Call{fieldOf("*")}
 	case name == "git" && len(call) > 1 && slices.Contains(revisionPrinters, call[1].Text):
 		if !slices.ContainsFunc(call, namesPaths) && !call.HasOption("--git-dir", "--git-common-dir", "--absolute-git-dir", "--name-only") {
 			return Call{fieldOf(Fresh)}
 		}
 	}
 	return Call{unknown}
+}
+
+// listsAll is true of ls and git ls-files without a path or a pattern.
+func listsAll(c Call) bool {
+	words := slices.DeleteFunc(slices.Clone(c), Word.IsOption).Texts()
+	return slices.Equal(words, []string{"ls"}) || slices.Equal(words, []string{"git", "ls-files"})
 }
 
 // Get returns a variable, for the library.

@@ -16,45 +16,57 @@ func executedByFind(c Call) (calls []Call) {
 		if start < 0 {
 			return calls
 		}
-		var call Call
-		for rest = rest[start+1:]; len(rest) > 0 && rest[0].Text != ";" && rest[0].Text != "+"; rest = rest[1:] {
-			if rest[0].Text == "{}" && len(call) > 0 {
-				call = append(call, found...)
-			} else {
-				call = append(call, rest[0])
-			}
+		rest = rest[start+1:]
+		end := slices.IndexFunc(rest, func(w Word) bool { return w.Text == ";" || w.Text == "+" })
+		if end < 0 {
+			end = len(rest)
 		}
-		calls = append(calls, call)
+		calls, rest = append(calls, rest[:end].replacing("{}", found)), rest[end:]
 	}
+}
+
+// replacing puts the words in the place of a mark, as find and xargs do, also within an argument.
+func (c Call) replacing(mark string, words Call) (replaced Call) {
+	one := Unknown
+	if len(words) == 1 {
+		one = words[0].Text
+	}
+	for i, w := range c {
+		switch {
+		case w.Text == mark && i > 0:
+			replaced = append(replaced, words...)
+		case strings.Contains(w.Text, mark) && len(w.Text)+strings.Count(w.Text, mark)*len(one) > maxValue:
+			replaced = append(replaced, w, unknown)
+		case strings.Contains(w.Text, mark):
+			prefix, _, _ := strings.Cut(w.Prefix, mark)
+			replaced = append(replaced, Word{Text: strings.ReplaceAll(w.Text, mark, one), Form: Dynamic, Prefix: prefix})
+		default:
+			replaced = append(replaced, w)
+		}
+	}
+	return replaced
 }
 
 // Found returns patterns for the outermost of what a call of find may find.
 // It heeds only the tests of names and of emptiness.
 func (c Call) Found() (patterns Call) {
 	const most = 16
-	var starts, names []string
-	inTests := false
-	for i := 1; i < len(c) && !slices.Contains(findActions, c[i].Text); i++ {
-		w, previous := c[i], c[i-1]
-		inTests = inTests || w.IsOption() && len(w.Text) > 2 || w.Text == "(" || w.Text == "!"
-		switch {
-		case !inTests && !w.IsOption():
-			starts = append(starts, w.Text)
-		case previous.Text == "!" || previous.Text == "-not":
-		case w.Text == "-empty":
-			names = append(names, Fresh)
-		case i+1 < len(c) && slices.Contains([]string{"-name", "-iname", "-path", "-ipath"}, w.Text):
-			if i+2 < len(c) && c[i+2].Text == "-prune" && slices.Contains(c[i+2:min(i+4, len(c))].Texts(), "-o") {
-				continue // it names what is left out
-			}
-			names = append(names, path.Base(c[i+1].Text))
+	var starts []string
+	tests := c[1:]
+	for ; len(tests) > 0 && !startsTests(tests[0]); tests = tests[1:] {
+		if !tests[0].IsOption() {
+			starts = append(starts, tests[0].Text)
 		}
 	}
-	if max(len(starts), 1)*max(len(names), 1) > most {
+	if len(starts) == 0 {
+		starts = []string{"."}
+	}
+	names := namesPassing(tests.Texts())
+	if len(starts)*len(names) > most {
 		return Call{unknown}
 	}
-	for _, start := range orElse(starts, ".") {
-		for _, name := range orElse(names, "*") {
+	for _, start := range starts {
+		for _, name := range names {
 			text := strings.TrimSuffix(start, "/") + "/" + name
 			patterns = append(patterns, Word{Text: text, Form: Dynamic, Prefix: fieldOf(start).Prefix})
 		}
@@ -62,9 +74,28 @@ func (c Call) Found() (patterns Call) {
 	return patterns
 }
 
-func orElse(list []string, otherwise string) []string {
-	if len(list) == 0 {
-		return []string{otherwise}
+func startsTests(w Word) bool {
+	return w.IsOption() && len(w.Text) > 2 || w.Text == "(" || w.Text == "!"
+}
+
+// namesPassing returns a pattern for each of the alternatives that lead to find's first action.
+func namesPassing(tests []string) (names []string) {
+	name := "*"
+	for i := 0; i < len(tests) && tests[i] != "-delete" && !slices.Contains(findActions, tests[i]); i++ {
+		switch test, rest := tests[i], tests[i+1:]; {
+		case (test == "!" || test == "-not") && len(rest) > 0 && rest[0] == "(":
+			i += 1 + slices.Index(rest, ")")
+		case test == "!" || test == "-not":
+			i++
+		case test == "-prune" && len(rest) > 0 && rest[0] == "-o": // all so far is what it leaves out
+			names, name, i = nil, "*", i+1
+		case test == "-o" || test == "-or":
+			names, name = append(names, name), "*"
+		case test == "-empty":
+			name = Fresh
+		case len(rest) > 0 && name == "*" && slices.Contains([]string{"-name", "-iname", "-path", "-ipath"}, test):
+			name = path.Base(rest[0])
+		}
 	}
-	return list
+	return append(names, name)
 }

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,7 +82,7 @@ func (c Call) launches(input Call) (calls []Call, texts []string) {
 		return nil, nil
 	}
 	if c.Program() == "xargs" && len(l.launched(c, start)) > 0 { // without a program it only prints
-		c = slices.Concat(c, input)
+		c = c.withInput(input)
 	}
 	for _, reading := range l.launched(c, start) {
 		if l.shellText && strings.ContainsAny(reading[0].Text, " \t\n;&|()<>`$'\"\\={*?[") {
@@ -91,6 +92,20 @@ func (c Call) launches(input Call) (calls []Call, texts []string) {
 		}
 	}
 	return calls, texts
+}
+
+// withInput returns a call of xargs with the words that it reads where it puts them.
+func (c Call) withInput(input Call) Call {
+	for i := 1; i < len(c)-1 && (c[i].IsOption() || c[i-1].mayTakeValue() && i > 1); i++ {
+		if mark, replaces := strings.CutPrefix(c[i].Text, "-I"); replaces {
+			rest := c[i+1:]
+			if mark == "" {
+				mark, rest = rest[0].Text, rest[1:]
+			}
+			return slices.Concat(c[:i], rest.replacing(cmp.Or(mark, "{}"), input))
+		}
+	}
+	return slices.Concat(c, input)
 }
 
 // launchesElsewhere is true if what the call runs may start in another directory.
