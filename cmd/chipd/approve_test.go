@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -66,6 +67,34 @@ func TestApproveAnswersOnceAndCanStoreTheRule(t *testing.T) {
 	assert.Contains(t, again, "does not wait for approval")
 	assert.Equal(t, "completed", editor.AwaitFinishedChip(id).Status)
 	assert.Equal(t, "running", guardedResultOf(t, agent.call("execute", plain).Meta.Data).Status)
+}
+
+func TestApproveTakesAChatOrAMessageAndPolicyTakesItBack(t *testing.T) {
+	p, _ := guardedPlace(t, "all")
+	agent := p.agent("--guard", "--chat", "chat")
+	ask := func(needs ...string) string {
+		return guardedResultOf(t, agent.call("execute", P{"command": "mkdir -p made", "needs": needs, "run_in_background": true}).Meta.Data).ID
+	}
+	id := ask("unsandboxed")
+	_, cannot, _ := p.commandLine("approve", "--chat", id)
+	_, alone, _ := p.commandLine("approve", "--message", "Not here", id)
+	p.commandLine("approve", "--refuse", "--message", "Not here", id)
+
+	assert.Contains(t, cannot, "without --chat")
+	assert.Contains(t, alone, "goes with --refuse")
+	assert.Contains(t, guardedResultOf(t, agent.call("process_output", P{"process_id": id}).Meta.Data).Note, "The user's message: Not here")
+
+	p.commandLine("approve", "--chat", ask("network"))
+	p.commandLine("approve", "--always", ask())
+	listed, _, _ := p.commandLine("policy", "list")
+
+	rules := regexp.MustCompile(`^/.*\.toml\n  (\w+)  Let exactly .mkdir -p made. run\nUntil the chat ends\n  (\w+)  .* use the network\n$`).FindStringSubmatch(listed)
+	require.NotNil(t, rules, listed)
+	for _, id := range rules[1:] {
+		p.commandLine("policy", "remove", id)
+	}
+	listed, _, _ = p.commandLine("policy", "list")
+	assert.Equal(t, "There are no rules but the built-in ones.\n", listed)
 }
 
 func TestSandboxedCommandCannotApprove(t *testing.T) {
