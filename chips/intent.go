@@ -1,11 +1,12 @@
 package chips
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 const maxIntentWords = 64
@@ -34,7 +35,7 @@ func cleanIntent(intent, command string) string {
 }
 
 // escapes matches a control sequence, a finished OSC string, or a short escape.
-var escapes = regexp.MustCompile(`(\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b]*(\a|\x1b\\)|\x1b([()].|[78=>])`)
+var escapes = lazy.Regexp(`(\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b]*(\a|\x1b\\)|\x1b([()].|[78=>])`)
 
 // withoutEscapes drops whole escape sequences from as much of text as a line is
 // made of. It is not for commands, where it would hide a part of what runs.
@@ -43,7 +44,7 @@ func withoutEscapes(text string) string {
 	if !strings.ContainsAny(scanned, "\x1b\u009b") {
 		return text
 	}
-	clean := escapes.ReplaceAllLiteralString(scanned, "")
+	clean := escapes().ReplaceAllLiteralString(scanned, "")
 	if len(scanned) < len(text) {
 		clean += ellipsis
 	}

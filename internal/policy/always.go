@@ -1,13 +1,13 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/chipd/chipd/internal/atomicfile"
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
 
@@ -79,7 +79,7 @@ func (p plan) offer(added ruleSet, missing []Need) *Always {
 // subcommandDepth is how many words say what these programs do.
 var subcommandDepth = map[string]int{"git": 2, "go": 2, "cargo": 2, "make": 2, "npm": 2, "pnpm": 2, "yarn": 2, "pip": 2, "gh": 3}
 
-var plainWord = regexp.MustCompile(`^\w[\w:.-]*$`)
+var plainWord = lazy.Regexp(`^\w[\w:.-]*$`)
 
 // ruleFor allows a subcommand with any arguments, and any other call only as it is.
 func ruleFor(call script.Call, grants []Need) rule {
@@ -96,7 +96,7 @@ func ruleFor(call script.Call, grants []Need) rule {
 	}
 	wider := r
 	wider.Command.words, wider.Exact = r.Command.words[:depth], false
-	if wider.covers(call) && !slices.ContainsFunc(wider.Command.words, func(w string) bool { return !plainWord.MatchString(w) }) {
+	if wider.covers(call) && !slices.ContainsFunc(wider.Command.words, func(w string) bool { return !plainWord().MatchString(w) }) {
 		return wider
 	}
 	return r

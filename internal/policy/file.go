@@ -3,7 +3,6 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
 
@@ -149,11 +149,11 @@ func runeAt(text string, line, column int) rune {
 	return r
 }
 
-var ruleHeader = regexp.MustCompile(`(?im)^[ \t]*\[\[\s*"?rule"?\s*\]\]`)
+var ruleHeader = lazy.Regexp(`(?im)^[ \t]*\[\[\s*"?rule"?\s*\]\]`)
 
 // lineOfRule is 1 for a rule that has no header.
 func lineOfRule(text string, index int) int {
-	headers := ruleHeader.FindAllStringIndex(text, index+1)
+	headers := ruleHeader().FindAllStringIndex(text, index+1)
 	if len(headers) <= index {
 		return 1
 	}

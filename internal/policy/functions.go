@@ -3,11 +3,11 @@ package policy
 import (
 	"maps"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 	"github.com/chipd/chipd/internal/shell"
 )
@@ -59,7 +59,7 @@ func withUnexported(getenv func(string) string, functions map[string]string) fun
 	named := sync.OnceValue(func() map[string]bool {
 		words := map[string]bool{}
 		for _, text := range functions {
-			for _, word := range identifier.FindAllString(text, -1) {
+			for _, word := range identifier().FindAllString(text, -1) {
 				words[word] = true
 			}
 		}
@@ -73,7 +73,7 @@ func withUnexported(getenv func(string) string, functions map[string]string) fun
 	}
 }
 
-var identifier = regexp.MustCompile(`\w+`)
+var identifier = lazy.Regexp(`\w+`)
 
 // calledFunctions returns the sorted names of those that the command calls, and that they call in turn.
 func calledFunctions(command string, functions map[string]string) []string {

@@ -1,10 +1,10 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
@@ -27,8 +27,8 @@ var (
 
 // The scripts of sed and awk that only pick lines or fields, or replace text.
 var (
-	plainSed = regexp.MustCompile(`^(((\d+|\$|/[^/\\\[]*/),?){1,2}[pdq]|s/([^/\\\[\n]|\\.|\[[^/\]\\\n]+\])*/([^/\\\n]|\\.)*/[gip\d]*)$`)
-	plainAwk = regexp.MustCompile(`^(NR ?[<>=]+ ?\d+ ?)?\{ ?print( \$(\d+|NF),?)* ?\}$`)
+	plainSed = lazy.Regexp(`^(((\d+|\$|/[^/\\\[]*/),?){1,2}[pdq]|s/([^/\\\[\n]|\\.|\[[^/\]\\\n]+\])*/([^/\\\n]|\\.)*/[gip\d]*)$`)
+	plainAwk = lazy.Regexp(`^(NR ?[<>=]+ ?\d+ ?)?\{ ?print( \$(\d+|NF),?)* ?\}$`)
 )
 
 // hasNoUseFor is true of a step that may share a grant because it would do the same without.
@@ -84,20 +84,23 @@ func filesRead(call script.Call) (script.Call, bool) {
 	case name == "git":
 		return call[1:], isGit(script.Step{Call: call}, gitReaders)
 	case name == "sed" || name == "awk":
-		plain := map[string]*regexp.Regexp{"sed": plainSed, "awk": plainAwk}[name]
+		plain := plainSed()
+		if name == "awk" {
+			plain = plainAwk()
+		}
 		other := func(w script.Word) bool { return w.IsOption() && !slices.Contains([]string{"-n", "-E", "-r"}, w.Text) }
 		ok := len(operands) > 0 && call.IsLiteral() && plain.MatchString(operands[0].Text) && !slices.ContainsFunc(call, other)
 		return operands[min(len(operands), 1):], ok
 	case name == "uniq" && (len(operands) > 1 || !call.IsLiteral()): // it writes to the second
 		return nil, false
-	case name == "jq" && slices.ContainsFunc(operands, func(w script.Word) bool { return loadsModule.MatchString(w.Text) }):
+	case name == "jq" && slices.ContainsFunc(operands, func(w script.Word) bool { return loadsModule().MatchString(w.Text) }):
 		return nil, false
 	default:
 		return call[1:], slices.Contains(readers, name) && !hasRiskyArguments(call, 1)
 	}
 }
 
-var loadsModule = regexp.MustCompile(`\b(import|include|modulemeta)\b`)
+var loadsModule = lazy.Regexp(`\b(import|include|modulemeta)\b`)
 
 // staysInside is false if an argument may name something that is outside the
 // workspace, or hidden. One that names nothing there is taken for a pattern or the like.

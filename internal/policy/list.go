@@ -3,11 +3,11 @@ package policy
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chipd/chipd/internal/atomicfile"
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // Listed is a rule or a standing setting, as a person reads it.
@@ -91,8 +91,8 @@ func (p Policy) word(r rule) string {
 }
 
 var (
-	tableHeader = regexp.MustCompile(`(?m)^[ \t]*\[`)
-	lastRemarks = regexp.MustCompile(`(?m)^[ \t]*#.*\n(\s*#.*\n|\s*\n)*\z`)
+	tableHeader = lazy.Regexp(`(?m)^[ \t]*\[`)
+	lastRemarks = lazy.Regexp(`(?m)^[ \t]*#.*\n(\s*#.*\n|\s*\n)*\z`)
 )
 
 // Remove takes an "always" answer out of its file, and leaves the rest as it is written.
@@ -104,12 +104,12 @@ func (p Policy) Remove(answer Listed) error {
 			return nil, err
 		}
 		kept := text
-		for _, header := range slices.Backward(tableHeader.FindAllStringIndex(text, -1)) {
+		for _, header := range slices.Backward(tableHeader().FindAllStringIndex(text, -1)) {
 			table := text[header[0]:]
 			text = text[:header[0]]
 			set, _ := parseRules([]byte(table)) // a piece that is no table has no entries
 			if entries := p.entries(set); len(entries) == 1 && IDOf(path, entries[0].key) == id {
-				kept = text + lastRemarks.FindString(table) + kept[len(text)+len(table):]
+				kept = text + lastRemarks().FindString(table) + kept[len(text)+len(table):]
 			}
 		}
 		if _, err := parseRules([]byte(kept)); err != nil || kept == string(old) {

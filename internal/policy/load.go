@@ -75,9 +75,11 @@ func (p Policy) files(dir string) (files []ruleFile, err error) {
 // repositoryRoots returns the workspace's folders, the directory, and all that are
 // above them, both as they are spelled and where their links lead.
 func (p Policy) repositoryRoots(dir string) (roots []string) {
-	for _, start := range append(p.folders(), dir) {
+	seen := map[string]bool{}
+	for _, start := range slices.Compact(append(p.folders(), dir)) {
 		for _, folder := range []string{paths.Canonical(start), start} {
-			for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+			for ; folder != filepath.Dir(folder) && !seen[folder]; folder = filepath.Dir(folder) {
+				seen[folder] = true
 				if exists(filepath.Join(folder, ".chipd")) && !slices.Contains(roots, paths.Canonical(folder)) {
 					roots = append(roots, paths.Canonical(folder))
 				}

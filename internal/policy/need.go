@@ -149,7 +149,10 @@ func (p Policy) Describe(needs []Need) string {
 		case Unsandboxed:
 			phrases[i] = "run outside the sandbox"
 		default:
-			phrases[i] = "write to " + need.Path() + p.extentOf(need.Path())
+			phrases[i] = "to " + need.Path() + p.extentOf(need.Path())
+			if i == 0 || needs[i-1].Path() == "" {
+				phrases[i] = "write " + phrases[i]
+			}
 		}
 	}
 	return strings.Join(phrases, " and ")

@@ -3,10 +3,10 @@ package policy
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
@@ -115,16 +115,16 @@ func takesHistory(pattern []string, anywhere bool) bool {
 // matches ignores case, as some file systems do.
 func matches(pattern, name string) bool {
 	pattern, name = strings.ToLower(pattern), strings.ToLower(name)
-	matched, err := path.Match(strings.ReplaceAll(characterClass.ReplaceAllString(pattern, "?"), "[!", "[^"), name)
+	matched, err := path.Match(strings.ReplaceAll(characterClass().ReplaceAllString(pattern, "?"), "[!", "[^"), name)
 	return pattern == name || err == nil && matched
 }
 
 var (
-	characterClass = regexp.MustCompile(`\[[^\[]*\[:\w+:\][^\]]*\]`)
-	onlyWildcards  = regexp.MustCompile(`^([*?.]|\[.*\])+$`)
+	characterClass = lazy.Regexp(`\[[^\[]*\[:\w+:\][^\]]*\]`)
+	onlyWildcards  = lazy.Regexp(`^([*?.]|\[.*\])+$`)
 )
 
 // matchesAnything is true of a pattern such as * or [a-z]*, which picks out no kind of file.
 func matchesAnything(pattern string) bool {
-	return onlyWildcards.MatchString(pattern) && (matches(pattern, "src") || matches(pattern, "main.go") || matches(pattern, ".env"))
+	return onlyWildcards().MatchString(pattern) && (matches(pattern, "src") || matches(pattern, "main.go") || matches(pattern, ".env"))
 }

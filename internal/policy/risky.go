@@ -3,19 +3,22 @@ package policy
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
 
 // table maps each of the space-separated keys to the space-separated values.
-func table(rows map[string]string) map[string][]string {
-	split := map[string][]string{}
-	for keys, values := range rows {
-		for key := range strings.FieldsSeq(keys) {
-			split[key] = strings.Fields(values)
+func table(rows map[string]string) func() map[string][]string {
+	return sync.OnceValue(func() map[string][]string {
+		split := map[string][]string{}
+		for keys, values := range rows {
+			for key := range strings.FieldsSeq(keys) {
+				split[key] = strings.Fields(values)
+			}
 		}
-	}
-	return split
+		return split
+	})
 }
 
 var stateBuiltins = strings.Fields(`. alias bind cd compgen complete declare enable eval export fc getopts hash let local mapfile
@@ -39,7 +42,7 @@ var programsOfCode = strings.Fields("awk gawk mawk sed sqlite3 psql mysql ssh pw
 
 // takesCodeFromInput is true of an interpreter that names no script.
 func takesCodeFromInput(call script.Call) bool {
-	_, interpreter := codeOptions[call.Family()]
+	_, interpreter := codeOptions()[call.Family()]
 	if !interpreter || call.HasOption("--version", "--test") {
 		return false
 	}
@@ -80,9 +83,9 @@ var riskyInGit = table(map[string]string{"grep": "-O", "rebase difftool": "-x", 
 func hasRiskyArguments(call script.Call, named int) bool {
 	family := call.Family()
 	rest := slices.Concat(call[:1], call[named:])
-	options := slices.Concat(riskyEverywhere, riskyOptions[family])
+	options := slices.Concat(riskyEverywhere, riskyOptions()[family])
 	if named == 1 || call[named-1].IsOption() { // else they are the options of a script
-		options = append(options, codeOptions[family]...)
+		options = append(options, codeOptions()[family]...)
 	}
 	switch {
 	case slices.Contains(programsOfCode, family), takesCodeFromInput(call):
@@ -90,7 +93,7 @@ func hasRiskyArguments(call script.Call, named int) bool {
 	case family == "git" && call[1].IsOption() && named == 1: // -c, -C, --exec-path and more
 		return true
 	case family == "git":
-		options = append(options, riskyInGit[call[1].Text]...)
+		options = append(options, riskyInGit()[call[1].Text]...)
 	case family == "make" && slices.ContainsFunc(rest, func(w script.Word) bool { return strings.Contains(w.Text, "=") }):
 		return true
 	}

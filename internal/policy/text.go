@@ -2,9 +2,10 @@ package policy
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // SpellOut writes each character that would not show, or would move others, as
@@ -23,14 +24,14 @@ func SpellOut(text string) string {
 	return b.String()
 }
 
-var needsNoQuotes = regexp.MustCompile(`^[\w@%+:,./~-][\w@%+:,./~=-]*$`)
+var needsNoQuotes = lazy.Regexp(`^[\w@%+:,./~-][\w@%+:,./~=-]*$`)
 
 // quote joins words so that script.Words splits them again.
 func quote(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
-		if !needsNoQuotes.MatchString(word) {
+		if !needsNoQuotes().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -2,11 +2,12 @@ package script
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // The limits on reading one command.
@@ -91,7 +92,7 @@ func (s *search) call(c Call, redirects []*syntax.Redirect, depth int) {
 	}
 }
 
-var continuedComment = regexp.MustCompile(`(#.*?)\\+\n`)
+var continuedComment = lazy.Regexp(`(#.*?)\\+\n`)
 
 // despiteMistake returns what bash may run of a text that does not parse.
 func despiteMistake(command string, err error) (texts []string) {
@@ -99,7 +100,7 @@ func despiteMistake(command string, err error) (texts []string) {
 		texts = append(texts, command[:min(int(mistake.Pos.Offset()), len(command)-1)])
 	}
 	// The mistake may be the parser's own, which takes the line after such a comment for more of the same.
-	if mended := continuedComment.ReplaceAllString(command, "$1\n"); mended != command {
+	if mended := continuedComment().ReplaceAllString(command, "$1\n"); mended != command {
 		texts = append(texts, mended)
 	}
 	return texts

@@ -2,9 +2,11 @@ package script
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // A launcher is a program that runs its arguments.
@@ -18,7 +20,7 @@ type launcher struct {
 
 var shells = []string{"sh", "bash", "dash", "zsh", "ksh", "ash", "fish"}
 
-var launchers = func() map[string][]launcher {
+var launchers = sync.OnceValue(func() map[string][]launcher {
 	table := map[string][]launcher{}
 	add := func(programs string, l launcher) {
 		for program := range strings.FieldsSeq(programs) {
@@ -43,19 +45,22 @@ var launchers = func() map[string][]launcher {
 	add("git", launcher{subcommand: "rebase --exec", shellText: true})
 	add("git", launcher{subcommand: "rebase -x", shellText: true})
 	return table
-}()
-
-var versioned = regexp.MustCompile(`^(python|pip)[\d.]+$`)
+})
 
 // Family is the Program, but without the version in names such as python3.12.
-func (c Call) Family() string { return versioned.ReplaceAllString(c.Program(), "$1") }
+func (c Call) Family() string {
+	if name := strings.TrimRight(c.Program(), "0123456789."); name == "python" || name == "pip" {
+		return name
+	}
+	return c.Program()
+}
 
 // launcher returns the call's launcher, and the index of the first word after its name.
 func (c Call) launcher() (l launcher, start int, ok bool) {
 	if c.Program() == "command" && len(c) > 1 && strings.EqualFold(c[1].Text, "-v") {
 		return launcher{}, 0, false
 	}
-	for _, l := range launchers[c.Family()] {
+	for _, l := range launchers()[c.Family()] {
 		if l.subcommand == "" {
 			return l, 1, true
 		}
@@ -130,7 +135,7 @@ func (l launcher) launched(c Call, start int) (readings []Call) {
 		if w.IsOption() || w.Text == "-" {
 			continue
 		}
-		isAssignment := assignment.MatchString(w.Prefix)
+		isAssignment := assignment().MatchString(w.Prefix)
 		if possible >= l.operands && (!isAssignment || l.shellText) {
 			readings = append(readings, c[i:])
 		}
@@ -143,4 +148,4 @@ func (l launcher) launched(c Call, start int) (readings []Call) {
 	return readings
 }
 
-var assignment = regexp.MustCompile(`^\w+=`)
+var assignment = lazy.Regexp(`^\w+=`)

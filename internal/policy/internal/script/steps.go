@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // maxDirs bounds the directories that one command may be in.
@@ -121,19 +122,19 @@ func (r *stepReader) statement(stmt *syntax.Stmt, dirs []string, writes bool) []
 }
 
 var (
-	descriptor = regexp.MustCompile(`^(\d+|-)$`)
+	descriptor = lazy.Regexp(`^(\d+|-)$`)
 	devices    = []string{"/dev/null", "/dev/stdout", "/dev/stderr"}
 )
 
 func (r *stepReader) redirection(redirect *syntax.Redirect, dirs []string) (writes bool) {
 	target := wordOf(redirect.Word)
 	switch op := redirect.Op; {
-	case redirect.N != nil && !descriptor.MatchString(redirect.N.Value):
+	case redirect.N != nil && !descriptor().MatchString(redirect.N.Value):
 		r.refuse("changes the shell's state")
 	case op == syntax.Hdoc || op == syntax.DashHdoc || op == syntax.WordHdoc:
 	case target.Form != Literal:
 		r.refuse("redirects to a path that is not literal")
-	case (op == syntax.DplIn || op == syntax.DplOut) && descriptor.MatchString(target.Text):
+	case (op == syntax.DplIn || op == syntax.DplOut) && descriptor().MatchString(target.Text):
 	case slices.Contains(devices, target.Text):
 	case op == syntax.DplIn || op == syntax.DplOut: // bash expands the word twice
 		r.refuse("redirects to %s", target.Text)
@@ -149,11 +150,19 @@ func (r *stepReader) redirection(redirect *syntax.Redirect, dirs []string) (writ
 }
 
 // HarmlessVariable is true of those that change how a program reports, and not what it runs.
-var HarmlessVariable = regexp.MustCompile(`^(CI|NO_COLOR|FORCE_COLOR|CLICOLOR|TERM|COLUMNS|LINES|LANG|LC_ALL|TZ|DEBUG|NODE_ENV|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|CGO_ENABLED|GOOS|GOARCH)$`).MatchString
+func HarmlessVariable(name string) bool {
+	switch name {
+	case "CI", "NO_COLOR", "FORCE_COLOR", "CLICOLOR", "TERM", "COLUMNS", "LINES", "LANG", "LC_ALL", "TZ", "DEBUG", "NODE_ENV",
+		"RUST_BACKTRACE", "RUST_LOG", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "CGO_ENABLED", "GOOS", "GOARCH":
+		return true
+	default:
+		return false
+	}
+}
 
 var (
-	seconds    = regexp.MustCompile(`^[\d.]+[smhd]?$`)
-	strictMode = regexp.MustCompile(`^set( -[eux]+| -[eux]*o pipefail)+$`)
+	seconds    = lazy.Regexp(`^[\d.]+[smhd]?$`)
+	strictMode = lazy.Regexp(`^set( -[eux]+| -[eux]*o pipefail)+$`)
 )
 
 func (r *stepReader) call(expr *syntax.CallExpr, dirs []string, writes bool) []string {
@@ -171,10 +180,10 @@ func (r *stepReader) call(expr *syntax.CallExpr, dirs []string, writes bool) []s
 	if len(call) == 2 && call.StartsWith("cd") {
 		return r.enter(call[1], dirs)
 	}
-	if call.IsLiteral() && strictMode.MatchString(strings.Join(call.Texts(), " ")) {
+	if call.IsLiteral() && strictMode().MatchString(strings.Join(call.Texts(), " ")) {
 		return dirs
 	}
-	if len(call) > 2 && call.StartsWith("timeout") && seconds.MatchString(call[1].Text) {
+	if len(call) > 2 && call.StartsWith("timeout") && seconds().MatchString(call[1].Text) {
 		call = call[2:]
 	}
 	if call[0].Form != Literal {

@@ -3,9 +3,10 @@ package script
 import (
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // What goes beyond these limits becomes Unknown.
@@ -60,7 +61,7 @@ func (w world) holds(name, value string) bool {
 // Join returns where a path leads from a directory, as cd takes it. Either may have
 // unknown parts. The result is absolute and clean, or starts with Unknown in the place of a root.
 func Join(dir, path string) string {
-	path = variable.ReplaceAllLiteralString(path, Unknown)
+	path = variable().ReplaceAllLiteralString(path, Unknown)
 	if !filepath.IsAbs(path) && !strings.HasPrefix(path, Unknown) {
 		path = dir + "/" + path
 	}
@@ -75,7 +76,7 @@ func Join(dir, path string) string {
 	}
 }
 
-var variable = regexp.MustCompile(`\$\{[^$}]+\}`)
+var variable = lazy.Regexp(`\$\{[^$}]+\}`)
 
 func (w world) equal(other world) bool {
 	return w.dir == other.dir && w.forgetful == other.forgetful && maps.EqualFunc(w.variables, other.variables, slices.Equal)
