@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"bytes"
 	"slices"
 	"sync"
 	"time"
@@ -17,6 +16,7 @@ import (
 // into the log, and nothing on that way waits for a client.
 type output struct {
 	activity chan struct{} // receives after output or input
+	piped    bool          // the task has no terminal
 
 	mu         sync.Mutex
 	log        *linelog.Log
@@ -51,6 +51,7 @@ var maskBuffers = sync.Pool{New: func() any { return new([]byte) }}
 func newOutput(spec Spec, folder string, warn func(error)) *output {
 	o := &output{
 		activity: make(chan struct{}, 1),
+		piped:    spec.Pipes,
 		log:      linelog.New(folder, warn),
 		cols:     spec.Cols,
 		rows:     spec.Rows,
@@ -67,12 +68,22 @@ func newOutput(spec Spec, folder string, warn func(error)) *output {
 func (o *output) write(data []byte) (answers []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.piped {
+		o.live.raw.write(data)
+		o.logText(o.live.pipe.Write(data))
+	} else {
+		answers = o.writeToScreen(data)
+	}
+	o.live.answered = false
+	if !o.live.frames.repeat(o.live.screen, len(data)) {
+		o.noteEvent()
+	}
+	return answers
+}
+
+// writeToScreen needs o.mu.
+func (o *output) writeToScreen(data []byte) (answers []byte) {
 	for piece := range slices.Chunk(data, screenPiece) {
-		if o.live.pipe != nil {
-			o.live.raw.write(bytes.ReplaceAll(piece, []byte("\n"), []byte("\r\n"))) // as a terminal would show it
-			o.logText(o.live.pipe.Write(piece))
-			continue
-		}
 		result := o.live.screen.Write(piece)
 		o.live.raw.write(result.Raw)
 		if result.Cleared > 0 {
@@ -81,10 +92,6 @@ func (o *output) write(data []byte) (answers []byte) {
 		}
 		o.logText(result.Settled[result.Cleared:])
 		answers = append(answers, result.Replies...)
-	}
-	o.live.answered = false
-	if !o.live.frames.repeat(o.live.screen, len(data)) {
-		o.noteEvent()
 	}
 	return answers
 }
@@ -133,7 +140,7 @@ func (o *output) viewWithOpenLine() (view linelog.View, open bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	view = o.log.View(o.unsettled())
-	if o.live != nil && o.live.pipe != nil {
+	if o.live != nil && o.piped {
 		total, final := view.Lines()
 		return view, final < total
 	}
@@ -203,7 +210,7 @@ type closedLog struct {
 func (o *output) finish(n int) closedLog {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.live.pipe != nil {
+	if o.piped {
 		o.logText(o.live.pipe.Finish())
 	}
 	o.logText(o.live.screen.Finish())

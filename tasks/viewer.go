@@ -3,7 +3,6 @@ package tasks
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/tasks/internal/linelog"
@@ -84,6 +83,8 @@ type Viewer struct {
 	output *output
 	more   chan struct{}
 
+	bareNewlines bool // the bytes are a pipe's or a log's, which no terminal has given carriage returns
+
 	// These are guarded by the output's lock.
 	backlog tail
 	ended   bool
@@ -95,7 +96,7 @@ type Viewer struct {
 func (t *Task) OpenViewer(inColour bool) *Viewer {
 	end, _ := t.state.Load().stage.(finished)
 	o := t.output
-	v := &Viewer{output: o, more: make(chan struct{}, 1)}
+	v := &Viewer{output: o, more: make(chan struct{}, 1), bareNewlines: o.piped}
 	defer notify(v.more)
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -108,7 +109,7 @@ func (t *Task) OpenViewer(inColour bool) *Viewer {
 	if inColour && end.ending != "" {
 		v.backlog.bytes = withoutPastReports([]byte(end.ending))
 	} else if text := o.log.View(nil).Digest(linelog.Cursor{}, replayBytes).Text; text != "" {
-		v.backlog.bytes = []byte(strings.ReplaceAll(text+"\n", "\n", "\r\n"))
+		v.backlog.bytes, v.bareNewlines = []byte(text+"\n"), true
 	}
 	v.ended = true
 	return v
@@ -143,7 +144,10 @@ func (v *Viewer) Take() (data []byte, skipped int64, ended bool) {
 	taken, ended := v.backlog, v.ended
 	v.backlog = tail{}
 	v.output.mu.Unlock()
-	return taken.contents(), taken.dropped, ended
+	if data = taken.contents(); v.bareNewlines && len(data) > 0 {
+		data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
+	}
+	return data, taken.dropped, ended
 }
 
 // Close ends the following. Repeating it is harmless.

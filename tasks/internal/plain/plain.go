@@ -9,6 +9,7 @@ package plain
 
 import (
 	"bytes"
+	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 
@@ -100,10 +101,7 @@ func (t *Text) convert(p []byte, last bool) (rest []byte) {
 // convertNext takes the run of ASCII text, the sequence or the character at the
 // start of p and returns its length, unless more bytes are needed to tell.
 func (t *Text) convertNext(p []byte) (n int, complete bool) {
-	for n < len(p) && (p[n] >= ' ' && p[n] < del || p[n] == '\n' || p[n] == '\t') {
-		n++
-	}
-	if n > 0 {
+	if n = asciiLen(p); n > 0 {
 		if t.returned && p[0] == '\n' {
 			t.differences.CRLF.Add(t.line())
 		}
@@ -120,6 +118,29 @@ func (t *Text) convertNext(p []byte) (n int, complete bool) {
 		return 0, false
 	}
 	return t.convertCharacter(p), true
+}
+
+// asciiLen returns the length of the printable ASCII, tabs and newlines at the start of p.
+func asciiLen(p []byte) (n int) {
+	for n+16 <= len(p) {
+		block := (*[16]byte)(p[n:])
+		if (unprintable(binary.LittleEndian.Uint64(block[:8]))|unprintable(binary.LittleEndian.Uint64(block[8:])))&(0x80*eachByte) != 0 {
+			break
+		}
+		n += 16
+	}
+	for n < len(p) && (p[n] >= ' ' && p[n] < del || p[n] == '\n' || p[n] == '\t') {
+		n++
+	}
+	return n
+}
+
+const eachByte = 0x0101010101010101
+
+// unprintable has a top bit set if one of the eight bytes is not such a character.
+func unprintable(w uint64) uint64 {
+	atLeast := func(c uint64) uint64 { return w + (0x80-c)*eachByte }
+	return w | atLeast(del) | ^atLeast('\t') | atLeast('\n'+1)&^atLeast(' ')
 }
 
 // convertCharacter takes a control or non-ASCII character and returns its length.

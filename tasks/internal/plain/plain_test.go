@@ -69,3 +69,15 @@ func FuzzAnySplit(f *testing.F) {
 		require.GreaterOrEqual(t, strings.Count(text, "\n"), strings.Count(input, "\n"), "a line is lost")
 	})
 }
+
+func TestEveryByteReadsTheSameAnywhereInALongLine(t *testing.T) {
+	for c := range 256 {
+		var alone Text
+		want := string(alone.Write([]byte{byte(c), '\n'}))
+		for at := range 17 {
+			var text Text
+			before, after := strings.Repeat("x", at), strings.Repeat("y", 32)
+			assert.Equal(t, before+want+after, string(text.Write([]byte(before+string([]byte{byte(c)})+"\n"+after))), "byte %d at %d", c, at)
+		}
+	}
+}
