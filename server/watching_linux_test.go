@@ -96,16 +96,18 @@ func TestWatchModeEndsTheModelsWait(t *testing.T) {
 
 func TestWatchersRunThatPassedIsASuccess(t *testing.T) {
 	for summary, result := range map[string]string{"Found 0 errors": "passed", "Found 2 errors": "failed"} {
-		ed := newEditor(t)
-		command := `TEXT='` + summary + `. Watching for file changes.' ` + named(t, "test watcher")
+		t.Run(result, func(t *testing.T) {
+			ed := newEditor(t)
+			command := `TEXT='` + summary + `. Watching for file changes.' ` + named(t, "test watcher")
 
-		first := ed.useTool("execute", P{"command": command, "timeout": longWait})
-		ed.write("source", "changed")
-		second := ed.readProcess(first.str("background_process_id"), "Found")
+			first := ed.useTool("execute", P{"command": command, "timeout": longWait})
+			ed.write("source", "changed")
+			second := ed.readProcess(first.str("background_process_id"), "Found")
 
-		assert.Equal(t, result == "passed", first.fields["success"], summary)
-		assert.Regexp(t, "^watching, last run "+result, first.Text)
-		assert.Regexp(t, "^watching, last run "+result, second.Text)
+			assert.Equal(t, result == "passed", first.fields["success"], summary)
+			assert.Regexp(t, "^watching, last run "+result, first.Text)
+			assert.Regexp(t, "^watching, last run "+result, second.Text)
+		})
 	}
 }
 
