@@ -3,7 +3,7 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,14 +15,7 @@ import (
 // agent calls the tools as a model would, for a person who answers "always".
 type agent struct {
 	*server
-	asked   []string // the needs of each question, and its command
-	blocked []string // the targets
-}
-
-// toolResult is what the agent reads of a result.
-type toolResult struct {
-	URL     string
-	Blocked []struct{ Target string }
+	asked []string // the needs of each question, and its command
 }
 
 // newAgent starts a server with rules of its own, and the user's real tools and caches.
@@ -31,18 +24,26 @@ func (b *bench) newAgent(workspace string, guard bool) *agent {
 	return &agent{server: b.serveIn(workspace, b.newStateDir(), params{"guard": guard, "env": env})}
 }
 
-// execute runs a command that may ask, and must succeed or become ready.
-func (a *agent) execute(command string) toolResult {
-	reply := a.callTool("execute", params{"command": command, "timeout": "1ms"})
+// execute runs a command that must succeed or become ready.
+func (a *agent) execute(command string) {
+	reply := a.attempt(command, nil)
+	expect(succeeded(reply.Task), "%q did not succeed: %s", command, reply.Text)
+}
+
+func succeeded(task *wire.Task) bool { return task.Status == "completed" || task.Phase == "ready" }
+
+// attempt runs a command that may ask, until it ends, is ready or waits for input.
+func (a *agent) attempt(command string, needs []string) wire.CallResult {
+	reply := a.callTool("execute", params{"command": command, "needs": needs, "timeout": "1ms"})
 	task := reply.Task
 	if question := task.Approval; question != nil {
-		a.asked = append(a.asked, strings.Join(question.Needs, " ")+" for `"+command+"`")
+		a.asked = append(a.asked, cmp.Or(strings.Join(question.Needs, " "), "consent")+" for `"+command+"`")
 		a.call("task/approve", params{"taskId": task.ID, "approvalId": question.ID, "always": question.Always != ""}, nil)
 	}
 	if task.Status == "working" {
 		reply = a.callTool("process_output", params{"process_id": task.ID, "wait_timeout": patience.String()})
 	}
-	return a.read(reply)
+	return reply
 }
 
 func (a *agent) callTool(name string, arguments params) wire.CallResult {
@@ -50,15 +51,6 @@ func (a *agent) callTool(name string, arguments params) wire.CallResult {
 	a.call("tools/call", params{"chatId": "agent", "name": name, "arguments": arguments}, &reply)
 	expect(!reply.IsError, "%s: %s", name, reply.Text)
 	return reply
-}
-
-func (a *agent) read(reply wire.CallResult) (result toolResult) {
-	expect(reply.Task.Status == "completed" || reply.Task.Phase == "ready", "%q did not succeed: %s", reply.Task.Command, reply.Text)
-	check(json.Unmarshal(reply.Data, &result))
-	for _, refusal := range result.Blocked {
-		a.blocked = append(a.blocked, refusal.Target)
-	}
-	return result
 }
 
 // newFolder returns a new folder with the files, given by their paths in it.

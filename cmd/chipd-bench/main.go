@@ -60,6 +60,7 @@ type bench struct {
 	ctx       context.Context
 	chipd     string // the binary
 	logChunks string // the folder of that data set, or ""
+	jobs      string // those of the workday to do, or "" for all
 	rounds    int
 	pause     time.Duration // before each run of a race
 	gigabytes float64
@@ -80,6 +81,7 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 5, "how often each pair is measured; quick things take a multiple")
 	flag.DurationVar(&b.pause, "pause", 100*time.Millisecond, "how long to rest before each timed call")
 	flag.Float64Var(&b.gigabytes, "gigabytes", 2, "how much the endless section prints")
+	flag.StringVar(&b.jobs, "jobs", "", "the `names` of the jobs that the workday section does (default: all)")
 	only := flag.String("only", strings.Join(names, ","), "the `sections` to run")
 	flag.Parse()
 	chosen := strings.Split(*only, ",")
@@ -106,7 +108,9 @@ func (b *bench) run(chosen []string) (err error) {
 		b.build()
 	}
 	b.chipd = must(filepath.Abs(must(exec.LookPath(b.chipd))))
-	b.printHeading()
+	if os.Getenv(stockVariable) == "" {
+		b.printHeading()
+	}
 	for _, s := range sections {
 		if slices.Contains(chosen, s.name) {
 			s.measure(b)

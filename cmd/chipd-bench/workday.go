@@ -3,110 +3,124 @@
 package main
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"log"
-	"net/http"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// job is ordinary work with real tools, which must succeed under the guard.
-type job struct {
-	name      string
-	program   string // without which it is left out
-	questions int    // one for each package manager
-	work      func(*agent)
-}
+// stockVariable is set for the run of the workday within its namespaces, and names the folder that its servers serve.
+const stockVariable = "CHIPD_BENCH_STOCK"
 
-var jobs = []job{
-	{"scaffolding, serving and testing a Vite app", "npm", 1, viteJob},
-	{"a venv with a package", "python3", 0, venvJob},
-	{"`go test` with a new module", "go", 1, goJob},
-	{"`cargo build`", "cargo", 0, cargoJob},
-	{"a commit", "git", 0, commitJob},
-}
+// isolate is the first process of those namespaces. Its address is no loopback address, so the sandbox takes it for
+// the network, but nothing outside can reach it. A new /run keeps the jobs from the user's own gpg-agent and keyring.
+// What they leave running ends with this shell.
+const isolate = `
+PATH=$PATH:/usr/sbin:/sbin
+mount -t tmpfs run /run
+mkdir -p -m 700 /run/user/$UID
+ip link set lo up
+ip address add ` + remote + `/32 dev lo
+echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start
+setpriv --inh-caps=-all --ambient-caps=-all "$@"
+exit`
 
-// workday does each job in a linked worktree, and counts the questions.
+// workday has a model do each job under the guard, and counts the questions.
 func (b *bench) workday() {
-	main := b.newFolder(map[string]string{"README": "A project\n"})
-	setUp := exec.Command("sh", "-ec", `git init -q; git config user.name Bench; git config user.email bench@example.com
-		git config commit.gpgSign false; git add .; git commit -qm Start; git worktree add -q "$PWD-linked"`)
-	setUp.Dir = main
-	output(setUp)
-	a := b.newAgent(main+"-linked", true)
-	defer a.close()
-	if !a.hasSandbox() {
+	if stock := os.Getenv(stockVariable); stock != "" {
+		b.doJobs(stock)
 		return
 	}
+	chosen := b.chooseJobs()
+	stock := b.fillStock(chosen)
+	args := []string{"--net", "--pid", "--fork", "--kill-child", "--mount-proc"}
+	if os.Geteuid() != 0 {
+		args = append(args, "--map-current-user", "--keep-caps")
+	}
+	args = append(args, "bash", "-ec", isolate, "-", must(os.Executable()), "-only=workday", "-chipd", b.chipd, "-jobs", strings.Join(chosen, ","))
+	homes := must(os.MkdirTemp("/var/tmp", "chipd")) // not in /tmp, to which the sandbox can write
+	defer os.RemoveAll(homes)
+	cmd := exec.CommandContext(b.ctx, "unshare", args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = homes, os.Stdout, os.Stderr
+	cmd.Env = userEnv(stock)
+	check(cmd.Run())
+}
+
+// userEnv gives the jobs the user's tools and Go's build cache, and none of their settings or credentials.
+func userEnv(stock string) []string {
+	postgres, _ := filepath.Glob("/usr/lib/postgresql/*/bin") // the pattern is right
+	path := slices.Concat([]string{stock + "/web/node_modules/pnpm/path"}, filepath.SplitList(os.Getenv("PATH")), postgres)
+	env := []string{stockVariable + "=" + stock, "PATH=" + strings.Join(path, ":"), "LANG=C.UTF-8", "HOME=" + stock,
+		"GOCACHE=" + output(exec.Command("go", "env", "GOCACHE")), "SSL_CERT_FILE=" + stock + "/certificate.pem"}
+	for name, folder := range map[string]string{"RUSTUP_HOME": ".rustup", "PYENV_ROOT": ".pyenv"} {
+		env = append(env, name+"="+cmp.Or(os.Getenv(name), filepath.Join(os.Getenv("HOME"), folder)))
+	}
+	return env
+}
+
+// chooseJobs returns the names of those that were asked for and can be done here.
+func (b *bench) chooseJobs() (chosen []string) {
+	asked := strings.FieldsFunc(b.jobs, func(r rune) bool { return r == ',' })
+	for _, name := range asked {
+		expect(slices.ContainsFunc(jobs, func(j job) bool { return j.name == name }), "there is no job %q", name)
+	}
 	for _, j := range jobs {
-		if _, err := exec.LookPath(j.program); err != nil {
-			log.Printf("%s is %s: %v", j.name, notMeasured, err)
+		if len(asked) > 0 && !slices.Contains(asked, j.name) {
 			continue
 		}
-		a.asked, a.blocked = nil, nil
-		j.work(a)
-		row(j.name+" under the guard", "%.0f asked", float64(len(a.asked)), float64(j.questions),
-			"asked: "+listed(a.asked), "blocked: "+listed(a.blocked))
+		probe := exec.Command("sh", "-c", j.requires)
+		probe.Env = userEnv("")
+		if probe.Run() != nil {
+			log.Printf("the job %s is %s: `%s` fails", j.name, notMeasured, j.requires)
+			continue
+		}
+		chosen = append(chosen, j.name)
 	}
+	expect(len(chosen) > 0, "none of the jobs can be done here")
+	return chosen
 }
 
-func listed(items []string) string {
-	if len(items) == 0 {
-		return "nothing"
+func (b *bench) doJobs(stock string) {
+	defer serveStock(stock)()
+	var failed []string
+	for _, j := range jobs {
+		if !slices.Contains(strings.Split(b.jobs, ","), j.name) {
+			continue
+		}
+		w, err := b.doJob(j, true)
+		if err != nil {
+			_, unguarded := b.doJob(j, false)
+			log.Printf("%s: %v; without the guard: %v\nasked: %s\n%s", j.name, err, cmp.Or(unguarded, errors.New("it works")), w.shorten(listed(w.asked)), w.transcript)
+			failed = append(failed, j.name)
+			continue
+		}
+		if len(w.asked) > j.questions {
+			log.Printf("%s asked too much:\n%s", j.name, w.transcript)
+		}
+		row(j.work+", under the guard", "%.0f asked", float64(len(w.asked)), float64(j.questions),
+			fmt.Sprintf("%d commands, %d run again", len(j.commands), w.reruns), "asked: "+w.shorten(listed(w.asked)), "blocked in vain: "+w.shorten(listed(w.blocked)))
 	}
-	return strings.Join(slices.Compact(items), ", ")
+	expect(len(failed) == 0, "these jobs failed: %s", strings.Join(failed, ", "))
 }
 
-func (a *agent) write(path, text string) { a.execute("cat >" + path + " <<'END'\n" + text + "\nEND") }
-
-func viteJob(a *agent) {
-	a.execute("npm create --yes vite@9 web -- --template vanilla-ts --no-interactive")
-	a.execute("cd web && npm install")
-	a.execute("cd web && npm install --save-dev vitest@4")
-	a.write("web/sum.test.js", "import { expect, test } from 'vitest'\ntest('sum', () => expect(1 + 1).toBe(2))")
-	a.execute("cd web && npx vitest run")
-	a.execute("cd web && npm run build")
-
-	url := a.execute("cd web && npm run dev").URL
-	defer a.closeChat("agent")
-	page := must(http.DefaultClient.Do(must(http.NewRequestWithContext(a.ctx, http.MethodGet, url, nil))))
-	page.Body.Close()
-	expect(page.StatusCode == http.StatusOK, "a browser gets %s from %s", page.Status, url)
-	a.execute(`node -e "fetch('` + url + `src/main.ts').then(reply => process.exit(reply.ok ? 0 : 1))"`)
-}
-
-// venvJob makes the package that it installs, so that it needs no index.
-func venvJob(a *agent) {
-	a.execute("python3 -m venv .venv")
-	a.execute("mkdir -p wheel/greet-1.dist-info && touch wheel/greet.py wheel/greet-1.dist-info/RECORD")
-	a.write("wheel/greet-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: greet\nVersion: 1")
-	a.write("wheel/greet-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
-	a.execute("cd wheel && python3 -m zipfile -c ../greet-1-py3-none-any.whl *")
-	a.execute(".venv/bin/pip install --no-index greet-1-py3-none-any.whl")
-	a.execute("source .venv/bin/activate && python -c 'import greet, multiprocessing; multiprocessing.Pool(1).map(abs, [1])'")
-}
-
-func goJob(a *agent) {
-	a.execute("mkdir service && cd service && go mod init example.com/service")
-	a.write("service/main_test.go", `package service
-import ("net/http"; "net/http/httptest"; "testing"; "github.com/google/uuid")
-func TestServer(t *testing.T) {
-	t.Chdir(t.TempDir())
-	server := httptest.NewServer(http.NotFoundHandler())
-	defer server.Close()
-	if _, err := http.Get(server.URL + "/" + uuid.NewString()); err != nil { t.Fatal(err) }
-}`)
-	a.execute("cd service && go get github.com/google/uuid@v1.6.0")
-	a.execute("cd service && go mod tidy")
-	a.execute("cd service && go test ./...")
-}
-
-func cargoJob(a *agent) {
-	a.execute("cargo new --vcs none tool")
-	a.execute("cd tool && cargo build && cargo test")
-}
-
-func commitJob(a *agent) {
-	a.execute("echo More >>README && git switch -c topic && git add README && git commit -m 'Say more'")
-	a.execute("git log --oneline | grep 'Say more'")
+// doJob does it in a new home folder, whose project is ~/src/project.
+func (b *bench) doJob(j job, guard bool) (w *worker, err error) {
+	w = &worker{home: must(os.MkdirTemp(must(os.Getwd()), "home"))}
+	defer catch(&err)
+	check(os.Setenv("HOME", w.home))
+	setUp := exec.CommandContext(b.ctx, "bash", "-ec", newProject+j.setUp)
+	output(setUp)
+	workspace := filepath.Join(w.home, "src", cmp.Or(j.workspace, "project"))
+	w.server = b.serveIn(workspace, w.home+"/.local/state/chipd", params{"guard": guard})
+	defer w.close()
+	expect(!guard || len(w.layers) > 0, "this machine has no sandbox")
+	for _, command := range j.commands {
+		w.do(command)
+	}
+	return w, nil
 }
