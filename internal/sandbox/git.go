@@ -78,6 +78,7 @@ func (p *Profile) followPointer(dotGit, own string) {
 		return
 	}
 	main := filepath.Dir(worktrees)
+	trusted = trusted || slices.Contains(p.granted, worktrees) // as "git worktree add" needs
 	if trusted && resolveFrom(own, readText(backPointer)) == dotGit {
 		p.allowFolders(append(below(main, sharedGitParts), own)...)
 		p.singles = append(p.singles, below(main, sharedGitFiles)...)

@@ -33,6 +33,9 @@ func TestCommitWorksInARepositoryAndInALinkedWorktree(t *testing.T) {
 			m.refuses("echo x >"+main+"/.git/HEAD", write(main+"/.git/HEAD", main+"/.git"))
 			m.refuses("ln -s config "+main+"/.git/packed-refs.lock", write(main+"/.git/packed-refs.lock", main+"/.git"))
 			m.refuses("mv "+main+"/.git/packed-refs "+main+"/.git/config", write(main+"/.git/config", main+"/.git/config"))
+
+			m.Write = []string{main + "/.git/worktrees", m.home + "/fourth/"}
+			m.allows("git worktree add -qb fourth ../fourth")
 		}
 	})
 }
