@@ -83,6 +83,7 @@ func (u user) caches() []cache {
 		{"corepack", xdg + "/node/corepack"},
 		{"pnpm", data + "/pnpm/store"},
 		{"pnpm", system + "/pnpm"},
+		{"pnpm", cmp.Or(u.env["XDG_STATE_HOME"], home+"/.local/state") + "/pnpm"},
 		{"yarn", system + "/yarn"},
 		{"yarn", home + "/.yarn/berry"},
 		{"bun", home + "/.bun/install/cache"},
@@ -106,6 +107,13 @@ func (u user) caches() []cache {
 		{"composer", system + "/composer"},
 		{"ccache", cmp.Or(u.env["CCACHE_DIR"], system+"/ccache")},
 		{"zig", xdg + "/zig"},
+		// A headless browser makes a profile for each run, and none starts without its folder of crash reports.
+		{"chromium", config + "/chromium-headless"},
+		{"chromium", system + "/chromium-headless"},
+		{"chromium", config + "/chromium/Crash Reports"},
+		{"google-chrome", config + "/google-chrome-headless"},
+		{"google-chrome", system + "/google-chrome-headless"},
+		{"google-chrome", config + "/google-chrome/Crash Reports"},
 	}
 }
 

@@ -174,11 +174,13 @@ func TestWhatTheUserHidesInTheWorkspaceCannotBeReadOrReplaced(t *testing.T) {
 
 func TestToolsCanUseTheirOwnFolders(t *testing.T) {
 	withEachLayerSet(t, func(m *machine) {
-		m.put(m.root+"/bin/pnpm", m.root+"/bin/pre-commit")
+		m.put(m.root+"/bin/pnpm", m.root+"/bin/pre-commit", m.root+"/bin/chromium")
 		m.Env = append(m.Env, "PATH="+m.root+"/bin")
 		pnpm := m.home + "/.local/share/pnpm"
 
-		m.allows("echo x >~/.cache/pre-commit/db.db")
+		m.allows("echo x >~/.cache/pre-commit/db.db; echo x >~/.local/state/pnpm/pnpm-state.json")
+		m.allows("cd ~/.config; mkdir chromium-headless/scoped_dir 'chromium/Crash Reports/new'")
+		m.refuses("mkdir ~/.config/chromium/Default", write(m.home+"/.config/chromium/Default", m.home+"/.config/chromium"))
 		if m.hasBroker {
 			m.allows("d=" + pnpm + "/_tmp_12_ab; mkdir $d; ln README $d/.tmp; rm -r $d") // how pnpm chooses its store
 			m.refuses("echo x >"+pnpm+"/node", write(pnpm+"/node", pnpm))

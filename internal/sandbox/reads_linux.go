@@ -102,7 +102,7 @@ func (b *broker) noteTelltale(c call, path string) {
 	case path == sudoSettings && os.Geteuid() != 0:
 		b.add(Refusal{Kind: Other, Target: "gaining privileges, as sudo does"})
 	case inProc && slices.Contains([]string{"uid_map", "setgroups"}, filepath.Base(path)) && fileCalls[c.number].flagsOf(c)&writeFlags != 0:
-		b.add(Refusal{Kind: Other, Target: "making a user namespace, as for a sandbox of its own"})
+		b.add(Refusal{Kind: Other, Target: "making a user namespace, as for a sandbox of its own (Chromium runs without one, given --no-sandbox)"})
 	case inProc && len(b.ports) > 0 && b.inspector != c.thread && filepath.Base(path) == "fd":
 		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path))); err == nil && b.ownerOrSelf(c, pid) == nil {
 			b.inspector = c.thread
