@@ -41,6 +41,8 @@ func TestPasswordOfPlainWordsIsMaskedInSettings(t *testing.T) {
 		`DB_PASSWORD = "§"`, "  password: §", "db.yml:4:  password: § # rotated", "+  db_password: §", "password=§", "password = §",
 		"spring.datasource.password=§", "run --password=§ -v", "     3\tDB_PASSWORD=§", "mysql -uroot -p§ shop",
 		"db.internal:5432:shop:app:§", "*:*:*:app:§", ".pgpass:2:10.0.0.7:6432:*:app@host:§", "postgres://app:§@db.internal/x",
+		"machine git.example.com login ada password §", "machine git.example.com\n  login ada\n  password §",
+		"Server=db;User Id=app;Password=§;", "jdbc:postgresql://db/shop?user=app&password=§&ssl=true",
 	} {
 		for _, value := range []string{"sunshine", "monkey", "my-dog-rex", "otter-pw"} {
 			assertMasks(t, New(nil), strings.Replace(format, "§", Mask, 1), strings.Replace(format, "§", value, 1))

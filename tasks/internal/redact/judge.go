@@ -101,5 +101,5 @@ func (a *assignment) hasSign() bool {
 
 // isLiteral reports whether the value can hardly be a name in a program, or a word in a sentence.
 func (a *assignment) isLiteral() bool {
-	return a.isHeader() || a.isFlag() || a.isElement || a.hasSign() && (a.quote != 0 || a.endsLine || string(a.operator) == "=")
+	return a.isHeader() || a.isFlag() || a.isElement || a.hasSign() && (a.quote != 0 || a.endsLine || string(a.operator) == "=") || a.isInNetrc()
 }

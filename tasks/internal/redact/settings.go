@@ -8,7 +8,7 @@ func (a *assignment) isSetting() bool {
 	value, sign := a.value, bytes.Trim(a.operator, quotes)
 	isSimple := (lower | dash).all(value) && !bytes.Contains(value, []byte("_"))
 	switch {
-	case a.isVariable():
+	case a.isVariable(), a.isInNetrc(), isSimple && a.isInConnectionString():
 		return true
 	case !a.hasSign() || a.hasScheme || bytes.HasSuffix(bytes.TrimRight(lastLine(a.before), quotes), []byte("? ")):
 		return false
@@ -25,6 +25,22 @@ func (a *assignment) isSetting() bool {
 	default:
 		return a.endsLine && a.standsFirst() && !blank.occursIn(lastLine(a.before)) || a.isFlag() // a program's statements are indented
 	}
+}
+
+// isInNetrc reports whether the value ends "machine HOST login USER password ", in one line or several.
+func (a *assignment) isInNetrc() bool {
+	if string(a.name) != "password" || !blank.all(a.operator) {
+		return false
+	}
+	words := bytes.Fields(a.before)
+	return len(words) >= 4 && string(words[len(words)-2]) == "login" && bytes.HasSuffix(words[len(words)-4], []byte("machine"))
+}
+
+// isInConnectionString reports whether it is a later field of one: "User=app;Password=…" or "user=app&password=…".
+func (a *assignment) isInConnectionString() bool {
+	line := lastLine(a.before)
+	follows := bytes.HasSuffix(line, []byte("&")) || bytes.HasSuffix(line, []byte(";")) && upper.has(a.name[0])
+	return follows && string(a.operator) == "=" && bytes.IndexByte(line, '=') > 0
 }
 
 func (a *assignment) startsLine() bool {

@@ -17,7 +17,7 @@ var (
 		ubuntu docker android examples anonymous`)  //nolint:misspell // mosquitto is the broker
 	// stateWords follow a password's name in programs, forms and messages.
 	stateWords = wordSet(`true false none null undefined empty blank unset missing unknown required optional enabled disabled
-		always never prompt ignore incorrect expired accepted rejected failed changed updated hashed encrypted encoded
+		always never prompt ignore ignored incorrect expired accepted rejected failed changed updated hashed encrypted encoded
 		masked plain plaintext cleartext boolean number object buffer bytes text stored current previous original
 		generated provided entered answer result response candidate confirm confirmation function nullable
 		sufficient requisite include normal inherit system keyring keychain environment`)
