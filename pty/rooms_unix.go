@@ -165,16 +165,8 @@ func (r *room) end() {
 // confine has a supervisor of the room run the order within a profile.
 func (r *room) confine(p *sandbox.Profile, process *supervisor.Process, order supervisor.Order, files []*os.File, terminals []string) (launch, error) {
 	program := sandbox.Program{Path: order.Path, Args: order.Args, Env: order.Env, Dir: order.Dir}
-	box, wanted, err := r.Prepare(p, sandbox.Command{Program: program, Parent: process.PID, Terminals: terminals})
-	if err != nil {
-		process.Dismiss()
-		return launch{}, err
-	}
-	order.Path, order.Args, order.Env, order.Filter = wanted.Path, wanted.Args, wanted.Env, wanted.Filter
-	if wanted.Link != nil {
-		defer wanted.Link.Close()
-		order.HasLink, files = true, append(slices.Clone(files), wanted.Link)
-	}
+	box, program := r.Prepare(p, sandbox.Command{Program: program, Parent: process.PID, Terminals: terminals})
+	order.Path, order.Args, order.Env = program.Path, program.Args, program.Env
 	shell, err := process.Run(order, files...)
 	if err != nil {
 		box.Close()

@@ -15,6 +15,9 @@ const maxPath, maxLinks = 4096, 40
 // Where case is ignored, folders have that of their names on disk. The result is
 // "" if no file can have the path, as when links form a loop.
 func Resolve(path string) string {
+	if hasNoLinks(path) {
+		return filepath.Clean(path)
+	}
 	links := maxLinks
 	return resolve(path, &links)
 }

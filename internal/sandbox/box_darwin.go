@@ -20,7 +20,7 @@ type Plan struct{}
 // Plan makes the folders that the profile needs.
 func (p *Profile) Plan() (*Plan, error) { return &Plan{}, p.makeFolders() }
 
-// Room confines nothing on macOS; a command's Launch does.
+// Room confines nothing on macOS; the program from Prepare does.
 type Room struct{}
 
 // Open returns a room.
@@ -41,8 +41,10 @@ func (*Room) Spawn(program Program, files []int) (pid int, err error) {
 	return syscall.ForkExec(program.Path, program.Args, attributes)
 }
 
-func (r *Room) runAlone(launch Launch, files []int) (pid int, err error) {
-	return r.Spawn(launch.Program, files)
+func (r *Room) runAlone(p *Profile, program Program, files []int) (box *Box, pid int, err error) {
+	box, program = r.Prepare(p, Command{Program: program})
+	pid, err = r.Spawn(program, files)
+	return box, pid, err
 }
 
 // Close has nothing to free.
@@ -56,10 +58,10 @@ type Box struct {
 
 // Prepare returns a box for the command, and what to start. If sandbox-exec
 // fails, it prints why and exits without running the program.
-func (*Room) Prepare(p *Profile, c Command) (*Box, Launch, error) {
+func (*Room) Prepare(p *Profile, c Command) (*Box, Program) {
 	args := slices.Concat([]string{"sandbox-exec"}, p.seatbeltArgs(c.Terminals), []string{c.Path}, c.Args[1:])
 	program := Program{Path: "/usr/bin/sandbox-exec", Args: args, Env: p.withVariables(c.Env), Dir: c.Dir}
-	return &Box{p, newRecorder(p)}, Launch{Program: program}, nil
+	return &Box{p, newRecorder(p)}, program
 }
 
 // Close has nothing to free.

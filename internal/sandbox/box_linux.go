@@ -16,30 +16,20 @@ type Box struct {
 	room      *Room
 	parent    int
 	terminals []string
-	ports     []string // the numbers in its text
+	args      []string
 }
 
-// Prepare returns a box for a command whose profile's plan the room fits, and what to start. A
-// goroutine then serves the command's processes until the last has ended, daemons included.
-func (r *Room) Prepare(p *Profile, c Command) (*Box, Launch, error) {
-	c.Env = p.withVariables(c.Env)
-	launch := Launch{Program: c.Program}
-	b := &Box{Profile: p, recorder: newRecorder(p), room: r, parent: c.Parent, terminals: c.Terminals, ports: numbersIn(c.Args)}
-	if r.plan.Broker {
-		ours, theirs, err := socketPair()
-		if err != nil {
-			return nil, launch, err
-		}
-		f := filter{Landlock: r.plan.Landlock, Mounts: r.plan.Mounts, Broker: true, Network: p.network}
-		f.allReads = !f.Mounts && slices.ContainsFunc(p.hidden, func(path string) bool { return innermost(path, p.writable) != "" })
-		launch.Filter, launch.Link = compile(f.rules()), theirs
+// Prepare returns a box for a command whose profile's plan the room fits, and what its parent must start.
+func (r *Room) Prepare(p *Profile, c Command) (*Box, Program) {
+	b := &Box{Profile: p, recorder: newRecorder(p), room: r, parent: c.Parent, terminals: c.Terminals, args: c.Args}
+	if found, ok := r.listeners.Load(c.Parent); ok { // else there is no broker, or the parent is gone
+		l := found.(*listener)
 		premade := slices.DeleteFunc(slices.Clone(p.missing), func(folder string) bool { return !slices.Contains(p.granted, folder) })
-		go (&broker{Box: b, filter: f, folders: map[string]string{}, premade: premade}).serve(ours)
-	} else {
-		launch.Filter = compile(parentRules(c.Parent))
+		l.broker.Store(&broker{Box: b, listener: l, layout: &r.plan.layout, premade: premade})
 	}
 	r.chat.add(b)
-	return b, launch, nil
+	c.Env = p.withVariables(c.Env)
+	return b, c.Program
 }
 
 // Close says that the command's parent is about to leave, or to serve another. Report still works.

@@ -46,21 +46,28 @@ func (c call) readString(address uint64, buf []byte) []byte {
 // absolute returns a path of the caller's, relative to its descriptor of a folder or
 // AT_FDCWD, as one that holds here too, or "". An empty path stands for the
 // descriptor's file. The result is not cleaned, since ".." may follow a link.
-func (c call) absolute(folder int32, path string) string {
+func (c call) absolute(from int32, path string) string {
 	if strings.HasPrefix(path, "/") {
 		return path
 	}
-	link := "cwd"
-	if folder != unix.AT_FDCWD {
-		link = "fd/" + strconv.Itoa(int(folder))
-	} else if path == "" {
-		return ""
-	}
-	base, _ := os.Readlink(procPath(int(c.thread), link))
-	if !strings.HasPrefix(base, "/") || strings.HasSuffix(base, " (deleted)") {
+	base := c.folder(from)
+	if base == "" || path == "" && from == unix.AT_FDCWD {
 		return ""
 	}
 	return strings.TrimSuffix(base+"/"+path, "/")
+}
+
+// folder returns the path, without links, of a descriptor of the caller's or of AT_FDCWD, or "".
+func (c call) folder(fd int32) string {
+	link := "cwd"
+	if fd != unix.AT_FDCWD {
+		link = "fd/" + strconv.Itoa(int(fd))
+	}
+	path, _ := os.Readlink(procPath(int(c.thread), link))
+	if !strings.HasPrefix(path, "/") || strings.HasSuffix(path, " (deleted)") {
+		return ""
+	}
+	return path
 }
 
 // ownFolders mean something else in each process. The second of each pair is what they are in its folder of /proc.

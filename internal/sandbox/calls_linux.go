@@ -85,6 +85,9 @@ func (f fileCall) flagsOf(c call) int {
 	return int(int32(c.args[f.flags]))
 }
 
+// reads reports whether the call opens a file and can change nothing.
+func (f fileCall) reads(c call) bool { return f.effect == opens && f.flagsOf(c)&writeFlags == 0 }
+
 // value returns the index of the argument after the last path.
 func (f fileCall) value() int {
 	last := f.paths[len(f.paths)-1]

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"os"
 	"slices"
 	"strings"
 )
@@ -17,20 +16,11 @@ type Program struct {
 // Command is a program that is about to start in a room.
 type Command struct {
 	Program
-	// Parent is the process that starts it, takes in its orphans, and is out of
-	// its reach. It must stay an unreaped child of the caller until the box is closed.
+	// Parent is the process from Spawn that starts it, takes in its orphans, and is out of its reach. It must
+	// have no process of an earlier command left, and stay an unreaped child of the caller until the box is closed.
 	Parent int
 	// Terminals are the paths of those that it may open.
 	Terminals []string
-}
-
-// Launch is what a command's Parent must start.
-type Launch struct {
-	Program
-	// Filter, if not nil, must be given to seccomp.Install on the thread that starts it.
-	Filter []byte
-	// Link, if not nil, goes to seccomp.Install too. The caller must close it.
-	Link *os.File
 }
 
 // variables returns those that the sandbox sets in a command's environment.

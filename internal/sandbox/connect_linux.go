@@ -95,6 +95,24 @@ func parseInternet(address []byte) (to netip.AddrPort, ok bool) {
 	return netip.AddrPortFrom(host, binary.BigEndian.Uint16(address[2:])), true
 }
 
+// proceedWithNetwork ends the call with the error, unless the command has the network.
+func (b *broker) proceedWithNetwork(c call, err error) {
+	if b.Profile.network {
+		b.proceed(c)
+	} else {
+		b.finish(c, err)
+	}
+}
+
+// watchSocket is for the internet's sockets other than those of TCP.
+func (b *broker) watchSocket(c call) {
+	if !b.Profile.network && c.args[1]&socketTypeBits == unix.SOCK_DGRAM {
+		b.giveMuteSocket(c)
+	} else {
+		b.proceedWithNetwork(c, unix.EPROTONOSUPPORT)
+	}
+}
+
 // giveMuteSocket answers a request for a datagram socket with one that cannot
 // send, for good. No filter could see where each datagram goes; but many
 // programs open such a socket only to ask about addresses, and fail without it.
@@ -110,6 +128,10 @@ func (b *broker) giveMuteSocket(c call) {
 // watchDatagram only reports one to the internet, for which the socket is mute.
 // Refusing one to a Unix socket stops a mistake, but not a program that races the broker.
 func (b *broker) watchDatagram(c call) {
+	if c.args[3]&unix.MSG_FASTOPEN != 0 && !b.Profile.network {
+		b.finish(c, unix.EOPNOTSUPP)
+		return
+	}
 	address := c.readAddress(4)
 	if len(address) <= 2 || binary.NativeEndian.Uint16(address) != unix.AF_UNIX {
 		_ = b.checkInternet(address)

@@ -23,9 +23,8 @@ const (
 // order follows a byte that brings the process's descriptors.
 type order struct {
 	Program Program
-	// Filter stays on the keeper, so that no order may follow. If HasLink, the last descriptor is its link.
-	Filter  []byte
-	HasLink bool
+	// Alone has the keeper adopt the filter from the last descriptor itself, so that no order may follow.
+	Alone bool
 }
 
 type outcome struct {
@@ -69,19 +68,15 @@ func keep(link *os.File) {
 // start makes the process a child of the server, which so knows for how long the id is its own.
 func (o order) start(files []int) (pid int, err error) {
 	attributes := &syscall.ProcAttr{Dir: o.Program.Dir, Env: o.Program.Env, Sys: &syscall.SysProcAttr{Setsid: true, Cloneflags: unix.CLONE_PARENT}}
-	link := seccomp.NoLink
-	for i, fd := range files {
-		defer syscall.Close(fd)
-		if o.HasLink && i == len(files)-1 {
-			link = fd
-		} else {
-			attributes.Files = append(attributes.Files, uintptr(fd))
-		}
-	}
-	if o.Filter != nil {
-		if err := seccomp.Install(o.Filter, link); err != nil {
+	if o.Alone {
+		if err := seccomp.Adopt(files[len(files)-1]); err != nil {
 			return 0, err
 		}
+		files = files[:len(files)-1]
+	}
+	for _, fd := range files {
+		defer syscall.Close(fd)
+		attributes.Files = append(attributes.Files, uintptr(fd))
 	}
 	return syscall.ForkExec(o.Program.Path, o.Program.Args, attributes)
 }
@@ -103,13 +98,22 @@ func (l layout) confine() error {
 		}
 	}
 	if l.Broker {
-		return nil // each command has a filter of its own
+		return nil // each parent has a filter of its own, with a listener
 	}
-	rules := filter{Landlock: l.Landlock, Mounts: l.Mounts, Network: l.Network}.rules()
-	if err := seccomp.Install(compile(rules), seccomp.NoLink); err != nil {
+	if err := seccomp.Install(compile(l.rules())); err != nil {
 		return fmt.Errorf("seccomp: %w", err)
 	}
 	return nil
+}
+
+// openArea opens a path of the layout. That had no link when it was planned,
+// and one that a running command has put there since must not widen the room.
+func openArea(path string) (int, error) {
+	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+	if path == self {
+		how.Resolve = 0
+	}
+	return unix.Openat2(unix.AT_FDCWD, path, &how)
 }
 
 // rootKeeps are the capabilities with which root works on other users' files

@@ -81,7 +81,7 @@ func (l layout) applyLandlock() error {
 
 // allowBeneath allows nothing for a path that cannot be reached.
 func allowBeneath(ruleset int, path string, rights uint64) error {
-	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
+	fd, err := openArea(path)
 	if err != nil {
 		return nil //nolint:nilerr // as the comment says
 	}

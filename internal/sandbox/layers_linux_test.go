@@ -111,7 +111,7 @@ func execOnPoorSystem(words string) error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}
-	if err := seccomp.Install(compile(poorSystems[args[0]].refused), seccomp.NoLink); err != nil {
+	if err := seccomp.Install(compile(poorSystems[args[0]].refused)); err != nil {
 		return err
 	}
 	return syscall.Exec("/proc/self/exe", args, os.Environ())

@@ -70,7 +70,12 @@ func (l layout) mountAreas() error {
 
 // copyTree returns a copy of the mounts at and below a path, which is attached nowhere.
 func copyTree(path string, writable bool) (int, error) {
-	tree, err := unix.OpenTree(unix.AT_FDCWD, path, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE|unix.AT_SYMLINK_NOFOLLOW)
+	fd, err := openArea(path)
+	if err != nil {
+		return 0, err
+	}
+	defer unix.Close(fd)
+	tree, err := unix.OpenTree(fd, "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE|unix.AT_EMPTY_PATH)
 	if err == nil && !writable {
 		err = makeReadOnly(tree, "")
 	}

@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/chipd/chipd/internal/paths"
 )
@@ -117,10 +119,33 @@ func (u user) caches() []cache {
 	}
 }
 
-func (u user) hasProgram(name string) bool {
-	return name != "" && slices.ContainsFunc(filepath.SplitList(u.env["PATH"]), func(folder string) bool {
-		return exists(filepath.Join(folder, name))
-	})
+// installed remembers which programs are on a PATH, for as long as that and its folders stay the same.
+var installed struct {
+	sync.Mutex
+	path  string // with the times at which its folders changed
+	found map[string]bool
+}
+
+// programs returns a test for whether a program is on the user's PATH.
+func (u user) programs() func(name string) bool {
+	folders := filepath.SplitList(u.env["PATH"])
+	var path []byte
+	for _, folder := range folders {
+		if info, err := os.Stat(folder); err == nil {
+			path = strconv.AppendInt(append(path, folder+":"...), info.ModTime().UnixNano(), 10)
+		}
+	}
+	return func(name string) bool {
+		installed.Lock()
+		defer installed.Unlock()
+		if installed.found == nil || installed.path != string(path) {
+			installed.path, installed.found = string(path), map[string]bool{"": false}
+		}
+		if _, known := installed.found[name]; !known {
+			installed.found[name] = slices.ContainsFunc(folders, func(folder string) bool { return exists(filepath.Join(folder, name)) })
+		}
+		return installed.found[name]
+	}
 }
 
 // toolBases hold a folder for each tool. They are relative to the home folder.

@@ -174,12 +174,14 @@ func (p *Profile) allowTemp(system, workspace string) {
 // allowCaches adds the caches that exist, and those of installed tools, which
 // could not make their own.
 func (p *Profile) allowCaches() {
+	isInstalled := p.user.programs()
 	for _, c := range p.user.caches() {
-		if !filepath.IsAbs(c.path) {
+		present := exists(c.path)
+		if !filepath.IsAbs(c.path) || !present && !isInstalled(c.tool) {
 			continue
 		}
-		folder, present := paths.Canonical(c.path), exists(c.path)
-		if !present && !p.user.hasProgram(c.tool) || folder != filepath.Clean(c.path) && p.couldBeDiverted(c.path) {
+		folder := paths.Canonical(c.path)
+		if folder != filepath.Clean(c.path) && p.couldBeDiverted(c.path) {
 			continue
 		}
 		if !present {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,16 +14,8 @@ import (
 )
 
 // watchRead names the reads of what is hidden, and makes those that Landlock would refuse without reason.
-func (b *broker) watchRead(c call, f fileCall, path string) {
-	p := b.Profile
-	if target := b.guess(path); target != "" && !b.allReads && !paths.Inside(target, "/dev") && target != sudoSettings &&
-		!paths.InsideAny(target, p.hidden) && b.isReadable(target) {
-		b.proceed(c)
-		return
-	}
-	switch target := c.locate(path, f.follows(c, 0)); {
-	case target == "":
-		b.proceed(c)
+func (b *broker) watchRead(c call, f fileCall, target string) {
+	switch p := b.Profile; {
 	case paths.InsideAny(target, p.hidden) && !exists(target):
 		b.finish(c, unix.ENOENT)
 	case paths.InsideAny(target, p.hidden):
@@ -103,28 +94,29 @@ func (b *broker) noteTelltale(c call, path string) {
 		b.add(Refusal{Kind: Other, Target: "gaining privileges, as sudo does"})
 	case inProc && slices.Contains([]string{"uid_map", "setgroups"}, filepath.Base(path)) && fileCalls[c.number].flagsOf(c)&writeFlags != 0:
 		b.add(Refusal{Kind: Other, Target: "making a user namespace, as for a sandbox of its own (Chromium runs without one, given --no-sandbox)"})
-	case inProc && len(b.ports) > 0 && b.inspector != c.thread && filepath.Base(path) == "fd":
+	case inProc && b.inspector != c.thread && filepath.Base(path) == "fd":
 		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path))); err == nil && b.ownerOrSelf(c, pid) == nil {
 			b.inspector = c.thread
-			b.noteUnseenPorts(c, "/proc/net/tcp")
-			b.noteUnseenPorts(c, "/proc/net/tcp6")
+			b.noteUnseenPorts(c)
 		}
 	}
 }
 
 // noteUnseenPorts names the ports of the command's text on which a process
 // listens that it cannot inspect, and that lsof and its like would call free.
-func (b *broker) noteUnseenPorts(c call, table string) {
+func (b *broker) noteUnseenPorts(c call) {
 	const address, state, inode, listening = 1, 3, 9, "0A"
-	text, _ := os.ReadFile(table) // then the command cannot read it either
-	for line := range strings.Lines(string(text)) {
+	ports := numbersIn(b.args)
+	ip4, _ := os.ReadFile("/proc/net/tcp") // then the command cannot read it either
+	ip6, _ := os.ReadFile("/proc/net/tcp6")
+	for line := range strings.Lines(string(ip4) + string(ip6)) {
 		fields := strings.Fields(line)
 		if len(fields) <= inode || fields[state] != listening {
 			continue
 		}
 		_, hexadecimal, _ := strings.Cut(fields[address], ":")
 		port, _ := strconv.ParseUint(hexadecimal, 16, 16)
-		if !slices.Contains(b.ports, fmt.Sprint(port)) {
+		if !slices.Contains(ports, fmt.Sprint(port)) {
 			continue
 		}
 		target := fmt.Sprintf("seeing the process that listens on port %d, which this chat did not start", port)
@@ -138,9 +130,6 @@ func (b *broker) noteUnseenPorts(c call, table string) {
 	}
 }
 
-var portLike = regexp.MustCompile(`\b[0-9]{2,5}\b`)
-
-// numbersIn returns the first numbers that could be ports.
 func numbersIn(args []string) []string {
-	return portLike.FindAllString(strings.Join(args, " "), maxEntries)
+	return strings.FieldsFunc(strings.Join(args, " "), func(r rune) bool { return r < '0' || r > '9' })
 }

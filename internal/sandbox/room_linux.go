@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/sandbox/seccomp"
 )
 
 // candidates are the sets of layers to test, best first.
@@ -38,6 +40,7 @@ type layout struct {
 	Landlock       int // its ABI; 0 without that layer
 	Mounts, Broker bool
 	Network        bool // only without a broker is that the room's affair
+	AllReads       bool // something hidden lies where only the broker hides it
 }
 
 // Plan is the room that a profile needs, with the files as they are at one moment.
@@ -77,6 +80,7 @@ func (p *Profile) Plan() (*Plan, error) {
 		}
 	} else {
 		plan.unreadable = slices.Clone(p.hidden)
+		plan.AllReads = slices.ContainsFunc(p.hidden, func(path string) bool { return innermost(path, p.writable) != "" })
 	}
 	if plan.Broker && plan.Landlock > 0 {
 		plan.unreadable = append(plan.unreadable, terminalsFolder)
@@ -106,10 +110,12 @@ func describe(w io.Writer, path string, withChanges bool) bool {
 // Room is a set of namespaces and a Landlock domain, in which a keeper starts
 // processes. Only processes of one room can inspect each other. It is safe for concurrent use.
 type Room struct {
-	plan     Plan
-	chat     *Chat
-	readable map[string]bool // the paths of plan.Readable
-	keeper   int
+	plan      Plan
+	chat      *Chat
+	readable  map[string]bool // the paths of plan.Readable
+	keeper    int
+	filter    []byte   // for each parent
+	listeners sync.Map // by the ids of their parents
 
 	mu       sync.Mutex // held while the keeper is being asked
 	link     *os.File   // nil once closed
@@ -122,7 +128,7 @@ func (c *Chat) Open(plan *Plan) (*Room, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Room{plan: *plan, chat: c, readable: map[string]bool{}, link: ours, outcomes: gob.NewDecoder(ours)}
+	r := &Room{plan: *plan, chat: c, readable: map[string]bool{}, filter: compile(plan.rules()), link: ours, outcomes: gob.NewDecoder(ours)}
 	r.keeper, err = startKeeper(theirs, plan.Mounts)
 	if err != nil {
 		ours.Close()
@@ -166,18 +172,51 @@ func (r *Room) Fits(plan *Plan) bool {
 // Occupied reports whether a command that was started in the room may still have processes.
 func (r *Room) Occupied() bool { return r.chat.occupies(r) }
 
-// Spawn starts a child of this process in the room, in a session of its own and with
-// the given descriptors. It has no filter yet, so it must start commands as their Launch says.
+// Spawn starts a parent for commands: a child of this process in the room, in a session of its own and with the
+// given descriptors. It must pass the one after those to seccomp.Adopt, on the thread that starts its commands.
+// A goroutine then answers their system calls until the parent and they have ended, daemons included.
 func (r *Room) Spawn(program Program, files []int) (pid int, err error) {
-	return r.start(order{Program: program}, files)
+	link, theirs, err := socketPair()
+	if err != nil {
+		return 0, err
+	}
+	defer theirs.Close()
+	pid, err = r.start(order{Program: program}, append(files, int(theirs.Fd())))
+	if err != nil {
+		link.Close()
+		return 0, err
+	}
+	r.sendFilter(link, pid)
+	return pid, nil
 }
 
-// runAlone starts a launch as a child of this process, after which the room is of no further use.
-func (r *Room) runAlone(launch Launch, files []int) (pid int, err error) {
-	if launch.Link != nil {
-		files = append(files, int(launch.Link.Fd()))
+// sendFilter takes over the link. A parent that gets no filter leaves.
+func (r *Room) sendFilter(link *os.File, parent int) {
+	if !r.plan.Broker { // the keeper's own filter does the rest
+		_ = seccomp.Offer(link, compile(parentRules(parent)), false)
+		link.Close()
+		return
 	}
-	return r.start(order{launch.Program, launch.Filter, launch.Link != nil}, files)
+	_ = seccomp.Offer(link, r.filter, true)
+	l := &listener{}
+	r.listeners.Store(parent, l)
+	go func() {
+		l.serve(link)
+		r.listeners.CompareAndDelete(parent, l)
+	}()
+}
+
+// runAlone starts a command as a child of this process, after which the room is of no further use.
+func (r *Room) runAlone(p *Profile, program Program, files []int) (box *Box, pid int, err error) {
+	link, theirs, err := socketPair()
+	if err != nil {
+		return nil, 0, err
+	}
+	defer theirs.Close()
+	r.sendFilter(link, r.keeper)
+	box, program = r.Prepare(p, Command{Program: program, Parent: r.keeper})
+	pid, err = r.start(order{Program: program, Alone: true}, append(files, int(theirs.Fd())))
+	return box, pid, err
 }
 
 func (r *Room) start(o order, files []int) (pid int, err error) {

@@ -181,14 +181,7 @@ func (p *Profile) startAlone(program Program, output int) (box *Box, pid int, er
 		return nil, 0, err
 	}
 	defer room.Close()
-	box, launch, err := room.Prepare(p, Command{Program: program})
-	if err != nil {
-		return nil, 0, err
-	}
-	defer launch.Link.Close()
-	box.Close() // its parent is chipd itself, whose other children are not its own
-	pid, err = room.runAlone(launch, []int{int(null.Fd()), output, output})
-	return box, pid, err
+	return room.runAlone(p, program, []int{int(null.Fd()), output, output})
 }
 
 // await reaps a child.

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -67,9 +68,11 @@ var tries = map[string]func(argument string) error{
 	"layers": func(string) error { _, err := fmt.Println(Layers()); return err },
 	"seccomp-listener": func(string) error {
 		runtime.LockOSThread()
-		_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)          // the next call fails without it
-		link, _ := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0) // likewise
-		return seccomp.Install(compile(nil), link[0])
+		_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) // the next call fails without it
+		ours, theirs, _ := socketPair()                      // likewise
+		defer ours.Close()
+		defer theirs.Close()
+		return errors.Join(seccomp.Offer(ours, compile(nil), true), seccomp.Adopt(int(theirs.Fd())))
 	},
 	"interfaces": func(string) error { _, err := net.InterfaceAddrs(); return err },
 	"io_uring": func(string) error {

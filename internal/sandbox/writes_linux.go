@@ -11,9 +11,6 @@ import (
 	"github.com/chipd/chipd/internal/paths"
 )
 
-// maxFolders is how many folders a broker remembers before it forgets them all.
-const maxFolders = 1024
-
 // dispensable are parts of the paths that tools try to write to, and do without.
 var dispensable = []string{
 	"/go/telemetry/", "/__pycache__/", "/hsperfdata_", "/.global-cache", "/.cargo/.package-cache",
@@ -24,20 +21,21 @@ var dispensable = []string{
 // let pass, such as making a new setting, that stops a mistake but not a program that races
 // the broker. It also makes the allowed calls that those layers would refuse.
 func (b *broker) watchFile(c call, f fileCall) {
-	written := make([]string, len(f.paths))
+	if b.plainlyAllowed(c, f) {
+		b.proceed(c)
+		return
+	}
+	targets := make([]string, len(f.paths))
 	for i, args := range f.paths {
-		if written[i] = b.readPath(c, args); written[i] == "" {
+		if targets[i] = c.locate(c.absolute(b.readPath(c, args)), f.follows(c, i)); targets[i] == "" {
 			b.leaveToKernel(c, f)
 			return
 		}
 	}
-	switch {
-	case f.effect == opens && f.flagsOf(c)&writeFlags == 0:
-		b.watchRead(c, f, written[0])
-	case b.plainlyAllowed(c, f, written):
-		b.proceed(c)
-	default:
-		b.watchWrite(c, f, written)
+	if f.reads(c) {
+		b.watchRead(c, f, targets[0])
+	} else {
+		b.watchWrite(c, f, targets)
 	}
 }
 
@@ -50,53 +48,16 @@ func (b *broker) leaveToKernel(c call, f fileCall) {
 	}
 }
 
-func (b *broker) readPath(c call, args pathArgs) string {
-	folder, path := int32(unix.AT_FDCWD), ""
+// readPath returns a path as the caller gave it, and the descriptor from which it starts, or AT_FDCWD.
+func (b *broker) readPath(c call, args pathArgs) (from int32, path string) {
+	from = unix.AT_FDCWD
 	if args.folder != cwd {
-		folder = int32(c.args[args.folder])
+		from = int32(c.args[args.folder])
 	}
 	if args.path != byDescriptor && c.args[args.path] != 0 {
 		path = string(c.readString(c.args[args.path], b.pathBuffer[:]))
 	}
-	return c.absolute(folder, path)
-}
-
-// guess saves following links for the calls of an install or a build, which come by the
-// thousand. It returns the path with its folder as that was when first seen, or "".
-func (b *broker) guess(path string) string {
-	folder, name := filepath.Split(path)
-	target, known := b.folders[folder]
-	if !known {
-		if target = realPath(folder); target == "" {
-			return ""
-		}
-		if len(b.folders) >= maxFolders {
-			clear(b.folders)
-		}
-		b.folders[folder] = target
-	}
-	if name == "" || name == "." || name == ".." || paths.Inside(target, "/proc") {
-		return ""
-	}
-	return strings.TrimSuffix(target, "/") + "/" + name
-}
-
-// plainlyAllowed may err through a link that was made since, which at worst leaves a refusal unnamed.
-func (b *broker) plainlyAllowed(c call, f fileCall, written []string) bool {
-	guessed := make([]string, len(written))
-	for i, path := range written {
-		guessed[i] = b.guess(path)
-		if !b.Profile.mayChange(guessed[i]) || b.wouldPoint(guessed[i]) || f.follows(c, i) && isLink(path) {
-			return false
-		}
-	}
-	movesProtected := f.effect == renames && slices.ContainsFunc(guessed, b.Profile.holdsProtected)
-	return !movesProtected && !b.kernelWouldRefuse(c, f, guessed)
-}
-
-func isLink(path string) bool {
-	_, err := unix.Readlink(path, make([]byte, 1))
-	return err == nil
+	return from, path
 }
 
 // wouldPoint reports whether a file at the path would send Git, and the next command's sandbox, to another repository.
@@ -105,14 +66,7 @@ func (b *broker) wouldPoint(path string) bool {
 	return isGit && slices.Contains(b.Profile.folders, folder) && !slices.Contains(b.Profile.granted, path)
 }
 
-func (b *broker) watchWrite(c call, f fileCall, written []string) {
-	targets := make([]string, len(written))
-	for i, path := range written {
-		if targets[i] = c.locate(path, f.follows(c, i)); targets[i] == "" {
-			b.leaveToKernel(c, f)
-			return
-		}
-	}
+func (b *broker) watchWrite(c call, f fileCall, targets []string) {
 	switch target := targets[0]; {
 	case isTerminal(target) && f.effect == opens:
 		b.openTerminal(c, target, f.flagsOf(c))

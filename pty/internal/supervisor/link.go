@@ -43,10 +43,6 @@ type Order struct {
 	Umask    int
 
 	CommandLine string // Windows takes this in place of Args
-
-	// These are for a sandbox on Linux.
-	Filter  []byte // of the command's system calls
-	HasLink bool   // the last file takes the filter's listener, and is not kept open
 }
 
 // request is a message from the server, in gob. Exactly one field is set.

@@ -18,11 +18,8 @@ func withstand(signals ...syscall.Signal) {
 // adoptOrphans is impossible on macOS: they go to launchd, and are known by their session alone.
 func adoptOrphans() bool { return false }
 
-// resistTracing is not needed on macOS, where a supervisor stays outside its command's sandbox.
-func resistTracing() error { return nil }
-
-// withFilter never gets a filter on macOS.
-func withFilter(_ []byte, _ int, start func() error) error { return start() }
+// confine is not needed on macOS, where a supervisor stays outside its command's sandbox.
+func confine() error { return nil }
 
 // leaveTerminal is refused to a session's leader, so a supervisor takes one order only.
 func leaveTerminal(int) error { return errors.ErrUnsupported }

@@ -32,25 +32,15 @@ func adoptOrphans() bool {
 	return !proc.Portable && unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil
 }
 
-// resistTracing keeps commands from this process's memory and descriptors. They do not inherit that.
-func resistTracing() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
-
-// withFilter calls start on a thread that has the filter, if there is one, and that
-// then ends. The supervisor must do without: nobody answers once the server is gone.
-func withFilter(filter []byte, link int, start func() error) error {
-	if filter == nil {
-		return start()
+// confine readies the supervisor for commands that share its sandbox. They cannot reach its memory and
+// descriptors, and they inherit the filter of this thread. Its other threads do without the filter.
+func confine() error {
+	const filterDescriptor = linkDescriptor + 1
+	runtime.LockOSThread() // unlike the lock of init, this one has new threads made by another
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return err
 	}
-	done := make(chan error)
-	go func() {
-		runtime.LockOSThread()
-		err := seccomp.Install(filter, link)
-		if err == nil {
-			err = start()
-		}
-		done <- err
-	}()
-	return <-done
+	return seccomp.Adopt(filterDescriptor)
 }
 
 // leaveTerminal leaves the session without a terminal, so that it can take another.

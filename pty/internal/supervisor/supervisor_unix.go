@@ -7,11 +7,11 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/chipd/chipd/internal/sandbox/seccomp"
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
@@ -30,11 +30,10 @@ func init() {
 	if len(os.Args) != 2 || os.Args[1] != version {
 		syscall.Exit(statusOtherVersion)
 	}
-	if os.Getenv(sandboxedVariable) != "" && resistTracing() != nil {
-		syscall.Exit(0)
-	}
 	if link, err := newSocket(linkDescriptor); err == nil {
-		newSupervisor(link).serve()
+		if s := newSupervisor(link); os.Getenv(sandboxedVariable) == "" || confine() == nil {
+			s.serve()
+		}
 	}
 	syscall.Exit(0)
 }
@@ -76,7 +75,7 @@ func (s *supervisor) serve() {
 		err := requests.Decode(&r)
 		switch {
 		case err != nil && current != nil:
-			proc.End(os.Getpid(), current.Grace, current.childless)
+			unfiltered(func() { proc.End(os.Getpid(), current.Grace, current.childless) })
 			return
 		case err != nil || r.Release:
 			return
@@ -92,9 +91,17 @@ func (s *supervisor) serve() {
 			}
 			go s.follow(current)
 		case current != nil:
-			current.foreground(r.Foreground)
+			unfiltered(func() { current.foreground(r.Foreground) })
 		}
 	}
+}
+
+// unfiltered calls f on another thread. In a sandbox this one has the commands'
+// filter, whose calls nobody answers once the server is gone.
+func unfiltered(f func()) {
+	var running sync.WaitGroup
+	running.Go(f)
+	running.Wait()
 }
 
 func (s *supervisor) report(e Event) {
@@ -120,15 +127,10 @@ func (s *supervisor) start(c *command) bool {
 	return true
 }
 
-func (c *command) launch() error {
+func (c *command) launch() (err error) {
 	output := c.files[0]
 	attributes := &syscall.ProcAttr{Dir: c.Dir, Env: c.Env, Files: []uintptr{uintptr(output), uintptr(output), uintptr(output)}}
 	attributes.Sys = &syscall.SysProcAttr{}
-	link := seccomp.NoLink
-	if c.HasLink {
-		link, c.files = c.files[len(c.files)-1], c.files[:len(c.files)-1]
-		defer syscall.Close(link)
-	}
 	if c.Pipes {
 		attributes.Files[0] = uintptr(syscall.Stdin) // the null device
 		attributes.Sys.Setpgid = true
@@ -142,10 +144,8 @@ func (c *command) launch() error {
 		defer syscall.Umask(syscall.Umask(c.Umask))
 	}
 	defer reserveProcesses()()
-	return withFilter(c.Filter, link, func() (err error) {
-		c.shell, err = syscall.ForkExec(c.Path, c.Args, attributes)
-		return err
-	})
+	c.shell, err = syscall.ForkExec(c.Path, c.Args, attributes)
+	return err
 }
 
 // foreground spoils the supervisor for further orders, whose commands would ignore SIGTTOU too.
