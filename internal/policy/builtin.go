@@ -25,6 +25,7 @@ const (
 type outlook struct {
 	loss      string // the reason of the first built-in rule that asks, or ""
 	needs     []Need // without which Git would stop half way
+	passwords []Need // which a fetch gets along with the network, if that has to be asked for
 	upstreams Need   // to write the config that git.Needs names so, or ""
 }
 
@@ -74,13 +75,16 @@ func (o *outlook) addNeeds(needs git.Needs) {
 		}
 		o.needs = append(o.needs, Need(writePrefix+resolved))
 	}
+	for _, path := range needs.Passwords {
+		o.passwords = append(o.passwords, Need(writePrefix+paths.Canonical(path)))
+	}
 	if needs.Upstreams != "" {
 		o.upstreams = Need(writePrefix + needs.Upstreams)
 	}
 }
 
 func (h hearing) inspector() *git.Inspector {
-	in := &git.Inspector{Workspace: h.Workspace, Program: sync.OnceValue(h.trustedGit)}
+	in := &git.Inspector{Workspace: h.Workspace, Home: h.Home, Program: sync.OnceValue(h.trustedGit)}
 	for name := range strings.FieldsSeq("HOME USERPROFILE SystemRoot XDG_CONFIG_HOME GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM") {
 		if value := h.getenv(name); value != "" {
 			in.Env = append(in.Env, name+"="+value)

@@ -48,6 +48,8 @@ func TestGitAsksFirstForTheSettingsThatItWouldRewrite(t *testing.T) {
 		git checkout other -- .vscode
 		git fetch && git merge origin/main
 		git pull
+		git switch --orphan x
+		git rm -r .vscode src
 		git switch "$(cat which)"`, settings)
 	assert.Equal(t, Ask, p.foresee("git switch adds").Decision)
 	p.expectNeeds(Allow, `
@@ -57,15 +59,20 @@ func TestGitAsksFirstForTheSettingsThatItWouldRewrite(t *testing.T) {
 		git rebase same
 		git cherry-pick same
 		git rebase --continue
+		git rm src/main.go
 		git stash -u && git stash pop
 		git fetch && git merge same`)
 
 	p.run("echo 3 > .vscode/settings.json")
-	p.expectNeeds(Ask, "git stash\ngit restore .\ngit reset --hard\ngit rebase --autostash same", settings)
+	p.expectNeeds(Ask, "git stash\ngit restore .\ngit reset --hard\ngit rebase --autostash same\ngit commit -am x && git switch same", settings)
 	p.expectNeeds(Allow, "git stash push src\ngit switch same")
 	p.expectNeeds(Ask, "git restore src")
 	p.run("git stash -q")
 	p.expectNeeds(Ask, "git stash pop\ngit stash apply 0", settings)
+
+	p.run("mkdir -p .vscode; echo 1 > .vscode/new.json")
+	p.expectNeeds(Ask, "git add -A && git commit -m x && git switch same\ngit clean -fd", settings)
+	p.expectNeeds(Allow, "git add src && git commit -m x && git switch same\ngit add -A && git commit -m x")
 }
 
 func TestGitAsksFirstForWhatLiesOutside(t *testing.T) {
@@ -81,6 +88,22 @@ func TestGitAsksFirstForWhatLiesOutside(t *testing.T) {
 	p.expectNeeds(Ask, "git switch same\ngit checkout same\ngit stash\ngit stash pop\ngit merge same\ngit rebase same", "write:~/project")
 	p.run("git init -q nested")
 	p.expectNeeds(Allow, "git add . && git commit -m x\ngit switch -c new\ngit checkout -b new\ngit stash list\ncd nested && git switch main")
+}
+
+func TestGitAsksOnceForTheNetworkAndTheRemotesCredential(t *testing.T) {
+	p := newRepository(t, withSettings+`
+		git remote add keyed git@example.com:x.git; git config --global url.ssh://example.com/.insteadOf short:
+		git config --global credential.helper store; git config --global credential.https://example.org.helper '!/usr/bin/gh auth git-credential'
+		git config -f .gitmodules submodule.a.url https://example.com/a.git; mkdir ~/.config/gh; touch ~/.git-credentials`)
+
+	p.expectNeeds(Ask, "git push keyed\ngit fetch keyed\ngit ls-remote keyed\ngit clone --depth 1 short:x\ncd .. && git clone git@example.com:x", "network", "write:~/.ssh")
+	p.expectNeeds(Ask, "git push web\ngit fetch web\ngit clone https://example.com/x", "network", "write:~/.git-credentials")
+	p.expectNeeds(Ask, "git clone https://example.org/x ../x", "network", "write:~/.config/gh", "write:~/x/")
+	p.expectNeeds(Ask, "git submodule update --init", "network", "write:~/.git-credentials", "write:~/project/.git/config")
+	p.expectNeeds(Allow, "git clone . copy\ngit fetch near\ngit submodule update")
+
+	p.write(p.UserFile(), rulesFor("allow", `grant = ["network"]`, "git fetch"))
+	p.expectNeeds(Allow, "git fetch web", "network")
 }
 
 func TestGitAloneNotesAnUpstreamUnasked(t *testing.T) {
@@ -100,7 +123,10 @@ func TestGitAloneNotesAnUpstreamUnasked(t *testing.T) {
 
 	p.run("git config core.hooksPath .husky")
 	p.expectNeeds(Ask, tracks, config)
-	p.run("git config --unset core.hooksPath; mkdir .git/hooks; touch .git/hooks/post-checkout")
+	p.run("git config --unset core.hooksPath; mkdir .git/hooks; touch .git/hooks/pre-commit")
+	p.expectNeeds(Allow, tracks, config)
+	p.expectNeeds(Ask, "git commit -m x && git push -u near main", config)
+	p.run("touch .git/hooks/post-checkout")
 	p.expectNeeds(Ask, tracks, config)
 }
 
@@ -123,7 +149,7 @@ func TestWorkingOutGitsNeedsRunsNothingThatTheRepositoryNames(t *testing.T) {
 		return own(name)
 	}
 
-	for _, command := range strings.Split("switch other, stash -u, stash pop, rebase other, pull, push -u, checkout --ours src, checkout -B other", ", ") {
+	for _, command := range strings.Split("switch other, stash -u, stash pop, rebase other, pull, push -u, fetch web, submodule update --init, clean -f, checkout --ours src, checkout -B other", ", ") {
 		assert.Equal(t, Ask, p.foresee("git "+command).Decision, command)
 	}
 

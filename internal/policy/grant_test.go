@@ -62,11 +62,13 @@ func TestAlwaysNamesOnlyWhatCouldUseTheNetwork(t *testing.T) {
 
 func TestQuestionSaysHowMuchItGrants(t *testing.T) {
 	p := newPlace(t, true, "")
+	p.write(p.Home+"/.bashrc", "")
 	for need, want := range map[string]string{
 		"write:~":          p.Home + " (your whole home folder)",
 		"write:/":          "/ (all that is in it, your home folder too)",
-		"write:~/.ssh":     p.Home + "/.ssh (all that is in it)",
-		"write:~/.ssh/key": p.Home + "/.ssh/key",
+		"write:~/.config":  p.Home + "/.config (all that is in it)",
+		"write:~/.bashrc":  p.Home + "/.bashrc",
+		"write:~/.ssh/key": p.Home + "/.ssh/key (which opens the credentials in " + p.Home + "/.ssh)",
 	} {
 		assert.Equal(t, "It needs to write to "+want, p.check("make", need).Reason)
 		assert.Equal(t, losesWork+"; it may write to "+want, p.check("git clean -f", need).Reason)

@@ -161,6 +161,9 @@ func (p Policy) Describe(needs []Need) string {
 func (p Policy) extentOf(path string) string {
 	path = paths.Canonical(script.Workspace{Home: p.Home}.Join("/", path))
 	home := paths.Resolve(p.Home)
+	if credential := sandbox.OpenedBy(path, home, p.getenv); credential != "" {
+		return " (which opens the credentials in " + credential + ")"
+	}
 	switch info, err := os.Stat(path); {
 	case err != nil || !info.IsDir():
 		return ""

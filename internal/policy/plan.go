@@ -10,14 +10,17 @@ import (
 
 // permit judges a command that no rule restricts. Git gets the need for upstreams,
 // if there is one, unasked, provided that nothing else in the command could use it.
-func (h hearing) permit(upstreams Need) Verdict {
+func (h hearing) permit(foreseen outlook) Verdict {
 	plan, opaque := h.plan()
 	granted := plan.granted(h.rules)
 	free := slices.Clone(granted)
-	if upstreams != "" && plan.isOnlyGit() {
-		free = append(free, upstreams)
+	if foreseen.upstreams != "" && plan.isOnlyGit() {
+		free = append(free, foreseen.upstreams)
 	}
 	missing := stillToGrant(h.Needs, union(free, h.given))
+	if slices.Contains(missing, Network) {
+		missing = stillToGrant(union(h.Needs, foreseen.passwords), union(free, h.given))
+	}
 	v := Verdict{Decision: Ask, Needs: union(missing, free)}
 	v.Keepable = slices.DeleteFunc(union(missing, granted), func(need Need) bool { return need == Unsandboxed })
 	switch {

@@ -115,7 +115,7 @@ func (h hearing) judge() Verdict {
 		foreseen, unread = h.foresee(calls)
 	}
 	h.Needs = union(h.Needs, foreseen.needs)
-	v := h.permit(foreseen.upstreams)
+	v := h.permit(foreseen)
 	if h.broken != nil {
 		return Verdict{Decision: Ask, Needs: v.Needs, Keepable: v.Keepable, Reason: "Every command asks until the rules are corrected: " + h.broken.Error()}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/chipd/chipd/internal/agents"
+	"github.com/chipd/chipd/internal/paths"
 )
 
 // credential is a file or folder that commands cannot read without a grant.
@@ -31,6 +32,16 @@ func (u user) credentials() (all []credential) {
 		all = append(all, credential{u, ".gnupg", moved})
 	}
 	return all
+}
+
+// OpenedBy returns the credential that a grant of the path lets a command read, or "". Both paths are without links.
+func OpenedBy(path, home string, getenv func(string) string) string {
+	for _, credential := range append(below(home, credentials), agents.Credentials(home, getenv)...) {
+		if paths.Inside(path, paths.Canonical(credential)) {
+			return credential
+		}
+	}
+	return ""
 }
 
 // agent returns the socket, or the folder of sockets, through which the credential is used.

@@ -30,6 +30,7 @@ var valued = map[string]string{
 	"checkout":    "-b -B --orphan --conflict --pathspec-from-file",
 	"cherry-pick": "-m -X --mainline --strategy --strategy-option",
 	"clean":       "-e --exclude",
+	"clone":       "-b -c -j -o -u --branch --config --depth --filter --jobs --origin --reference --separate-git-dir --shallow-since --template",
 	"fetch":       "-j -o --depth --deepen --jobs --filter --shallow-since",
 	"merge":       "-m -F -s -X --message --file --strategy --strategy-option",
 	"pull":        "-j -o -s -X --depth --deepen --jobs --strategy --strategy-option",

@@ -17,6 +17,12 @@ func (c Command) changesFiles() bool {
 	switch {
 	case c.is("checkout", "switch"):
 		return c.forced() || c.has("--discard-changes") || branch == "" || start != "HEAD"
+	case c.is("clean"):
+		return !c.has("-n", "--dry-run")
+	case c.is("rm"):
+		return !c.has("--cached", "-n", "--dry-run")
+	case c.is("read-tree"):
+		return c.has("-u")
 	case c.is("stash"):
 		return !c.is("stash list", "stash show", "stash drop", "stash clear", "stash create", "stash store")
 	case c.is("reset"):
@@ -24,7 +30,7 @@ func (c Command) changesFiles() bool {
 	case c.is("restore"):
 		return c.has("-W", "--worktree") || !c.has("-S", "--staged")
 	default:
-		return c.is("pull", "merge", "rebase", "cherry-pick", "revert", "am", "bisect") && !c.is("bisect log")
+		return c.is("pull", "merge", "rebase", "cherry-pick", "revert", "am", "bisect", "checkout-index") && !c.is("bisect log")
 	}
 }
 
@@ -52,7 +58,7 @@ func (s *survey) files(c Command, at checkout) {
 	if len(v.settings) == 0 {
 		return
 	}
-	for _, file := range v.rewrittenBy(c, onlyThose) {
+	for _, file := range append(v.rewrittenBy(c, onlyThose), v.justCommitted(c, at)...) {
 		path := filepath.Join(at.top, file)
 		i := slices.IndexFunc(settings, func(setting string) bool { return paths.Inside(path, setting) })
 		if i >= 0 && (pathspecs == nil || paths.InsideAny(path, pathspecs)) && s.sandbox.Refuses(path) {
@@ -62,11 +68,11 @@ func (s *survey) files(c Command, at checkout) {
 }
 
 // pathspecsOf returns the paths to which the command keeps, or nil if they may
-// be any, and whether it only restores files.
+// be any, and whether it changes only files, and no branch.
 func (at checkout) pathspecsOf(c Command) (pathspecs []string, restores bool) {
 	words := c.paths
 	switch {
-	case c.is("restore"), c.is("checkout") && len(c.paths) == 0 && at.checksOutFiles(c):
+	case c.is("restore", "rm", "clean", "add"), c.is("checkout") && len(c.paths) == 0 && at.checksOutFiles(c):
 		words, restores = slices.Concat(c.operands, c.paths), true
 	case c.is("checkout"):
 		restores = len(c.paths) > 0
@@ -94,6 +100,10 @@ func (v view) rewrittenBy(c Command, restores bool) []string {
 	switch {
 	case c.has("--continue", "--skip", "--abort"):
 		return append(v.edited(), v.touchedBy(cmp.Or(v.commit("ORIG_HEAD"), "HEAD")+"...HEAD")...)
+	case c.is("clean"):
+		return v.untracked(c.has("-x", "-X"))
+	case c.is("rm"), c.is("switch") && c.has("--orphan"):
+		return v.tracked()
 	case c.is("restore"):
 		source, _ := c.value("-s", "--source")
 		return append(v.edited(), v.differing("HEAD", cmp.Or(source, "HEAD"))...)
@@ -116,6 +126,24 @@ func (v view) rewrittenBy(c Command, restores bool) []string {
 	default:
 		return v.tracked()
 	}
+}
+
+// justCommitted returns the files that earlier calls may have committed, and that the command may take out again.
+func (v view) justCommitted(c Command, at checkout) []string {
+	if !v.survey.saved || !c.is("checkout", "switch", "rebase", "reset", "revert", "pull") {
+		return nil
+	}
+	files := v.edited()
+	for _, add := range v.survey.added {
+		at.repository = at.repositoryOf(add)
+		pathspecs, _ := at.pathspecsOf(add)
+		for _, file := range v.untracked(add.forced()) {
+			if !add.has("-u", "--update") && (pathspecs == nil || paths.InsideAny(filepath.Join(at.top, file), pathspecs)) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
 }
 
 // resolve returns the commit that a revision will name when the command runs, or "" if that is not known.

@@ -23,6 +23,7 @@ type Inspector struct {
 	Env []string
 	// Workspace is looked at in the place of a directory that is unknown.
 	Workspace string
+	Home      string
 
 	deadline time.Time
 	answers  map[string]answer

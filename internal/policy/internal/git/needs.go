@@ -2,8 +2,6 @@ package git
 
 import (
 	"cmp"
-	"net/netip"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,6 +22,8 @@ type Sandbox interface {
 type Needs struct {
 	Network bool
 	Write   []string // absolute paths that the sandbox refuses; a folder to make ends in a slash
+	// Passwords are further such paths, of use only if what it fetches is private.
+	Passwords []string
 	// Upstreams is the config in which Git would only note what branches follow, if it
 	// would run no hook meanwhile, and otherwise "".
 	Upstreams string
@@ -35,6 +35,9 @@ type survey struct {
 	sandbox Sandbox
 	fetched bool              // an earlier call may have moved the remotes' branches
 	hooked  bool              // a call may run hooks that a command can have written
+	commits bool              // a call may make a commit, and so run the hooks for that
+	added   []Command         // the earlier calls of add
+	saved   bool              // an earlier call has committed what is now only edited
 	made    map[string]string // where the branches start that earlier calls make
 }
 
@@ -47,16 +50,25 @@ type checkout struct {
 // Needs works out what the commands need if they run in this order. It starts Git only for those that may have any.
 func (in *Inspector) Needs(commands []Command, sandbox Sandbox) Needs {
 	s := survey{sandbox: sandbox, made: map[string]string{}}
+	s.commits = slices.ContainsFunc(commands, func(c Command) bool {
+		return !c.is("branch", "checkout", "switch", "push", "fetch", "worktree", "status", "log", "diff")
+	})
 	for _, c := range commands {
-		if in.mayHaveNeeds(c) {
+		if c.connects() {
+			s.remotes(c, in.repositoryOf(c))
+		}
+		if c.mayWriteProtected() {
 			if at, ok := in.repositoryOf(c).locate(); ok {
 				s.files(c, at)
 				s.config(c, at)
 				s.worktrees(c, at)
-				s.remote(c, at)
 			}
 		}
 		s.fetched = s.fetched || c.is("fetch", "pull", "remote update")
+		s.saved = s.saved || c.is("commit")
+		if c.is("add") && len(s.added) < maxQuestions {
+			s.added = append(s.added, c)
+		}
 		if branch, start := c.newBranch(); branch != "" {
 			s.made[branch] = cmp.Or(s.made[start], start)
 		}
@@ -68,7 +80,7 @@ func (in *Inspector) Needs(commands []Command, sandbox Sandbox) Needs {
 	return s.Needs
 }
 
-func (in *Inspector) mayHaveNeeds(c Command) bool {
+func (c Command) mayWriteProtected() bool {
 	_, start := c.newBranch()
 	return c.changesFiles() || start != "HEAD" || c.editsBranches() || c.editsRemotes() ||
 		c.is("push", "fetch", "worktree add", "worktree remove", "worktree move")
@@ -145,11 +157,12 @@ func (s *survey) notesUpstream(c Command, at checkout) bool {
 	}
 }
 
-// runsNoHook is true if the repository has no hooks, and no command could give it one.
+// runsNoHook is true if the repository has no hook that the calls could run, and no command could give it one.
 func (s *survey) runsNoHook(at checkout) bool {
 	hooks, _ := os.ReadDir(at.hooks) // a missing folder has none
-	return s.sandbox.Refuses(filepath.Join(at.hooks, "post-checkout")) &&
-		!slices.ContainsFunc(hooks, func(hook os.DirEntry) bool { return !strings.HasSuffix(hook.Name(), ".sample") })
+	return s.sandbox.Refuses(filepath.Join(at.hooks, "post-checkout")) && !slices.ContainsFunc(hooks, func(hook os.DirEntry) bool {
+		return !strings.HasSuffix(hook.Name(), ".sample") && (s.commits || !strings.Contains(hook.Name(), "commit"))
+	})
 }
 
 func (s *survey) worktrees(c Command, at checkout) {
@@ -164,68 +177,4 @@ func (s *survey) worktrees(c Command, at checkout) {
 	for _, folder := range c.operands[1:] { // removing or renaming a folder writes to the one above
 		s.Write = append(s.Write, filepath.Dir(at.path(folder.Text)))
 	}
-}
-
-func (s *survey) remote(c Command, at checkout) {
-	if !c.is("push", "pull", "fetch") {
-		return
-	}
-	urls := at.urlsOf(c)
-	s.Network = s.Network || slices.ContainsFunc(urls, isOnTheWeb)
-	if c.is("push") && !c.has("-n", "--dry-run") {
-		s.Write = append(s.Write, urls.local(at)...)
-	}
-	s.hooked = s.hooked || c.is("push") && (len(urls) == 0 || slices.ContainsFunc(urls, isPath))
-}
-
-type urls []string
-
-// urlsOf returns where a push, a pull or a fetch connects.
-func (at checkout) urlsOf(c Command) urls {
-	remote := c.operand(0)
-	if remote == "" {
-		branch := "branch." + at.line("symbolic-ref", "--quiet", "--short", "HEAD")
-		if c.is("push") {
-			remote = cmp.Or(at.line("config", branch+".pushRemote"), at.line("config", "remote.pushDefault"))
-		}
-		remote = cmp.Or(remote, at.line("config", branch+".remote"), "origin")
-	}
-	if !isRevision(remote) {
-		return nil
-	}
-	direction := "--no-push"
-	if c.is("push") {
-		direction = "--push"
-	}
-	return strings.Split(cmp.Or(at.line("remote", "get-url", "--all", direction, remote), remote), "\n")
-}
-
-// local returns the folders of those that are repositories on this machine.
-func (u urls) local(at checkout) (folders []string) {
-	for _, location := range u {
-		path := repository{dir: at.top}.path(strings.TrimPrefix(location, "file://"))
-		for _, folder := range []string{path + "/.git", path, path + ".git"} {
-			if _, err := os.Stat(folder + "/objects"); err == nil {
-				folders = append(folders, folder)
-				break
-			}
-		}
-	}
-	return folders
-}
-
-// isPath is false of a URL, and of ssh's HOST:PATH.
-func isPath(location string) bool {
-	i := strings.IndexAny(location, ":/")
-	return i < 0 || location[i] == '/' || strings.HasPrefix(location, "file:")
-}
-
-// isOnTheWeb leaves out ssh, which needs more than the network, and what that is depends on the user's keys.
-func isOnTheWeb(location string) bool {
-	u, err := url.Parse(location)
-	if err != nil || !slices.Contains([]string{"https", "http", "git"}, u.Scheme) {
-		return false
-	}
-	address, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
-	return u.Hostname() != "localhost" && !address.IsLoopback()
 }
