@@ -37,6 +37,24 @@ func installs(c script.Call) bool {
 	return (fetchesTool || call.Does(installers[name].installs...)) && !call.HasOption("--offline", "--no-index", "--help", "--version")
 }
 
+// downloadsTool is true of a call that runs a package which the project does not have.
+func (h hearing) downloadsTool(c script.Call) bool {
+	if name := c.Program(); name == "pnpm" || name == "yarn" {
+		return c.Does("dlx")
+	}
+	i := slices.IndexFunc(c[1:], func(w script.Word) bool { return !w.IsOption() }) + 1
+	if c.Program() != "npx" || i == 0 || c[:i].HasOption("--offline", "--no-install") {
+		return false
+	}
+	if strings.LastIndexByte(c[i].Text, '@') > 0 { // a version
+		return true
+	}
+	has := func(folder string) bool {
+		return exists(folder+"/node_modules/.bin/"+c[i].Text) || exists(folder+"/node_modules/"+c[i].Text)
+	}
+	return c[:i].HasOption("-y", "--yes") && !slices.ContainsFunc(append(h.folders(), h.Dir), has)
+}
+
 // asInstaller returns the name of the call's package manager, and the call in its usual spelling.
 func asInstaller(call script.Call) (string, script.Call) {
 	name := call.Family()

@@ -107,7 +107,7 @@ func (h hearing) judge() Verdict {
 	if reason := h.rules.restricts(calls, Deny, script.Yes); reason != "" {
 		return Verdict{Decision: Deny, Reason: reason}
 	}
-	if h.Sandbox && slices.ContainsFunc(calls, installs) {
+	if h.Sandbox && (slices.ContainsFunc(calls, installs) || slices.ContainsFunc(calls, h.downloadsTool)) {
 		h.Needs = union(h.Needs, []Need{Network})
 	}
 	var foreseen outlook

@@ -346,6 +346,16 @@ func TestInstallAsksForTheNetworkOncePerPackageManager(t *testing.T) {
 	}
 }
 
+func TestRunningAPackageThatIsNotThereAsksForTheNetwork(t *testing.T) {
+	p := newPlace(t, true, "")
+	p.write(p.Workspace+"/node_modules/.bin/tsc", "")
+
+	for _, command := range []string{"npx -y pnpm@10 install --frozen-lockfile", "npx @scope/tool@latest", "npx --yes cowsay", "pnpm dlx cowsay"} {
+		assert.Equal(t, []Need{Network}, p.check(command).Needs, command)
+	}
+	p.expect(Allow, "npx -y tsc\nnpx @scope/tool\nnpx vitest -y\nnpx --offline tool@1\nnpx")
+}
+
 func TestAlwaysStoresTheNarrowestRuleForThisWorkspace(t *testing.T) {
 	p := newPlace(t, true, "")
 	for command, want := range map[string]string{
