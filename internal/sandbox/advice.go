@@ -45,7 +45,10 @@ func (p *Profile) needToWrite(target string, what change) string {
 	return Write + ":" + path
 }
 
-func (p *Profile) canGrant(path string) bool { return p.subtracts() || !holdsAny(path, p.private) }
+// canGrant is false for the root folder, which would leave little of a sandbox.
+func (p *Profile) canGrant(path string) bool {
+	return path != filepath.Dir(path) && (p.subtracts() || !holdsAny(path, p.private))
+}
 
 func (p *Profile) toGrant(target string, what change) string {
 	file, parent := withoutDraftSuffix(target), filepath.Dir(target)

@@ -52,6 +52,8 @@ func TestAdviceWorksOnTheFirstTry(t *testing.T) {
 			"echo x >~/.tool/a/file; mkdir ~/.tool/b":               "write:~/.tool",
 			"echo x >~/.config/other/file; touch ~/.config/other/b": "write:~/.config/other",
 			"mktemp -d ~/docs/XXXXXX":                               "write:~/docs",
+			"try serve ~/docs/socket":                               "write:~/docs",
+			"try datagram":                                          "network",
 			"ln -s notes ~/link":                                    "write:~",
 			"touch ~/a ~/b ~/c ~/d ~/e":                             "write:~",
 			"mkdir .vscode; echo x >.vscode/tasks.json":             "write:~/project/.vscode",
@@ -71,6 +73,13 @@ func TestGrantOfOneNewFileOpensNothingBesideIt(t *testing.T) {
 		m.refuses("ln -s .bashrc ~/.bash.new", write(m.home+"/.bash.new", m.home))
 		m.refuses("ln -s .bashrc link; try rename link ~/.bash")
 	})
+}
+
+func TestRootFolderIsNeverAdvised(t *testing.T) {
+	p := &Profile{layers: candidates[0], user: user{home: "/home/me"}}
+
+	assert.Empty(t, p.needToWrite("/link", changesParent))
+	assert.Equal(t, "write:/made-up/", p.needToWrite("/made-up", changesNewFolder))
 }
 
 func TestAdviceIncludesWhatWasGiven(t *testing.T) {

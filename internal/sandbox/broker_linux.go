@@ -34,6 +34,8 @@ func (b *broker) answer(c call) {
 		b.proceed(c)
 	case unix.SYS_CONNECT:
 		b.startConnect(c)
+	case unix.SYS_BIND:
+		b.watchBind(c)
 	case unix.SYS_SOCKET:
 		b.watchSocket(c)
 	case unix.SYS_SENDTO:

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/chipd/chipd/internal/procfs"
@@ -106,6 +107,15 @@ func holdsSocket(inode string) func(pid int) bool {
 }
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+// processOf returns the process in whose folder of /proc a path lies, or 0.
+func processOf(path string) (pid int) {
+	if rest, found := strings.CutPrefix(path, "/proc/"); found {
+		number, _, _ := strings.Cut(rest, "/")
+		pid, _ = strconv.Atoi(number)
+	}
+	return pid
+}
 
 func numberedEntries(folder string) (numbers []int) {
 	file, err := os.Open(folder)

@@ -28,6 +28,10 @@ func (p *Profile) variables(env []string) (set []string) {
 	if p.ownTemp != "" { // Zsh puts its here-documents at TMPPREFIX, whatever TMPDIR says
 		set = append(set, "TMPDIR="+p.ownTemp, "TMPPREFIX="+p.ownTemp+"/zsh")
 	}
+	const npmRetries = "npm_config_fetch_retries"
+	if !p.network && variable(env, npmRetries) == "" { // else npm, pnpm and Yarn keep trying for over a minute
+		set = append(set, npmRetries+"=0")
+	}
 	if p.has(layerSeatbelt) && !p.network { // else Java reaches loopback by an address that no rule can name
 		const name = "JAVA_TOOL_OPTIONS"
 		set = append(set, name+"="+strings.TrimSpace("-Djava.net.preferIPv4Stack=true "+variable(env, name)))

@@ -133,13 +133,47 @@ func (b *broker) watchDatagram(c call) {
 		return
 	}
 	address := c.readAddress(4)
-	if len(address) <= 2 || binary.NativeEndian.Uint16(address) != unix.AF_UNIX {
-		_ = b.checkInternet(address)
-	} else if err := b.withUnixSocket(c, address[2:], func(string) error { return nil }); err != nil {
-		b.finish(c, err)
+	if isUnix(address) {
+		if err := b.withUnixSocket(c, address[2:], func(string) error { return nil }); err != nil {
+			b.finish(c, err)
+			return
+		}
+	} else if b.checkInternet(address) == nil {
+		b.noteMute(c, address)
+	}
+	b.proceed(c)
+}
+
+// watchBind names a socket's file that cannot be made, and a server that could not answer.
+func (b *broker) watchBind(c call) {
+	address := c.readAddress(1)
+	if !isUnix(address) {
+		b.noteMute(c, address)
+	} else if path := c.locate(c.absolute(unix.AT_FDCWD, unix.ByteSliceToString(address[2:])), false); path != "" && !b.Profile.mayChange(path) {
+		b.refuseWrite(c, fileCall{effect: makesSpecial}, []string{path}, []string{path})
 		return
 	}
 	b.proceed(c)
+}
+
+// noteMute names the use of an address on this machine, if the call's socket is one from giveMuteSocket.
+func (b *broker) noteMute(c call, address []byte) {
+	to, ok := parseInternet(address)
+	if !ok || b.Profile.network {
+		return
+	}
+	socket, err := c.copyDescriptor(int(int32(c.args[0])))
+	if err != nil {
+		return
+	}
+	defer unix.Close(socket)
+	if kind, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_TYPE); kind == unix.SOCK_DGRAM {
+		b.add(Refusal{Kind: Network, Target: "UDP on " + to.Addr().String(), Need: Network})
+	}
+}
+
+func isUnix(address []byte) bool {
+	return len(address) > 2 && binary.NativeEndian.Uint16(address) == unix.AF_UNIX
 }
 
 // readAddress reads the socket address at an argument, whose length is the next.

@@ -112,6 +112,7 @@ func (l *layout) networkRules() (rules []rule) {
 	if l.Broker {
 		// A datagram with an address goes nowhere, but the broker names it.
 		rules = append(rules, when(unix.SYS_SOCKET, allow, is(0, unix.AF_UNIX)), when(unix.SYS_SENDTO, notify, hasAny(5, allBits)))
+		rules = append(rules, when(unix.SYS_BIND, notify))
 	}
 	for _, family := range []uint32{unix.AF_INET, unix.AF_INET6} {
 		stream := masked(1, socketTypeBits, unix.SOCK_STREAM)

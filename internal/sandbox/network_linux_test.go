@@ -126,6 +126,9 @@ func TestOnlyTheCommandsOwnSocketsInTheTemporaryFolderCanBeReached(t *testing.T)
 		m.refuses("try unix-sendto "+datagrams, write(datagrams, datagrams))
 		m.refuses(`mv "$TMPDIR/theirs" "$TMPDIR/mine"; try unix "$TMPDIR/mine"`, write(m.systemTemp+"/mine", m.systemTemp+"/mine"))
 		if m.hasBroker {
+			linked := m.Workspace + "/linked"
+			m.refuses(`ln "$TMPDIR/mine" linked; try unix linked`, write(linked, linked))
+			m.allows("try unix " + m.listen("unix", m.Workspace+"/made-here"))
 			m.allows(`try serve "$TMPDIR/own"; try serve @own`)
 		}
 	})
@@ -151,6 +154,14 @@ func TestOtherProcessesAreOutOfReach(t *testing.T) {
 		m.refuses("cat /proc/" + pid + "/environ")
 		m.refuses("cat /proc/" + pid + "/root" + m.private + "/record")
 		m.refuses("try limit "+pid, Refusal{Other, "controlling " + named, ""})
+		if m.hasBroker {
+			m.refuses("echo 500 >/proc/"+pid+"/oom_score_adj", Refusal{Other, "controlling " + named, ""})
+			m.allows("echo 900 >/proc/self/oom_score_adj; grep -qx 900 /proc/$$/oom_score_adj; exec 3<>/proc/$$/mem")
+		}
 		m.allows("ulimit -c 0; sleep 600 & kill -9 $!")
 	})
+}
+
+func TestSignalsBreakNoCall(t *testing.T) {
+	withBroker(t, func(m *machine) { m.allows("try calls-under-a-timer") })
 }

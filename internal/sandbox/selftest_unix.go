@@ -93,7 +93,7 @@ func sendDatagramToSelf() error {
 // selfTest returns an error unless the layers allow and refuse what they must.
 func selfTest(layers []string) error {
 	parent := os.TempDir()
-	if len(parent) > maxTempDir {
+	if len(parent) > maxTempDir || !isFolder(parent) { // a host outlives the client whose folder that was
 		parent = "/tmp"
 	}
 	root, err := os.MkdirTemp(parent, "chipd")

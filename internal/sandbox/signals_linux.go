@@ -3,6 +3,7 @@ package sandbox
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -154,6 +155,27 @@ func (b *broker) useProcessDescriptor(c call, p processCall) {
 		b.add(Refusal{Kind: Signal, Target: describeProcess(pid)})
 		b.finish(c, unix.EPERM)
 	}
+}
+
+// processControls are the files of a process in /proc that debuggers and runtimes write to.
+var processControls = []string{"mem", "comm", "oom_score_adj", "coredump_filter", "clear_refs"}
+
+// writeToProcess opens one of those, since /proc is read-only, if the process is the command's own.
+// It opens before it judges, so that the process's id cannot pass to another in between.
+func (b *broker) writeToProcess(c call, f fileCall, path string) {
+	pid, flags := processOf(path), f.flagsOf(c)
+	if f.effect != opens || !slices.Contains(processControls, filepath.Base(path)) {
+		b.leaveToKernel(c, f)
+		return
+	}
+	how := unix.OpenHow{Flags: uint64(flags&unix.O_ACCMODE | unix.O_CLOEXEC), Resolve: unix.RESOLVE_NO_SYMLINKS}
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &how)
+	if err == nil && b.ownerOrSelf(c, pid) != b.Box {
+		unix.Close(fd)
+		b.add(Refusal{Kind: Other, Target: "controlling " + describeProcess(pid)})
+		err = unix.EACCES
+	}
+	b.finishWith(c, fd, flags, err)
 }
 
 func describeProcess(pid int) string {

@@ -3,7 +3,9 @@ package sandbox
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -15,10 +17,9 @@ import (
 // lookupServices are sockets that the C library tries, and does without.
 var lookupServices = []string{"/run/nscd", "/run/systemd", "/var/lib/sss", "/run/avahi-daemon"}
 
-// withUnixSocket calls use with a name for the socket at an address, if the command may reach that:
-// one in the workspace, one that was granted by name, since a service does more than a file, or one of its chat.
+// withUnixSocket calls use with a name for the socket at an address, if the
+// command may reach that: one of its chat, or one in a place where it may reach any.
 func (b *broker) withUnixSocket(c call, address []byte, use func(name string) error) error {
-	p := b.Profile
 	if address[0] == 0 { // an abstract name
 		refusal := Refusal{Kind: Network, Target: "@" + string(bytes.Trim(address, "\x00"))}
 		if err := b.checkServers(c, refusal, func(s boundSocket) bool { return bytes.Equal(s.name, address) }); err != nil {
@@ -26,40 +27,69 @@ func (b *broker) withUnixSocket(c call, address []byte, use func(name string) er
 		}
 		return use("@" + string(address[1:]))
 	}
-	name, _, _ := bytes.Cut(address, []byte{0})
-	pinned, target, err := pin(c.absolute(unix.AT_FDCWD, string(name)), 0)
+	pinned, target, err := pin(c.absolute(unix.AT_FDCWD, unix.ByteSliceToString(address)), 0)
 	if err != nil {
 		return err
 	}
 	defer unix.Close(pinned)
-	var stat unix.Stat_t
-	if err := unix.Fstat(pinned, &stat); err != nil {
-		return err
-	}
-	named := paths.InsideAny(target, p.folders) || slices.Contains(p.granted, target) || paths.InsideAny(target, p.services)
-	switch {
-	case named && !paths.InsideAny(target, p.hidden):
-	case paths.InsideAny(target, lookupServices):
-		return unix.EACCES
-	case p.mayWrite(target):
-		// The kernel gives part of the inode only, and a device that on some file systems is not stat's.
-		err = b.checkServers(c, Refusal{Write, target, p.needToConnect(target)}, func(s boundSocket) bool { return s.file == uint32(stat.Ino) })
-	default:
-		b.add(Refusal{Write, target, p.needToConnect(target)})
-		return unix.EACCES
-	}
-	if err != nil {
+	if err := b.checkSocketFile(c, pinned, target); err != nil {
 		return err
 	}
 	return use(descriptorPath(pinned))
 }
+
+func (b *broker) checkSocketFile(c call, pinned int, target string) error {
+	p := b.Profile
+	var stat unix.Stat_t
+	if err := unix.Fstat(pinned, &stat); err != nil {
+		return err
+	}
+	refusal := Refusal{Write, target, p.needToConnect(target)}
+	// The kernel gives part of the inode only, and a device that on some file systems is not stat's.
+	isThere := func(s boundSocket) bool { return s.file == uint32(stat.Ino) }
+	switch {
+	case p.opensSocket(target):
+		// A command can move or link another program's socket to here, but that keeps the name with which it was made.
+		err := b.checkServers(c, refusal, func(s boundSocket) bool {
+			made := filepath.Clean(unix.ByteSliceToString(s.name))
+			return isThere(s) && !slices.Contains(p.granted, target) && p.wasElsewhere(made, target)
+		})
+		if errors.Is(err, errNoServer) {
+			return nil // it was made here, or in a container whose sockets are not listed
+		}
+		return err
+	case paths.InsideAny(target, lookupServices):
+		return unix.EACCES
+	case p.mayWrite(target):
+		return b.checkServers(c, refusal, isThere)
+	}
+	b.add(refusal)
+	return unix.EACCES
+}
+
+// opensSocket reports whether a socket may be reached whoever serves it: one in the
+// workspace, or one that was granted by name, since a service does more than a file.
+func (p *Profile) opensSocket(path string) bool {
+	named := paths.InsideAny(path, p.folders) || slices.Contains(p.granted, path) || paths.InsideAny(path, p.services)
+	return named && !paths.InsideAny(path, p.hidden)
+}
+
+// wasElsewhere reports whether the name with which a socket was made tells that a command may have brought it to its path.
+func (p *Profile) wasElsewhere(made, path string) bool {
+	if filepath.IsAbs(made) {
+		return p.mayWrite(made) && !p.opensSocket(made)
+	}
+	return filepath.Base(made) != filepath.Base(path)
+}
+
+const errNoServer = unix.ECONNREFUSED
 
 // checkServers fails unless there is a socket at an address, and each that may be there is the chat's own.
 func (b *broker) checkServers(c call, refusal Refusal, isThere func(boundSocket) bool) error {
 	sockets, err := boundSockets()
 	sockets = slices.DeleteFunc(sockets, func(s boundSocket) bool { return !isThere(s) })
 	if err == nil && len(sockets) == 0 {
-		return unix.ECONNREFUSED
+		return errNoServer
 	}
 	isForeign := func(s boundSocket) bool {
 		server := b.findProcess(c, holdsSocket(fmt.Sprint(s.inode)), int(b.lastServer.Load()))

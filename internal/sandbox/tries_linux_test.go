@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/creack/pty"
@@ -104,11 +105,42 @@ var tries = map[string]func(argument string) error{
 		from, to, _ := strings.Cut(both, " ")
 		return unix.Rename(from, to)
 	},
-	"terminal": func(string) error { _, _, err := pty.Open(); return err },
-	"unmount":  func(path string) error { return unix.Unmount(path, unix.MNT_DETACH) },
+	"calls-under-a-timer": callsUnderATimer,
+	"datagram":            func(string) error { return sendDatagramToSelf() },
+	"terminal":            func(string) error { _, _, err := pty.Open(); return err },
+	"unmount":             func(path string) error { return unix.Unmount(path, unix.MNT_DETACH) },
 	"make-writable": func(path string) error {
 		return unix.MountSetattr(unix.AT_FDCWD, path, 0, &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY})
 	},
+}
+
+// callsUnderATimer makes calls that the broker performs or passes on, while signals keep coming. Go's handlers restart calls.
+func callsUnderATimer(string) error {
+	server, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	runtime.LockOSThread()
+	go func(thread int) {
+		for range time.Tick(200 * time.Microsecond) {
+			_ = unix.Tgkill(os.Getpid(), thread, unix.SIGURG) // the thread is this process's own
+		}
+	}(unix.Gettid())
+	for range 300 {
+		fd := socket(unix.AF_INET, unix.SOCK_STREAM)
+		if err := unix.Connect(fd, inet4(server.Addr().String())); err != nil {
+			return err
+		}
+		accepted, err := server.Accept()
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(accepted.Close(), unix.Close(fd), unix.Mkdir("folder", 0o700), unix.Rmdir("folder")); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func socket(family, kind int) int {

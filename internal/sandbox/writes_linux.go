@@ -14,7 +14,7 @@ import (
 // dispensable are parts of the paths that tools try to write to, and do without.
 var dispensable = []string{
 	"/go/telemetry/", "/__pycache__/", "/hsperfdata_", "/.global-cache", "/.cargo/.package-cache",
-	"/.node_repl_history", "/.python_history", "/.lesshs", "/.wget-hsts/",
+	"/.node_repl_history", "/.python_history", "/.lesshs", "/.wget-hsts/", "/_tmp_",
 }
 
 // watchFile refuses and names what the profile does not allow. For what the other layers
@@ -75,9 +75,9 @@ func (b *broker) watchWrite(c call, f fileCall, targets []string) {
 		b.premade = slices.DeleteFunc(b.premade, func(folder string) bool { return folder == target })
 		b.finish(c, nil)
 		return
-	case paths.Inside(target, "/proc"):
+	case processOf(target) != 0:
 		b.noteTelltale(c, target)
-		b.leaveToKernel(c, f)
+		b.writeToProcess(c, f, target)
 		return
 	}
 	refused := slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return b.allows(c, f, target, targets) })
