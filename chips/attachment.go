@@ -106,7 +106,7 @@ func opening(r Result, commandSize int, now time.Time) string {
 		fmt.Fprintf(&b, "Started in:\n%s\n", fencedStart(s.Dir, commandSize/2))
 	}
 	if o := s.Outcome; o != nil {
-		b.WriteString(aboutSandbox(s.Status(), o.Sandbox, commandSize))
+		b.WriteString(aboutSandbox(o.Sandbox, commandSize))
 	}
 	if commandSize >= minCommandSize { // or else the output needs the room
 		for _, sentence := range Differences(r.Differences) {

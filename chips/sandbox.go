@@ -1,27 +1,25 @@
 package chips
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/chipd/chipd/internal/sandbox"
-	"github.com/chipd/chipd/tasks"
 )
 
-// aboutSandbox words what a task met in its sandbox, in a block of at most size
-// bytes. It is "" if that was nothing, or only refusals that did no harm.
-func aboutSandbox(status tasks.Status, report sandbox.Report, size int) string {
+// aboutSandbox words what a task met in its sandbox, in a block of at most size bytes, or is "".
+// A task that succeeded is no exception: its exit code may be that of a pipe's last part.
+func aboutSandbox(report sandbox.Report, size int) string {
 	var lines []string
 	for _, path := range report.Changed {
 		lines = append(lines, "changed, though it runs outside the sandbox; tell the user: "+path)
 	}
-	if status == tasks.Failed {
-		for _, refusal := range report.Blocked {
-			line := "blocked " + refusal.Kind + ": " + refusal.Target
-			if refusal.Need != "" {
-				line += ` (needs "` + refusal.Need + `")`
-			}
-			lines = append(lines, line)
-		}
+	if len(report.Needs) > 0 {
+		needs, _ := json.Marshal(report.Needs) // any strings can be
+		lines = append(lines, "if what was blocked matters, run it again with needs "+string(needs))
+	}
+	for _, refusal := range report.Blocked {
+		lines = append(lines, "blocked "+refusal.Kind+": "+refusal.Target)
 	}
 	if len(lines) == 0 {
 		return ""

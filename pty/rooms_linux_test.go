@@ -2,10 +2,13 @@ package pty
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -69,6 +72,27 @@ func TestChatSignalsWhatItStartedWithAnotherGrantButCannotUseThat(t *testing.T) 
 			assert.Equal(t, "write\ncontrol\nkilled", runToEnd(t, l, sandboxed(script)))
 			eventually(t, func() bool { return !exists(daemon) })
 		}
+	})
+}
+
+func TestNetworkReachesNoLaterCommandOfTheSameSupervisor(t *testing.T) {
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {
+		editortest.NeedsLinux(t, "supervisors are used again")
+		server, err := net.ListenPacket("udp", "127.0.0.1:0")
+		require.NoError(t, err)
+		defer server.Close()
+		l := newLauncher(t, time.Hour)
+		send := func(grants ...string) (supervisor, outcome string) {
+			script := fmt.Sprintf("echo $PPID; (echo >/dev/udp/127.0.0.1/%d) 2>/dev/null && echo sent || echo refused", server.LocalAddr().(*net.UDPAddr).Port)
+			supervisor, outcome, _ = strings.Cut(runToEnd(t, l, sandboxed(script, grants...)), "\n")
+			return supervisor, outcome
+		}
+
+		first, granted := send("network")
+		second, later := send()
+
+		assert.Equal(t, []string{"sent", "refused"}, []string{granted, later})
+		assert.Equal(t, hasLayer("seccomp"), first == second, "without a broker, the network takes another room")
 	})
 }
 

@@ -108,13 +108,13 @@ func TestCancelMeansGoneUnderTheGuard(t *testing.T) {
 
 func TestApprovedResultReachesTheModelOnceWithWhatWasBlocked(t *testing.T) {
 	ed, s := newGuardedEditor(t)
-	task := ed.ask("execute", P{"command": "mkdir asked ~/outside"})
+	task := ed.ask("execute", P{"command": "mkdir asked ~/outside | cat"})
 	assert.Empty(t, ed.Prepare().Text)
 
 	ed.answer(task)
 	ed.AwaitChip(task.ID, func(chip wire.Chip) bool { return chip.Pending })
 
-	assert.Contains(t, ed.Prepare().Text, "blocked write: "+s.home+`/outside (needs "write:`+s.home)
+	assert.Contains(t, ed.Prepare().Text, `needs ["write:`+s.home+`/outside/"]`+"\nblocked write: "+s.home+"/outside")
 	ed.Commit(task.ID)
 	assert.Empty(t, ed.Prepare().Text)
 }

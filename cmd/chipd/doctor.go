@@ -176,7 +176,10 @@ func (d *doctor) tryHost(ctx context.Context, site site) error {
 func (d *doctor) checkSandbox(folder string) {
 	if layers := sandbox.Layers(); len(layers) > 0 {
 		protected, gaps := sandbox.Explain(layers)
-		d.say(gradeOK, "sandbox", strings.Join(layers, ", ")+": "+protected)
+		d.say(gradeOK, "sandbox", "has the layers "+strings.Join(layers, ", "))
+		for _, stopped := range protected {
+			d.say(gradeOK, "sandbox", "a command cannot "+stopped)
+		}
 		for _, gap := range gaps {
 			d.say(gradeNote, "sandbox", gap)
 		}

@@ -28,9 +28,9 @@ func TestDoctorNamesWhatIsBroken(t *testing.T) {
 	}
 	findings, _, _ = p.commandLine("doctor", "--state-dir", ".mcp.json/state")
 	assert.Regexp(t, `FAIL +state .*set CHIPD_STATE_DIR`, findings)
-	p.env = append(p.env, "TMPDIR=/chipd-gone")
+	p.env = append(p.env, "CHIPD_SANDBOX_OFF=all")
 	findings, _, _ = p.commandLine("doctor")
-	assert.Regexp(t, `note +sandbox +does not have all its layers: .*/chipd-gone`, findings)
+	assert.Regexp(t, `note +sandbox +there is none here.*\n.*CHIPD_SANDBOX_OFF is set to all`, findings)
 }
 
 // A limit on the size of files refuses data and takes empty files, as a full disk does.

@@ -75,6 +75,16 @@ func TestGrantOfOneNewFileOpensNothingBesideIt(t *testing.T) {
 	})
 }
 
+func TestRefusalIsNamedAfterAChangeOfDirectoryAndBehindALink(t *testing.T) {
+	withBroker(t, func(m *machine) {
+		m.put(m.home+"/docs/file", m.home+"/dotfiles/logins")
+		m.outsideSandbox("ln -s dotfiles/logins ~/.git-credentials")
+
+		m.refuses("echo x >file; cd ~/docs; echo x >file", write(m.home+"/docs/file", m.home+"/docs/file"))
+		m.refuses("cat ~/.git-credentials", read(m.home+"/dotfiles/logins", m.home+"/dotfiles/logins"))
+	})
+}
+
 func TestRootFolderIsNeverAdvised(t *testing.T) {
 	p := &Profile{layers: candidates[0], user: user{home: "/home/me"}}
 

@@ -144,12 +144,17 @@ func resolveFrom(folder, path string) string {
 
 // readText returns the start of a regular file, or nothing.
 func readText(path string) string {
-	const limit = 4096
+	text, _ := readStart(path, 4096)
+	return strings.TrimSpace(text)
+}
+
+// readStart returns at most limit bytes of a regular file, and whether those are all that it has.
+func readStart(path string, limit int) (text string, whole bool) {
 	file, err := openRegular(path)
 	if err != nil {
-		return ""
+		return "", false
 	}
 	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, limit)) // part of a path names nothing
-	return strings.TrimSpace(string(text))
+	start, err := io.ReadAll(io.LimitReader(file, int64(limit)))
+	return string(start), err == nil && len(start) < limit
 }

@@ -170,3 +170,14 @@ func TestAgentsWorktreesAreWritableApartFromTheirSettings(t *testing.T) {
 		}
 	})
 }
+
+func TestRewritingTheConfigUnchangedIsNoRefusal(t *testing.T) {
+	needs(t, "git")
+	withBroker(t, func(m *machine) {
+		config := m.Workspace + "/.git/config"
+		m.outsideSandbox("git init -q; git add .; git commit -qm first; git branch merged")
+
+		assert.Empty(m, m.allows("git branch -qd merged; test ! -e .git/config.lock"))
+		m.refuses("git config core.pager less", write(config, config))
+	})
+}

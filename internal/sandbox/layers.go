@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -49,9 +50,14 @@ func LayersFor(env []string) []string {
 	return nil
 }
 
-// Diagnose tests all of this system's layers anew, and says why they do not
-// pass together. It returns nil if they do.
-func Diagnose() error { return selfTest(candidates[0]) }
+// Diagnose says why this process does not have all of its system's layers,
+// which it tests anew. It returns nil if it has them.
+func Diagnose() error {
+	if off := os.Getenv(offVariable); off != "" {
+		return fmt.Errorf("%s is set to %s", offVariable, off)
+	}
+	return selfTest(candidates[0])
+}
 
 func variable(env []string, name string) string {
 	for _, entry := range slices.Backward(env) {

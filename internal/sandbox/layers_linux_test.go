@@ -156,11 +156,11 @@ func TestExplanationGoesByTheLayersAndTheKernel(t *testing.T) {
 	landlockABI = func() int { return abiRefer }
 
 	protected, gaps := Explain(candidates[0])
-	assert.Contains(t, protected, "signal other programs")
+	assert.Contains(t, protected, "signal a program that its chat did not start")
 	assert.Empty(t, gaps)
 
 	protected, gaps = Explain([]string{layerLandlock})
-	assert.NotContains(t, protected, "signal")
-	assert.Contains(t, gaps, "commands can signal, and so end, any of your processes")
+	assert.Len(t, protected, 2)
+	assert.Contains(t, gaps, "a command can signal, and so end, any of your processes")
 	assert.Contains(t, gaps, "results do not name what was blocked")
 }

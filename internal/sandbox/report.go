@@ -3,7 +3,6 @@ package sandbox
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -133,10 +132,8 @@ func fingerprint(root string) string {
 		if info, err := os.Stat(path); err == nil && !info.IsDir() {
 			fmt.Fprintln(sum, info.Mode(), info.Size())
 		}
-		if file, err := openRegular(path); err == nil {
-			_, _ = io.CopyN(sum, file, maxComparedBytes)
-			file.Close()
-		}
+		start, _ := readStart(path, maxComparedBytes)
+		fmt.Fprint(sum, start)
 		return nil
 	})
 	return string(sum.Sum(nil))

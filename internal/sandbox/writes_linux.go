@@ -82,6 +82,8 @@ func (b *broker) watchWrite(c call, f fileCall, targets []string) {
 	}
 	refused := slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return b.allows(c, f, target, targets) })
 	switch {
+	case len(refused) > 0 && b.rewritesUnchanged(c, f, targets):
+		b.perform(c, fileCall{effect: removes}, targets[:1])
 	case len(refused) > 0:
 		b.refuseWrite(c, f, targets, refused)
 	case slices.ContainsFunc(targets, b.Profile.isSingle) || b.kernelWouldRefuse(c, f, targets):
@@ -108,6 +110,18 @@ func (b *broker) allows(c call, f fileCall, target string, targets []string) boo
 		return p.mayWrite(target)
 	}
 	return p.mayChange(target)
+}
+
+// rewritesUnchanged reports whether the call renames a draft over a protected file that has the same
+// bytes, as "git branch -d" does with the config. Removing the draft then comes to the same.
+func (b *broker) rewritesUnchanged(c call, f fileCall, targets []string) bool {
+	if f.effect != renames || f.flagsOf(c) != 0 || withoutDraftSuffix(targets[0]) != targets[1] ||
+		!slices.Contains(b.Profile.guarded, targets[1]) || paths.InsideAny(targets[1], b.Profile.hidden) {
+		return false
+	}
+	draft, whole := readStart(targets[0], maxComparedBytes)
+	original, alsoWhole := readStart(targets[1], maxComparedBytes)
+	return whole && alsoWhole && draft == original
 }
 
 // refuseWrite names only a call that would have worked outside, and fails any other as it would have there.

@@ -51,7 +51,7 @@ func (c *call) heading(res result) []string {
 	}
 	var blocked []string
 	for _, b := range res.Blocked {
-		blocked = append(blocked, b.Kind+" "+b.Target)
+		blocked = append(blocked, strings.TrimPrefix(b.Kind+" "+b.Target, "other "))
 	}
 	lines = append(lines, res.notes...)
 	if len(blocked) > 0 {
