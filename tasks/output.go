@@ -16,7 +16,6 @@ import (
 // into the log, and nothing on that way waits for a client.
 type output struct {
 	activity chan struct{} // receives after output or input
-	piped    bool          // the task has no terminal
 
 	mu         sync.Mutex
 	log        *linelog.Log
@@ -51,7 +50,6 @@ var maskBuffers = sync.Pool{New: func() any { return new([]byte) }}
 func newOutput(spec Spec, folder string, warn func(error)) *output {
 	o := &output{
 		activity: make(chan struct{}, 1),
-		piped:    spec.Pipes,
 		log:      linelog.New(folder, warn),
 		cols:     spec.Cols,
 		rows:     spec.Rows,
@@ -68,7 +66,7 @@ func newOutput(spec Spec, folder string, warn func(error)) *output {
 func (o *output) write(data []byte) (answers []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.piped {
+	if o.live.pipe != nil {
 		o.live.raw.write(data)
 		o.logText(o.live.pipe.Write(data))
 	} else {
@@ -140,7 +138,7 @@ func (o *output) viewWithOpenLine() (view linelog.View, open bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	view = o.log.View(o.unsettled())
-	if o.live != nil && o.piped {
+	if o.live != nil && o.live.pipe != nil {
 		total, final := view.Lines()
 		return view, final < total
 	}
@@ -210,7 +208,7 @@ type closedLog struct {
 func (o *output) finish(n int) closedLog {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.piped {
+	if o.live.pipe != nil {
 		o.logText(o.live.pipe.Finish())
 	}
 	o.logText(o.live.screen.Finish())

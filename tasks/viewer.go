@@ -96,7 +96,7 @@ type Viewer struct {
 func (t *Task) OpenViewer(inColour bool) *Viewer {
 	end, _ := t.state.Load().stage.(finished)
 	o := t.output
-	v := &Viewer{output: o, more: make(chan struct{}, 1), bareNewlines: o.piped}
+	v := &Viewer{output: o, more: make(chan struct{}, 1), bareNewlines: t.piped}
 	defer notify(v.more)
 	o.mu.Lock()
 	defer o.mu.Unlock()
