@@ -2,10 +2,10 @@ package sandbox
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/paths"
 )
 
@@ -31,11 +31,11 @@ func (p *Profile) holdsProtected(folder string) bool {
 	return holdsAny(folder, p.readOnly) || holdsAny(folder, p.hidden)
 }
 
-// draftSuffix ends the names under which programs write a file before they rename it.
-var draftSuffix = regexp.MustCompile(`(\.lock|\.new|\.tmp[^/]*|\.[0-9]{5,}|~)$`)
+// draftSuffix ends the names under which programs write a file before they rename it, and those of SQLite's journals.
+var draftSuffix = lazy.Regexp(`(-journal|-wal|-shm|\.lock|\.new|\.tmp[^/]*|\.[0-9]{5,}|~)$`)
 
 // withoutDraftSuffix returns the file of which the path is a draft, or else the path.
-func withoutDraftSuffix(path string) string { return draftSuffix.ReplaceAllString(path, "") }
+func withoutDraftSuffix(path string) string { return draftSuffix().ReplaceAllString(path, "") }
 
 // isSingle reports whether the path is allowed by its name, in a folder that is not writable.
 func (p *Profile) isSingle(path string) bool {

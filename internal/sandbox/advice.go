@@ -4,10 +4,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/paths"
 )
 
@@ -29,7 +29,7 @@ const (
 )
 
 // randomName matches what mkstemp and its like make, which a rerun would not make again.
-var randomName = regexp.MustCompile(`(?i:te?mp)|[0-9]{5}|[a-z0-9][A-Z][a-zA-Z0-9]{0,4}$|[A-Z0-9][a-z]+[0-9][a-zA-Z0-9]{0,3}$`)
+var randomName = lazy.Regexp(`(?i:te?mp)|[0-9]{5}|[a-z0-9][A-Z][a-zA-Z0-9]{0,4}$|[A-Z0-9][a-z]+[0-9][a-zA-Z0-9]{0,3}$`)
 
 // needToWrite words a grant that allows a refused write, and the writes that
 // are likely to follow it, since a program stops at its first. It is "" if none does.
@@ -72,7 +72,7 @@ func (p *Profile) toGrant(target string, what change) string {
 	case what == changesNewFolder:
 		file = target
 	}
-	if !exists(file) && randomName.MatchString(filepath.Base(file)) {
+	if !exists(file) && randomName().MatchString(filepath.Base(file)) {
 		return parent
 	}
 	return file

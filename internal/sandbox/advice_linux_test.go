@@ -44,19 +44,22 @@ func TestAdviceWorksOnTheFirstTry(t *testing.T) {
 			m.Private = nil
 		}
 		for script, advised := range map[string]string{
-			"echo x >~/.newrc; chmod 600 ~/.newrc; cat ~/.newrc":    "write:~/.newrc",
-			"echo x >~/.toolrc.lock; mv ~/.toolrc.lock ~/.toolrc":   "write:~/.toolrc",
-			"echo x >draft; mv draft ~/.moved":                      "write:~/.moved",
-			"rm ~/old":                                              "write:~/old",
-			"mkdir ~/.new ~/.new/a; echo x >~/.new/a/b":             "write:~/.new/",
-			"echo x >~/.tool/a/file; mkdir ~/.tool/b":               "write:~/.tool",
-			"echo x >~/.config/other/file; touch ~/.config/other/b": "write:~/.config/other",
-			"mktemp -d ~/docs/XXXXXX":                               "write:~/docs",
-			"try serve ~/docs/socket":                               "write:~/docs",
-			"try datagram":                                          "network",
-			"ln -s notes ~/link":                                    "write:~",
-			"touch ~/a ~/b ~/c ~/d ~/e":                             "write:~",
-			"mkdir .vscode; echo x >.vscode/tasks.json":             "write:~/project/.vscode",
+			"echo x >~/.newrc; chmod 600 ~/.newrc; cat ~/.newrc":           "write:~/.newrc",
+			"echo x >~/.toolrc.lock; mv ~/.toolrc.lock ~/.toolrc":          "write:~/.toolrc",
+			"echo x >draft; mv draft ~/.moved":                             "write:~/.moved",
+			"rm ~/old":                                                     "write:~/old",
+			"mkdir ~/.new ~/.new/a; echo x >~/.new/a/b":                    "write:~/.new/",
+			"echo x >~/.tool/a/file; mkdir ~/.tool/b":                      "write:~/.tool",
+			"echo x >~/.config/other/file; touch ~/.config/other/b":        "write:~/.config/other",
+			"mktemp -d ~/docs/XXXXXX":                                      "write:~/docs",
+			"cp -R ~/docs ~/copy; test -f ~/copy/file":                     "write:~/copy/",
+			"test -d ~/.once || mkdir ~/.once ~/.once/bin; ls ~/.once/bin": "write:~/.once/",
+			"echo x >~/notes.db; echo x >~/notes.db-journal":               "write:~/notes.db",
+			"try serve ~/docs/socket":                                      "write:~/docs",
+			"try datagram":                                                 "network",
+			"ln -s notes ~/link":                                           "write:~",
+			"touch ~/a ~/b ~/c ~/d ~/e":                                    "write:~",
+			"mkdir .vscode; echo x >.vscode/tasks.json":                    "write:~/project/.vscode",
 		} {
 			assert.Equal(m, advised, m.worksAsAdvised(script), script)
 		}
@@ -82,6 +85,18 @@ func TestRefusalIsNamedAfterAChangeOfDirectoryAndBehindALink(t *testing.T) {
 
 		m.refuses("echo x >file; cd ~/docs; echo x >file", write(m.home+"/docs/file", m.home+"/docs/file"))
 		m.refuses("cat ~/.git-credentials", read(m.home+"/dotfiles/logins", m.home+"/dotfiles/logins"))
+	})
+}
+
+func TestGrantedFolderIsThereForACommandThatDoesNotMakeIt(t *testing.T) {
+	withBroker(t, func(m *machine) {
+		m.refuses("mkdir ~/a || mkdir ~/b", write(m.home+"/a", m.home+"/a/"), write(m.home+"/b", m.home+"/b/"))
+		m.Write = []string{m.home + "/a/", m.home + "/b/", m.home + "/c/"}
+
+		m.allows("echo x >~/a/file; cp README ~/c")
+
+		assert.Equal(m, ".local\na\nb\nc\nproject\n", m.outsideSandbox("ls -A ~"))
+		assert.FileExists(m, m.home+"/c/README")
 	})
 }
 

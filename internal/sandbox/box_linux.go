@@ -3,7 +3,6 @@ package sandbox
 import (
 	"io"
 	"os"
-	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,15 +16,16 @@ type Box struct {
 	parent    int
 	terminals []string
 	args      []string
+	premade   *premade
 }
 
 // Prepare returns a box for a command whose profile's plan the room fits, and what its parent must start.
 func (r *Room) Prepare(p *Profile, c Command) (*Box, Program) {
-	b := &Box{Profile: p, recorder: newRecorder(p), room: r, parent: c.Parent, terminals: c.Terminals, args: c.Args}
+	b := &Box{Profile: p, recorder: newRecorder(p), room: r, parent: c.Parent, terminals: c.Terminals, args: c.Args, premade: &premade{}}
 	if found, ok := r.listeners.Load(c.Parent); ok { // else there is no broker, or the parent is gone
 		l := found.(*listener)
-		premade := slices.DeleteFunc(slices.Clone(p.missing), func(folder string) bool { return !slices.Contains(p.granted, folder) })
-		l.broker.Store(&broker{Box: b, listener: l, layout: &r.plan.layout, premade: premade})
+		b.premade = newPremade(p)
+		l.broker.Store(&broker{Box: b, listener: l, layout: &r.plan.layout})
 	}
 	r.chat.add(b)
 	c.Env = p.withVariables(c.Env)
@@ -33,7 +33,10 @@ func (r *Room) Prepare(p *Profile, c Command) (*Box, Program) {
 }
 
 // Close says that the command's parent is about to leave, or to serve another. Report still works.
-func (b *Box) Close() { b.room.chat.remove(b) }
+func (b *Box) Close() {
+	b.room.chat.remove(b)
+	b.premade.reveal(func(string) bool { return true })
+}
 
 func socketPair() (ours, theirs *os.File, err error) {
 	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)

@@ -16,8 +16,7 @@ type broker struct {
 
 	// These belong to the listener's goroutine.
 	glance
-	premade   []string // granted folders that it may still believe to be missing
-	inspector uint32   // the thread that last went through other programs' descriptors
+	inspector uint32 // the thread that last went through other programs' descriptors
 
 	connects   atomic.Int32 // how many are under way
 	lastServer atomic.Int64 // the process whose Unix socket was last connected to

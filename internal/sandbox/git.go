@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/paths"
 )
 
@@ -91,18 +91,18 @@ func (p *Profile) followPointer(dotGit, own string) {
 }
 
 var (
-	notBare      = regexp.MustCompile(`(?m)^\s*bare\s*=\s*false\s*$`)
-	namesItsTree = regexp.MustCompile(`(?m)^\s*worktree\s*=\s*"?(.*?)"?\s*$`)
+	notBare      = lazy.Regexp(`(?m)^\s*bare\s*=\s*false\s*$`)
+	namesItsTree = lazy.Regexp(`(?m)^\s*worktree\s*=\s*"?(.*?)"?\s*$`)
 )
 
 // servesCheckout reports whether a repository may be that of the checkout: it
 // names that, as a submodule's does, or has none beside it, as after --separate-git-dir.
 func servesCheckout(repository, checkout string) bool {
 	config := readText(filepath.Join(repository, "config"))
-	if named := namesItsTree.FindStringSubmatch(config); named != nil {
+	if named := namesItsTree().FindStringSubmatch(config); named != nil {
 		return resolveFrom(repository, named[1]) == checkout
 	}
-	return isRepository(repository) && filepath.Base(repository) != ".git" && notBare.MatchString(config)
+	return isRepository(repository) && filepath.Base(repository) != ".git" && notBare().MatchString(config)
 }
 
 func isRepository(folder string) bool {

@@ -56,6 +56,7 @@ func (b *broker) guess(c call, args pathArgs) (target string, found bool) {
 		return "", true
 	case folder == "":
 		folder = b.base(c, from)
+	case strings.HasPrefix(folder, "/usr/lib/") && !strings.Contains(folder, ".."): // each start of a program looks for dozens of files there
 	case filepath.IsAbs(folder):
 		folder = b.resolve(folder)
 	default:

@@ -62,7 +62,7 @@ func (p *Profile) seatbeltArgs(terminals []string) (args []string) {
 	}
 	add("(allow file-read-data file-write-data file-ioctl (literal %s))", terminals...)
 	for _, single := range p.singles {
-		add("(allow file-write* (subpath %s))", single, single+".lock", single+".new")
+		add("(allow file-write* (subpath %s))", single, single+".lock", single+".new", single+"-journal", single+"-wal", single+"-shm")
 		add("(allow file-write* (prefix %s))", single+".tmp")
 	}
 	add("(allow file-write* (prefix %s))", p.probes...)

@@ -161,6 +161,7 @@ func (p *Profile) run(program Program, limit time.Duration) (string, Report, err
 	if status := await(pid); err == nil && status != 0 {
 		err = fmt.Errorf("%w, with the status %#x", errFailed, int(status))
 	}
+	box.Close()
 	return string(text), box.Report(), err
 }
 

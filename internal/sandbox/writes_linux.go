@@ -27,7 +27,9 @@ func (b *broker) watchFile(c call, f fileCall) {
 	}
 	targets := make([]string, len(f.paths))
 	for i, args := range f.paths {
-		if targets[i] = c.locate(c.absolute(b.readPath(c, args)), f.follows(c, i)); targets[i] == "" {
+		path := c.absolute(b.readPath(c, args))
+		b.premade.reveal(func(folder string) bool { return paths.Inside(filepath.Dir(path), folder) }) // it counts on the folder after all
+		if targets[i] = c.locate(path, f.follows(c, i)); targets[i] == "" {
 			b.leaveToKernel(c, f)
 			return
 		}
@@ -71,8 +73,7 @@ func (b *broker) watchWrite(c call, f fileCall, targets []string) {
 	case isTerminal(target) && f.effect == opens:
 		b.openTerminal(c, target, f.flagsOf(c))
 		return
-	case f.effect == makesFolder && slices.Contains(b.premade, target):
-		b.premade = slices.DeleteFunc(b.premade, func(folder string) bool { return folder == target })
+	case f.effect == makesFolder && b.premade.make(target, c.mode(f.value())):
 		b.finish(c, nil)
 		return
 	case processOf(target) != 0:
@@ -140,6 +141,9 @@ func (b *broker) refuseWrite(c call, f fileCall, targets, refused []string) {
 		}
 		if !slices.ContainsFunc(dispensable, func(part string) bool { return strings.Contains(target+"/", part) }) {
 			b.add(refusal)
+		}
+		if f.effect == makesFolder {
+			noteRefusedFolder(target)
 		}
 	}
 	b.finish(c, unix.EACCES)
