@@ -32,7 +32,12 @@ type Sink func(output []byte) (answers []byte)
 // Redirect gives the current sink all that has been written so far, and later
 // output to the next; nil discards it. It blocks until the current sink has
 // returned, so a sink must not call it.
-func (t *Terminal) Redirect(next Sink) { t.reader.redirect(next) }
+func (t *Terminal) Redirect(next Sink) {
+	if t.piped != nil {
+		t.piped.catchUp()
+	}
+	t.reader.redirect(next)
+}
 
 // readBuffers are shared so that an idle terminal holds none.
 var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}

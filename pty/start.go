@@ -1,6 +1,7 @@
 package pty
 
 import (
+	"io"
 	"time"
 
 	"github.com/chipd/chipd/internal/sandbox"
@@ -35,6 +36,17 @@ type Command struct {
 	Sandbox *sandbox.Profile
 	// Chat names the sandboxed commands that can see and signal each other.
 	Chat string
+	// Exec, if not nil, stands in place of Script and of the fields from Carry on. Windows has none.
+	Exec *Exec
+}
+
+// Exec runs a Command's Shell, which may be any program, with these very arguments. Its input
+// is empty and its output is a pipe. Its errors go there too with Pipes, and else to a controlling
+// terminal, which is where a shell looks for one. The sink gets both as that terminal would show them.
+type Exec struct {
+	Args []string // the first is the program's name
+	// Copy gets the pipe's bytes as they were written, one call at a time. Terminal.Close closes it.
+	Copy io.WriteCloser
 }
 
 // newTerminal leaves the shell, the probe and the goroutines to its caller.

@@ -24,6 +24,9 @@ func (l *Launcher) Start(c Command, sink Sink) (*Terminal, error) {
 		return nil, fmt.Errorf("cannot open a terminal: %w", err)
 	}
 	defer theirs.Close()
+	if c.Exec != nil {
+		return l.startExec(c, device, theirs, sink)
+	}
 	script := dialect.Script{
 		Shell: c.Shell, Text: c.Script, Env: environment(c, device.path), Terminal: !c.Pipes,
 		Carry: c.Carry, Bindings: c.Bindings, IsSecret: c.IsSecret,
@@ -42,10 +45,7 @@ func (l *Launcher) Start(c Command, sink Sink) (*Terminal, error) {
 			files, reportPath = append(files, report), report.Name()
 		}
 	}
-	order := supervisor.Order{Path: c.Shell, Dir: c.Dir, Grace: c.Grace, Pipes: c.Pipes}
-	if c.Umask != nil {
-		order.SetUmask, order.Umask = true, *c.Umask
-	}
+	order := orderFor(c)
 	order.Args, order.Env = script.Invocation(reportPath)
 	terminals := slices.DeleteFunc([]string{device.path, reportPath}, func(path string) bool { return path == "" })
 	started, err := l.launch(c, order, files, terminals)
@@ -65,6 +65,15 @@ func (l *Launcher) Start(c Command, sink Sink) (*Terminal, error) {
 	t.reader = startReader(device, sink, &t.keyboard, carrier.beforeOutput())
 	t.follower.Go(func() { t.follow(process) })
 	return t, nil
+}
+
+// orderFor leaves the arguments and the environment to its caller.
+func orderFor(c Command) supervisor.Order {
+	order := supervisor.Order{Path: c.Shell, Dir: c.Dir, Grace: c.Grace, Pipes: c.Pipes}
+	if c.Umask != nil {
+		order.SetUmask, order.Umask = true, *c.Umask
+	}
+	return order
 }
 
 // environment points gpg's pinentry, which is its agent's child, at the

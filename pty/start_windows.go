@@ -39,6 +39,9 @@ func (*Launcher) Start(c Command, sink Sink) (*Terminal, error) {
 	if c.Sandbox != nil {
 		return nil, errors.New("there is no sandbox on Windows")
 	}
+	if c.Exec != nil {
+		return nil, errors.New("on Windows, only a script can be run")
+	}
 	if err := checkDir(c.Dir); err != nil {
 		return nil, fmt.Errorf("cannot enter the directory %s: %w", c.Dir, err)
 	}
@@ -111,3 +114,6 @@ func spawn(c Command) (device, *supervisor.Process, error) {
 	}
 	return ours, process, nil
 }
+
+// closePipe is for an Exec, of which Windows has none.
+func (*reader) closePipe() {}

@@ -5,6 +5,7 @@
 package pty
 
 import (
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -34,6 +35,8 @@ type Terminal struct {
 
 	handle   handle
 	reader   *reader
+	piped    *reader        // of an Exec's pipe, or nil; its lock is taken before the reader's
+	copy     io.WriteCloser // of an Exec
 	keyboard keyboard
 	carrier  *carrier // nil if the shell can report nothing
 
@@ -139,6 +142,10 @@ func (t *Terminal) Close() {
 // release frees what a terminal holds beside its supervisor.
 func (t *Terminal) release() {
 	t.carrier.close()
+	if t.piped != nil {
+		t.piped.closePipe()
+		t.copy.Close()
+	}
 	t.reader.close()
 	t.keyboard.stop()
 }

@@ -49,6 +49,7 @@ var handlers = map[string]handler{
 	protocol.MethodWorkspaceDidChangeWorkspaceFolders: decoded((*session).changeFolders),
 
 	"task/start":          decoded((*session).start),
+	"task/run":            decoded((*session).run),
 	"task/output":         decoded((*session).output),
 	"task/read":           decoded((*session).read),
 	"task/list":           decoded((*session).listTasks),

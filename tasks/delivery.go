@@ -120,6 +120,18 @@ func (d *delivery) deliverByReply(waitedFromStart bool) {
 	}
 }
 
+// deliverByClient is for the end of an Exec, of which its client tells the model. That client
+// cannot say who cancelled it. A chip that has been shown stays until the next prompt.
+func (d *delivery) deliverByClient(cancelled bool) {
+	d.heard = d.heard || !cancelled
+	switch {
+	case !d.heard:
+		d.showChip()
+	case d.chip == chipNotYet:
+		d.removeChip()
+	}
+}
+
 // answerStart says that the reply to the start is out, or never will be.
 func (d *delivery) answerStart(lostToModel bool) { d.unanswered, d.startLost = false, lostToModel }
 

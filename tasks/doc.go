@@ -10,7 +10,7 @@
 //  2. leaseTable.mu, held while results are leased
 //  3. problemFinder.mu, held while a task's output is searched
 //  4. Task.changing, held while one record is written
-//  5. output.mu, held while text is parsed or logged
+//  5. output.mu, held while text is parsed or logged, and after it maskedCopy.mu
 //  6. registry.mu and storage.mu, held for no I/O at all
 //  7. whatever a subscriber or Config.StorageFailed takes
 //

@@ -43,13 +43,21 @@ func (t *Task) setEnvironment(shellPath string, env []string) {
 // launch takes a task from launching to running. After an error it is still launching.
 func (t *Task) launch(spec Spec) error {
 	script, _ := withoutAmpersand(spec.Command)
+	exec, err := t.openExec(spec)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrLaunch, err)
+	}
 	startedAt := time.Now()
 	term, err := t.manager.terminals.Start(pty.Command{
 		Shell: spec.Shell, Script: script, Dir: spec.Dir, Env: spec.Env, Cols: spec.Cols, Rows: spec.Rows, Grace: spec.Grace,
 		Umask: spec.Umask, Pipes: spec.Pipes, Carry: spec.Carry != CarryNothing && !spec.Background, Sandbox: spec.Sandbox, Chat: spec.ChatID,
 		Bindings: spec.bindings(), IsSecret: redact.IsSecretName, Learn: t.output.learn,
+		Exec: exec,
 	}, t.sink)
 	if err != nil {
+		if exec != nil {
+			exec.Copy.Close()
+		}
 		return fmt.Errorf("%w: %w", ErrLaunch, err)
 	}
 	r := newRunner(t, term, spec)

@@ -106,6 +106,9 @@ func (m *monitor) publishGuess() {
 			g.Stirred()
 		}
 		s.changeRunning(func(stage *running) { stage.guess, s.url = g.State, g.URL })
+		if stage := s.running(); stage.guess.Prompt != nil && stage.spec.Exec != nil {
+			s.delivery.showChip() // no reply tells of the question
+		}
 	})
 }
 

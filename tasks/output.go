@@ -194,6 +194,9 @@ func (o *output) checkpoint() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.log.Checkpoint(o.unsettled())
+	if o.live != nil {
+		o.live.secrets.copy.catchUp()
+	}
 }
 
 // closedLog describes a finished task's log.

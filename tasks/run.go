@@ -48,6 +48,9 @@ func (r *runner) run() {
 		outcome.NotCarried = r.carryOver()
 	}
 	mustStop := outcome.Reason != ReasonExited && outcome.Reason != ReasonSignaled
+	if !mustStop {
+		r.endProgram(outcome)
+	}
 	if !mustStop && !r.leftover && r.linger() {
 		outcome.LeftoverID = r.handOver()
 		mustStop = outcome.LeftoverID == ""
@@ -163,6 +166,9 @@ func (r *runner) finish(outcome Outcome) {
 		s.setProblems(found)
 		if outcome.Reason == ReasonCancelled {
 			s.closeProblems()
+		}
+		if r.spec.Exec != nil && !r.leftover {
+			s.delivery.deliverByClient(outcome.Reason == ReasonCancelled)
 		}
 	})
 	r.task.manager.registry.closeRepeatedProblems(r.task)

@@ -29,6 +29,7 @@ var keySequence = lazy.Regexp(`\x1b(\[[0-?]*[ -/]*[@-~]|O[@-~])`)
 type secrets struct {
 	masker  *redact.Masker
 	echo    redact.Echo // goes over what the masker gives
+	copy    *maskedCopy // of an Exec's output, which must hide the same; else nil
 	entered []string
 	learned []string // variables, as "NAME=value"
 	line    secretLine
@@ -145,6 +146,7 @@ func (s *secrets) add(secret string) {
 		return
 	}
 	s.masker.Add(secret)
+	s.copy.add(secret)
 	s.entered = append(s.entered[max(len(s.entered)+1-maxInherited, 0):], secret[:min(len(secret), maxSecretLine)])
 }
 
@@ -170,6 +172,7 @@ func (s *secrets) inherit(parent *secrets) {
 	for _, secret := range parent.entered {
 		s.add(secret)
 	}
+	s.copy = parent.copy
 }
 
 // setEnvironment replaces the secrets, before there is any output, and masks the

@@ -50,6 +50,7 @@ type Spec struct {
 	Cols, Rows int
 	Grace      time.Duration
 	Sandbox    *sandbox.Profile // nil runs it unconfined
+	Exec       *Exec            // see Manager.Run
 	Grants     []string         // names what it has beyond the default sandbox
 }
 

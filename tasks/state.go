@@ -16,6 +16,8 @@ type state struct {
 	allowedBy      string
 	dropped        *Dropped // set if its last proposal was not done
 
+	programEnd *Outcome // of an Exec that has exited; see AwaitProgram
+
 	problems  Problems
 	unfixed   Problems // those of them that an editor is still to show in their files
 	run       latestRun

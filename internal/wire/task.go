@@ -107,6 +107,25 @@ type StartParams struct {
 	MaxBytes     *int               `json:"maxBytes,omitzero"`
 }
 
+// RunParams are the params of task/run.
+type RunParams struct {
+	ChatID     string   `json:"chatId" max:"4096"`
+	ChatTitle  string   `json:"chatTitle,omitzero" max:"4096"`
+	Command    string   `json:"command" max:"1048576"`
+	Argv       []string `json:"argv"`
+	Cwd        string   `json:"cwd,omitzero" max:"4096"`
+	OutputFile string   `json:"outputFile" max:"4096"`
+	Terminal   bool     `json:"terminal,omitzero"`
+}
+
+// Ran is the result of task/run.
+type Ran struct {
+	TaskID   string `json:"taskId"`
+	Reason   string `json:"reason" enum:"exited,signaled,cancelled,interrupted"`
+	ExitCode *int   `json:"exitCode,omitzero"`
+	Signal   string `json:"signal,omitzero"`
+}
+
 // TaskParams name one task.
 type TaskParams struct {
 	TaskID string `json:"taskId"`

@@ -62,6 +62,7 @@ type Method struct {
 // Requests lists chipd's own requests; the lifecycle is LSP's.
 var Requests = []Method{
 	{"task/start", StartParams{}, Report{}},
+	{"task/run", RunParams{}, Ran{}},
 	{"task/output", OutputParams{}, Report{}},
 	{"task/read", ReadParams{}, Page{}},
 	{"task/list", ListParams{}, TaskList{}},

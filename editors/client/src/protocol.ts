@@ -6,6 +6,7 @@ export const errorCodes = { noSuchTask: 1001, wrongState: 1002, launch: 1003, li
 
 export interface Requests {
   "task/start": { params: StartParams; result: Report };
+  "task/run": { params: RunParams; result: Ran };
   "task/output": { params: OutputParams; result: Report };
   "task/read": { params: ReadParams; result: Page };
   "task/list": { params: ListParams; result: TaskList };
@@ -63,6 +64,23 @@ export interface Report {
   cursor: string;
   omittedLines: number;
   row: Row;
+}
+
+export interface RunParams {
+  chatId: string;
+  chatTitle?: string;
+  command: string;
+  argv: string[];
+  cwd?: string;
+  outputFile: string;
+  terminal?: boolean;
+}
+
+export interface Ran {
+  taskId: string;
+  reason: "exited" | "signaled" | "cancelled" | "interrupted";
+  exitCode?: number;
+  signal?: string;
 }
 
 export interface OutputParams {

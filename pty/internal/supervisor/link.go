@@ -18,7 +18,7 @@ const (
 	name = "chipd-supervisor"
 	// version is the second. Raise it with every change to this file: on Windows,
 	// a running server starts its supervisors from whatever has replaced its binary.
-	version = "--link=4"
+	version = "--link=5"
 	// statusOtherVersion is the exit status of a supervisor that was asked for another version.
 	statusOtherVersion = 3
 )
@@ -38,6 +38,8 @@ type Order struct {
 	Env   []string
 	Grace time.Duration
 	Pipes bool // the output file is no terminal, and the input is empty
+
+	Redirected bool // the terminal takes only its errors, the second file its output, and the input is empty
 
 	SetUmask bool // a pointer would not do, since gob drops one to zero
 	Umask    int

@@ -140,6 +140,12 @@ func (c *command) launch() (err error) {
 		}
 		attributes.Sys.Foreground, attributes.Sys.Ctty = true, output
 	}
+	if c.Redirected {
+		if len(c.files) < 2 {
+			return syscall.EMFILE // the kernel has dropped it
+		}
+		attributes.Files = []uintptr{uintptr(syscall.Stdin), uintptr(c.files[1]), uintptr(output)}
+	}
 	if c.SetUmask {
 		defer syscall.Umask(syscall.Umask(c.Umask))
 	}
