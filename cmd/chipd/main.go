@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/chipd/chipd/cmd/chipd/internal/prefix"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
 
@@ -27,6 +28,7 @@ type app struct {
 }
 
 func main() {
+	prefix.RunIfCalled(currentVersion)
 	ctx, stop := system.UntilToldToEnd()
 	var a app
 	if err := a.root().ExecuteContext(ctx); err != nil {
@@ -48,7 +50,7 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.stateDirFlag, "state-dir", "", "`folder` for stored tasks (default $"+stateDirVariable+", else the platform's state folder)")
 	root.SetVersionTemplate("chipd {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.hostCommand())
+	root.AddCommand(a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.bridgeCommand(), a.hostCommand())
 	root.AddCommand(a.runCommand(), a.startCommand(), a.listCommand(), a.logsCommand(), a.attachCommand(), a.cancelCommand(), a.stopCommand())
 	root.AddCommand(a.setupCommand(), a.doctorCommand(), a.approveCommand(), a.policyCommand())
 	for _, cmd := range append(root.Commands(), root) {

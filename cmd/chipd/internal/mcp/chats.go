@@ -3,24 +3,18 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/wire"
 )
 
 // maxChats is how many of an agent's conversations are remembered. Past it, all
 // are forgotten but for what the host has.
 const maxChats = 256
-
-// chatOfSession names the chat of a conversation, alike in every process that serves it.
-func chatOfSession(sessionID string) string {
-	return fmt.Sprintf("mcp-%.8x", sha256.Sum256([]byte(sessionID)))
-}
 
 // chats are those of one agent. It is safe for concurrent use.
 type chats struct {
@@ -63,7 +57,7 @@ func (c *chats) idOf(ctx context.Context, request *mcp.CallToolRequest) string {
 		return c.follow(ctx, wire.FollowParams{ChatID: config.ChatID, Above: true})
 	}
 	if inCall := sessionInCall(request); inCall != "" {
-		return c.follow(ctx, wire.FollowParams{ChatID: chatOfSession(inCall)})
+		return c.follow(ctx, wire.FollowParams{ChatID: agents.ChatOf(inCall)})
 	}
 	current := c.follow(ctx, wire.FollowParams{Agent: c.parent})
 	c.mu.Lock()
@@ -76,7 +70,7 @@ func (c *chats) idOf(ctx context.Context, request *mcp.CallToolRequest) string {
 	case earlier != "":
 		return c.follow(ctx, wire.FollowParams{ChatID: earlier})
 	case session != "":
-		return c.follow(ctx, wire.FollowParams{ChatID: chatOfSession(session)})
+		return c.follow(ctx, wire.FollowParams{ChatID: agents.ChatOf(session)})
 	}
 	return c.fallback
 }

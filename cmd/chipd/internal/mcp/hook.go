@@ -72,7 +72,7 @@ func (r *hookResults) fetch(ctx context.Context, h host.Host, dir string, in io.
 	if err != nil {
 		return err
 	}
-	chatID := chatOfSession(r.event.SessionID)
+	chatID := agents.ChatOf(r.event.SessionID)
 	err = server.Call(ctx, "chat/follow", wire.FollowParams{ChatID: chatID, Agent: r.agent}, nil)
 	if err != nil || !agents.IsPromptEvent(r.event.Name) {
 		return err

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/bridge"
+	"github.com/chipd/chipd/cmd/chipd/internal/prefix"
+)
+
+func (a *app) bridgeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "bridge",
+		Short: "Connect an agent's plugin to the shared host; the plugins start this",
+		Long: `Print the chips of an agent's conversations as lines of JSON, and take the
+protocol's requests over HTTP on a private socket. It ends with its reader, or
+with the host.`,
+		Args: cobra.NoArgs,
+	}
+	withPrefix := cmd.Flags().Bool("shell-prefix", false, "also name a program for Claude Code's shell prefix")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		site, err := a.existingSiteOf(cmd)
+		if err != nil {
+			return err
+		}
+		config := bridge.Config{Host: site.host, Guest: site.guest, Locale: locale()}
+		if *withPrefix {
+			if config.Prefix, err = prefix.Install(site.host.StateDir); err != nil {
+				cmd.PrintErrln("chipd: there is no shell prefix:", err)
+			}
+		}
+		return a.ended(bridge.Serve(cmd.Context(), cmd.OutOrStdout(), config))
+	}
+	return cmd
+}

@@ -1,0 +1,96 @@
+//go:build unix
+
+package prefix
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/host"
+)
+
+const (
+	prefixVariable  = "CLAUDE_CODE_SHELL_PREFIX"
+	sessionVariable = "CHIPD_PREFIX" // holds a session as JSON
+	posixShell      = "/bin/sh"
+	statusNotFound  = 127
+)
+
+// session is what the mod tells the prefix.
+type session struct {
+	Workspace string `json:"workspace"`
+	Attended  bool   `json:"attended"` // a person can answer
+	Earlier   string `json:"earlier"`  // the user's own prefix
+}
+
+// RunIfCalled does the prefix's job and exits, if the program was started under that name.
+func RunIfCalled(version func() string) {
+	if filepath.Base(os.Args[0]) != name || len(os.Args) != 2 {
+		return
+	}
+	s, script := takeSession(), os.Args[1]
+	call, known := parseBashCall(script)
+	output := outputFile()
+	shell := cmp.Or(os.Getenv("SHELL"), posixShell)
+	if known && output != "" && s.Workspace != "" && os.Getenv("SANDBOX_RUNTIME") == "" {
+		s.runAsTask(host.Host{StateDir: filepath.Dir(os.Args[0]), Version: version()}, shell, call, output)
+	}
+	// Claude Code names the project to its hooks and servers, and not to Bash.
+	if !known && output == "" && os.Getenv("CLAUDE_PROJECT_DIR") != "" {
+		shell = posixShell
+		becomeServer(wrap(s.Earlier, script))
+	}
+	err := become(shell, "-c", wrap(s.Earlier, script))
+	fmt.Fprintf(os.Stderr, "chipd: cannot run %s: %v\n", shell, err)
+	os.Exit(statusNotFound)
+}
+
+// takeSession leaves the environment as it would be without chipd.
+func takeSession() (s session) {
+	_ = json.Unmarshal([]byte(os.Getenv(sessionVariable)), &s) // without one, everything passes through
+	os.Unsetenv(sessionVariable)
+	if s.Earlier == "" {
+		os.Unsetenv(prefixVariable)
+	} else {
+		os.Setenv(prefixVariable, s.Earlier)
+	}
+	return s
+}
+
+// outputFile returns the path of the file that takes both outputs, or "".
+func outputFile() string {
+	stdout, _ := os.Stdout.Stat() // nil is the same as no file
+	stderr, _ := os.Stderr.Stat()
+	if !os.SameFile(stdout, stderr) || !stdout.Mode().IsRegular() {
+		return ""
+	}
+	path := pathOf(syscall.Stdout)
+	if named, _ := os.Stat(path); !os.SameFile(stdout, named) {
+		return ""
+	}
+	return path
+}
+
+// becomeServer returns unless the line starts an MCP server. That has no shell above it,
+// which would keep Claude Code's signals from it. A hook is marked as a child session.
+func becomeServer(line string) {
+	words := literalWords(line)
+	if os.Getenv("CLAUDE_CODE_CHILD_SESSION") == "" && len(words) > 0 && !strings.Contains(words[0], "=") {
+		_ = become(words...) // the shell says why not
+	}
+}
+
+// become returns only if the program cannot take this one's place.
+func become(argv ...string) error {
+	path, err := exec.LookPath(argv[0])
+	if err != nil {
+		return err
+	}
+	return syscall.Exec(path, argv, os.Environ())
+}
