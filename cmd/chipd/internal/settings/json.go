@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -42,7 +43,7 @@ func (d *Document) HasJSONComments() bool {
 	return d.syntax == jsonSyntax{} && !d.Blank() && !json.Valid([]byte(d.text))
 }
 
-// entry is a member of an object or an item of an array.
+// entry is a member of an object or an item of an array, whose key is its index.
 type entry struct {
 	span
 	key   string
@@ -63,7 +64,7 @@ func entriesOf(container *hujson.Value) (entries []entry) {
 		}
 	case *hujson.Array:
 		for i, item := range c.Elements {
-			entries = append(entries, entry{span: span{item.StartOffset, item.EndOffset}, value: &c.Elements[i]})
+			entries = append(entries, entry{span{item.StartOffset, item.EndOffset}, strconv.Itoa(i), &c.Elements[i]})
 		}
 	}
 	return entries
@@ -103,7 +104,7 @@ func (jsonSyntax) set(text string, path []string, value any) string {
 	return splice(text, span{old.StartOffset, old.EndOffset}, encodeIndented(nested(missing, value), indentAt(text, old.StartOffset), indentStep(text)))
 }
 
-func (jsonSyntax) add(text string, path []string, _ []any, item any) string {
+func (jsonSyntax) add(text string, path []string, item any) string {
 	list, _ := descend(text, path)
 	return appendEntry(text, list, "", item)
 }
@@ -141,7 +142,7 @@ func (jsonSyntax) remove(text string, path []string) string {
 	return removeEntry(text, entries, lastWithKey(entries, path[len(path)-1]))
 }
 
-func (jsonSyntax) removeItem(text string, path []string, _ []any, index int) string {
+func (jsonSyntax) removeItem(text string, path []string, index int) string {
 	list, _ := descend(text, path)
 	return removeEntry(text, entriesOf(list), index)
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -21,9 +20,9 @@ type syntax interface {
 	// set makes the tables above the path that are missing.
 	set(text string, path []string, value any) string
 	remove(text string, path []string) string
-	// add and removeItem are for a list that exists, and holds the items.
-	add(text string, path []string, items []any, item any) string
-	removeItem(text string, path []string, items []any, index int) string
+	// add and removeItem are for a list that exists.
+	add(text string, path []string, item any) string
+	removeItem(text string, path []string, index int) string
 }
 
 // Document is a settings file in memory. A path names a value by its keys, joined with dots.
@@ -115,13 +114,10 @@ func (e Edit) Equal(other Edit) bool { return equal(e, other) }
 // Has reports whether the edit would change nothing.
 func (d *Document) Has(e Edit) bool {
 	if e.Item {
-		return d.indexOf(e) >= 0
+		_, index := d.findItem(e)
+		return index >= 0
 	}
 	return equal(d.Get(e.Path), e.Value)
-}
-
-func (d *Document) indexOf(e Edit) int {
-	return slices.IndexFunc(d.Items(e.Path), func(item any) bool { return equal(item, e.Value) })
 }
 
 // Apply fails if a value of another kind is in the way.
@@ -134,14 +130,14 @@ func (d *Document) Apply(e Edit) error {
 		}
 	}
 	var text string
-	items, isList := d.Get(e.Path).([]any)
+	_, isList := d.Get(e.Path).([]any)
 	switch {
 	case d.Has(e):
 		return nil
 	case !e.Item:
 		text = d.syntax.set(d.text, path, e.Value)
 	case isList:
-		text = d.syntax.add(d.text, path, items, e.Value)
+		text = d.syntax.add(d.text, path, e.Value)
 	case d.Get(e.Path) == nil:
 		text = d.syntax.set(d.text, path, []any{e.Value})
 	default:

@@ -39,6 +39,11 @@ func TestEditsKeepTheRestAndCanBeReverted(t *testing.T) {
 		{"a.toml", "[features]\n[features.more]\na = 1\n", off, "[features]\nshell = false\n[features.more]\na = 1\n"},
 		{"a.toml", "s = '''\n[features]\n'''\n", off, "s = '''\n[features]\n'''\n\n[features]\nshell = false\n"},
 		{"a.toml", "[permissions]\ndeny = ['a']\n", deny, "[permissions]\ndeny = ['a', 'Bash']\n"},
+		{"a.toml", "[permissions]\ndeny = [\n  \"a,]#\", # why\n  # more\n]\n", deny, "[permissions]\ndeny = [\n  \"a,]#\", # why\n  # more\n  'Bash',\n]\n"},
+		{"a.toml", "[permissions]\ndeny = [\n  {a = [1, 2]} # why\n]\n", deny, "[permissions]\ndeny = [\n  {a = [1, 2]}, # why\n  'Bash'\n]\n"},
+		{"a.toml", "permissions = {deny = [\"\\\"\", '''a'b''',]}", deny, "permissions = {deny = [\"\\\"\", '''a'b''', 'Bash',]}"},
+		{"a.toml", "[permissions]\ndeny = [ # none\n]\n", deny, "[permissions]\ndeny = ['Bash' # none\n]\n"},
+		{"a.toml", "#:schema x.json\n[a]\n", Set("top", 1), "#:schema x.json\ntop = 1\n[a]\n"},
 		{"a.toml", "# rules\n", rule, "# rules\n\n" + ruleText},
 		{"a.toml", "[[rule]]\ncommand = \"x\"\n", rule, "[[rule]]\ncommand = \"x\"\n\n" + ruleText},
 	} {
@@ -71,6 +76,20 @@ func TestRevertKeepsWhatWasChangedSince(t *testing.T) {
 	require.NoError(t, d.Revert(Set("shell", false), earlier))
 
 	assert.Equal(t, "{\n  \"deny\": [\n     // why\n    \"Edit\"\n  ],\n  \"shell\": \"mine\"\n}", string(d.Bytes())) //nolint:testifylint // the layout is the point
+}
+
+func TestRevertTakesOneItemOutOfAnArrayThatWasEditedSince(t *testing.T) {
+	for before, after := range map[string]string{
+		"a = [\n  'ours', # one\n  # two\n  \"mine\",\n]\n": "a = [\n   # one\n  # two\n  \"mine\",\n]\n",
+		"a = ['x', 'ours', \"mine\"] # one\n":               "a = ['x', \"mine\"] # one\n",
+		"a = ['ours', 'mine']\n":                            "a = [ 'mine']\n",
+	} {
+		d := parse(t, "a.toml", before)
+
+		require.NoError(t, d.Revert(Add("a", "ours"), Earlier{"a": nil}))
+
+		assert.Equal(t, after, string(d.Bytes()))
+	}
 }
 
 func TestRemoveTakesATableWithThoseBelowIt(t *testing.T) {

@@ -110,23 +110,31 @@ func (tomlSyntax) set(text string, path []string, value any) string {
 		}
 	}
 	if len(parent) == 0 {
-		return insertLines(text, 0, assignment(path, value))
+		return insertLines(text, afterDirectives(text), assignment(path, value))
 	}
 	return appendSection(text, "["+strings.Join(parent, ".")+"]\n"+assignment(path[len(parent):], value))
 }
 
-func (t tomlSyntax) add(text string, path []string, items []any, item any) string {
+// afterDirectives skips such lines as "#:schema", which count only at the top.
+func afterDirectives(text string) (at int) {
+	for strings.HasPrefix(text[at:], "#:") {
+		at = nextLine(text, at)
+	}
+	return at
+}
+
+func (tomlSyntax) add(text string, path []string, item any) string {
 	if len(headersOf(text, path)) > 0 {
 		return appendTables(text, path, listOfTables([]any{item}))
 	}
-	return t.set(text, path, append(slices.Clone(items), item))
+	return arrayAt(text, path).add(text, encodeTOML(item))
 }
 
-func (t tomlSyntax) removeItem(text string, path []string, items []any, index int) string {
+func (tomlSyntax) removeItem(text string, path []string, index int) string {
 	if headers := headersOf(text, path); len(headers) > 0 {
 		return removeStatement(text, headers[index])
 	}
-	return t.set(text, path, slices.Delete(slices.Clone(items), index, index+1))
+	return arrayAt(text, path).remove(text, index)
 }
 
 func headersOf(text string, path []string) []statement {

@@ -43,11 +43,11 @@ func (d *Document) Revert(e Edit, earlier Earlier) error {
 	case !e.Item:
 		return d.Remove(e.Path, earlier)
 	}
-	path := keysOf(e.Path)
-	if err := d.replace(d.syntax.removeItem(d.text, path, d.Items(e.Path), d.indexOf(e))); err != nil {
+	list, index := d.findItem(e)
+	if err := d.replace(d.syntax.removeItem(d.text, list, index)); err != nil {
 		return err
 	}
-	return d.prune(path, earlier)
+	return d.prune(keysOf(e.Path), earlier)
 }
 
 // Remove takes out the path's value, and the tables that were made for it.
