@@ -51,7 +51,7 @@ func (a *app) root() *cobra.Command {
 	root.SetVersionTemplate("chipd {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.bridgeCommand(), a.hostCommand())
-	root.AddCommand(a.runCommand(), a.startCommand(), a.listCommand(), a.logsCommand(), a.attachCommand(), a.cancelCommand(), a.stopCommand())
+	root.AddCommand(a.runCommand(), a.chipsCommand(), a.startCommand(), a.listCommand(), a.logsCommand(), a.attachCommand(), a.cancelCommand(), a.stopCommand())
 	root.AddCommand(a.setupCommand(), a.doctorCommand(), a.approveCommand(), a.policyCommand())
 	for _, cmd := range append(root.Commands(), root) {
 		cmd.Version = currentVersion()

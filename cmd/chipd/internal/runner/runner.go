@@ -17,6 +17,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/cmd/chipd/internal/draw"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -139,7 +140,7 @@ func (r *run) follow(ctx context.Context) error {
 	defer cancels.Wait()
 	defer r.answers.ask(nil)
 	cancelled := map[string]bool{}
-	ticker := time.NewTicker(frameInterval)
+	ticker := time.NewTicker(draw.FrameInterval)
 	defer ticker.Stop()
 	for {
 		working := slices.DeleteFunc(slices.Clone(r.chips), func(chip wire.Chip) bool { return !isWorking(chip) })
