@@ -6,6 +6,7 @@ import (
 
 	"github.com/chipd/chipd/internal/policy"
 	"github.com/chipd/chipd/internal/sandbox"
+	"github.com/chipd/chipd/server/internal/tools"
 	"github.com/chipd/chipd/tasks"
 )
 
@@ -27,12 +28,13 @@ func (c *session) newGuard(chat chatRef) guard {
 }
 
 // launch takes the place of the task's Launch, and likewise leaves no task after an error.
-func (g guard) launch(task *tasks.Task, spec tasks.Spec, needs []string) error {
+func (g guard) launch(task *tasks.Task, spec tasks.Spec, model *tools.ModelParams) error {
 	request := policy.Request{
 		Command: spec.Command, Dir: spec.Dir, Shell: spec.Shell, Getenv: parseEnvironment(spec.Env).get,
 		Kept: g.kept(), Carried: g.differing(spec.Carried.All.Exported()), Functions: functionsOf(spec),
+		Restriction: model.Restriction.Reason, MayRead: model.Restriction.MayRead,
 	}
-	verdict, profile, err := g.judge(request, needs)
+	verdict, profile, err := g.judge(request, model.Needs)
 	if err != nil {
 		task.Discard()
 		return err

@@ -90,7 +90,7 @@ func (c *session) launch(ctx context.Context, chat chatRef, p wire.StartParams, 
 		return nil, err
 	}
 	if c.guards(&spec) {
-		return reading, c.newGuard(chat).launch(task, spec, model.Needs)
+		return reading, c.newGuard(chat).launch(task, spec, model)
 	}
 	return reading, task.Launch(spec.Shell, spec.Env)
 }

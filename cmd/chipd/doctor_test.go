@@ -12,7 +12,7 @@ import (
 
 func TestDoctorNamesWhatIsBroken(t *testing.T) {
 	p := newPlace(t)
-	p.env = []string{"HOME=" + t.TempDir(), "XDG_CONFIG_HOME=", "CLAUDE_CONFIG_DIR=", "CODEX_HOME=", "GEMINI_CLI_HOME="}
+	p.env = []string{"HOME=" + t.TempDir(), "XDG_CONFIG_HOME=", "CLAUDE_CONFIG_DIR=", "CODEX_HOME=", "GEMINI_CLI_HOME=", "COPILOT_HOME="}
 	findings, _, status := p.commandLine("doctor")
 	assert.Zero(t, status, findings)
 	assert.Regexp(t, `ok +commands`, findings)
@@ -33,10 +33,26 @@ func TestDoctorNamesWhatIsBroken(t *testing.T) {
 	assert.Regexp(t, `note +sandbox +there is none here.*\n.*CHIPD_SANDBOX_OFF is set to all`, findings)
 }
 
+func TestDoctorNamesADenyThatCameAfterSetup(t *testing.T) {
+	p, home := newPlace(t), t.TempDir()
+	p.env = []string{"HOME=" + home, "XDG_CONFIG_HOME=", "CLAUDE_CONFIG_DIR=", "CODEX_HOME=", "GEMINI_CLI_HOME=", "COPILOT_HOME="}
+	require.NoError(t, os.Mkdir(home+"/.gemini", 0o700))
+	userHas := func(more string) string {
+		require.NoError(t, os.WriteFile(home+"/.gemini/settings.json", []byte(`{"security": {"folderTrust": {"enabled": false}}`+more+"}"), 0o600))
+		findings, _, _ := p.commandLine("doctor")
+		return findings
+	}
+	p.commandLine("setup", "gemini", "--keep-shell=false")
+
+	assert.Regexp(t, `ok +Gemini CLI +is set up`, userHas(""))
+	assert.Regexp(t, `FAIL +Gemini CLI .*policy.toml lacks rule: .*git push.*; run "chipd setup gemini --keep-shell=false"`,
+		userHas(`, "tools": {"exclude": ["run_shell_command(git push)"]}`))
+}
+
 // A limit on the size of files refuses data and takes empty files, as a full disk does.
 func TestDoctorSaysThatTheDiskIsFull(t *testing.T) {
 	p := newPlace(t)
-	p.env = []string{"HOME=" + t.TempDir(), "XDG_CONFIG_HOME=", "CLAUDE_CONFIG_DIR=", "CODEX_HOME=", "GEMINI_CLI_HOME="}
+	p.env = []string{"HOME=" + t.TempDir(), "XDG_CONFIG_HOME=", "CLAUDE_CONFIG_DIR=", "CODEX_HOME=", "GEMINI_CLI_HOME=", "COPILOT_HOME="}
 	doctor := p.chipd("doctor")
 	doctor.Path, doctor.Args = "/bin/sh", []string{"sh", "-c", `ulimit -f 8 && exec "$0" doctor`, doctor.Path}
 

@@ -13,7 +13,8 @@ func (a *app) hookCommand() *cobra.Command {
 		Short: "Give an agent's conversation its finished results; \"chipd setup\" installs this",
 		Long: `Read the event that an agent hands to its hooks on stdin, and print the
 results that are pending for that conversation, in the form that adds them to the
-prompt. It prints nothing if there are none, and always exits with 0.`,
+prompt. At the end of a turn, print a line of its chips. It prints nothing if there
+are none, and always exits with 0.`,
 		// The agents take the status 2, which a mistake would give, as an order to block the prompt.
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 	}
@@ -25,7 +26,7 @@ prompt. It prints nothing if there are none, and always exits with 0.`,
 		}
 		site, err := a.siteOf(cmd)
 		if err == nil {
-			err = mcp.Hook(cmd.Context(), site.host, site.guest.Dir, agent, cmd.InOrStdin(), cmd.OutOrStdout())
+			err = mcp.Hook(cmd.Context(), mcp.Config{Host: site.host, Guest: site.guest, Locale: locale()}, agent, cmd.InOrStdin(), cmd.OutOrStdout())
 		}
 		if err != nil {
 			cmd.PrintErrln("chipd hook:", err)

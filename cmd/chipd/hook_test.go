@@ -32,15 +32,18 @@ func (p *place) hook(event, session string) string {
 	return output.HookSpecificOutput.AdditionalContext
 }
 
-// hookResults allows for a busy machine, where a hook gives up and leaves its results to the next prompt.
-func (p *place) hookResults(event, session string) string {
-	p.t.Helper()
+// untilSaid allows for a busy machine, where a hook gives up and leaves its results to the next prompt.
+func untilSaid(hook func() string) string {
 	for range 4 {
-		if results := p.hook(event, session); results != "" {
-			return results
+		if said := hook(); said != "" {
+			return said
 		}
 	}
 	return ""
+}
+
+func (p *place) hookResults(event, session string) string {
+	return untilSaid(func() string { return p.hook(event, session) })
 }
 
 // finishLater has the agent start a command that ends only after the call, and waits for that.
@@ -120,7 +123,7 @@ func TestHookKeepsWithinTheAgentsLimit(t *testing.T) {
 func TestHookNeverBlocksAPrompt(t *testing.T) {
 	p := newHostPlace(t)
 	finishLater(p.join(), p.agent(), P{"sessionId": "waiting"}, "echo $((6 * 7))00")
-	for _, input := range []string{"", "not JSON", "{}", `{"session_id": 5}`, `{"session_id": "waiting", "hook_event_name": "Stop"}`} {
+	for _, input := range []string{"", "not JSON", "{}", `{"session_id": 5}`, `{"session_id": "waiting", "hook_event_name": "SessionEnd"}`} {
 		stdout, _, status := p.piped(input, "hook", "--flag-of-a-later-version", "word")
 		assert.Empty(t, stdout, input)
 		assert.Zero(t, status, input)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +32,8 @@ Without --guard they run with your rights, and without asking.`,
 	flags.BoolVar(&config.Options.Guard, "guard", false, "run the commands in a sandbox, and ask for what your rules do not allow")
 	flags.BoolVar(&config.Options.CarryOver, "carry-over", false, "keep a command's last directory and exported variables for the chat's later ones")
 	withHook := flags.Bool("with-hook", false, `tell the model that results also come with a prompt, as "chipd hook" is installed`)
+	flags.BoolVar(&config.BesideShell, "beside-shell", false, "tell the model to keep its own shell for quick commands")
+	waking := flags.String("wake", "", "let the model ask for a new turn when a command ends, if the client is this `agent`: codex")
 	lingerFlag(cmd)
 	workspaceFlag(cmd, "this one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -39,6 +42,14 @@ Without --guard they run with your rights, and without asking.`,
 		}
 		if flags.Changed("max-bytes") && (config.MaxBytes < mcp.LeastMaxBytes || config.MaxBytes > mcp.GreatestMaxBytes) {
 			return fmt.Errorf("--max-bytes must be from %d to %d, not %d", mcp.LeastMaxBytes, mcp.GreatestMaxBytes, config.MaxBytes)
+		}
+		if *waking != "" {
+			agent, err := agentNamed(*waking)
+			if err != nil || agent.Wake == nil {
+				return fmt.Errorf("--wake takes codex, not %q", *waking)
+			}
+			_, missing := exec.LookPath(agent.Name) // an editor's extension may keep its own copy elsewhere
+			config.Wake, config.Options.Wake = agent.Wake, missing == nil
 		}
 		config.Options.ResultsWith = "toolResult"
 		if *withHook {

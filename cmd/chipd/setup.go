@@ -143,11 +143,10 @@ func undoSetup(out io.Writer, s setup.Setup, dryRun bool) error {
 	case dryRun:
 		heading = "This would undo the setup of %s for %s. Nothing was changed.\n"
 	}
-	var steps []string
-	if status, _ := s.Status(); status.Command != "" && len(report.Changes) == 0 { // it is only advice
-		steps = []string{status.Path + " has an entry for chipd of which setup has no record; remove it by hand."}
+	if len(report.Remains) > 0 {
+		heading = "There is no record of a setup of %s for %s. Remove chipd's entry by hand, with those of these settings that are not your own.\n"
 	}
-	_, err = fmt.Fprint(out, fmt.Sprintf(heading, s.Agent.Title, scopeOf(s)), describeChanges(report.Changes), section("Left for you:", steps))
+	_, err = fmt.Fprint(out, fmt.Sprintf(heading, s.Agent.Title, scopeOf(s)), describeChanges(append(report.Changes, report.Remains...)))
 	return err
 }
 
@@ -170,7 +169,7 @@ func describeChanges(changes []setup.Change) (text string) {
 func describeEdits(sign string, edits []settings.Edit) (lines []string) {
 	for i, edit := range edits {
 		if edit.IsWhole() {
-			return []string{sign + "the whole text, which is chipd's own"}
+			return []string{sign + "chipd's own text"}
 		}
 		_, isWord := edit.Value.(string)
 		if isWord && edit.Item && i > 0 && edits[i-1].Path == edit.Path {

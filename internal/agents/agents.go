@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/chipd/chipd/internal/wire"
 )
 
 // Agent is a row of the table. A field is zero where the agent has no such thing.
@@ -24,6 +26,17 @@ type Agent struct {
 	CommandVariable string // is set for its commands, which inherit SessionVariable without being the agent
 	SessionEvent    string // the hook event that tells of the current conversation, where calls do not
 	PromptEvent     string // the hook event that can add to a prompt
+	TurnEndEvent    string // the hook event that can show the user a line after a turn
+	PowerShellHooks bool   // on Windows, it runs hooks in PowerShell
+
+	HookVariable     string // is set for its hooks and for no other agent's; the next two need it
+	BareContext      bool   // it takes a hook's additionalContext only at the top level
+	ServerPerSession bool   // each conversation has an MCP server of its own, so SessionVariable stays true
+
+	// Restriction tells of a mode that limits its shell, and that it does not apply to an MCP tool.
+	Restriction func(Call) wire.Restriction
+	// Wake returns the command that gives a conversation a prompt.
+	Wake func(session, prompt string) []string
 
 	// The sandbox keeps commands from writing all of these, and from reading the credentials.
 	Folder         string   // of its settings, in a project and in the home folder
@@ -32,6 +45,14 @@ type Agent struct {
 	ProjectFiles   []string // settings in a project, outside of Folder
 	HomeFiles      []string // settings in the home folder, outside of Folder
 	Credentials    []string // in the user's Folder
+}
+
+// Call is what an MCP server knows of the agent when that calls a tool.
+type Call struct {
+	Meta      map[string]any
+	Arguments []string // of the agent's process; nil where the system does not tell
+	Folder    string   // of the user's settings
+	Session   string   // "" if only the host knows it
 }
 
 // Named returns the agent that has the Name, which must be in the table.
@@ -49,6 +70,16 @@ func OfClient(name string) Agent {
 	return Agent{}
 }
 
+// OfHook returns the agent whose HookVariable is set, or the zero Agent.
+func OfHook(getenv func(string) string) Agent {
+	for _, a := range All {
+		if getenv(a.HookVariable) != "" {
+			return a
+		}
+	}
+	return Agent{}
+}
+
 // IsSessionEvent reports whether the hook event is some agent's SessionEvent.
 func IsSessionEvent(event string) bool {
 	return event != "" && slices.ContainsFunc(All, func(a Agent) bool { return a.SessionEvent == event })
@@ -57,6 +88,11 @@ func IsSessionEvent(event string) bool {
 // IsPromptEvent reports whether the hook event is some agent's PromptEvent.
 func IsPromptEvent(event string) bool {
 	return event != "" && slices.ContainsFunc(All, func(a Agent) bool { return a.PromptEvent == event })
+}
+
+// IsTurnEndEvent reports whether the hook event is some agent's TurnEndEvent.
+func IsTurnEndEvent(event string) bool {
+	return event != "" && slices.ContainsFunc(All, func(a Agent) bool { return a.TurnEndEvent == event })
 }
 
 // UserFolder returns where the agent keeps the user's settings, when it runs with this environment.

@@ -52,6 +52,9 @@ type Request struct {
 	Carried []string            // the names of the variables that earlier commands have changed
 	// Functions are the definitions, by name, of the shell functions that earlier commands have left.
 	Functions map[string]string
+	// Restriction is a reason to ask whatever the rules allow. With MayRead, it spares a command that only reads.
+	Restriction string
+	MayRead     bool
 }
 
 // Verdict is the answer to a Request. Its texts are English, with invisible characters spelled out.
@@ -120,7 +123,7 @@ func (h hearing) judge() Verdict {
 		return Verdict{Decision: Ask, Needs: v.Needs, Keepable: v.Keepable, Reason: "Every command asks until the rules are corrected: " + h.broken.Error()}
 	}
 	reason := cmp.Or(
-		h.rules.restricts(calls, Ask, script.Yes), foreseen.loss,
+		h.restriction(), h.rules.restricts(calls, Ask, script.Yes), foreseen.loss,
 		h.rules.restricts(calls, Deny, script.Maybe), h.rules.restricts(calls, Ask, script.Maybe),
 	)
 	if unread != nil {
@@ -136,6 +139,16 @@ func (h hearing) judge() Verdict {
 		reason = strings.TrimSuffix(reason, ".") + "; it may " + h.Describe(v.Needs)
 	}
 	return Verdict{Decision: Ask, Reason: reason, Needs: v.Needs, Keepable: v.Keepable}
+}
+
+// restriction returns the request's, if that holds for its command.
+func (h hearing) restriction() string {
+	if h.MayRead && len(h.Carried) == 0 {
+		if plan, opaque := h.plan(); opaque == nil && plan.allowed(ruleSet{}) {
+			return ""
+		}
+	}
+	return h.Restriction
 }
 
 // inheritance names the carried variables that could change what runs outside the sandbox, if there are any.

@@ -37,6 +37,8 @@ type CallParams struct {
 	TaskID    *string         `json:"taskId,omitzero"`
 	ChatTitle string          `json:"chatTitle,omitzero" max:"4096"`
 
+	Restriction Restriction `json:"restriction,omitzero"`
+
 	ApprovalWaitMs *int64 `json:"approvalWaitMs,omitzero"`
 	Resume         bool   `json:"resume,omitzero"`
 
@@ -45,6 +47,12 @@ type CallParams struct {
 	Lease          bool   `json:"lease,omitzero"`
 	Attach         bool   `json:"attach,omitzero"`
 	AttachWithinMs *int64 `json:"attachWithinMs,omitzero"`
+}
+
+// Restriction makes the guard ask for what it would allow, because of a mode that the client is in.
+type Restriction struct {
+	Reason  string `json:"reason" max:"4096"`
+	MayRead bool   `json:"mayRead,omitzero"`
 }
 
 // CallResult is the result of tools/call.

@@ -20,7 +20,13 @@ type agent struct {
 	variables func(url string) []string
 	// args returns the command line for a prompt; the session is "" for a new conversation.
 	args func(session, prompt string) []string
-	// files are what a user has before setup, which denies "git push".
+	// free are the further arguments with which its shell may write unasked, and each of limited those with which it may not.
+	free    []string
+	limited [][]string
+	// interactive starts its screen, which matches ready once it takes a prompt.
+	interactive []string
+	ready       string
+	// files are what a user has before setup. They deny "git push", if the agent has rules in files.
 	files func(url string) map[string]string
 	// trust does what setup leaves to the user.
 	trust func(*user)
@@ -28,7 +34,11 @@ type agent struct {
 	// declines is set if the agent, run without a terminal, says no to the guard's question by itself.
 	declines bool
 
-	ownShell, ourShell string // as the model is offered them
+	// unlisted is set if turning its shell off takes that from the tools which the model is offered.
+	unlisted bool
+
+	ownShell   string // as the model is offered it
+	toolPrefix string // of chipd's tools
 }
 
 var agents = map[string]agent{
@@ -43,9 +53,10 @@ var agents = map[string]agent{
 		files: func(string) map[string]string {
 			return map[string]string{"home/.claude/settings.json": `{"permissions": {"deny": ["Bash(git push:*)"]}}`, "project/.mcp.json": "{\"mcpServers\": {}}\n"}
 		},
-		trust:    func(*user) {},
-		ownShell: `"name":"Bash"`,
-		ourShell: `"name":"mcp__chipd__execute"`,
+		trust:      func(*user) {},
+		ownShell:   `"name":"Bash"`,
+		unlisted:   true,
+		toolPrefix: "mcp__chipd__",
 	},
 	"codex": {
 		write:     writeOpenAI,
@@ -53,26 +64,34 @@ var agents = map[string]agent{
 		args: func(session, prompt string) []string {
 			return append(append([]string{"codex", "exec", "--json"}, ifResumed("resume", session)...), prompt)
 		},
+		free:        []string{"-c", "sandbox_mode=workspace-write"},
+		limited:     [][]string{{"--sandbox", "read-only"}},
+		interactive: []string{"codex", "--sandbox", "workspace-write"},
+		ready:       `for shortcuts`,
 		files: func(url string) map[string]string {
 			return map[string]string{
 				"home/.codex/config.toml": fmt.Sprintf("model_provider = 'scripted' # mine\n\n[model_providers.scripted]\n"+
 					"name = 'scripted'\nbase_url = '%s/v1'\nwire_api = 'responses'\nenv_key = 'SCRIPTED_API_KEY'\n", url),
 				"home/.codex/rules/default.rules": `prefix_rule(pattern = ["git", "push"], decision = "forbidden")`,
-				"project/.codex/config.toml":      "# ours\n[features]\nshell_tool = true\n",
+				"project/.codex/config.toml":      "#:schema config.json\n[features]\n",
 			}
 		},
 		trust:    trustInCodex,
 		declines: true,
 		ownShell: `exec_command\(args|"name":"(exec_command|shell|shell_command)"`,
-		ourShell: `"name":"execute"`,
+		unlisted: true,
 	},
 	"gemini": {
 		write:     writeGoogle,
 		variables: func(url string) []string { return []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=dummy"} },
 		// Without a terminal, Gemini CLI offers only the tools that need no approval.
 		args: func(session, prompt string) []string {
-			return append([]string{"gemini", "-m", "gemini-2.5-pro", "-p", prompt, "-o", "json", "--allowed-tools", "run_shell_command"}, ifResumed("--resume", session)...)
+			return append([]string{"gemini", "-m", "gemini-2.5-pro", "-p", prompt, "-o", "json"}, ifResumed("--resume", session)...)
 		},
+		free:        []string{"--approval-mode", "yolo"},
+		limited:     [][]string{{}},
+		interactive: []string{"gemini", "-m", "gemini-2.5-pro", "--approval-mode", "yolo"},
+		ready:       `(?s)1 MCP server.*Type your message`,
 		files: func(string) map[string]string {
 			return map[string]string{
 				"home/.gemini/settings.json":     "{\n  // mine\n  \"security\": {\"auth\": {\"selectedType\": \"gemini-api-key\"}},\n  \"privacy\": {\"usageStatisticsEnabled\": false}\n}\n",
@@ -83,8 +102,32 @@ var agents = map[string]agent{
 		trust: func(u *user) {
 			u.append("home/.gemini/trustedFolders.json", string(rpc.Marshal(P{u.path("project"): "TRUST_FOLDER"})))
 		},
-		ownShell: `"name":"run_shell_command"`,
-		ourShell: `"name":"mcp_chipd_execute"`,
+		ownShell:   `"name":"run_shell_command"`,
+		unlisted:   true,
+		toolPrefix: "mcp_chipd_",
+	},
+	"copilot": {
+		write: writeAnthropic,
+		variables: func(url string) []string {
+			return []string{
+				"COPILOT_OFFLINE=true", "COPILOT_PROVIDER_TYPE=anthropic", "COPILOT_PROVIDER_BASE_URL=" + url,
+				"COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=claude-sonnet-4.5",
+			}
+		},
+		args: func(session, prompt string) []string {
+			return append([]string{"copilot", "-p", prompt, "--output-format", "json"}, ifResumed("--resume", session)...)
+		},
+		free:    []string{"--allow-all-tools"},
+		limited: [][]string{{}, {"--allow-all-tools", "--plan"}, {"--allow-all-tools", "--deny-tool", "shell(touch)"}},
+		files: func(string) map[string]string {
+			return map[string]string{"project/.github/mcp.json": "{\"mcpServers\": {}}\n", "home/.copilot/mcp-config.json": "{\"mcpServers\": {}}\n"}
+		},
+		trust: func(u *user) {
+			u.append("home/.copilot/config.json", string(rpc.Marshal(P{"trustedFolders": []string{u.path("project")}})))
+		},
+		declines:   true,
+		ownShell:   `"name":"bash"`,
+		toolPrefix: "chipd-",
 	},
 }
 
@@ -96,7 +139,7 @@ func ifResumed(word, session string) []string {
 }
 
 // sessionID finds the conversation in what any of them prints.
-var sessionID = regexp.MustCompile(`"(?:session|thread)_id": ?"([^"]+)"`)
+var sessionID = regexp.MustCompile(`"(?i:session|thread)_?(?i:id)": ?"([^"]+)"`)
 
 // trustInCodex stores what Codex's dialogs for a folder and for /hooks would.
 func trustInCodex(u *user) {
@@ -129,7 +172,8 @@ func trustInCodex(u *user) {
 		require.NoError(u, answers.Decode(&answer))
 	}
 	require.Len(u, answer.Result.Data, 1)
-	require.Len(u, answer.Result.Data[0].Hooks, 1)
-	hook := answer.Result.Data[0].Hooks[0]
-	u.append(config, fmt.Sprintf("\n[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash))
+	require.Len(u, answer.Result.Data[0].Hooks, 2)
+	for _, hook := range answer.Result.Data[0].Hooks {
+		u.append(config, fmt.Sprintf("\n[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash))
+	}
 }

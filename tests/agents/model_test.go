@@ -38,7 +38,7 @@ func (m model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	if !strings.Contains(string(body), promptMark) || !strings.Contains(string(body), `"tools":[{`) {
+	if text := string(body); !strings.Contains(text, promptMark) || !strings.Contains(text, `"tools":[{`) || strings.Contains(text, "thread_title") {
 		m.write(w, reply{id: "aside"})
 		return
 	}
@@ -64,7 +64,7 @@ func writeEvents(w io.Writer, events ...P) {
 func writeAnthropic(w http.ResponseWriter, r reply) {
 	block, delta, stop := P{"type": "text", "text": ""}, P{"type": "text_delta", "text": "Done."}, "end_turn"
 	if r.tool != "" {
-		block = P{"type": "tool_use", "id": "toolu_" + r.id, "name": "mcp__chipd__" + r.tool, "input": P{}}
+		block = P{"type": "tool_use", "id": "toolu_" + r.id, "name": r.tool, "input": P{}}
 		delta, stop = P{"type": "input_json_delta", "partial_json": string(rpc.Marshal(r.arguments))}, "tool_use"
 	}
 	usage := P{"input_tokens": 1, "output_tokens": 1}
@@ -92,7 +92,7 @@ func writeOpenAI(w http.ResponseWriter, r reply) {
 func writeGoogle(w http.ResponseWriter, r reply) {
 	part := P{"text": "Done."}
 	if r.tool != "" {
-		part = P{"functionCall": P{"name": "mcp_chipd_" + r.tool, "args": r.arguments}}
+		part = P{"functionCall": P{"name": r.tool, "args": r.arguments}}
 	}
 	fmt.Fprintf(w, "data: %s\n\n", rpc.Marshal(P{"candidates": []P{{"content": P{"role": "model", "parts": []P{part}}, "finishReason": "STOP"}}}))
 }

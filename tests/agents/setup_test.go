@@ -5,6 +5,7 @@ package agenttest
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -17,17 +18,19 @@ import (
 
 // The commands compute what they print, so that a request has it only as their output.
 
+// Claude Code keeps its shell in another way, which tests/claude covers.
+var keepers = []string{"codex", "gemini", "copilot", "opencode"}
+
 func TestSetupForAProject(t *testing.T) {
-	u := newUser(t)
+	u := newUser(t, keepers...)
 	before := u.project()
-	u.setUp("--keep-shell=false")
+	u.setUp()
 
 	first := u.prompt("")
-	first.checkTools(false)
-	first.checkEnvironmentAndRules()
-	first.checkEditorCancels()
-	first.checkPasswordFromAttach()
-	first.checkApprovalFromTheCommandLine()
+	first.checkTools(true)
+	assert.True(t, first.has("Keep your own shell for quick commands"))
+	first.execute("touch free")
+	require.NoError(t, os.Remove(u.path("project/free")), first.conversation())
 	first.startFailure("alpha")
 	alpha := first.end()
 	u.letFail("alpha")
@@ -51,28 +54,35 @@ func TestSetupForAProject(t *testing.T) {
 	other.assertTimes(0, "alpha")
 	other.end()
 
+	for _, options := range u.limited {
+		limited := u.promptWith("", options)
+		limited.call("execute", P{"command": "touch limited", "timeout": "3s"})
+		limited.end()
+		assert.NoFileExists(t, u.path("project/limited"), "with %q", options)
+	}
+
 	u.run("chipd", "setup", *agentName, "--undo")
 	assert.Equal(t, before, u.project())
 }
 
-func TestSetupForTheUser(t *testing.T) {
+func TestSetupForTheUserWithTheShellOff(t *testing.T) {
 	u := newUser(t)
 	before := u.project()
-	u.setUp("--user")
+	u.setUp("--user", "--keep-shell=false")
+
 	first := u.prompt("")
-	first.checkTools(true)
+	first.checkTools(!u.unlisted)
+	first.checkEnvironmentAndRules()
+	first.checkEditorCancels()
+	first.checkPasswordFromAttach()
+	first.checkApprovalFromTheCommandLine()
 	first.startFailure("alpha")
 	session := first.end()
 	u.letFail("alpha")
-
-	u.run("chipd", "setup", *agentName, "--user", "--keep-shell=false")
 	second := u.prompt(session)
 	second.assertTimes(1, "alpha-42")
 	second.end()
 	assert.Equal(t, before, u.project())
-	if *agentName != "codex" { // whose project here turns the shell on again
-		second.checkTools(false)
-	}
 
 	u.run("chipd", "setup", *agentName, "--user", "--undo")
 	for path, text := range u.original {
@@ -81,13 +91,13 @@ func TestSetupForTheUser(t *testing.T) {
 	assert.NoFileExists(t, u.path("home/.config/chipd/policy.toml"))
 	last := u.prompt("")
 	assert.True(t, last.has(u.ownShell))
-	assert.False(t, last.has(u.ourShell))
+	assert.False(t, last.has("process_signal"))
 	last.end()
 }
 
 // setUp sets variables afterwards, as a user activates a venv.
 func (u *user) setUp(flags ...string) {
-	u.Log(u.run(append([]string{"chipd", "setup", *agentName}, flags...)...))
+	u.run(append([]string{"chipd", "setup", *agentName}, flags...)...)
 	u.trust(u)
 	assert.Regexp(u, `(?m)^ok .* is set up for`, u.run("chipd", "doctor"))
 	u.env = append(u.env, "SSH_AUTH_SOCK="+u.path("ssh-agent"), "VIRTUAL_ENV="+u.path("venv"))
@@ -98,7 +108,7 @@ func (t *turn) has(pattern string) bool {
 }
 
 func (t *turn) checkTools(ownShell bool) {
-	require.True(t, t.has(t.ourShell), "chipd's tools are offered")
+	require.True(t, t.has(`"name":"`+t.toolPrefix+`execute"`), "chipd's tools are offered")
 	assert.Equal(t, ownShell, t.has(t.ownShell), "the agent's shell is offered")
 }
 
@@ -119,6 +129,12 @@ func (t *turn) checkEnvironmentAndRules() {
 	t.execute("cd sub && export CARRIED=yes")
 	t.execute(`echo "${PWD##*/},$CARRIED,${SSH_AUTH_SOCK##*/},${VIRTUAL_ENV##*/}"`)
 	t.assertTimes(1, "sub,yes,ssh-agent,venv")
+	if *agentName == "copilot" { // which has no rules in files, and can only refuse its shell
+		t.request.answer <- reply{"own", "bash", P{"command": "echo own-$((6 * 7))", "description": "own"}}
+		t.next()
+		t.assertTimes(0, "own-42")
+		return
+	}
 	t.execute("git push")
 	assert.True(t, t.has("A rule from the settings of"), t.conversation())
 }
@@ -156,8 +172,13 @@ func (t *turn) checkApprovalFromTheCommandLine() {
 	t.assertTimes(1, "granted-42")
 }
 
+// failure is a command that fails once it is given a line.
+func failure(name string) string {
+	return fmt.Sprintf("%s() { read; echo %[1]s-$((6 * 7)); exit 3; }; %[1]s", name)
+}
+
 func (t *turn) startFailure(name string) {
-	t.call("execute", P{"command": fmt.Sprintf("%s() { read; echo %[1]s-$((6 * 7)); exit 3; }; %[1]s", name), "run_in_background": true})
+	t.call("execute", P{"command": failure(name), "run_in_background": true})
 	require.True(t, t.has(`(running in the background|waiting for input), process_id`) && t.has(name), t.conversation())
 }
 

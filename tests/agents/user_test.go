@@ -27,7 +27,7 @@ import (
 var agentName = flag.String("agent", "", "the agent to test; run.sh sets it")
 
 // patience is for one step of an agent on a slow and busy machine.
-const patience = 3 * time.Minute
+const patience = 2 * time.Minute
 
 // promptMark is in each of the user's prompts.
 const promptMark = "Carry on with the job"
@@ -45,9 +45,13 @@ type user struct {
 	editor   *editortest.Process
 }
 
-func newUser(t *testing.T) *user {
+// newUser skips the test unless it is for the agent, or names none.
+func newUser(t *testing.T, only ...string) *user {
 	if *agentName == "" {
 		t.Skip("run.sh runs this, in a network namespace")
+	}
+	if len(only) > 0 && !slices.Contains(only, *agentName) {
+		t.Skip("it is for other agents")
 	}
 	require.Contains(t, agents, *agentName)
 	interfaces, err := net.Interfaces()
@@ -63,7 +67,7 @@ func newUser(t *testing.T) *user {
 	u.model = model{u.write, make(chan request), t.Context().Done()}
 	server := httptest.NewServer(u.model)
 	t.Cleanup(server.Close)
-	u.env = append(u.variables(server.URL), "PATH="+os.Getenv("PATH"), "HOME="+u.path("home"), "TMPDIR="+u.path("tmp"), "CHIPD_SOCKET_DIR="+u.path("sockets"))
+	u.env = append(u.variables(server.URL), "LANG=C.UTF-8", "PATH="+os.Getenv("PATH"), "HOME="+u.path("home"), "TMPDIR="+u.path("tmp"), "CHIPD_SOCKET_DIR="+u.path("sockets"))
 	u.append("tmp/.keep", "")
 	u.append("project/sub/.keep", "")
 	u.original = u.files(server.URL)
@@ -143,8 +147,13 @@ type turn struct {
 // prompt returns at the agent's first request. The session is "" for a new conversation.
 func (u *user) prompt(session string) *turn {
 	u.Helper()
+	return u.promptWith(session, u.free)
+}
+
+func (u *user) promptWith(session string, options []string) *turn {
+	u.Helper()
 	t := &turn{user: u, exited: make(chan error, 1)}
-	cmd := u.command(u.args(session, promptMark)...)
+	cmd := u.command(append(u.args(session, promptMark), options...)...)
 	cmd.Stdout, cmd.Stderr = &t.output, &t.output
 	require.NoError(u, cmd.Start())
 	go func() { t.exited <- cmd.Wait() }()
@@ -166,6 +175,9 @@ func (t *turn) next() string {
 }
 
 func (t *turn) send(tool string, arguments P) {
+	if tool != "" {
+		tool = t.toolPrefix + tool
+	}
 	t.request.answer <- reply{rand.Text(), tool, arguments}
 }
 

@@ -253,6 +253,7 @@ export interface CallParams {
   arguments?: object;
   taskId?: string;
   chatTitle?: string;
+  restriction?: Restriction;
   approvalWaitMs?: number;
   resume?: boolean;
   maxBytes?: number;
@@ -388,6 +389,11 @@ export interface Tool {
   description: string;
   inputSchema: object;
   annotations?: Annotations;
+}
+
+export interface Restriction {
+  reason: string;
+  mayRead?: boolean;
 }
 
 export interface Chip {

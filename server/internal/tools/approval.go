@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -14,13 +15,14 @@ import (
 // typeOrAsk types into a task, unless that could do more than the default sandbox allows.
 func (c *call) typeOrAsk(task *tasks.Task, in tasks.Input, asWritten string) error {
 	sandboxed, grants := task.Confinement()
-	if !c.Guard || sandboxed && len(grants) == 0 {
+	if !c.Guard || sandboxed && len(grants) == 0 && c.Restriction.Reason == "" {
 		return task.Input(in)
 	}
 	approval := tasks.Approval{Command: policy.SpellOut(asWritten), Reason: "It is typed into a command that may do more than the sandbox allows", Needs: grants}
 	if !sandboxed {
 		approval.Reason = "It is typed into a command that runs without a sandbox"
 	}
+	approval.Reason = cmp.Or(policy.SpellOut(c.Restriction.Reason), approval.Reason)
 	if in.EOF {
 		approval.Command += "⟨Ctrl-D⟩"
 	}

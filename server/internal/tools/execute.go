@@ -94,7 +94,7 @@ func (c *call) start(args executeArgs) (*tasks.Reading, error) {
 	if args.WakeOnExit && c.Wake {
 		params.Delivery = string(tasks.Wake)
 	}
-	return c.Launch(c.ctx, params, &ModelParams{c.ChatTitle, args.Needs})
+	return c.Launch(c.ctx, params, &ModelParams{c.ChatTitle, args.Needs, c.Restriction})
 }
 
 var interactiveRebase = regexp.MustCompile(`\bgit\b[^\n;&|]*\brebase\b[^\n;&|]*\s(-i|--interactive)\b`)

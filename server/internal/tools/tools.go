@@ -40,8 +40,9 @@ type Box struct {
 
 // ModelParams are what execute adds to the params of a start.
 type ModelParams struct {
-	ChatTitle string
-	Needs     []string
+	ChatTitle   string
+	Needs       []string
+	Restriction wire.Restriction
 }
 
 // call is one use of a tool.

@@ -28,10 +28,12 @@ type chats struct {
 }
 
 func newChats(config Config) *chats {
-	return &chats{
+	c := &chats{
 		host: &upstream{config: config}, parent: system.Ancestor(1), fallback: "mcp-" + randomName(),
 		deliveries: map[string]*delivery{},
 	}
+	c.host.wake = c.wake
+	return c
 }
 
 // of returns the delivery for the chat that a call belongs to.
@@ -43,7 +45,7 @@ func (c *chats) of(ctx context.Context, request *mcp.CallToolRequest) *delivery 
 		if len(c.deliveries) == maxChats {
 			clear(c.deliveries)
 		}
-		c.deliveries[chatID] = &delivery{chatID: chatID, host: c.host}
+		c.deliveries[chatID] = &delivery{chatID: chatID, session: sessionInCall(request), host: c.host}
 	}
 	return c.deliveries[chatID]
 }

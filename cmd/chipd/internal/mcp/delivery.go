@@ -11,8 +11,9 @@ import (
 // delivery tells the host which of a chat's replies have reached the agent. It is
 // safe for concurrent use.
 type delivery struct {
-	chatID string
-	host   *upstream
+	chatID  string
+	session string // the agent's name for the conversation, if its calls give that
+	host    *upstream
 
 	mu          sync.Mutex
 	uncommitted []string // ids of tasks whose results were sent just as their host was lost

@@ -27,7 +27,14 @@ type Config struct {
 	Options      wire.Options
 	MaxWait      time.Duration // of a call; 0 for what the client is known to allow
 	MaxBytes     int           // of a result; 0 for what the client is known to take
+	BesideShell  bool          // the agent has a shell of its own too
+	// Wake is the agent's, from the table. It must be set if Options.Wake is.
+	Wake func(session, prompt string) []string
 }
+
+// besideShell also opens the description of execute, since some agents show the model no instructions.
+const besideShell = "Use execute, not your own shell, for servers, watchers, long jobs and programs that ask questions. " +
+	"Keep your own shell for quick commands."
 
 type relay struct {
 	config Config
@@ -65,9 +72,12 @@ func (r *relay) newServer(ctx context.Context) (*mcp.Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	purpose := "Use execute for shell commands."
+	if r.config.BesideShell {
+		purpose = besideShell
+	}
 	offered := mcp.NewServer(&mcp.Implementation{Name: "chipd", Version: r.config.Host.Version}, &mcp.ServerOptions{
-		Instructions: "Use execute for shell commands. " +
-			"The user can see a process, and type a password into it, with `chipd attach ID`.",
+		Instructions: purpose + " The user can see a process, approve it and type a password into it with `chipd chips`.",
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	for _, tool := range tools {
@@ -96,6 +106,9 @@ func (r *relay) listTools(ctx context.Context, client *mcp.Implementation) (tool
 	var list wire.ToolList
 	err = server.Call(ctx, "tools/list", wire.ToolListParams{MaxWaitMs: new(r.limits.waitOf(client).Milliseconds())}, &list)
 	for _, tool := range list.Tools {
+		if tool.Name == "execute" && r.config.BesideShell {
+			tool.Description = besideShell + "\n\n" + tool.Description
+		}
 		hints := tool.Annotations
 		tools = append(tools, &mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema,

@@ -1,12 +1,15 @@
 package mcp
 
 import (
+	"cmp"
 	"os"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/internal/agents"
+	"github.com/chipd/chipd/internal/wire"
 )
 
 // sessionInCall returns the conversation that the call names, if any.
@@ -31,4 +34,17 @@ func firstSession(request *mcp.CallToolRequest) string {
 		}
 	}
 	return ""
+}
+
+// restrictionOf asks anew for each call, since the user can change a conversation's mode.
+func restrictionOf(request *mcp.CallToolRequest) wire.Restriction {
+	known := agents.OfClient(clientName(request))
+	if known.Restriction == nil || request.Params.Name != "execute" && request.Params.Name != "process_input" {
+		return wire.Restriction{}
+	}
+	home, _ := os.UserHomeDir() // without one, the agent keeps nothing there
+	return known.Restriction(agents.Call{
+		Meta: request.Params.Meta, Arguments: system.Arguments(os.Getppid()),
+		Folder: known.UserFolder(home, os.Getenv), Session: cmp.Or(sessionInCall(request), firstSession(request)),
+	})
 }

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
@@ -11,6 +12,7 @@ import (
 type upstream struct {
 	config Config
 	chips  chipBoard
+	wake   func(json.RawMessage) // takes a chat/wake, and may block
 
 	mu     sync.Mutex
 	client *client.Client
@@ -36,9 +38,16 @@ func (u *upstream) connect(ctx context.Context) (*client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := client.Config{Workspace: u.config.Guest.Dir, Locale: u.config.Locale, Options: u.config.Options, Notified: u.chips.notified}
+	config := client.Config{Workspace: u.config.Guest.Dir, Locale: u.config.Locale, Options: u.config.Options, Notified: u.notified}
 	u.client, err = client.Open(ctx, link.ForProgram(), config)
 	return u.client, err
+}
+
+func (u *upstream) notified(method string, params json.RawMessage) {
+	if method == "chat/wake" {
+		go u.wake(params)
+	}
+	u.chips.notified(method, params)
 }
 
 // current returns nil if there is no connection. It never starts a host, so one

@@ -12,6 +12,7 @@ import (
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/paths"
+	"github.com/chipd/chipd/tasks"
 )
 
 var codex = Agent{Agent: agents.Named("codex"), edits: codexEdits, limits: codexLimits, steps: codexSteps}
@@ -26,12 +27,13 @@ var usualVariables = strings.Fields(`CHIPD_SOCKET_DIR CHIPD_STATE_DIR XDG_CACHE_
 	VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV PYTHONPATH NVM_DIR NODE_OPTIONS GOFLAGS GOPATH CARGO_HOME RUSTUP_HOME JAVA_HOME
 	HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE`)
 
-// unpassedVariable matches what may be a credential, and what belongs to one shell or command.
-var unpassedVariable = regexp.MustCompile(`(?i)key|secret|token|passw|credential|^(_|PWD|OLDPWD|SHLVL|CHIPD_TASK_ID|CODEX_.*|CLAUDE.*)$|\W`)
+// unpassedName matches what may name a credential, and what belongs to one shell or command.
+const unpassedName = `(?i)key|secret|token|passw|passphrase|passcode|cred|private|cookie|webhook|(pass|pwd)\d*$|(^|_)(pass|pwd?|pat|pin|auth|jwt|dsn|bearer|salt)\d*(_|$)` +
+	`|^(_|SHLVL|CHIPD_TASK_ID|CODEX_.*|CLAUDE.*|COPILOT_.*)$|\W`
 
 func codexEdits(s Setup) []fileEdits {
 	const entry = "mcp_servers.chipd"
-	config := fileEdits{path: s.file("config.toml"), entry: entry, edits: append(s.server(entry),
+	config := fileEdits{path: s.file("config.toml"), entry: entry, varies: entry + ".env_vars", edits: append(s.server(entry),
 		settings.Set(entry+".default_tools_approval_mode", "approve"),
 		settings.Set(entry+".omit_tools_from", []string{"deferred", "code_mode"}), // else the model has to search for the tools
 	)}
@@ -59,9 +61,10 @@ func codexVariables(s Setup) []string {
 			return names
 		}
 	}
+	unpassed := regexp.MustCompile(unpassedName)
 	for _, entry := range slices.Sorted(slices.Values(os.Environ())) {
 		name, _, _ := strings.Cut(entry, "=")
-		if name != "" && !unpassedVariable.MatchString(name) {
+		if name != "" && !unpassed.MatchString(name) && tasks.Mask([]string{entry}, entry) == entry {
 			names = append(names, name)
 		}
 	}
@@ -75,14 +78,6 @@ func codexLimits(s Setup, l *limits) {
 	for _, path := range []string{s.file("config.toml"), s.file("hooks.json")} {
 		l.loseHooks(l.read(path), "PreToolUse", "Bash", path)
 	}
-	path := s.file("config.toml")
-	config := peek(path)
-	if config.Get("sandbox_mode") == "read-only" {
-		l.lose(origin(`sandbox_mode = "read-only"`, path), "chipd's sandbox lets commands write in the workspace")
-	}
-	if config.Get("approval_policy") == "untrusted" {
-		l.loseWholeShell(origin(`approval_policy = "untrusted"`, path))
-	}
 }
 
 func codexSteps(s Setup) (steps []string) {
@@ -90,12 +85,14 @@ func codexSteps(s Setup) (steps []string) {
 	if !s.User && !codexTrusts(config, s.Project) {
 		steps = append(steps, "Start codex here and trust the folder; until then it ignores .codex.")
 	}
-	hookTrusted := slices.ContainsFunc(slices.Collect(maps.Keys(config.Table("hooks.state"))), func(key string) bool {
-		path, _, found := strings.Cut(key, ":user_prompt_submit:")
-		return found && system.SameFile(path, s.file("hooks.json"))
-	})
-	if !hookTrusted {
-		steps = append(steps, "In Codex, type /hooks and trust chipd's hook; until then no result comes with a prompt.")
+	trusts := func(event string) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(config.Table("hooks.state"))), func(key string) bool {
+			path, _, found := strings.Cut(key, ":"+event+":")
+			return found && system.SameFile(path, s.file("hooks.json"))
+		})
+	}
+	if !trusts("user_prompt_submit") || !trusts("stop") {
+		steps = append(steps, "In Codex, type /hooks and trust chipd's two hooks; they add results to a prompt, and show the chips.")
 	}
 	if config.Get("features.hooks") == false {
 		steps = append(steps, "Remove hooks = false from [features] in "+s.inScope(true).file("config.toml")+".")

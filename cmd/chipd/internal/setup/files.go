@@ -14,15 +14,16 @@ import (
 // files are those that one setup has edited, or is about to.
 type files struct {
 	recordPath string
+	spentPath  string // of the record from before the project was renamed, if that is in use
 	list       []*file
 }
 
 func (s Setup) openFiles() (*files, error) {
-	records, err := s.records()
+	records, spent, err := s.records()
 	if err != nil {
 		return nil, err
 	}
-	all := &files{recordPath: s.recordPath()}
+	all := &files{recordPath: s.recordPath(), spentPath: spent}
 	for _, record := range records {
 		if err := all.open(record); err != nil {
 			return nil, err
@@ -111,10 +112,10 @@ func (all *files) write() error {
 	for _, f := range slices.Backward(all.list) {
 		removeIfEmpty(f.Folders...)
 	}
-	if len(records) > 0 {
-		return nil
-	}
 	defer removeIfEmpty(filepath.Dir(all.recordPath))
+	if err := os.RemoveAll(all.spentPath); err != nil || len(records) > 0 {
+		return err
+	}
 	return os.RemoveAll(all.recordPath)
 }
 

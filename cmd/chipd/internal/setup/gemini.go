@@ -23,8 +23,7 @@ var geminiDecisions = map[string]policy.Decision{"deny": policy.Deny, "ask_user"
 
 func geminiEdits(s Setup) []fileEdits {
 	const entry, passed = "mcpServers.chipd", "security.environmentVariableRedaction.allowed"
-	own := fileEdits{path: s.file("settings.json"), entry: entry, edits: append(s.server(entry), settings.Set(entry+".trust", true))}
-	own.edits = append(own.edits, s.hooks(hookSeconds*1000)...)
+	own := fileEdits{path: s.file("settings.json"), entry: entry, edits: append(s.server(entry), s.hooks(hookSeconds*1000)...)}
 	names := geminiWithholds
 	if !s.User { // a project's list replaces the user's
 		names = slices.Concat(textsOf(peek(s.inScope(true).file("settings.json")).Get(passed)), names)
@@ -32,12 +31,16 @@ func geminiEdits(s Setup) []fileEdits {
 	for _, name := range names {
 		own.edits = append(own.edits, settings.Add(passed, name))
 	}
+	// Unless it is trusted, Gemini CLI asks before chipd's tools as before its own shell, and has no execute in plan mode.
+	rule := map[string]any{"mcpName": "chipd", "toolName": []string{"process_output", "process_list"}, "decision": "allow", "priority": 0}
+	if !s.KeepShell {
+		own.edits = append(own.edits, settings.Set(entry+".trust", true))
+		rule = map[string]any{"toolName": geminiShell, "decision": "deny", "priority": 999}
+	}
 	switch {
-	case s.KeepShell:
 	case s.User:
-		noShell := settings.Add("rule", map[string]any{"toolName": geminiShell, "decision": "deny", "priority": 999})
-		return []fileEdits{own, {path: s.file("policies", "chipd.toml"), edits: []settings.Edit{noShell}}}
-	default: // this is deprecated, but a project's policies have no effect
+		return []fileEdits{own, {path: s.file("policies", "chipd.toml"), edits: []settings.Edit{settings.Add("rule", rule)}}}
+	case !s.KeepShell: // this is deprecated, but a project's policies have no effect
 		own.edits = append(own.edits, settings.Add("tools.exclude", geminiShell))
 	}
 	return []fileEdits{own}

@@ -65,14 +65,24 @@ func (s Setup) recordPath() string {
 	return filepath.Join(s.StateDir, "setups", s.Agent.Name+"-"+digest([]byte(scope))+".json")
 }
 
-func (s Setup) records() ([]fileRecord, error) {
-	data, exists, err := readFile(s.recordPath())
+// records also returns the file of a record that they replace, if there is one.
+func (s Setup) records() (records []fileRecord, spent string, err error) {
+	if isMissing(s.recordPath()) {
+		heir := s.inherit()
+		return heir.records, heir.spent, nil
+	}
+	records, err = readRecords(s.recordPath())
+	return records, "", err
+}
+
+func readRecords(path string) ([]fileRecord, error) {
+	data, exists, err := readFile(path)
 	if err != nil || !exists {
 		return nil, err
 	}
 	records, err := decodeRecords(data)
 	if err != nil {
-		return nil, fmt.Errorf("the record of an earlier setup is damaged; remove %s: %w", s.recordPath(), err)
+		return nil, fmt.Errorf("the record of an earlier setup is damaged; remove %s: %w", path, err)
 	}
 	return records, nil
 }
@@ -97,8 +107,8 @@ func decodeRecords(data []byte) (records []fileRecord, err error) {
 
 // made reports whether setup, in either scope, has made the edit.
 func (s Setup) made(path string, edit settings.Edit) bool {
-	user, _ := s.inScope(true).records() // then it counts as the user's own
-	project, _ := s.inScope(false).records()
+	user, _, _ := s.inScope(true).records() // then it counts as the user's own
+	project, _, _ := s.inScope(false).records()
 	return slices.ContainsFunc(append(user, project...), func(r fileRecord) bool {
 		return system.SameFile(r.Path, path) && slices.ContainsFunc(r.Edits, edit.Equal)
 	})

@@ -8,17 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
 	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/policy"
 )
-
-// hookSeconds is how long an agent waits for the hook, which gives up sooner.
-const hookSeconds = 20
 
 // Agent is a row of the table of agents, with how to edit that agent's settings.
 type Agent struct {
@@ -33,7 +27,7 @@ type Agent struct {
 }
 
 // Agents are those that can be set up.
-var Agents = []Agent{claude, codex, gemini}
+var Agents = []Agent{claude, codex, gemini, copilot}
 
 // Setup is one agent in one scope. The agent's folders are found in this process's environment.
 type Setup struct {
@@ -50,9 +44,10 @@ type Setup struct {
 
 // fileEdits is what one file should hold.
 type fileEdits struct {
-	path  string
-	edits []settings.Edit
-	entry string // the server's, if it is in this file
+	path   string
+	edits  []settings.Edit
+	entry  string // the server's, if it is in this file
+	varies string // the path of a list, if any, that depends on the environment in which setup runs
 }
 
 // ownFile is a file that is all chipd's, such as a plugin's. One that starts with "#!" can be run.
@@ -66,6 +61,7 @@ type Report struct {
 	Changes    []Change
 	NotCarried []string // limits on the agent's shell that do not hold for chipd
 	Steps      []string
+	Remains    []Change // what Undo has no record of, and so leaves
 }
 
 // Change is what happens to one file.
@@ -101,6 +97,9 @@ func (s Setup) Undo(dryRun bool) (report Report, err error) {
 	if err != nil {
 		return report, err
 	}
+	if len(files.list) == 0 {
+		return Report{Remains: s.remains()}, nil
+	}
 	if err := files.undo(); err != nil {
 		return report, err
 	}
@@ -108,40 +107,6 @@ func (s Setup) Undo(dryRun bool) (report Report, err error) {
 		err = files.write()
 	}
 	return Report{Changes: files.changes()}, err
-}
-
-// Status is how an agent's settings stand in a scope.
-type Status struct {
-	Path     string // of the file for the server's entry
-	Command  string // that the entry runs; "" if there is none
-	Recorded bool   // Apply has been at work
-	Missing  []Change
-	Steps    []string
-}
-
-// Status counts as missing only what Apply has made, and is gone.
-func (s Setup) Status() (status Status, err error) {
-	server := s.Agent.edits(s)[0]
-	document, err := readDocument(server.path)
-	if err != nil {
-		return status, err
-	}
-	status.Path, status.Steps = server.path, s.Agent.steps(s)
-	status.Command, _ = document.Get(server.entry + ".command").(string)
-	files, err := s.openFiles()
-	if err != nil {
-		return status, err
-	}
-	status.Recorded = len(files.list) > 0
-	for _, f := range files.list {
-		gone := slices.DeleteFunc(slices.Clone(f.Edits), func(e settings.Edit) bool {
-			return f.document.Has(e) || !e.Item && f.document.Get(e.Path) != nil
-		})
-		if len(gone) > 0 {
-			status.Missing = append(status.Missing, Change{Path: f.Path, Made: gone})
-		}
-	}
-	return status, nil
 }
 
 func (s Setup) inScope(user bool) Setup {
@@ -161,23 +126,13 @@ func (s Setup) file(name ...string) string {
 // server returns the edits that make the entry start chipd.
 func (s Setup) server(entry string) []settings.Edit {
 	args := slices.Concat([]string{"mcp", "--guard", "--carry-over", "--with-hook"}, s.Flags)
+	if s.KeepShell {
+		args = append(args, "--beside-shell")
+	}
+	if s.Agent.Wake != nil {
+		args = append(args, "--wake", s.Agent.Name)
+	}
 	return []settings.Edit{settings.Set(entry+".command", s.Program), settings.Set(entry+".args", args)}
-}
-
-// hooks returns the edits that run "chipd hook" at the agent's events. The shell's
-// status is 0 even if chipd is gone or crashes, for which an agent would block the prompt.
-func (s Setup) hooks(timeout int) (edits []settings.Edit) {
-	words := slices.Concat([]string{filepath.ToSlash(s.Program), "hook", "--via-shell"}, s.Flags)
-	for i, word := range words {
-		words[i], _ = syntax.Quote(word, syntax.LangPOSIX) // it fails only for control characters
-	}
-	handler := map[string]any{"type": "command", "command": strings.Join(words, " ") + "; exit 0", "timeout": timeout}
-	for _, event := range slices.Compact([]string{s.Agent.SessionEvent, s.Agent.PromptEvent}) {
-		if event != "" {
-			edits = append(edits, settings.Add("hooks."+event, map[string]any{"hooks": []any{handler}}))
-		}
-	}
-	return edits
 }
 
 // readDocument takes a missing file for an empty one.

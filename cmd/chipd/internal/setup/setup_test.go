@@ -30,7 +30,7 @@ func newScratch(t *testing.T, agent Agent, files map[string]string) *scratch {
 	root := t.TempDir()
 	s := &scratch{t, Setup{Agent: agent, Project: root + "/project", Home: root + "/home", StateDir: t.TempDir(), Program: "/opt/my tools/chipd"}, root}
 	t.Setenv("HOME", s.Home)
-	for _, name := range []string{"XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"} {
+	for _, name := range []string{"XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "OPENCODE_CONFIG_DIR"} {
 		t.Setenv(name, "")
 	}
 	s.write("home/.profile", "")
@@ -85,12 +85,15 @@ var handWritten = map[string]string{
 	"home/.config/chipd/policy.toml":      "# my rules\n[[rule]]\ncommand = \"reboot\"\ndecision = \"deny\"\n",
 }
 
+// withRules are the agents whose rules setup carries over. The others apply their own to chipd's commands, or have none.
+var withRules = []string{"claude", "codex", "gemini"}
+
 func TestSetupCanBeRepeatedAndUndone(t *testing.T) {
 	for _, agent := range Agents {
 		for _, user := range []bool{false, true} {
 			for _, files := range []map[string]string{nil, handWritten} {
 				s := newScratch(t, agent, files)
-				s.User = user
+				s.User, s.KeepShell = user, files == nil
 				before := s.tree()
 
 				planned, err := s.Apply(true)
@@ -102,10 +105,11 @@ func TestSetupCanBeRepeatedAndUndone(t *testing.T) {
 				assert.Empty(t, again.Changes)
 				assert.Empty(t, again.NotCarried)
 				assert.Equal(t, after, s.tree())
-				assert.Equal(t, files != nil, s.decide("git push") == policy.Deny)
+				assert.Equal(t, files != nil && slices.Contains(withRules, agent.Name), s.decide("git push") == policy.Deny)
 				status, err := s.Status()
 				require.NoError(t, err)
 				assert.Equal(t, s.Program, status.Command)
+				assert.Empty(t, status.Drift)
 
 				s.undo()
 				assert.Equal(t, before, s.tree())
@@ -188,10 +192,11 @@ func TestUndoKeepsWhatOthersChangedSince(t *testing.T) {
 func TestAgentsThatShareARuleFileAreUndoneInAnyOrder(t *testing.T) {
 	s := newScratch(t, claude, handWritten)
 	before := s.tree()
-	for _, s.Agent = range Agents {
+	sharing := []Agent{claude, codex, gemini}
+	for _, s.Agent = range sharing {
 		s.apply()
 	}
-	for _, s.Agent = range Agents {
+	for _, s.Agent = range sharing {
 		assert.Equal(t, policy.Deny, s.decide("git push"))
 		s.undo()
 	}
@@ -261,14 +266,50 @@ prefix_rule(
 
 func TestCodexGetsTheUsersVariablesButNoCredentials(t *testing.T) {
 	s := newScratch(t, codex, nil)
-	t.Setenv("MY_SDK_ROOT", "/opt/sdk")
-	t.Setenv("MY_API_KEY", "dummy")
+	plain := []string{"MY_SDK_ROOT", "CLASSPATH", "GIT_AUTHOR_NAME", "PATCH_LEVEL", "BYPASS_CACHE"}
+	secret := []string{"MY_API_KEY", "GH_PAT", "DB_PASS", "MYSQL_PWD", "SSHPASS", "SMTP_PW", "NPM_AUTH", "GPG_PASSPHRASE", "SENTRY_DSN"}
+	for _, name := range append(plain, secret...) {
+		t.Setenv(name, "dummy")
+	}
+	t.Setenv("DATABASE_URL", "postgres://app:my-dog-rex@db.internal/x")
 
 	s.apply()
 
-	text := s.tree()["project/.codex/config.toml"]
-	assert.Contains(t, text, "MY_SDK_ROOT")
-	assert.NotContains(t, text, "MY_API_KEY")
+	passed := peek(s.file("config.toml")).Items("mcp_servers.chipd.env_vars")
+	assert.Subset(t, passed, plain)
+	for _, name := range append(secret, "DATABASE_URL") {
+		assert.NotContains(t, passed, name)
+	}
+}
+
+func TestUndoTakesOnlyOurHookOutOfAGroupThatTheUserAddedTo(t *testing.T) {
+	const path = "project/.codex/hooks.json"
+	s := newScratch(t, codex, nil)
+	s.apply()
+	edited := strings.Replace(s.tree()[path], `"type": "command"`, `"type": "command"}, {"command": "mine"`, 1)
+	s.write(path, strings.ReplaceAll(edited, `"timeout": 20`, `"timeout": 5`))
+
+	assert.Empty(t, s.apply().Changes)
+	s.undo()
+
+	assert.JSONEq(t, `{"hooks": {"UserPromptSubmit": [{"hooks": [{"command": "mine"}]}]}}`, s.tree()[path])
+}
+
+func TestHookRunsInPowerShellFromAPathWithASpace(t *testing.T) {
+	if _, err := exec.LookPath("pwsh"); err != nil {
+		t.Skip("there is no pwsh")
+	}
+	const program = "Ann's $new ‘tools’/chipd"
+	s := newScratch(t, gemini, map[string]string{program: "#!/bin/sh\necho \"$@\" \"$(cat)\"; exit 2\n"})
+	s.Program, s.Flags = filepath.Join(s.root, program), []string{"--state-dir", "my state"}
+	require.NoError(t, os.Chmod(s.Program, 0o700))
+	hook := exec.Command("pwsh", "-NoProfile", "-NonInteractive", "-Command", s.hookCommand("windows"))
+	hook.Stdin = strings.NewReader("event")
+
+	output, err := hook.Output()
+
+	require.NoError(t, err)
+	assert.Equal(t, "hook --via-shell --state-dir my state event\n", string(output))
 }
 
 func TestSetupNamesTheSettingThatKeepsChipdOff(t *testing.T) {
@@ -282,17 +323,4 @@ func TestSetupNamesTheSettingThatKeepsChipdOff(t *testing.T) {
 
 		assert.Contains(t, strings.Join(report.Steps, "\n"), setting)
 	}
-}
-
-func TestStatusNamesWhatIsGone(t *testing.T) {
-	s := newScratch(t, claude, nil)
-	s.apply()
-	s.write("project/.claude/settings.local.json", "// nothing\n{\"a\": 1}")
-
-	status, err := s.Status()
-
-	require.NoError(t, err)
-	require.Len(t, status.Missing, 1)
-	assert.Equal(t, "hooks.SessionStart", status.Missing[0].Made[0].Path)
-	assert.Contains(t, status.Steps[0], "comments")
 }

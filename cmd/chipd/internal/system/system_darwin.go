@@ -1,8 +1,10 @@
 package system
 
 import (
+	"encoding/binary"
 	"os"
 	"os/exec"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,6 +27,17 @@ func Self(args ...string) (*exec.Cmd, error) {
 // EnclosingTasks names none: without a subreaper, no cancel reaches a process
 // that has left both its parent and its session.
 func EnclosingTasks() []string { return nil }
+
+// Arguments returns a process's command line, or nil if it is hidden.
+func Arguments(pid int) []string {
+	raw, err := unix.SysctlRaw("kern.procargs2", pid) // a count, the program, padding, the arguments, the environment
+	if err != nil || len(raw) < 4 {
+		return nil
+	}
+	_, rest, _ := strings.Cut(string(raw[4:]), "\x00")
+	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return words[:min(int(binary.NativeEndian.Uint32(raw)), len(words))]
+}
 
 func lookUp(pid int) (process, error) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)

@@ -1,10 +1,10 @@
 package system
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -43,13 +43,18 @@ func EnclosingTasks() (tasks []string) {
 		if err != nil {
 			break
 		}
-		arguments, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // one that is hidden is not ours
-		if bytes.HasPrefix(arguments, []byte(supervisorName+"\x00")) {
+		if Arguments(pid)[0] == supervisorName {
 			tasks = append(tasks, ancestor.name())
 		}
 		pid = ancestor.parent
 	}
 	return tasks
+}
+
+// Arguments returns a process's command line, which is one empty word if it is hidden.
+func Arguments(pid int) []string {
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	return strings.Split(string(line), "\x00")
 }
 
 func lookUp(pid int) (process, error) {

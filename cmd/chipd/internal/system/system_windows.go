@@ -33,7 +33,24 @@ func EnclosingTasks() []string {
 	return nil
 }
 
-// lookUp leaves out the parent.
+// Arguments returns a process's command line, or nil if it is hidden.
+func Arguments(pid int) []string {
+	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	if err != nil {
+		return nil
+	}
+	defer windows.Close(handle)
+	line := new(struct {
+		windows.NTUnicodeString
+		_ [1 << 15]uint16 // room for the longest, to which that points
+	})
+	if windows.NtQueryInformationProcess(handle, windows.ProcessCommandLineInformation, unsafe.Pointer(line), uint32(unsafe.Sizeof(*line)), nil) != nil {
+		return nil
+	}
+	words, _ := windows.DecomposeCommandLine(line.String()) // nil if it fails
+	return words
+}
+
 func lookUp(pid int) (process, error) {
 	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
 	if err != nil {
@@ -41,8 +58,12 @@ func lookUp(pid int) (process, error) {
 	}
 	defer windows.Close(handle)
 	var born, unused windows.Filetime
-	err = windows.GetProcessTimes(handle, &born, &unused, &unused, &unused)
-	return process{pid: pid, born: born.Nanoseconds()}, err
+	var basics windows.PROCESS_BASIC_INFORMATION
+	err = errors.Join(
+		windows.GetProcessTimes(handle, &born, &unused, &unused, &unused),
+		windows.NtQueryInformationProcess(handle, windows.ProcessBasicInformation, unsafe.Pointer(&basics), uint32(unsafe.Sizeof(basics)), nil),
+	)
+	return process{pid: pid, parent: int(basics.InheritedFromUniqueProcessId), born: born.Nanoseconds()}, err
 }
 
 // Detach keeps the keys and the closing of this process's console from the command.

@@ -1,0 +1,35 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/chipd/chipd/internal/wire"
+)
+
+// wakeSentence arrives as the user's words, so it holds nothing that a command or a model wrote.
+const wakeSentence = "[chipd] A background command has finished. Go on with its result."
+
+const wakeLimit = 30 * time.Second
+
+// wake has the agent start a turn in a chat's conversation. Its hook then adds the results, as to any prompt.
+func (c *chats) wake(params json.RawMessage) {
+	var woken wire.ChatTasks
+	_ = json.Unmarshal(params, &woken) // then it names no chat
+	c.mu.Lock()
+	chat := c.deliveries[woken.ChatID]
+	c.mu.Unlock()
+	if chat == nil || chat.session == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), wakeLimit)
+	defer cancel()
+	words := c.host.config.Wake(chat.session, wakeSentence)
+	if output, err := exec.CommandContext(ctx, words[0], words[1:]...).CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "chipd: %s started no turn, so the result waits for the next prompt: %v: %.500s\n", words[0], err, output)
+	}
+}
