@@ -56,13 +56,19 @@ func (s *screen) until(pattern string, matches bool) (text string) {
 	return text
 }
 
-// say pastes a prompt into an agent, which would take a quick Enter after typed keys for a part of a paste.
+// say gives an agent a prompt. It repeats Enter, which an agent takes for a part of the text if it comes too soon.
 func (s *screen) say() *turn {
 	s.Helper()
-	s.tmux("set-buffer", promptMark, ";", "paste-buffer", "-p")
-	s.await(`[›*┃] +` + promptMark + ` *(\n|│)`)
-	s.press("Enter")
-	t := &turn{user: s.user}
-	t.next()
-	return t
+	s.write(promptMark)
+	s.await(promptMark)
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+		s.press("Enter")
+		select {
+		case first := <-s.model.requests:
+			return &turn{user: s.user, request: first}
+		case <-time.After(2 * time.Second):
+		}
+	}
+	require.FailNow(s, "the agent has sent no request", s.await(""))
+	return nil
 }
