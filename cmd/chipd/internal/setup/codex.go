@@ -12,7 +12,6 @@ import (
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/paths"
-	"github.com/chipd/chipd/tasks"
 )
 
 var codex = Agent{Agent: agents.Named("codex"), edits: codexEdits, limits: codexLimits, steps: codexSteps}
@@ -30,6 +29,9 @@ var usualVariables = strings.Fields(`CHIPD_SOCKET_DIR CHIPD_STATE_DIR XDG_CACHE_
 // unpassedName matches what may name a credential, and what belongs to one shell or command.
 const unpassedName = `(?i)key|secret|token|passw|passphrase|passcode|cred|private|cookie|webhook|(pass|pwd)\d*$|(^|_)(pass|pwd?|pat|pin|auth|jwt|dsn|bearer|salt)\d*(_|$)` +
 	`|^(_|SHLVL|CHIPD_TASK_ID|CODEX_.*|CLAUDE.*|COPILOT_.*)$|\W`
+
+// unpassedValue matches a URL with a login, a connection string with a password, and the starts of well-known tokens.
+const unpassedValue = `://[^/\s]+@|(?i:password|pwd|token|secret)=|PRIVATE KEY|^(gh[pousr]_|github_pat_|glpat-|npm_|sk[-_]|xox.-|AKIA|AIza|eyJ)`
 
 func codexEdits(s Setup) []fileEdits {
 	const entry = "mcp_servers.chipd"
@@ -61,10 +63,10 @@ func codexVariables(s Setup) []string {
 			return names
 		}
 	}
-	unpassed := regexp.MustCompile(unpassedName)
+	secretName, secretValue := regexp.MustCompile(unpassedName), regexp.MustCompile(unpassedValue)
 	for _, entry := range slices.Sorted(slices.Values(os.Environ())) {
-		name, _, _ := strings.Cut(entry, "=")
-		if name != "" && !unpassed.MatchString(name) && tasks.Mask([]string{entry}, entry) == entry {
+		name, value, _ := strings.Cut(entry, "=")
+		if name != "" && !secretName.MatchString(name) && !secretValue.MatchString(value) {
 			names = append(names, name)
 		}
 	}
