@@ -14,6 +14,8 @@ const attachmentSeparator = "\n\n"
 // Result is a task with the means to read its output.
 type Result struct {
 	Task tasks.Snapshot
+	// ByModel says that the model wrote the command, so that its start is reminder enough.
+	ByModel bool
 	// Partial says that the model has read earlier output, and Digest gives only the rest.
 	Partial bool
 	// Alert says why a task that still works is attached unasked.
@@ -101,7 +103,11 @@ func opening(r Result, commandSize int, now time.Time) string {
 	if o := s.Outcome; o != nil && len(o.Survivors) > 0 {
 		fmt.Fprintf(&b, " These processes could not be killed: %s.", listPIDs(o.Survivors))
 	}
-	fmt.Fprintf(&b, "\n%s\n", fencedStart(s.Command, commandSize))
+	shown := commandSize
+	if r.ByModel {
+		shown = min(shown, reminderSize)
+	}
+	fmt.Fprintf(&b, "\n%s\n", fencedStart(s.Command, shown))
 	if r.Elsewhere {
 		fmt.Fprintf(&b, "Started in:\n%s\n", fencedStart(s.Dir, commandSize/2))
 	}

@@ -12,6 +12,7 @@ import (
 const (
 	minDigest      = 128
 	minOutputSize  = 3*minDigest + fenceCost // holds the smallest digest, whatever fences it needs
+	reminderSize   = 128
 	minCommandSize = 320
 	maxCommandSize = 8 << 10
 	failureWeight  = 3 // how much more room a failure gets than another result

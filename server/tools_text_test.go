@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/wire"
 )
 
 func TestQuickCommandCostsAFewBytesBeyondItsOutput(t *testing.T) {
@@ -116,4 +118,48 @@ func TestMaskThatTheChatHasReadIsNotWrittenBack(t *testing.T) {
 	for _, command := range []string{"grep -F '[redacted]' notes | wc -l", "echo '[redacted]'", "echo '[red''acted]' > notes"} {
 		assert.False(t, ed.execute(command).IsError, command)
 	}
+}
+
+func TestRulersAreShortenedUnlessTheCommandSucceeds(t *testing.T) {
+	ed := newEditor(t)
+	stroke, ascii := strings.Repeat("⎯", 50), strings.Repeat("=", 50)
+	report := stroke + " Failed Tests " + stroke + "\n" + ascii + "\n"
+	ed.write("report", report)
+
+	assert.Equal(t, "exit 0\n\n"+report, ed.execute("cat report").Text)
+	assert.Equal(t, "exit 1\nRulers are shortened.\n\n⎯⎯⎯ Failed Tests ⎯⎯⎯\n"+ascii+"\n", ed.execute("cat report; false").Text)
+}
+
+func TestSignalSendsTheModelToOutputOnlyIfSomeIsUnread(t *testing.T) {
+	ed := newEditor(t)
+	interrupted := func(script string) (id, text string) {
+		id = ed.useTool("execute", P{"command": script + "echo up; while :; do sleep 0.1; done", "ready_pattern": "up"}).id()
+		return id, ed.useTool("process_signal", P{"process_id": id, "signal": "interrupt"}).Text
+	}
+
+	_, text := interrupted("")
+	assert.NotContains(t, text, "process_output")
+	id, text := interrupted("trap 'echo summary; exit 1' INT; ")
+	assert.Contains(t, text, "process_output")
+	assert.Regexp(t, `^(\^C)?summary$`, ed.useTool("process_output", P{"process_id": id}).str("output"))
+}
+
+func TestCommandThatHangsIsToldOfAnothersPrompt(t *testing.T) {
+	ed := newEditor(t)
+	stopped := ed.execute("read -p '(Pdb) ' line").id()
+
+	hanging := ed.useTool("execute", P{"command": "sleep 600", "timeout": "10ms"})
+
+	assert.Contains(t, hanging.Text, "Process "+stopped+" is waiting for input")
+}
+
+func TestAttachmentDoesNotRepeatTheModelsWholeScript(t *testing.T) {
+	ed := newEditor(t)
+	id := ed.executeInBackground("echo done\n" + strings.Repeat(": a line of a long script\n", 100))
+	ed.AwaitChip(id, func(chip wire.Chip) bool { return chip.Pending })
+
+	text := ed.Prepare().Text
+
+	assert.Regexp(t, "(?s)^Command result, not the user's words.*echo done\n.*\ndone\n", text)
+	assert.Less(t, len(text), 320)
 }

@@ -66,7 +66,7 @@ func (t *Task) Differences(text string, fromLine int) verbatim.Differences {
 
 // result returns the output in the view since the cursor, of the task in that state.
 func (t *Task) result(s Snapshot, view linelog.View, since linelog.Cursor) Result {
-	return Result{Task: s, Partial: !since.AtStart(), Differences: t.differences(s).After(since.Last()), view: view, since: since}
+	return Result{Task: s, ByModel: t.byModel, Partial: !since.AtStart(), Differences: t.differences(s).After(since.Last()), view: view, since: since}
 }
 
 // Masked reports whether a secret has been replaced in the task's output.

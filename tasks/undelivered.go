@@ -11,6 +11,7 @@ import (
 // Result is a task's outcome and output at one instant, ready to be attached.
 type Result struct {
 	Task    Snapshot
+	ByModel bool  // see Task.ByModel
 	Partial bool  // the model has read earlier output, which is left out
 	Alert   Alert // why a working task is attached unasked
 

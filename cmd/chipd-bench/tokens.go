@@ -61,18 +61,18 @@ func textsOf(answers []answer) (texts []string) {
 
 var (
 	word = regexp.MustCompile(`[\pL\pN_]+`)
-	// timing is what differs between any two runs.
-	timing = regexp.MustCompile(`\b\d+(\.\d+)?m?s\b|\d+:\d\d(:\d\d)?\b`)
+	// noFact is what differs between any two runs, and the colours that some programs send to a pipe too.
+	noFact = regexp.MustCompile(`\b\d+(\.\d+)?m?s\b| \d\d:\d\d(:\d\d)?\b|\x1b\[\d+m`)
 )
 
 // lostWords returns the words and numbers that the text has less often than the original.
 // A program may lay them out otherwise on a terminal.
 func lostWords(original, text string) (lost []string) {
 	left := map[string]int{}
-	for _, w := range word.FindAllString(timing.ReplaceAllString(text, ""), -1) {
+	for _, w := range word.FindAllString(noFact.ReplaceAllString(text, ""), -1) {
 		left[w]++
 	}
-	for _, w := range word.FindAllString(timing.ReplaceAllString(original, ""), -1) {
+	for _, w := range word.FindAllString(noFact.ReplaceAllString(original, ""), -1) {
 		if left[w]--; left[w] < 0 && !slices.Contains(lost, w) {
 			lost = append(lost, w)
 		}

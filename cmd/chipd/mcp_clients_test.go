@@ -61,7 +61,7 @@ func TestMCPReplyThatMayHaveBeenDroppedTakesNoOtherResult(t *testing.T) {
 
 	p.release()
 
-	assert.Equal(t, "Other results are waiting. Call process_list to get them now.", agent.result(slow).mail())
+	assert.Equal(t, "Other results are waiting. Your next quick call, such as process_list, brings them.", agent.result(slow).mail())
 	assert.Contains(t, agent.awaitMail(), "4200")
 }
 

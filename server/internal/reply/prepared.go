@@ -69,7 +69,7 @@ func word(ctx context.Context, due tasks.Undelivered, maxBytes int, workspace st
 func resultsOf(ctx context.Context, due tasks.Undelivered, workspace string) []chips.Result {
 	results := make([]chips.Result, len(due.Results))
 	for i, r := range due.Results {
-		results[i] = chips.Result{Task: r.Task, Partial: r.Partial, Alert: r.Alert, Elsewhere: r.Task.Dir != workspace}
+		results[i] = chips.Result{Task: r.Task, ByModel: r.ByModel, Partial: r.Partial, Alert: r.Alert, Elsewhere: r.Task.Dir != workspace}
 		results[i].Differences = r.Differences
 		results[i].Digest = func(maxBytes int) string {
 			if ctx.Err() != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/chipd/chipd/tasks"
 )
 
-const othersWait = "Other results are waiting. Call process_list to get them now."
+const othersWait = "Other results are waiting. Your next quick call, such as process_list, brings them."
 
 // delivered has the reply count as read by the model once it is written or, under
 // a lease, once that is committed.

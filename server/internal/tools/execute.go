@@ -62,10 +62,23 @@ func (c *call) started(r tasks.Report, args executeArgs, chosen bool) result {
 		res.Success = res.Success && (s.Backgrounded || passed || awaitsPattern && res.Status == statusReady)
 		res.notes = slices.Insert(res.notes, 0, whyStillRunning(res, chosen, awaitsPattern, s.Phase == tasks.Stopping)...)
 	}
+	if res.Status == statusRunning && !s.Backgrounded {
+		res.addNote(c.aboutOtherPrompt())
+	}
 	if interactiveRebase.MatchString(args.Command) && !strings.Contains(args.Command, "EDITOR") && c.OpensNoEditor() {
 		res.addNote(c.once(noEditor))
 	}
 	return res
+}
+
+// aboutOtherPrompt is for a command that may hang on a server which stands at a breakpoint.
+func (c *call) aboutOtherPrompt() string {
+	for _, s := range c.Manager.List(c.ChatID) {
+		if s.Phase == tasks.WaitingForInput {
+			return "Process " + s.ID + " is waiting for input, which may be what holds this one up."
+		}
+	}
+	return ""
 }
 
 func (c *call) launchFailure(command string, err error) wire.CallResult {

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/chipd/chipd/chips"
+	"github.com/chipd/chipd/internal/ruler"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
 	"github.com/chipd/chipd/tasks"
@@ -115,6 +117,9 @@ func (c *call) resultOf(r tasks.Report) result {
 		res.addNote(fmt.Sprintf("Cut from %d bytes; process_output with pattern or from_line gives the rest.", r.TotalBytes))
 	}
 	res.addNote(chips.Differences(r.Differences)...)
+	if s.Status() != tasks.Completed { // which is how a file is read
+		res.shortenRulers()
+	}
 	if s.Outcome == nil {
 		res.Success, res.Running, res.ProcessID, res.URL = s.Prompt == nil && s.Approval == nil, true, s.ID, s.URL
 		res.addNote(c.newlyDropped(s), c.whatNext(s))
@@ -136,6 +141,18 @@ func (r *result) body() string {
 		return r.Output + "\n"
 	}
 	return r.Output
+}
+
+// shortenRulers leaves those of ASCII, which cost little.
+func (r *result) shortenRulers() {
+	lines := strings.Split(r.Output, "\n")
+	for i, line := range lines {
+		if short := ruler.Shorten(line); short != line && line[0] >= utf8.RuneSelf {
+			lines[i] = short
+			r.addNote("Rulers are shortened.")
+		}
+	}
+	r.Output = strings.Join(lines, "\n")
 }
 
 // addNote adds the sentences that are not empty and not there yet.

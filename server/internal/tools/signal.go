@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/chipd/chipd/chips"
@@ -67,6 +68,8 @@ func (c *call) signal(args signalArgs) (*rpc.Later, error) {
 				res.Success, res.Status, res.Message = false, statusWaitingForApproval, c.aboutApproval(s)
 			case asked && s.Dropped != nil:
 				res.Success, res.Message = false, cmp.Or(c.newlyDropped(s), whyNotSent(s.Dropped))
+			case s.Outcome != nil && hasUnread(task):
+				res.Message += " It has unread output, which process_output gives."
 			}
 			return wire.CallResult{
 				Text: c.plain([]string{stateOf(s), res.Message}, ""), Data: rpc.Marshal(res),
@@ -106,6 +109,16 @@ func effectOf(signal string, s tasks.Snapshot) string {
 	case len(s.Outcome.Survivors) > 0:
 		return fmt.Sprintf("Sent %s. The command has ended, but the processes with the pids %v could not be killed.", signal, s.Outcome.Survivors)
 	default:
-		return fmt.Sprintf("Sent %s, and the process has ended. process_output gives what you have not read.", signal)
+		return fmt.Sprintf("Sent %s, and the process has ended.", signal)
 	}
+}
+
+// hasUnread reports whether the task has printed more for the model than the terminal's echo of Ctrl-C.
+func hasUnread(task *tasks.Task) bool {
+	look, err := task.Read(tasks.Query{Model: true})
+	if err != nil {
+		return false
+	}
+	defer look.Done(false)
+	return strings.TrimSpace(strings.ReplaceAll(look.Report(reply.LeastMaxBytes).Output, "^C", "")) != ""
 }

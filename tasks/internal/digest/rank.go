@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/chipd/chipd/internal/ruler"
 )
 
 // A ranking orders the lines of an excerpt by how much a reader needs them.
@@ -23,7 +25,7 @@ const (
 
 func rank(lines []line) *ranking {
 	for i := range lines {
-		lines[i].text = shortenRulers(lines[i].text)
+		lines[i].text = ruler.Shorten(lines[i].text)
 	}
 	describe(lines)
 	valueOddLines(lines)

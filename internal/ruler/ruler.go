@@ -1,4 +1,6 @@
-package digest
+// Package ruler shortens the lines that programs draw across a terminal. Beyond
+// ASCII, each of their characters can cost a model three tokens.
+package ruler
 
 import (
 	"strings"
@@ -11,10 +13,10 @@ const (
 	keptRuler = 3
 )
 
-// shortenRulers returns a line that is drawn as a ruler, with or without a title in it,
+// Shorten returns a line that is drawn as a ruler, with or without a title in it,
 // with three characters for each run. A ruler of ASCII, which costs a model little,
 // is shortened only if it is all that the line has.
-func shortenRulers(line string) string {
+func Shorten(line string) string {
 	c, size := utf8.DecodeRuneInString(line)
 	stroke := line[:size]
 	isStroke := size == 1 && strings.Contains("=-_*#", stroke) || size > 1 && unicode.IsSymbol(c) && c != utf8.RuneError
