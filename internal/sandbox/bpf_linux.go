@@ -65,7 +65,7 @@ func compile(rules []rule) []byte {
 	program = append(program, block(refuse(unix.ENOSYS), condition{callOffset, x32Bit, 0, false})...)
 	program = append(program, load(callOffset))
 	for _, call := range slices.Sorted(maps.Keys(byCall)) {
-		code := append(byCall[call], block(allow)...)
+		code := slices.Concat(byCall[call], block(allow))
 		program = append(program, unix.SockFilter{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: uint32(call), Jf: uint8(len(code))})
 		program = append(program, code...)
 	}

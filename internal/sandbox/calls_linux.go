@@ -105,11 +105,12 @@ func (f fileCall) opensWith() int {
 // follows reports whether the call acts on what a link at one of its paths leads to.
 func (f fileCall) follows(c call, path int) bool {
 	flags := f.flagsOf(c)
-	switch {
-	case f.effect == opens:
+	switch f.effect {
+	case opens:
 		return flags&unix.O_NOFOLLOW == 0 && flags&(unix.O_CREAT|unix.O_EXCL) != unix.O_CREAT|unix.O_EXCL
-	case f.effect == links:
+	case links:
 		return path == 0 && flags&unix.AT_SYMLINK_FOLLOW != 0
+	default:
+		return f.effect < makesFolder && flags&unix.AT_SYMLINK_NOFOLLOW == 0
 	}
-	return f.effect < makesFolder && flags&unix.AT_SYMLINK_NOFOLLOW == 0
 }

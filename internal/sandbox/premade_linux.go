@@ -17,8 +17,8 @@ var refusedFolders struct {
 func noteRefusedFolder(path string) {
 	refusedFolders.Lock()
 	defer refusedFolders.Unlock()
-	earlier := slices.DeleteFunc(refusedFolders.paths, func(other string) bool { return other == path })
-	refusedFolders.paths = append(earlier[max(0, len(earlier)+1-maxWanted):], path)
+	all := append(slices.DeleteFunc(refusedFolders.paths, func(other string) bool { return other == path }), path)
+	refusedFolders.paths = all[max(0, len(all)-maxWanted):]
 }
 
 func wasRefused(folder string) bool {

@@ -107,8 +107,15 @@ var tries = map[string]func(argument string) error{
 	},
 	"calls-under-a-timer": callsUnderATimer,
 	"datagram":            func(string) error { return sendDatagramToSelf() },
-	"terminal":            func(string) error { _, _, err := pty.Open(); return err },
-	"unmount":             func(path string) error { return unix.Unmount(path, unix.MNT_DETACH) },
+	"opens": func(count string) error {
+		n, err := strconv.Atoi(count)
+		for range n {
+			_, _ = unix.Open("./missing", unix.O_RDONLY, 0)
+		}
+		return err
+	},
+	"terminal": func(string) error { _, _, err := pty.Open(); return err },
+	"unmount":  func(path string) error { return unix.Unmount(path, unix.MNT_DETACH) },
 	"make-writable": func(path string) error {
 		return unix.MountSetattr(unix.AT_FDCWD, path, 0, &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY})
 	},
