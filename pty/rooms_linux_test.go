@@ -164,6 +164,19 @@ func TestRoomIsBuiltAgainOnlyWhenItNoLongerFits(t *testing.T) {
 	})
 }
 
+func TestFolderThatIsNewerThanABusyRoomCanBeRead(t *testing.T) {
+	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {
+		l, home := newLauncher(t, quickLimit), strings.TrimPrefix(sandboxed("").Env[2], "HOME=")
+		require.NoError(t, os.Mkdir(home+"/.ssh", 0o700))
+		begin(t, l.Start, sandboxed("sleep 600"))
+
+		require.NoError(t, os.Mkdir(home+"/tool", 0o700))
+		require.NoError(t, os.WriteFile(home+"/tool/run", []byte("#!/bin/sh\necho ran\n"), 0o700))
+
+		assert.Equal(t, "ran", runToEnd(t, l, sandboxed("cp -R ~/tool . && ~/tool/run")))
+	})
+}
+
 func TestRoomsAreLimitedAndOneThatDiedIsReplaced(t *testing.T) {
 	editortest.Slow(t)
 	inEachSandbox(t, func(t *testing.T, sandboxed func(string, ...string) Command) {

@@ -106,15 +106,26 @@ func (c *chat) enter(plan *sandbox.Plan, quick time.Duration) (*room, error) {
 func (c *chat) reuse(plan *sandbox.Plan) *room {
 	s := c.all
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	i := slices.IndexFunc(s.rooms, func(r *room) bool { return r.chat == c && r.Fits(plan) })
-	if i < 0 {
-		return nil
+	rooms := slices.Clone(s.rooms)
+	s.mu.Unlock()
+	for _, r := range rooms {
+		if r.chat == c && r.Fits(plan) && s.renew(r) {
+			return r
+		}
 	}
-	r := s.rooms[i]
-	r.idle.Reset(roomPatience)
-	s.rooms = append(slices.Delete(s.rooms, i, i+1), r)
-	return r
+	return nil
+}
+
+// renew makes the room the most recently used, unless it has ended.
+func (s *sandboxes) renew(r *room) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := slices.Index(s.rooms, r)
+	if i >= 0 {
+		r.idle.Reset(roomPatience)
+		s.rooms = append(slices.Delete(s.rooms, i, i+1), r)
+	}
+	return i >= 0
 }
 
 // keep returns the room that must end to make space, if any.

@@ -44,9 +44,18 @@ func (b *broker) answer(c call) {
 	case unix.SYS_SETSOCKOPT:
 		b.proceedWithNetwork(c, unix.EPERM)
 	case unix.SYS_IOCTL:
-		b.add(Refusal{Kind: Other, Target: "typing into its own terminal (TIOCSTI)"})
-		b.finish(c, unix.EPERM)
+		b.watchControlOfFile(c)
 	default:
 		b.watchProcess(c, processCalls[c.number])
 	}
+}
+
+// watchControlOfFile is for the requests of ioctl that type into a terminal, or set flags as chattr does.
+func (b *broker) watchControlOfFile(c call) {
+	if uint32(c.args[1]) != unix.TIOCSTI {
+		b.watchFile(c, fileCall{effect: changesAttributes, paths: ofOpenFile})
+		return
+	}
+	b.add(Refusal{Kind: Other, Target: "typing into its own terminal (TIOCSTI)"})
+	b.finish(c, unix.EPERM)
 }

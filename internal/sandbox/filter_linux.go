@@ -51,7 +51,7 @@ func (l *layout) truncationRules() []rule {
 func (l *layout) fileRules() []rule {
 	// Programs then open their new terminal by its name, which the broker sees.
 	rules := []rule{when(unix.SYS_IOCTL, refuse(unix.ENOSYS), is(1, unix.TIOCGPTPEER))}
-	rules = append(rules, when(unix.SYS_CHDIR, notify), when(unix.SYS_FCHDIR, notify))
+	rules = append(rules, when(unix.SYS_CHDIR, notify), when(unix.SYS_FCHDIR, notify), when(unix.SYS_IOCTL, notify, is(1, unix.FS_IOC_SETFLAGS)))
 	for number, call := range fileCalls {
 		first := call.paths[0]
 		switch {

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"sync"
@@ -42,18 +43,40 @@ func (l *listener) serve(link *os.File) {
 	defer l.connecting.Wait()
 	// The caller hands over its processor, which saves two wake-ups a call.
 	_ = unix.IoctlSetInt(files[0], unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	// Before Linux 6.11, a receive would not return when the last process ends.
-	for events := []unix.PollFd{{Fd: int32(files[0]), Events: unix.POLLIN}}; events[0].Revents&^(unix.POLLIN|unix.POLLERR) == 0; {
-		var c call
-		// A poll fails when it is interrupted, and a receive when the caller was.
-		if _, err := unix.Poll(events, -1); err != nil || events[0].Revents&unix.POLLIN == 0 ||
-			l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&c)) != nil {
-			continue
-		}
+	for c := new(call); l.next(c); {
 		if b := l.broker.Load(); b != nil {
-			b.answer(c)
+			b.answer(*c)
 		} else {
-			l.finish(c, unix.EPERM)
+			l.finish(*c, unix.EPERM)
+		}
+	}
+}
+
+// receiveEnds is false before Linux 6.11, where a receive goes on waiting when the last process has ended.
+var receiveEnds = sync.OnceValue(func() bool {
+	var system unix.Utsname
+	var major, minor int
+	_ = unix.Uname(&system) // an unknown version counts as old
+	_, _ = fmt.Sscanf(unix.ByteSliceToString(system.Release[:]), "%d.%d", &major, &minor)
+	return major > 6 || major == 6 && minor >= 11
+})
+
+// next waits for a call, and reports false once none can come.
+func (l *listener) next(c *call) bool {
+	for waits := receiveEnds(); ; waits = false {
+		if !waits {
+			events := []unix.PollFd{{Fd: int32(l.fd), Events: unix.POLLIN}}
+			_, _ = unix.Poll(events, -1) // one that is interrupted has no events
+			if events[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0 {
+				return false
+			}
+			if events[0].Revents&unix.POLLIN == 0 {
+				continue
+			}
+		}
+		*c = call{}
+		if l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(c)) == nil { // it fails if the caller was interrupted
+			return true
 		}
 	}
 }

@@ -76,6 +76,7 @@ func TestModesOutsideStayAsTheyAre(t *testing.T) {
 		require.NoError(m, err)
 
 		m.refuses("cp -a src/. ~/", write(m.home, m.home))
+		m.refuses("try set-flags ~", write(m.home, m.home))
 
 		after, err := os.Stat(m.home)
 		require.NoError(m, err)

@@ -163,10 +163,12 @@ func startKeeper(link *os.File, mounts bool) (pid int, err error) {
 	})
 }
 
-// Fits reports whether a command with the plan can run in the room. Where the broker
-// makes up for entries that are newer than the room, one in use is kept in spite of them.
+// Fits reports whether a command with the plan can run in the room. It may read folders. A room that is in
+// use is kept in spite of files that are newer than its rules, since the broker opens those, but not of folders.
 func (r *Room) Fits(plan *Plan) bool {
-	return r.plan.identity == plan.identity && (r.plan.entries == plan.entries || plan.Broker && r.Occupied())
+	isNewFolder := func(path string) bool { return !r.readable[path] && isFolder(path) }
+	return r.plan.identity == plan.identity && (r.plan.entries == plan.entries ||
+		plan.Broker && r.Occupied() && !slices.ContainsFunc(allBut("/", plan.unreadable), isNewFolder))
 }
 
 // Occupied reports whether a command that was started in the room may still have processes.

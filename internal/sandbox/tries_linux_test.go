@@ -114,6 +114,10 @@ var tries = map[string]func(argument string) error{
 		}
 		return err
 	},
+	"set-flags": func(path string) error {
+		fd, _ := unix.Open(path, unix.O_RDONLY, 0) // the next call fails without it
+		return unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, 0)
+	},
 	"terminal": func(string) error { _, _, err := pty.Open(); return err },
 	"unmount":  func(path string) error { return unix.Unmount(path, unix.MNT_DETACH) },
 	"make-writable": func(path string) error {
