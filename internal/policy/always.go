@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -120,5 +121,15 @@ func (a *Always) Commands() (texts []string) {
 
 // Store adds the rules to the policy's workspaceFile. If it fails, the file is as it was.
 func (a *Always) Store() error {
-	return atomicfile.Update(a.path, func(old []byte) ([]byte, error) { return slices.Concat(old, []byte("\n"), a.toml), nil })
+	return atomicfile.Update(a.path, func(old []byte) ([]byte, error) {
+		text, err := decode(old)
+		if err != nil {
+			return nil, err
+		}
+		longer := slices.Concat([]byte(text), []byte("\n"), a.toml)
+		if _, err := parseRules(longer); err != nil {
+			return nil, fmt.Errorf("%s cannot take another table: %w", a.path, err)
+		}
+		return longer, nil
+	})
 }

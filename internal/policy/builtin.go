@@ -59,7 +59,7 @@ func (h hearing) foresee(calls []script.Call) (o outlook, err error) {
 		o.addNeeds(inspector.Needs(commands, h.limits))
 	}
 	if inspector.Exhausted() {
-		err = cmp.Or(err, errors.New("Git was asked too much, or took too long to answer"))
+		err = cmp.Or(err, errors.New("looking at the repository took too long, or too many calls of Git"))
 	}
 	return o, err
 }

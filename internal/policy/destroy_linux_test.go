@@ -131,9 +131,9 @@ func TestWhateverLosesWorkOrHistoryHadAsked(t *testing.T) {
 		echo stashed > notes; git stash -q
 		echo work | tee notes new sub/file sub/new dist/built; git add notes; git gc -q`)
 	commits := strings.Fields(template.run("git rev-parse topic stash; git -C ../remote.git rev-parse shared"))
-	const first, runs = 0, 300
+	const runs = 300
 	var harmful, unasked int
-	for seed := uint64(first); seed < first+runs; seed++ {
+	for seed := range uint64(runs) {
 		command, removes := destructiveCommand(rand.New(rand.NewPCG(seed, 1)))
 		scratch := filepath.Join(template.Home, fmt.Sprint(seed))
 		home := scratch + "/a/b/home"

@@ -41,6 +41,10 @@ func TestRuleFilesLoadAsPeopleSaveThem(t *testing.T) {
 		assert.Equal(t, Deny, denied.Decision, name)
 		assert.Equal(t, "Publishes commits", denied.Reason, name)
 		assert.Equal(t, Allow, p.check("npm install").Decision, name)
+
+		p.write(p.workspaceFile(), text)
+		require.NoError(t, p.check("make", "network").Always.Store(), name)
+		assert.Equal(t, Allow, p.check("make", "network").Decision, name)
 	}
 }
 
@@ -81,6 +85,15 @@ func TestRepositoryCanOnlyRestrict(t *testing.T) {
 	p.expect(Deny, "git push")
 	p.expect(Ask, "npm install")
 	p.Workspace += "/src"
+	p.expect(Deny, "git push")
+}
+
+func TestAlwaysDoesNotBreakAFileOfInlineRules(t *testing.T) {
+	p := newPlace(t, true, "")
+	p.write(p.workspaceFile(), `rule = [{command = "git push", decision = "deny"}]`)
+
+	require.ErrorContains(t, p.check("make", "network").Always.Store(), p.workspaceFile())
+
 	p.expect(Deny, "git push")
 }
 

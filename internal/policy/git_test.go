@@ -149,7 +149,10 @@ func TestWorkingOutGitsNeedsRunsNothingThatTheRepositoryNames(t *testing.T) {
 		return own(name)
 	}
 
-	for _, command := range strings.Split("switch other, stash -u, stash pop, rebase other, pull, push -u, fetch web, submodule update --init, clean -f, checkout --ours src, checkout -B other", ", ") {
+	for _, command := range []string{
+		"switch other", "stash -u", "stash pop", "rebase other", "pull", "push -u", "fetch web", "submodule update --init", "clean -f",
+		"checkout --ours src", "checkout -B other",
+	} {
 		assert.Equal(t, Ask, p.foresee("git "+command).Decision, command)
 	}
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,12 +53,7 @@ func (l limits) Settings() (settings []string) {
 
 func (l limits) Refuses(path string) bool {
 	within := func(folder string) bool { return strings.HasPrefix(path+"/", folder+"/") }
-	for _, setting := range l.Settings() {
-		if within(setting) {
-			return true
-		}
-	}
-	return !within(l.workspace)
+	return slices.ContainsFunc(l.Settings(), within) || !within(l.workspace)
 }
 
 // foresee is check with Git's needs.

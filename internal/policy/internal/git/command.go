@@ -61,10 +61,10 @@ func Parse(run script.Run) (Command, bool) {
 		name, args = args[0].Text, args[1:]
 	}
 	for _, o := range c.options {
-		switch {
-		case o.name == "-C":
+		switch o.name {
+		case "-C":
 			c.dir = script.Join(c.dir, o.value)
-		case o.name == "--git-dir" || o.name == "--work-tree":
+		case "--git-dir", "--work-tree":
 			c.dir = script.Unknown
 		}
 	}

@@ -106,13 +106,13 @@ func (v view) rewrittenBy(c Command, restores bool) []string {
 		return v.tracked()
 	case c.is("restore"):
 		source, _ := c.value("-s", "--source")
-		return append(v.edited(), v.differing("HEAD", cmp.Or(source, "HEAD"))...)
+		return append(v.edited(), v.differing(cmp.Or(source, "HEAD"))...)
 	case restores && v.commit(target) == "":
 		return v.edited()
 	case restores, c.is("reset"), c.is("checkout", "switch") && (c.forced() || c.has("--discard-changes")):
-		return append(v.edited(), v.differing("HEAD", target)...)
+		return append(v.edited(), v.differing(target)...)
 	case c.is("checkout", "switch"):
-		return v.differing("HEAD", target)
+		return v.differing(target)
 	case c.is("stash pop", "stash apply", "stash branch"):
 		return v.stashed(c)
 	case c.is("stash") && c.has("-u", "-a", "--include-untracked", "--all"):
@@ -186,8 +186,10 @@ func (v view) list(input string, args ...string) []string {
 	return files
 }
 
-func (v view) differing(from, to string) []string {
-	if from, to = v.resolve(from), v.resolve(to); from == "" || to == "" {
+// differing returns the files that the revision does not have as HEAD has them.
+func (v view) differing(revision string) []string {
+	from, to := v.resolve("HEAD"), v.resolve(revision)
+	if from == "" || to == "" {
 		return v.tracked()
 	}
 	return v.list("", "diff-tree", "-z", "-r", "--name-only", from, to)
@@ -247,7 +249,7 @@ func (v view) stashed(c Command) []string {
 		files = append(files, v.touchedBy(untracked)...)
 	}
 	if c.is("stash branch") {
-		files = append(files, v.differing("HEAD", id+"^")...)
+		files = append(files, v.differing(id+"^")...)
 	}
 	return files
 }

@@ -54,6 +54,9 @@ func (in *Inspector) Needs(commands []Command, sandbox Sandbox) Needs {
 		return !c.is("branch", "checkout", "switch", "push", "fetch", "worktree", "status", "log", "diff")
 	})
 	for _, c := range commands {
+		if in.Exhausted() {
+			break
+		}
 		if c.connects() {
 			s.remotes(c, in.repositoryOf(c))
 		}
