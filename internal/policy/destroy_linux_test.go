@@ -121,7 +121,7 @@ func (p place) lost(files, commits []string) (lost []string) {
 }
 
 func TestWhateverLosesWorkOrHistoryHadAsked(t *testing.T) {
-	editortest.Slow(t)
+	editortest.Heavy(t)
 	requireConfinement(t)
 	template := newRepository(t, `
 		mkdir -p sub/deep dist; touch notes clean sub/file sub/deep/file; echo dist > .gitignore; git add .; git commit -qm files

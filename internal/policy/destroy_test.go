@@ -210,7 +210,7 @@ func TestJudgingGrowsAsTheCommandDoes(t *testing.T) {
 }
 
 func TestAMegabyteOfCdIsJudged(t *testing.T) {
-	editortest.Slow(t)
+	editortest.Heavy(t)
 	p := newPlace(t, true, "")
 	command := strings.Repeat("cd a\n", 1<<20/5-2) + "rm -rf *"
 
