@@ -4,6 +4,7 @@ import (
 	"errors"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chipd/chipd/pty/internal/screen"
 )
@@ -42,6 +43,9 @@ func (t *Terminal) Redirect(next Sink) {
 // readBuffers are shared so that an idle terminal holds none.
 var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
 
+// inTurn counts the readers that are reading now.
+var inTurn atomic.Int32
+
 // reader moves a device's output to a sink.
 //
 // The sink runs between reads, on the goroutine that reads. Linux hands over
@@ -68,10 +72,16 @@ func (r *reader) read() {
 	readTurn := func() error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
+		inTurn.Add(1)
+		defer inTurn.Add(-1)
 		return r.readUpTo(turnSize)
 	}
 	for r.device.whenReadable(readTurn) == nil {
-		runtime.Gosched() // a flood never waits, and would keep requests from this thread
+		// A flood never waits, so floods on all threads would keep requests out.
+		// With a thread to spare, yielding would only wake that one for nothing.
+		if int(inTurn.Load())+1 >= runtime.GOMAXPROCS(0) {
+			runtime.Gosched()
+		}
 	}
 }
 

@@ -130,8 +130,9 @@ func (f *problemFinder) finish(outcome *Outcome) []Problem {
 		state, text = problems.Failed, view.Notable()
 	}
 	lines := collectLines(text)
-	// A command that runs once may print "Restarting" or clear the screen as well.
-	if !f.runs.Status().Watched && !problems.LatestRun(lines).Watched {
+	// A command that runs once may print "Restarting" or clear the screen as well. A watcher
+	// has been noticed by now, or has only just said that its run is over.
+	if !f.runs.Status().Watched && !problems.LatestRun(problems.LinesFrom(lines, total-contextLines)).Watched {
 		return publicProblems(f.find(lines, state))
 	}
 	f.track(func(from int) []problems.Line { return problems.LinesFrom(lines, from) }, signs, state)

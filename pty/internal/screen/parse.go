@@ -61,8 +61,8 @@ func (s *Screen) parse(p []byte) (raw []byte) {
 func printablePrefix(p []byte) int {
 	i := 0
 	for ; i+8 <= len(p); i += 8 {
-		if n := printableIn(binary.LittleEndian.Uint64(p[i:])); n < 8 {
-			return i + n
+		if stops := unprintableIn(binary.LittleEndian.Uint64(p[i:])); stops != 0 {
+			return i + bits.TrailingZeros64(stops)/8
 		}
 	}
 	for i < len(p) && p[i] >= ' ' && p[i] < del {
@@ -71,12 +71,13 @@ func printablePrefix(p []byte) int {
 	return i
 }
 
-// printableIn is printablePrefix for the eight bytes of a little-endian word.
-func printableIn(word uint64) int {
+// unprintableIn returns 0 if a little-endian word is all printable ASCII. Otherwise its
+// lowest set bit is in the first byte that is not.
+func unprintableIn(word uint64) uint64 {
 	const ones, highBits = 0x0101010101010101, 0x8080808080808080
 	// A byte below ' ' gets its high bit from the subtraction and one above '~'
 	// from either. Carries only disturb bytes after the first such byte.
-	return bits.TrailingZeros64(((word-' '*ones)|(word+ones))&highBits) / 8
+	return ((word - ' '*ones) | (word + ones)) & highBits
 }
 
 // colourLen returns the length of the plain colour sequence at the start of p,

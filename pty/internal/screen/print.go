@@ -2,6 +2,7 @@ package screen
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/mattn/go-runewidth"
@@ -40,7 +41,7 @@ func (s *Screen) printASCII(p []byte) (used int) {
 		s.wrap()
 	}
 	r := s.row()
-	if s.x == len(r.cells) && min(len(p), s.cols-s.x) >= 8 {
+	if s.x == len(r.cells) && len(p) >= 16 && s.cols-s.x >= 8 {
 		r.cells, used = appendUncoloured(r.cells, p, s.cols)
 		s.x = len(r.cells)
 	} else {
@@ -53,27 +54,51 @@ func (s *Screen) printASCII(p []byte) (used int) {
 }
 
 // appendUncoloured appends the printable ASCII at the start of p to cells, passing
-// over colour sequences, and returns how many bytes of p it used. Nearly all of a
-// flood goes through here, so it copies eight bytes at a time, and stops when
-// fewer are left in p or fit in cols.
+// over colour sequences, and returns how many bytes of p it used. It may stop early,
+// within 16 bytes of the end of p or 8 of cols.
 func appendUncoloured(cells, p []byte, cols int) (longer []byte, used int) {
-	room := slices.Grow(cells, cols-len(cells))[:cols]
-	x := len(cells)
-	for x+8 <= len(room) && used+8 <= len(p) {
-		word := binary.LittleEndian.Uint64(p[used : used+8])
-		binary.LittleEndian.PutUint64(room[x:x+8], word)
-		n := printableIn(word)
-		if n == 8 {
-			x, used = x+8, used+8
+	room, x := slices.Grow(cells, cols-len(cells))[:cols], len(cells)
+	for {
+		x, used = copyUncoloured(room, p, x, used)
+		colour := colourLen(p[used:])
+		if colour == 0 {
+			return room[:x], used
+		}
+		used += colour
+	}
+}
+
+// copyUncoloured does that from p[from] to room[x], for colours of one or two digits only.
+// Nearly all of a flood goes through here, so it takes eight bytes at a time.
+func copyUncoloured(room, p []byte, x, from int) (xAfter, fromAfter int) {
+	// A digit is taken to be any byte from '0' to '?', but a '?' in the first place makes a query.
+	const (
+		oneDigit, oneDigitMask   = 'm'<<24 | '0'<<16 | '['<<8 | esc, 0xff_f0_ff_ff
+		twoDigits, twoDigitsMask = 'm'<<32 | '0'<<24 | '0'<<16 | '['<<8 | esc, 0xff_f0_f0_ff_ff
+	)
+	for x+8 <= len(room) && from+16 <= len(p) {
+		window := (*[16]byte)(p[from : from+16 : from+16])
+		word := binary.LittleEndian.Uint64(window[:])
+		binary.LittleEndian.PutUint64(room[x:x+8:x+8], word)
+		stops := unprintableIn(word)
+		if stops == 0 {
+			x, from = x+8, from+8
 			continue
 		}
-		colour := colourLen(p[used+n:])
-		x, used = x+n, used+n+colour
-		if colour == 0 {
-			break
+		n := bits.TrailingZeros64(stops) >> 3 & 7
+		x, from = x+n, from+n
+		switch next := binary.LittleEndian.Uint64(window[n : n+8]); {
+		case byte(next>>16) == '?':
+			return x, from
+		case next&oneDigitMask == oneDigit:
+			from += 4
+		case next&twoDigitsMask == twoDigits:
+			from += 5
+		default:
+			return x, from
 		}
 	}
-	return room[:x], used
+	return x, from
 }
 
 func (s *Screen) printEach(p []byte, drawing bool) {

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -240,5 +241,24 @@ func TestLongStrings(t *testing.T) {
 				assert.Equal(t, c.input, s.raw, "writes of %d", size)
 			}
 		})
+	}
+}
+
+func TestShortSequencesAmidTextReadAsTheyDoByteByByte(t *testing.T) {
+	const bytesTried = "09:;<?@m /\x1b\x7f\xb3"
+	for _, first := range []byte(bytesTried) {
+		for _, second := range []byte(bytesTried) {
+			for lead := 1; lead <= 9; lead++ {
+				input := slices.Concat([]byte(strings.Repeat("x", lead)+"\x1b["), []byte{first, second}, []byte("m and then more than sixteen bytes"))
+				whole, split := New(80, 2), New(80, 2)
+				var raw []byte
+				for i := range input {
+					raw = append(raw, split.Write(input[i:i+1]).Raw...)
+				}
+
+				require.Equal(t, string(raw), string(whole.Write(input).Raw))
+				require.Equal(t, string(split.Finish()), string(whole.Finish()), "%q", input)
+			}
+		}
 	}
 }
