@@ -77,6 +77,34 @@ func TestSecretTypedKeyByKeyIsNowhere(t *testing.T) {
 	}
 }
 
+func TestAnswerIsSecretIfItsPromptDrawsStarsWhateverItAsks(t *testing.T) {
+	for name, typeSecret := range map[string]func(ed *editor, id string){
+		"at once":    func(ed *editor, id string) { ed.typeInto(id, typedSecret+"\r") },
+		"key by key": func(ed *editor, id string) { ed.typeWatched(id, typedSecret+"\r", P{}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			ed := newEditor(t)
+			id := ed.StartInBackground(keyReader(`? Kennwort: ${a//?/*}`, "") + `; echo; seq 10; echo "got=$a"; seq 100`).ID
+			ed.AwaitOutput(id, "Kennwort")
+
+			typeSecret(ed, id)
+
+			assert.Contains(t, ed.finalOutput(id), "got=[redacted]\n")
+			ed.assertNoPartAnywhere(typedSecret)
+		})
+	}
+}
+
+func TestStarsElsewhereMakeNoAnswerSecret(t *testing.T) {
+	ed := newEditor(t)
+	id := ed.StartInBackground(`read -p 'Film: ' a; echo '*****'; echo 'Rating: *****'; echo "got=$a"`).ID
+	ed.AwaitOutput(id, "Film")
+
+	ed.typeInto(id, "Alien\r")
+
+	assert.Contains(t, ed.finalOutput(id), "got=Alien")
+}
+
 func TestSecretWhosePromptGivesUpMidwayIsNowhere(t *testing.T) {
 	for name, options := range map[string]string{"hides": "-s", "echoes": "", "reads keys": "-s -n 99"} {
 		t.Run(name, func(t *testing.T) {

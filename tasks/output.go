@@ -84,6 +84,7 @@ func (o *output) writeToScreen(data []byte) (answers []byte) {
 	for piece := range slices.Chunk(data, screenPiece) {
 		result := o.live.screen.Write(piece)
 		o.live.raw.write(result.Raw)
+		o.noticeStars(result.Settled)
 		if result.Cleared > 0 {
 			o.logText(result.Settled[:result.Cleared])
 			o.markCleared()

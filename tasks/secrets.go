@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/chipd/chipd/internal/lazy"
@@ -33,6 +34,7 @@ type secrets struct {
 	entered []string
 	learned []string // variables, as "NAME=value"
 	line    secretLine
+	answer  answer
 }
 
 // secretLine is a line of secret input that is being typed. A terminal view sends it key
@@ -40,6 +42,7 @@ type secrets struct {
 type secretLine struct {
 	open     bool
 	text     []byte
+	starred  bool // only its stars show that it is secret
 	echoed   bool // the terminal may have shown some of it
 	lapsedAt int  // where its prompt ceased to be secret, so that two readers may each have a half; else 0
 }
@@ -63,7 +66,10 @@ func (o *output) typed(in Input, hidden bool, enqueue func() error) error {
 	// The screen is asked, since a person may type before the prompt is reported.
 	secret := in.Secret || hidden || o.questionLocked().WantsSecret()
 	if s := &o.live.secrets; secret || s.line.open {
+		s.answer = answer{}
 		s.typed(in, secret, hidden, o.unsettled())
+	} else {
+		s.answer.typed(keysOf(in), sync.OnceValue(func() string { return o.live.screen.Cursor().Line }))
 	}
 	o.live.answered = in.endsLine()
 	o.noteEvent()
@@ -74,7 +80,7 @@ func (o *output) typed(in Input, hidden bool, enqueue func() error) error {
 func (s *secrets) typed(in Input, secret, hidden bool, screen []byte) {
 	var finished []byte // added together, since each addition rebuilds the masker's index
 	screenLines := bytes.Count(screen, []byte("\n")) + 1
-	if !secret && s.line.lapsedAt == 0 {
+	if !secret && !s.line.starred && s.line.lapsedAt == 0 {
 		s.line.lapsedAt = len(s.line.text)
 	}
 	if !hidden && !s.line.echoed {
@@ -86,10 +92,7 @@ func (s *secrets) typed(in Input, secret, hidden bool, screen []byte) {
 			s.echo.Expect(s.line.text, screenLines+lines)
 		}
 	}
-	keys := keySequence().ReplaceAllString(in.Text, "")
-	if in.EOF {
-		keys += "\x04"
-	}
+	keys := keysOf(in)
 	for i := 0; i < len(keys) && (secret || s.line.open); i++ {
 		switch key, text := keys[i], s.line.text; {
 		case key == '\r' || key == '\n' || key == '\x04':
@@ -113,6 +116,15 @@ func (s *secrets) typed(in Input, secret, hidden bool, screen []byte) {
 		}
 	}
 	s.add(string(finished))
+}
+
+// keysOf returns the input's characters and control keys.
+func keysOf(in Input) string {
+	keys := keySequence().ReplaceAllString(in.Text, "")
+	if in.EOF {
+		keys += "\x04"
+	}
+	return keys
 }
 
 // press returns the line after a key that does not end it.

@@ -45,6 +45,8 @@ var secrets = []surveyCase{
 	try(`openssl enc -aes256 -pbkdf2 -in ask.mjs -out out`, asksSecret("password"), asksSecret("Verifying"), done),
 	try(`node ask.mjs inquirerPassword`, asksSecret("Say the word"), gotMasked),
 	try(`node ask.mjs inquirerStars`, asksSecret("API key"), gotMasked),
+	try(`node ask.mjs inquirerOnlyStars`, asks("Kennwort", secret+"\r"), gotMasked),
+	try(`node ask.mjs clackOnlyStars`, asks("Kennwort", secret+"\r"), gotMasked),
 	try(`node ask.mjs inquirerKey`, asksSecret("API key"), gotMasked),
 	try(`node ask.mjs clackKey`, asksSecret("access token"), gotMasked),
 	try(`node ask.mjs clackPassword`, asksSecret("Database password"), gotMasked),
