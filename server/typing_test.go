@@ -39,13 +39,13 @@ func (ed *editor) typeWatched(id, keys string, params P) {
 	}
 }
 
-func (ed *editor) assertNoPartAnywhere(secret string) {
+func (ed *editor) assertNoPartOfSecretAnywhere() {
 	ed.t.Helper()
-	for at := 0; at+4 <= len(secret); at++ {
-		ed.assertNowhere(secret[at : at+4])
+	for at := 0; at+4 <= len(typedSecret); at++ {
+		ed.assertNowhere(typedSecret[at : at+4])
 	}
 	for _, shown := range regexp.MustCompile(`(?:key|token):? ([^\s"\\]+)`).FindAllStringSubmatch(fmt.Sprintf("%s", ed.Messages()), -1) {
-		assert.False(ed.t, strings.HasPrefix(secret, shown[1]), "its start shows in %q", shown[0])
+		assert.False(ed.t, strings.HasPrefix(typedSecret, shown[1]), "its start shows in %q", shown[0])
 	}
 }
 
@@ -71,7 +71,7 @@ func TestSecretTypedKeyByKeyIsNowhere(t *testing.T) {
 				typeSecret(ed, id)
 
 				assert.Contains(t, ed.finalOutput(id), "got=[redacted]; z q\n")
-				ed.assertNoPartAnywhere(typedSecret)
+				ed.assertNoPartOfSecretAnywhere()
 			})
 		}
 	}
@@ -90,7 +90,7 @@ func TestAnswerIsSecretIfItsPromptDrawsStarsWhateverItAsks(t *testing.T) {
 			typeSecret(ed, id)
 
 			assert.Contains(t, ed.finalOutput(id), "got=[redacted]\n")
-			ed.assertNoPartAnywhere(typedSecret)
+			ed.assertNoPartOfSecretAnywhere()
 		})
 	}
 }
@@ -120,7 +120,7 @@ func TestSecretWhosePromptGivesUpMidwayIsNowhere(t *testing.T) {
 			ed.typeWatched(id, typedSecret[8:]+"\r", P{})
 
 			assert.Contains(t, ed.finalOutput(id), "next=[redacted]")
-			ed.assertNoPartAnywhere(typedSecret)
+			ed.assertNoPartOfSecretAnywhere()
 		})
 	}
 }
@@ -135,7 +135,7 @@ func TestSecretThatIsNeverEnteredIsNowhere(t *testing.T) {
 			ed.typeWatched(id, typedSecret+end, P{})
 			ed.Cancel(id)
 
-			ed.assertNoPartAnywhere(typedSecret)
+			ed.assertNoPartOfSecretAnywhere()
 		})
 	}
 }

@@ -94,18 +94,18 @@ func (s *secrets) typed(in Input, secret, hidden bool, screen []byte) {
 	}
 	keys := keysOf(in)
 	for i := 0; i < len(keys) && (secret || s.line.open); i++ {
-		switch key, text := keys[i], s.line.text; {
-		case key == '\r' || key == '\n' || key == '\x04':
+		switch key := keys[i]; key {
+		case '\r', '\n', '\x04':
 			expect(echoLines)
 			finished, s.line = s.line.appendTo(finished), secretLine{}
-		case key == '\x03':
+		case '\x03':
 			expect(echoLines)
 			s.line = secretLine{}
 		default:
 			if strings.IndexByte(erasingKeys, key) >= 0 {
 				expect(openEchoLines) // what it erases may still show
 			}
-			s.line.open, s.line.echoed, s.line.text = true, echoed, press(text, key)
+			s.line.open, s.line.echoed, s.line.text = true, echoed, press(s.line.text, key)
 		}
 	}
 	expect(openEchoLines)

@@ -19,7 +19,7 @@ const (
 func Shorten(line string) string {
 	c, size := utf8.DecodeRuneInString(line)
 	stroke := line[:size]
-	isStroke := size == 1 && strings.Contains("=-_*#", stroke) || size > 1 && unicode.IsSymbol(c) && c != utf8.RuneError
+	isStroke := size == 1 && strings.ContainsRune("=-_*#", c) || size > 1 && unicode.IsSymbol(c) && c != utf8.RuneError
 	title := strings.TrimLeft(line, stroke)
 	if !isStroke || len(line)-len(title) < minRuler*size || size == 1 && title != "" {
 		return line

@@ -13,8 +13,8 @@ var (
 		long random real bad good correct api app access client private server proxy db database sql mail smtp jwt
 		bearer session refresh id name value string local localhost development production prod staging default
 		admin root guest postgres postgresql mysql mariadb mongo mongodb redis oracle elastic minio grafana rabbitmq
-		influxdb keycloak clickhouse cockroachdb localstack nextcloud mosquitto cassandra wordpress airflow vagrant
-		ubuntu docker android examples anonymous`)  //nolint:misspell // mosquitto is the broker
+		influxdb keycloak clickhouse cockroachdb localstack nextcloud cassandra wordpress airflow vagrant
+		ubuntu docker android examples anonymous mosquitto`)  //nolint:misspell // mosquitto is the broker
 	// stateWords follow a password's name in programs, forms and messages.
 	stateWords = wordSet(`true false none null undefined empty blank unset missing unknown required optional enabled disabled
 		always never prompt ignore ignored incorrect expired accepted rejected failed changed updated hashed encrypted encoded
