@@ -171,9 +171,9 @@ func TestVersion1OfSeveralHostsOpensWhole(t *testing.T) {
 
 		const refused = "failed false [touch: cannot touch '/srv/outside': Permission denied] [] [{write /srv/outside write:/srv}]"
 		assert.Equal(t, []string{
-			refused, "failed true [../a.c:3:1: error: no alone] [{/srv/project/web/a.c 3 1 error no alone}] []",
+			refused, "failed true [../a.c:3:1: error: no alone] [{/srv/project/web/a.c 3 1 error no alone }] []",
 			"failed false [serving] [] []",
-			refused, "failed true [../a.c:3:1: error: no joined] [{/srv/project/web/a.c 3 1 error no joined}] []",
+			refused, "failed true [../a.c:3:1: error: no joined] [{/srv/project/web/a.c 3 1 error no joined }] []",
 		}, got)
 		assert.Empty(t, s.log.String())
 	})
