@@ -62,6 +62,8 @@ func TestEachOfTwoCallersIsToldWhereItsCommandRan(t *testing.T) {
 	for range 2 {
 		assert.Equal(t, "exit 0\nin "+two, ed.execute("true").Text)
 	}
+	elsewhere := ed.useTool("execute", P{"command": "cd ../one; sleep 600", "run_in_background": true})
+	assert.Contains(t, elsewhere.Text, "\nstarted in "+two+", as will the next command\n")
 	assert.Equal(t, "exit 0\nstarted in "+one+"; next command starts in "+two, ed.useTool("execute", P{"command": "true", "workdir": one}).Text)
 	assert.Equal(t, "exit 0\nstarted in "+two+"; next command starts in "+ed.workspace, ed.execute("cd ..").Text)
 	assert.Equal(t, "exit 0", ed.execute("true").Text)

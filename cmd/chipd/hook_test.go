@@ -107,7 +107,7 @@ func TestResumedConversationFindsItsTasksFromAnyFolder(t *testing.T) {
 	resumed := p.at("elsewhere").agent()
 	listed := resumed.result(resumed.request("tools/call", P{"name": "process_list", "_meta": meta}))
 	assert.Contains(t, listed.Content[0].Text, id)
-	assert.Empty(t, listed.mail())
+	assert.Empty(t, listed.attached())
 }
 
 func TestHookKeepsWithinTheAgentsLimit(t *testing.T) {

@@ -126,22 +126,22 @@ func (a *mcpAgent) call(tool string, arguments P) mcpResult {
 	return a.result(a.send(tool, arguments))
 }
 
-// mail returns the further block of a result, if it has one.
-func (r mcpResult) mail() string {
+// attached returns the further block of a result, if it has one.
+func (r mcpResult) attached() string {
 	if len(r.Content) < 2 {
 		return ""
 	}
 	return r.Content[1].Text
 }
 
-func (a *mcpAgent) collectMail() string { return a.call("process_list", nil).mail() }
+func (a *mcpAgent) collectAttached() string { return a.call("process_list", nil).attached() }
 
-// awaitMail calls until results ride along, since a busy machine can make any call too slow for that.
-func (a *mcpAgent) awaitMail() string {
+// awaitAttached calls until results ride along, since a busy machine can make any call too slow for that.
+func (a *mcpAgent) awaitAttached() string {
 	a.t.Helper()
 	for deadline := time.Now().Add(editortest.Patience); time.Now().Before(deadline); {
-		if mail := a.collectMail(); mail != "" && !strings.HasPrefix(mail, "Other results") {
-			return mail
+		if attached := a.collectAttached(); attached != "" && !strings.HasPrefix(attached, "Other results") {
+			return attached
 		}
 	}
 	require.FailNow(a.t, "no results rode along")

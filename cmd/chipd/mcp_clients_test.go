@@ -46,10 +46,10 @@ func TestMCPClientsTimeoutKillsNoBuild(t *testing.T) {
 
 	agent.write(P{"method": "notifications/cancelled", "params": P{"requestId": id, "reason": "McpError: MCP error -32001: Request timed out"}})
 
-	assert.Contains(t, agent.awaitMail(), "Task `"+chip.TaskID+"` is still running")
+	assert.Contains(t, agent.awaitAttached(), "Task `"+chip.TaskID+"` is still running")
 	p.release()
 	assert.Equal(t, "completed", editor.AwaitFinishedChip(chip.TaskID).Status)
-	assert.Contains(t, agent.awaitMail(), "4200")
+	assert.Contains(t, agent.awaitAttached(), "4200")
 }
 
 func TestMCPReplyThatMayHaveBeenDroppedTakesNoOtherResult(t *testing.T) {
@@ -61,8 +61,8 @@ func TestMCPReplyThatMayHaveBeenDroppedTakesNoOtherResult(t *testing.T) {
 
 	p.release()
 
-	assert.Equal(t, "Other results are waiting. Your next quick call, such as process_list, brings them.", agent.result(slow).mail())
-	assert.Contains(t, agent.awaitMail(), "4200")
+	assert.Equal(t, "Other results are waiting. Your next quick call, such as process_list, brings them.", agent.result(slow).attached())
+	assert.Contains(t, agent.awaitAttached(), "4200")
 }
 
 func TestMCPResultsFitTheClientsLimit(t *testing.T) {
@@ -81,14 +81,14 @@ func TestMCPResultsFitTheClientsLimit(t *testing.T) {
 
 			assert.LessOrEqual(t, result.size(), limit.bytes)
 			assert.Contains(t, agent.answer(result).Output, "end-42")
-			mail := result.mail()
+			attached := result.attached()
 			// A call may carry nothing while the one before it still holds its lease.
 			for deadline := time.Now().Add(editortest.Patience); len(editor.Chips()) > 0 && time.Now().Before(deadline); {
 				result = agent.call("process_output", P{"process_id": "none"})
 				assert.LessOrEqual(t, result.size(), limit.bytes)
-				mail += result.mail()
+				attached += result.attached()
 			}
-			assert.Equal(t, []int{1, 1}, []int{strings.Count(mail, "end-42a"), strings.Count(mail, "end-42b")})
+			assert.Equal(t, []int{1, 1}, []int{strings.Count(attached, "end-42a"), strings.Count(attached, "end-42b")})
 		})
 	}
 }

@@ -53,7 +53,7 @@ func TestConversationsOfVSCodesChatKeepApart(t *testing.T) {
 	other := agent.callWith(two, "process_list", P{})
 
 	assert.NotContains(t, other.Content[0].Text, id)
-	assert.Empty(t, other.mail())
+	assert.Empty(t, other.attached())
 	assert.Contains(t, agent.callWith(one, "process_list", P{}).Content[0].Text, id)
 }
 

@@ -111,15 +111,15 @@ func TestMCPResultsRideAlongOnceWithConcurrentCalls(t *testing.T) {
 	editor.Cancel(editor.StartInBackground("sleep 60").ID)
 	calls = append(calls, agent.send("process_list", nil), agent.send("process_list", nil))
 
-	var mail strings.Builder
+	var attached strings.Builder
 	for _, id := range calls {
-		mail.WriteString(agent.result(id).mail())
+		attached.WriteString(agent.result(id).attached())
 	}
 
 	for round := range rounds {
-		assert.Equal(t, 1, strings.Count(mail.String(), fmt.Sprint("result-", round)), round)
+		assert.Equal(t, 1, strings.Count(attached.String(), fmt.Sprint("result-", round)), round)
 	}
-	assert.Equal(t, 1, strings.Count(mail.String(), "was cancelled"))
+	assert.Equal(t, 1, strings.Count(attached.String(), "was cancelled"))
 	assert.Zero(t, agent.leave())
 	assert.Empty(t, editor.Chips())
 }
@@ -137,7 +137,7 @@ func TestMCPCancelledExecuteEndsItsTaskAndCarriesNothing(t *testing.T) {
 	task := editor.Output(awaitGoingChip(editor).TaskID, P{"waitMs": editortest.Long}).Task
 	assert.Equal(t, "cancelled", task.Status)
 	assert.False(t, editortest.Alive(task.PID))
-	assert.Contains(t, agent.collectMail(), "4200")
+	assert.Contains(t, agent.collectAttached(), "4200")
 	assert.False(t, slices.ContainsFunc(agent.seen, func(m mcpMessage) bool { return m.ID == id }), "a cancelled call was answered")
 }
 
@@ -151,7 +151,7 @@ func TestMCPCancelAfterEveryAnswerRepeatsNoResult(t *testing.T) {
 		id := agent.send("execute", P{"command": fmt.Sprintf("echo result-$((%d))", i)})
 		result := agent.result(id)
 		agent.cancel(id)
-		told.WriteString(result.Content[0].Text + result.mail())
+		told.WriteString(result.Content[0].Text + result.attached())
 	}
 	agent.leave()
 
@@ -170,7 +170,7 @@ func TestMCPDroppedResultIsStillPendingAfterTheRelayHasEnded(t *testing.T) {
 	_ = agent.cmd.Wait() // it ends when it cannot write the result
 
 	editor.AwaitChip(editor.Tasks()[0].ID, func(chip wire.Chip) bool { return chip.Pending })
-	assert.Contains(t, p.agent("--chat", "chat").awaitMail(), "4200")
+	assert.Contains(t, p.agent("--chat", "chat").awaitAttached(), "4200")
 }
 
 func TestMCPResultOutlivesAnAgentThatIsGone(t *testing.T) {
@@ -196,9 +196,9 @@ func TestMCPResultOutlivesAnAgentThatIsGone(t *testing.T) {
 			assert.Zero(t, agent.leave())
 			require.NoError(t, os.WriteFile(filepath.Join(p.workspace, "gate"), nil, 0))
 			assert.Equal(t, "completed", editor.AwaitFinishedChip(chip.TaskID).Status)
-			mail := p.agent("--chat", "chat").collectMail()
-			assert.Contains(t, mail, "4200")
-			assert.Contains(t, mail, "5400")
+			attached := p.agent("--chat", "chat").collectAttached()
+			assert.Contains(t, attached, "4200")
+			assert.Contains(t, attached, "5400")
 		})
 	}
 }
@@ -228,7 +228,7 @@ func TestMCPJoinsANewHostAfterItsHostIsGone(t *testing.T) {
 			assert.Contains(t, failed.Content[0].Text, "The next call starts it again")
 			next := agent.call("execute", P{"command": "echo $((6 * 7))00"})
 			assert.Contains(t, next.Content[0].Text, "4200")
-			assert.Contains(t, next.mail(), "interrupted")
+			assert.Contains(t, next.attached(), "interrupted")
 		})
 	}
 }

@@ -92,7 +92,7 @@ func TestEditorSeesAndControlsAnAgentThatStartedFirstInASubfolder(t *testing.T) 
 	wait.Cancel()
 	assert.EqualValues(t, -32800, wait.Refusal().Code)
 	assert.Equal(t, "cancelled", editor.Cancel(sleeping).Status)
-	assert.Regexp(t, "(?s)hello you.*was cancelled", agent.collectMail())
+	assert.Regexp(t, "(?s)hello you.*was cancelled", agent.collectAttached())
 }
 
 func TestEditorSeesOnlyTheAgentsInItsFolders(t *testing.T) {

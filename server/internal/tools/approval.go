@@ -70,7 +70,7 @@ func (c *call) awaitingApproval(s tasks.Snapshot) result {
 		Status: statusWaitingForApproval, Command: shorten(s.Command, echoedCommand), Running: true, ProcessID: s.ID,
 		WallDurationMs: s.Elapsed(time.Now()).Milliseconds(), state: stateOf(s), notes: []string{c.aboutApproval(s)},
 	}
-	c.addPlace(&res, s.Dir, false)
+	c.addPlace(&res, s, false)
 	return res
 }
 

@@ -2,9 +2,10 @@ package tools
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // The descriptions and schemas are sent with every request to the model, so a
@@ -52,13 +53,13 @@ func withWaits(text string, maxWait time.Duration) string {
 	if maxWait < longestWait {
 		limit = " No call waits over " + brief(maxWait) + "; process_output waits again."
 	}
-	return waitInText.ReplaceAllStringFunc(strings.Replace(text, "{limit}", limit, 1), func(placeholder string) string {
+	return waitInText().ReplaceAllStringFunc(strings.Replace(text, "{limit}", limit, 1), func(placeholder string) string {
 		wait, _ := time.ParseDuration(strings.Trim(placeholder, "{}")) // the pattern matches only durations
 		return brief(min(wait, maxWait))
 	})
 }
 
-var waitInText = regexp.MustCompile(`\{\d+(\.\d+)?[sm]\}`)
+var waitInText = lazy.Regexp(`\{\d+(\.\d+)?[sm]\}`)
 
 // resultsCome says when the model gets a result that it did not wait for.
 func (b Box) resultsCome() string {

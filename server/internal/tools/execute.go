@@ -2,11 +2,11 @@ package tools
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
@@ -55,7 +55,7 @@ func (c *call) started(r tasks.Report, args executeArgs, chosen bool) result {
 	if s.Approval != nil {
 		return res
 	}
-	c.addPlace(&res, s.Dir, args.Workdir == "")
+	c.addPlace(&res, s, args.Workdir == "")
 	if res.Running {
 		res.Backgrounded = s.Backgrounded
 		passed := res.Status == statusWatching && s.LastRun == tasks.RunPassed
@@ -65,7 +65,7 @@ func (c *call) started(r tasks.Report, args executeArgs, chosen bool) result {
 	if res.Status == statusRunning && !s.Backgrounded {
 		res.addNote(c.aboutOtherPrompt())
 	}
-	if interactiveRebase.MatchString(args.Command) && !strings.Contains(args.Command, "EDITOR") && c.OpensNoEditor() {
+	if interactiveRebase().MatchString(args.Command) && !strings.Contains(args.Command, "EDITOR") && c.OpensNoEditor() {
 		res.addNote(c.once(noEditor))
 	}
 	return res
@@ -83,7 +83,7 @@ func (c *call) aboutOtherPrompt() string {
 
 func (c *call) launchFailure(command string, err error) wire.CallResult {
 	res := result{Command: shorten(command, echoedCommand), Error: c.Mask(err.Error())}
-	c.addPlace(&res, "", errors.Is(err, tasks.ErrLaunch)) // its directory may be gone
+	c.addPlace(&res, tasks.Snapshot{}, errors.Is(err, tasks.ErrLaunch)) // its directory may be gone
 	failure := c.encode(res, c.Language.LaunchFailedRow(command))
 	failure.IsError = true
 	return failure
@@ -110,7 +110,7 @@ func (c *call) start(args executeArgs) (*tasks.Reading, error) {
 	return c.Launch(c.ctx, params, &ModelParams{c.ChatTitle, args.Needs, c.Restriction})
 }
 
-var interactiveRebase = regexp.MustCompile(`\bgit\b[^\n;&|]*\brebase\b[^\n;&|]*\s(-i|--interactive)\b`)
+var interactiveRebase = lazy.Regexp(`\bgit\b[^\n;&|]*\brebase\b[^\n;&|]*\s(-i|--interactive)\b`)
 
 // whyStillRunning says why the wait has ended, if the status does not.
 func whyStillRunning(res result, chosen, awaitsPattern, stopping bool) []string {

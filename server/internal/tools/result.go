@@ -110,7 +110,7 @@ func (c *call) resultOf(r tasks.Report) result {
 		state: stateOf(s), newline: r.Newline, Status: statusOf(s), Output: r.Output, Command: shorten(s.Command, echoedCommand),
 		WallDurationMs: s.Elapsed(time.Now()).Milliseconds(), ExitCode: reply.Task(s).ExitCode,
 	}
-	c.addPlace(&res, s.Dir, false)
+	c.addPlace(&res, s, false)
 	if r.Cut {
 		retained := min(int64(len(r.Output)), r.TotalBytes)
 		res.Truncated, res.ProcessID = &truncated{r.TotalBytes, retained, r.TotalBytes - retained, "digest"}, s.ID
@@ -166,11 +166,11 @@ func (r *result) addNote(sentences ...string) {
 
 // addPlace names where a command started and where the chat's next will, unless
 // that is the chat's first directory. mayMove says that the command could have gone back there.
-func (c *call) addPlace(res *result, started string, mayMove bool) {
+func (c *call) addPlace(res *result, s tasks.Snapshot, mayMove bool) {
 	if !c.CarryOver {
 		return
 	}
-	next := cmp.Or(c.Manager.Carried(c.ChatID).Dir, c.Workspace)
+	started, next := s.Dir, cmp.Or(c.Manager.Carried(c.ChatID).Dir, c.Workspace)
 	var parts []string
 	if started != "" && started != c.Workspace {
 		res.Workdir, parts = started, append(parts, "started in "+started)
@@ -178,8 +178,13 @@ func (c *call) addPlace(res *result, started string, mayMove bool) {
 	if next != c.Workspace || mayMove && next != started {
 		res.Cwd, parts = next, append(parts, "next command starts in "+next)
 	}
-	if res.place = strings.Join(parts, "; "); started == next && len(parts) > 0 {
+	switch {
+	case started != next || len(parts) == 0:
+		res.place = strings.Join(parts, "; ")
+	case statusOf(s) == statusExited && !s.Backgrounded && !s.Outcome.NotCarried:
 		res.place = "in " + next
+	default: // it may have gone elsewhere, which has not moved the chat
+		res.place = "started in " + next + ", as will the next command"
 	}
 }
 

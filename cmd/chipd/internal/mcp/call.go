@@ -3,19 +3,20 @@ package mcp
 import (
 	"context"
 	"errors"
-	"regexp"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // errTimedOut is the cause of a cancellation that no person asked for.
 var errTimedOut = errors.New("the client has timed the call out")
 
 // timeoutReason matches how the MCP libraries word that.
-var timeoutReason = regexp.MustCompile(`(?i)timed?[ _-]?out|deadline`)
+var timeoutReason = lazy.Regexp(`(?i)timed?[ _-]?out|deadline`)
 
 // call is one tool call, from its request until its result is written.
 type call struct {
@@ -38,7 +39,7 @@ func newCall() *call {
 
 // cancelFor ends wanted, for the reason that the agent gave.
 func (c *call) cancelFor(reason string) {
-	if timeoutReason.MatchString(reason) {
+	if timeoutReason().MatchString(reason) {
 		c.cancel(errTimedOut)
 	} else {
 		c.cancel(nil)
