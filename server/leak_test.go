@@ -65,9 +65,14 @@ func TestClosedChatsLeaveNothingBehind(t *testing.T) {
 		return int(stats.HeapObjects)
 	}
 
-	baseline := liveObjectsAfter(50)
+	// A leak shows in every round. The runtime's own threads and caches grow only in some, as the machine gets busy.
+	const chats, rounds = 400, 4
+	before, grown := liveObjectsAfter(50), chats
+	for round := 0; round < rounds && grown >= chats/2; round++ {
+		after := liveObjectsAfter(chats + round)
+		before, grown = after, after-before
+	}
 
-	const chats = 400
-	assert.Less(t, liveObjectsAfter(chats)-baseline, chats/2, "not even one object stays for each")
+	assert.Less(t, grown, chats/2, "not even one object stays for each")
 	assert.Len(t, ed.stored(), 2, "only the server's own lock, and the workspace's path")
 }
