@@ -49,8 +49,8 @@ type chatRef struct {
 	id string
 }
 
-func (a chatRef) compare(b chatRef) int {
-	return cmp.Or(strings.Compare(a.id, b.id), strings.Compare(a.folder, b.folder))
+func (c chatRef) compare(other chatRef) int {
+	return cmp.Or(strings.Compare(c.id, other.id), strings.Compare(c.folder, other.folder))
 }
 
 func newView(c *session, folders []string) *view {

@@ -34,11 +34,29 @@ func userOption(before, text []byte, n int) finding {
 	return found(start, start+len(password))
 }
 
-// mysqlOption matches the password in "mysql -uroot -pPASSWORD".
-func mysqlOption(before, text []byte, n int) finding {
-	if line := lastLine(before); !containsAny(line, "mysql", "mariadb") {
+// dashP matches the password in "mysql -uroot -pPASSWORD", "sshpass -p PASSWORD" and "docker login -p PASSWORD".
+func dashP(before, text []byte, n int) finding {
+	switch command := lastCommand(before); {
+	case containsAny(command, "mysql", "mariadb"): // there, a word after a blank is the database
+		return optionValue(text, n)
+	case bytes.HasSuffix(command, []byte("sshpass")) || containsAny(command, "docker login", "podman login", "mongosh "):
+		return optionValue(text, n+space.run(text[n:min(n+1, len(text))]))
+	}
+	return finding{}
+}
+
+// dashA matches the password in "redis-cli -a PASSWORD".
+func dashA(before, text []byte, n int) finding {
+	if !containsAny(lastCommand(before), "redis-cli", "valkey-cli") {
 		return finding{}
 	}
+	return optionValue(text, n)
+}
+
+func lastCommand(before []byte) []byte { return before[bytes.LastIndexAny(before, "\n;&|")+1:] }
+
+// optionValue matches the word from n on, if that can be a password.
+func optionValue(text []byte, n int) finding {
 	start := n + quoteLen(text[n:])
 	password := bytes.TrimRight(text[start:start+wordLen(text[start:min(len(text), maxJudged)])], quotes)
 	if len(password) < minChosen || (digit | dot).all(bytes.ReplaceAll(password, []byte(":"), nil)) || !isPassword(nil, password) {

@@ -45,7 +45,8 @@ var builtin = sync.OnceValue(func() *shapes {
 	s.add("://", urlPassword)
 	s.add("@tcp(", driverPassword)
 	s.add(":*: :543 432: :6543: :25060: :26257:", pgpassLine) // the ports that hosts of PostgreSQL use
-	s.addOne(" -p", mysqlOption)
+	s.addOne(" -p", dashP)
+	s.addOne(" -a ", dashA)
 	s.addOne("-u ", userOption)
 	s.addOne("--user ", userOption)
 	s.add("hooks.slack.com/services/ discord.com/api/webhooks/ Bearer bearer", generatedAfter)
