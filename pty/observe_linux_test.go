@@ -123,7 +123,7 @@ func TestTerminalWorksWhereASandboxRefusesItsCalls(t *testing.T) {
 	}
 	refuse(t)
 
-	sleeper := begin(t, Start, command(t, "sleep 600 & echo $!; exec sleep 600"))
+	sleeper := begin(t, Start, command(t, "trap '' INT; sleep 600 & trap - INT; echo $!; exec sleep 600"))
 	eventually(t, func() bool { return strings.HasSuffix(sleeper.raw(), "\n") })
 	// Looked at as one whose calls the system does not show.
 	blocked, known := probe.HasBlockedReader(sleeper.device.path)
