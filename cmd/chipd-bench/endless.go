@@ -29,7 +29,7 @@ func (b *bench) endlessOutput(kind, source string) {
 
 	var text string
 	megabytes := b.gigabytes * 1000
-	took := timed(func() { text = s.run("chat", fmt.Sprintf("%s | head -c %.0f; echo END", source, megabytes*1e6)) })
+	took := timed(func() { text = s.run(fmt.Sprintf("%s | head -c %.0f; echo END", source, megabytes*1e6)) })
 	stop()
 	expectEnding(text, "END")
 

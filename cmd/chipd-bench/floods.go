@@ -78,7 +78,7 @@ func (t terminals) close() {
 func (b *bench) launch() {
 	t := b.newTerminals()
 	defer t.close()
-	chipd := runner{name: "chipd", run: func() { t.server.run("chat", "true") }}
+	chipd := runner{name: "chipd", run: func() { t.server.run("true") }}
 	b.race("`true`, request to reply", 0.7, 8*b.rounds, chipd, t.node.runs("true"), b.limit("true"), t.tmux.runs("true"))
 }
 
@@ -88,7 +88,7 @@ func flood(name string, next piece) func(*bench) {
 		defer t.close()
 		file, ending := b.prepare(next, floodBytes)
 		command := "cat " + file
-		chipd := runner{"chipd", func() { expectEnding(t.server.run("chat", command), ending) }, func() { t.server.closeChat("chat") }}
+		chipd := runner{"chipd", func() { expectEnding(t.server.run(command), ending) }, func() { t.server.closeChat("chat") }}
 		b.race("20 MB of "+name+", start to report", 1.15, b.rounds, chipd, b.limit(command), t.node.runs(command), t.tmux.runs(command))
 
 		peak, nodePeak := peakMemory(t.server.pid()), none

@@ -98,10 +98,10 @@ func (s *server) call(method string, p params, result any) {
 	expect(err == nil, "%s: %w", method, err)
 }
 
-// run returns the output of a command that must succeed.
-func (s *server) run(chat, command string) string {
+// run returns the output of a command that must succeed, in the chat named "chat".
+func (s *server) run(command string) string {
 	var report wire.Report
-	s.call("task/start", params{"chatId": chat, "command": command, "cols": cols, "rows": rows, "waitMs": patience.Milliseconds()}, &report)
+	s.call("task/start", params{"chatId": "chat", "command": command, "cols": cols, "rows": rows, "waitMs": patience.Milliseconds()}, &report)
 	expect(report.Task.Status == "completed", "%q is %s: %s", command, report.Task.Status, report.Output)
 	return report.Output
 }

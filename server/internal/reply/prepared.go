@@ -12,7 +12,10 @@ import (
 )
 
 // The default and the least budget of a prepare.
-const DefaultAttachBytes, LeastAttachBytes = 32768, 2048
+const (
+	DefaultAttachBytes = 32768
+	LeastAttachBytes   = 2048
+)
 
 // Prepared words what a chat has not delivered, so that its Message has at most
 // maxBytes, and narrows the lease to that unless it is nil. It reads the results'
