@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
-export default defineConfig({ ignores: ["**/dist/"] }, js.configs.recommended, {
+const typed = {
   files: ["**/*.{ts,tsx}"],
   extends: [ts.configs.strictTypeChecked, ts.configs.stylisticTypeChecked],
   languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
@@ -22,4 +22,9 @@ export default defineConfig({ ignores: ["**/dist/"] }, js.configs.recommended, {
       },
     ],
   },
-});
+};
+
+// The rules that need types take many minutes over the declarations of Claude Code's events.
+const hooksOfClaude = { files: ["claude/hooks/register.tsx"], extends: [ts.configs.disableTypeChecked] };
+
+export default defineConfig({ ignores: ["**/dist/"] }, js.configs.recommended, typed, hooksOfClaude);

@@ -37,6 +37,7 @@ var sections = []section{
 	{"pipe", (*bench).pipedFlood},
 	{"search", (*bench).searchLog},
 	{"first", (*bench).firstCall},
+	{"bash", (*bench).bashCall},
 	{"hook", (*bench).hook},
 	{"starts", (*bench).starts},
 	{"key", (*bench).typedKey},

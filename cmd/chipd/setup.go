@@ -120,14 +120,18 @@ func applySetup(out io.Writer, s setup.Setup, dryRun bool) error {
 	if len(report.Changes) > 0 {
 		steps = append(steps, "Restart "+s.Agent.Title+" if it is running.")
 	}
-	if len(report.Changes) > 0 && !s.User {
+	if len(report.Changes) > 0 && !s.User && s.Agent.Name != "claude" { // which has files for that
 		steps = append(steps, "Keep these settings out of commits: they name chipd's path on this machine.")
+	}
+	var costs []string
+	if !s.KeepShell {
+		costs = s.Agent.Costs
 	}
 	if s.User {
 		steps = append(steps, "Run setup without --user in each project that denies commands of its own.")
 	}
 	_, err = fmt.Fprint(out, fmt.Sprintf(heading, s.Agent.Title, scopeOf(s)), describeChanges(report.Changes),
-		section("Could not carry over:", report.NotCarried), section("Left for you:", steps))
+		section("Without its own shell:", costs), section("Could not carry over:", report.NotCarried), section("Left for you:", steps))
 	return err
 }
 

@@ -21,6 +21,9 @@ type Agent struct {
 	LongestWait  time.Duration // below the time after which it gives up on a call
 	OwnArguments []string      // what it adds to a tool's arguments, for itself
 
+	// AsksPlainly tells by an MCP server's environment that a person gets even an empty form to accept.
+	AsksPlainly func(getenv func(string) string) bool
+
 	SessionMeta     string // the key in a call's _meta that names the conversation
 	SessionVariable string // names the conversation with which it started, in an MCP server's environment
 	CommandVariable string // is set for its commands, which inherit SessionVariable without being the agent

@@ -17,6 +17,7 @@ import (
 var All = []Agent{
 	{
 		Name: "claude", Title: "Claude Code", Clients: []string{"claude-code"}, LongestWait: 9 * time.Minute,
+		AsksPlainly:     func(getenv func(string) string) bool { return getenv("CLAUDE_CODE_ENTRYPOINT") == "cli" },
 		SessionVariable: "CLAUDE_CODE_SESSION_ID", CommandVariable: "CLAUDE_CODE_CHILD_SESSION",
 		SessionEvent: "SessionStart", PromptEvent: "UserPromptSubmit",
 		Folder: ".claude", FolderVariable: "CLAUDE_CONFIG_DIR", Credentials: []string{".credentials.json"},

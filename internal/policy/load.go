@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/chipd/chipd/internal/paths"
@@ -83,10 +84,30 @@ func (p Policy) repositoryRoots(dir string) (roots []string) {
 				if exists(filepath.Join(folder, ".chipd")) && !slices.Contains(roots, paths.Canonical(folder)) {
 					roots = append(roots, paths.Canonical(folder))
 				}
+				if main := mainCheckout(folder); main != "" && exists(filepath.Join(main, ".chipd")) && !slices.Contains(roots, main) {
+					roots = append(roots, main)
+				}
 			}
 		}
 	}
 	return roots
+}
+
+// mainCheckout returns the checkout of which the folder is a linked worktree, or "". Its rule file may not be committed.
+func mainCheckout(folder string) string {
+	dotGit := filepath.Join(folder, ".git")
+	if info, err := os.Lstat(dotGit); err != nil || !info.Mode().IsRegular() || info.Size() > 4096 {
+		return ""
+	}
+	pointer, _ := os.ReadFile(dotGit) // one that cannot be read leads nowhere
+	main, _, linked := strings.Cut(strings.TrimPrefix(string(pointer), "gitdir: "), "/.git/worktrees/")
+	if !linked {
+		return ""
+	}
+	if !filepath.IsAbs(main) {
+		main = filepath.Join(folder, main)
+	}
+	return paths.Canonical(main)
 }
 
 // restrictions leaves out all that permits. What is hidden is hidden from the repository's root too.

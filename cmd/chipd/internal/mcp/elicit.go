@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -42,8 +44,19 @@ func takesRoundTrips(request *mcp.CallToolRequest) bool {
 	return greeting == nil || greeting.ProtocolVersion >= roundTripsSince
 }
 
-// form always has a field, since some clients accept an empty one by themselves.
-func form(task wire.Task) *mcp.ElicitParams {
+// asksPlainly reports whether the client puts a form to a person, who must accept even an empty one, and whose Esc means no.
+func asksPlainly(request *mcp.CallToolRequest) bool {
+	asks := agents.OfClient(clientName(request)).AsksPlainly
+	return asks != nil && asks(os.Getenv)
+}
+
+// form has a field unless it is plain, since some clients accept an empty one by themselves.
+func form(task wire.Task, plain bool) *mcp.ElicitParams {
+	if plain {
+		approval := *task.Approval
+		approval.Always, task.Approval = "", &approval // its chip offers that
+		return &mcp.ElicitParams{Message: client.Question(task), RequestedSchema: map[string]any{"type": "object", "properties": struct{}{}}}
+	}
 	choices := []any{"yes", "no"}
 	if task.Approval.Always != "" {
 		choices = []any{"yes", "always", "no"}
@@ -55,8 +68,8 @@ func form(task wire.Task) *mcp.ElicitParams {
 }
 
 // roundTrip is the result that puts a task's question to a client that takes round trips.
-func roundTrip(task wire.Task) *mcp.CallToolResult {
-	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{questionKey: form(task)}, RequestState: task.ID + " " + task.Approval.ID}
+func roundTrip(task wire.Task, plain bool) *mcp.CallToolResult {
+	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{questionKey: form(task, plain)}, RequestState: task.ID + " " + task.Approval.ID}
 }
 
 // answerIn returns what a repeated call brings back from a roundTrip.
@@ -68,7 +81,7 @@ func answerIn(request *mcp.CallToolRequest) (q question, answer *mcp.ElicitResul
 
 // elicit blocks until the task's question has been answered, here or elsewhere,
 // or the host is gone. If the client cannot show it, it stays open on its chip.
-func elicit(session *mcp.ServerSession, chat *delivery, task wire.Task) {
+func elicit(session *mcp.ServerSession, chat *delivery, task wire.Task, plain bool) {
 	q := question{task.ID, task.Approval.ID}
 	ctx, withdraw := context.WithCancel(context.Background())
 	defer withdraw()
@@ -76,8 +89,8 @@ func elicit(session *mcp.ServerSession, chat *delivery, task wire.Task) {
 		defer withdraw()
 		q.awaitClosing(ctx, chat)
 	}()
-	if answer, err := session.Elicit(ctx, form(task)); err == nil {
-		q.pass(context.Background(), chat, answer)
+	if answer, err := session.Elicit(ctx, form(task, plain)); err == nil {
+		q.pass(context.Background(), chat, answer, plain)
 	}
 }
 
@@ -99,10 +112,10 @@ func (q question) awaitClosing(ctx context.Context, chat *delivery) {
 	}
 }
 
-// pass gives the host an answer. A form that was only dismissed is none.
-func (q question) pass(ctx context.Context, chat *delivery, answer *mcp.ElicitResult) {
+// pass gives the host an answer. A form that was only dismissed is none, unless it is plain.
+func (q question) pass(ctx context.Context, chat *delivery, answer *mcp.ElicitResult, plain bool) {
 	server := chat.host.current()
-	if server == nil || answer == nil || answer.Action != "accept" && answer.Action != "decline" {
+	if server == nil || answer == nil || !plain && answer.Action != "accept" && answer.Action != "decline" {
 		return
 	}
 	choice := answer.Content[answerField]

@@ -45,7 +45,7 @@ func (r *relay) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mc
 
 	switch {
 	case repeated:
-		asked.pass(ctx, chat, answer)
+		asked.pass(ctx, chat, answer, asksPlainly(request))
 		params.Resume = true
 	case r.elicits(request):
 		params.ApprovalWaitMs = new(int64(0))
@@ -54,9 +54,9 @@ func (r *relay) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mc
 	if task := result.Task; params.ApprovalWaitMs != nil && task != nil && task.Approval != nil {
 		call.reply.Swap(nil).release() // the model does not get this one
 		if takesRoundTrips(request) {
-			return roundTrip(*task), nil
+			return roundTrip(*task, asksPlainly(request)), nil
 		}
-		go elicit(request.Session, chat, *task)
+		go elicit(request.Session, chat, *task, asksPlainly(request))
 		params.ApprovalWaitMs, params.Resume = nil, true
 		result, err = r.forward(call, chat, request, params)
 	}

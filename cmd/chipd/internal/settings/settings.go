@@ -34,8 +34,8 @@ type Document struct {
 	splices []Splice
 }
 
-// Parse reads TOML if the name ends so, and else JSON with comments. An empty
-// file has no settings. An error gives the line.
+// Parse reads TOML or Git's exclude file if the name says so, and else JSON with comments.
+// An empty file has no settings. An error gives the line.
 func Parse(name string, data []byte) (*Document, error) {
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		return nil, errors.New("it is not UTF-8 text")
@@ -43,6 +43,8 @@ func Parse(name string, data []byte) (*Document, error) {
 	d := &Document{syntax: jsonSyntax{}}
 	if filepath.Ext(name) == ".toml" {
 		d.syntax = tomlSyntax{}
+	} else if filepath.Base(name) == "exclude" {
+		d.syntax = linesSyntax{}
 	}
 	text, marked := strings.CutPrefix(string(data), byteOrderMark)
 	if marked {
@@ -149,7 +151,26 @@ func (d *Document) Apply(e Edit) error {
 	return nil
 }
 
-func keysOf(path string) []string { return strings.Split(path, ".") }
+// dotInKey looks like the dot that it stands for in a path.
+const dotInKey = "\u2024"
+
+// Key returns a name that may have dots, such as a folder's, as one key of a path.
+func Key(name string) string { return strings.ReplaceAll(name, ".", dotInKey) }
+
+func keysOf(path string) (keys []string) {
+	for key := range strings.SplitSeq(path, ".") {
+		keys = append(keys, strings.ReplaceAll(key, dotInKey, "."))
+	}
+	return keys
+}
+
+func pathOf(keys []string) string {
+	escaped := make([]string, len(keys))
+	for i, key := range keys {
+		escaped[i] = Key(key)
+	}
+	return strings.Join(escaped, ".")
+}
 
 func equal(a, b any) bool { return Encode(a) == Encode(b) }
 

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"slices"
-	"strings"
 )
 
 // Earlier is what a document had along the paths of some edits, before the first
@@ -15,7 +14,7 @@ type Earlier map[string]any
 func (earlier Earlier) Note(d *Document, e Edit) {
 	keys := keysOf(e.Path)
 	for i := range keys {
-		path := strings.Join(keys[:i+1], ".")
+		path := pathOf(keys[:i+1])
 		if _, noted := earlier[path]; noted {
 			continue
 		}
@@ -66,7 +65,7 @@ func (d *Document) prune(path []string, earlier Earlier) error {
 	for ; len(path) > 0; path = path[:len(path)-1] {
 		value := d.get(path)
 		empty := equal(value, []any{}) || equal(value, map[string]any{})
-		if !empty || !earlier.Lacked(strings.Join(path, ".")) {
+		if !empty || !earlier.Lacked(pathOf(path)) {
 			continue
 		}
 		if err := d.replace(d.syntax.remove(d.text, path)); err != nil {

@@ -4,40 +4,66 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/internal/agents"
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/policy"
 )
 
-var claude = Agent{Agent: agents.Named("claude"), edits: claudeEdits, limits: claudeLimits, steps: claudeSteps}
+var claude = Agent{Agent: agents.Named("claude"), edits: claudeEdits, limits: claudeLimits, steps: claudeSteps, root: claudeRoot, Costs: claudeCosts}
 
-var denyBash = settings.Add("permissions.deny", "Bash")
+// claudeRoot is the folder whose local settings hold in all folders and worktrees of a repository.
+func claudeRoot(s Setup) string {
+	if main := checkoutOf(s.Project).main; main != "" && !system.SameFile(main, s.Home) {
+		return main
+	}
+	return paths.Canonical(s.Project)
+}
 
 // claudeSettings returns the scope's files. The last is the user's alone.
 func claudeSettings(s Setup) []string {
 	if s.User {
 		return []string{s.file("settings.json")}
 	}
-	return []string{s.file("settings.json"), s.file("settings.local.json")}
+	files := []string{s.file("settings.json"), s.file("settings.local.json")}
+	if root := claudeRoot(s); !system.SameFile(root, s.Project) {
+		files = append(files, filepath.Join(root, s.Agent.Folder, "settings.local.json"))
+	}
+	return files
 }
 
+func allClaudeSettings(s Setup) []string {
+	return append(claudeSettings(s.inScope(true)), claudeSettings(s.inScope(false))...)
+}
+
+// claudeEdits puts a project's server among the user's settings too, since .mcp.json is often committed.
 func claudeEdits(s Setup) []fileEdits {
-	const entry = "mcpServers.chipd"
-	server := fileEdits{path: filepath.Join(s.Project, ".mcp.json"), entry: entry, edits: s.server(entry)}
-	server.edits = append(server.edits, settings.Set(entry+".alwaysLoad", true)) // else the model has to search for the tools
-	paths := claudeSettings(s)
-	own := fileEdits{path: paths[len(paths)-1], edits: append(s.hooks(hookSeconds), settings.Add("permissions.allow", "mcp__chipd"))}
-	if !s.KeepShell {
-		own.edits = append(own.edits, denyBash)
+	entry := "mcpServers.chipd"
+	if !s.User {
+		entry = "projects." + settings.Key(filepath.ToSlash(cmp.Or(checkoutOf(s.Project).main, claudeRoot(s)))) + "." + entry
 	}
-	if s.User {
-		server.path = filepath.Join(cmp.Or(os.Getenv(s.Agent.FolderVariable), s.Home), ".claude.json")
+	server := fileEdits{path: filepath.Join(cmp.Or(os.Getenv(s.Agent.FolderVariable), s.Home), ".claude.json"), entry: entry, edits: s.server(entry)}
+	files := claudeSettings(s)
+	own := fileEdits{path: files[len(files)-1], edits: s.hooks(hookSeconds)}
+	if s.KeepShell {
+		// The mod decides about the tools that run or type something, and gives them the directory of Bash.
+		arguments := &server.edits[1]
+		arguments.Value = slices.DeleteFunc(arguments.Value.([]string), func(word string) bool { return word == "--carry-over" })
+		for _, tool := range []string{"process_output", "process_list", "process_signal"} {
+			own.edits = append(own.edits, settings.Add("permissions.allow", "mcp__chipd__"+tool))
+		}
 	} else {
-		own.edits = append(own.edits, settings.Add("enabledMcpjsonServers", "chipd"))
+		own.edits = append(own.edits, settings.Add("permissions.allow", "mcp__chipd"), settings.Add("permissions.deny", "Bash"))
 	}
-	return []fileEdits{server, own}
+	server.edits = append(server.edits, settings.Set(entry+".alwaysLoad", true)) // else the model has to search for the tools
+	if !s.User {
+		own.edits = append(own.edits, modSwitch(modName(s), true), modSwitch(userMod, false))
+	}
+	return append([]fileEdits{server, own}, modFiles(s)...)
 }
 
 func claudeLimits(s Setup, l *limits) {
@@ -51,6 +77,9 @@ func claudeLimits(s Setup, l *limits) {
 				}
 			}
 		}
+	}
+	if s.KeepShell {
+		l.lost = nil // the mod has Claude Code apply all of them
 	}
 }
 
@@ -75,19 +104,16 @@ func carryClaudeRule(l *limits, written string, decision policy.Decision, origin
 }
 
 func claudeSteps(s Setup) (steps []string) {
-	for _, file := range claudeEdits(s) {
+	for _, file := range claudeEdits(s)[:2] {
 		if peek(file.path).HasJSONComments() {
 			steps = append(steps, "Claude Code ignores "+file.path+" for as long as it has comments; remove them.")
 		}
 	}
-	for _, path := range append(claudeSettings(s.inScope(true)), claudeSettings(s.inScope(false))...) {
-		document := peek(path)
-		if document.Get("disableAllHooks") == true {
-			steps = append(steps, "Remove disableAllHooks from "+path+", or no result comes with a prompt.")
-		}
-		if !s.User && document.Has(settings.Add("disabledMcpjsonServers", "chipd")) {
-			steps = append(steps, "Remove chipd from disabledMcpjsonServers in "+path+".")
-		}
-	}
-	return steps
+	return append(steps, modSteps(s)...)
+}
+
+var claudeCosts = []string{
+	"A skill that runs a command aborts, and a subagent that lists Bash has no shell.",
+	"Plan mode asks for every command.",
+	"After Claude enters a worktree, commands still run in this checkout.",
 }

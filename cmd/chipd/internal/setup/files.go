@@ -8,6 +8,7 @@ import (
 
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
 	"github.com/chipd/chipd/internal/atomicfile"
+	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/rpc"
 )
 
@@ -93,7 +94,7 @@ func (all *files) write() error {
 	var records []fileRecord
 	for _, f := range all.list {
 		if len(f.Edits) > 0 {
-			records = append(records, f.record())
+			records = append(records, all.withFolders(f.record()))
 		}
 	}
 	if len(records) > 0 {
@@ -117,6 +118,18 @@ func (all *files) write() error {
 		return err
 	}
 	return os.RemoveAll(all.recordPath)
+}
+
+// withFolders adds the folders above a file that were made for one which setup now takes back.
+func (all *files) withFolders(record fileRecord) fileRecord {
+	for _, f := range all.list {
+		for _, folder := range f.Folders {
+			if len(f.Edits) == 0 && paths.Inside(record.Path, folder) && !slices.Contains(record.Folders, folder) {
+				record.Folders = append(record.Folders, folder)
+			}
+		}
+	}
+	return record
 }
 
 func (all *files) store(records []fileRecord) error {

@@ -83,6 +83,9 @@ func (s Setup) readLimits() *limits {
 
 // rulesFor returns the guard's rules that stand for the limits.
 func (s Setup) rulesFor(l *limits) fileEdits {
+	if s.Agent.root != nil && !system.SameFile(s.Agent.root(s), s.Project) {
+		s.Project = s.Agent.root(s)
+	}
 	file := fileEdits{path: filepath.Join(s.Project, ".chipd", "policy.toml")}
 	if s.User {
 		file.path = policy.For(s.Project, os.Getenv, false).UserFile()

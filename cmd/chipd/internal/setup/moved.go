@@ -20,7 +20,7 @@ type inheritance struct {
 	fit     int    // the greater, the surer that the settings came from there
 }
 
-// inherit returns no records if none has made the project's entry for chipd.
+// inherit returns no records if none has made the project's settings.
 func (s Setup) inherit() (best inheritance) {
 	if s.User || system.SameFile(s.Project, s.Home) {
 		return best
@@ -37,22 +37,18 @@ func (s Setup) inherit() (best inheritance) {
 }
 
 func (s Setup) inheritFrom(recordPath string) (heir inheritance) {
-	server := s.Agent.edits(s)[0]
 	records, _ := readRecords(recordPath) // a damaged one fits nothing
-	i := slices.IndexFunc(records, func(r fileRecord) bool { return r.Entry == server.entry })
-	if i < 0 {
+	old, witness := s.formerPlace(records)
+	if old == "" {
 		return heir
 	}
-	old, inProject := strings.CutSuffix(records[i].Path, strings.TrimPrefix(server.path, s.Project))
-	document := peek(server.path)
-	madeIt := func(e settings.Edit) bool { return e.Path == server.entry+".args" && document.Has(e) }
-	if !inProject || !slices.ContainsFunc(records[i].Edits, madeIt) {
-		return heir
-	}
-	heir.records, heir.fit = records, 1
-	if isMissing(records[i].Path) {
+	heir.fit = 1
+	if isMissing(witness) {
 		heir.spent, heir.fit = recordPath, 2
+	} else { // the original still needs what was made for it elsewhere
+		records = slices.DeleteFunc(records, func(r fileRecord) bool { return !paths.Inside(r.Path, old) })
 	}
+	heir.records = records
 	relocate := func(path string) string {
 		if !paths.Inside(path, old) {
 			return path
@@ -70,4 +66,23 @@ func (s Setup) inheritFrom(recordPath string) (heir inheritance) {
 		}
 	}
 	return heir
+}
+
+// formerPlace returns the project in which the records have made the first of this one's files, and the file there.
+func (s Setup) formerPlace(records []fileRecord) (project, file string) {
+	wanted := s.Agent.edits(s)
+	first := slices.IndexFunc(wanted, func(f fileEdits) bool { return paths.Inside(f.path, s.Project) })
+	if first < 0 {
+		return "", ""
+	}
+	document := peek(wanted[first].path)
+	madeIt := func(e settings.Edit) bool {
+		return (strings.HasSuffix(e.Path, ".args") || strings.HasPrefix(e.Path, "hooks.")) && document.Has(e)
+	}
+	for _, r := range records {
+		if old, same := strings.CutSuffix(r.Path, strings.TrimPrefix(wanted[first].path, s.Project)); same && slices.ContainsFunc(r.Edits, madeIt) {
+			return old, r.Path
+		}
+	}
+	return "", ""
 }

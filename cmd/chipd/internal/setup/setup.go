@@ -24,6 +24,11 @@ type Agent struct {
 	limits func(Setup, *limits)
 	// steps says what the user has yet to do.
 	steps func(Setup) []string
+	// root, if set, is the folder that a project's setup holds for, in place of the project's own.
+	root func(Setup) string
+
+	// Costs are what stops working when its shell is turned off.
+	Costs []string
 }
 
 // Agents are those that can be set up.
@@ -81,7 +86,8 @@ func (s Setup) Apply(dryRun bool) (report Report, err error) {
 	if err != nil {
 		return report, err
 	}
-	err = files.apply(append([]fileEdits{s.rulesFor(limits)}, s.Agent.edits(s)...))
+	wanted := append([]fileEdits{s.rulesFor(limits)}, s.Agent.edits(s)...)
+	err = files.apply(append(wanted, s.exclusions(files, wanted)))
 	if err != nil {
 		return report, err
 	}

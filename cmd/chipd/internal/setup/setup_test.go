@@ -215,14 +215,14 @@ func TestNoFileIsWrittenIfOneCannotBeParsed(t *testing.T) {
 
 func TestLinkAndModeOfAFileStay(t *testing.T) {
 	s := newScratch(t, claude, map[string]string{"home/dotfiles/mcp.json": "{}"})
-	require.NoError(t, os.Symlink(s.Home+"/dotfiles/mcp.json", s.Project+"/.mcp.json"))
-	before, err := os.Stat(s.Project + "/.mcp.json")
+	require.NoError(t, os.Symlink(s.Home+"/dotfiles/mcp.json", s.Home+"/.claude.json"))
+	before, err := os.Stat(s.Home + "/.claude.json")
 	require.NoError(t, err)
 
 	s.apply()
 
 	assert.Contains(t, s.tree()["home/dotfiles/mcp.json"], "chipd")
-	after, err := os.Stat(s.Project + "/.mcp.json")
+	after, err := os.Stat(s.Home + "/.claude.json")
 	require.NoError(t, err)
 	assert.Equal(t, before.Mode(), after.Mode())
 }
@@ -314,11 +314,11 @@ func TestHookRunsInPowerShellFromAPathWithASpace(t *testing.T) {
 
 func TestSetupNamesTheSettingThatKeepsChipdOff(t *testing.T) {
 	files := map[string]string{
-		"project/.claude/settings.json": `{"disabledMcpjsonServers": ["chipd"]}`,
+		"project/.claude/settings.json": `{"disableAllHooks": true}`,
 		"project/.codex/config.toml":    "[mcp_servers.chipd]\nenabled = false\n",
 		"home/.gemini/settings.json":    `{"mcp": {"excluded": ["chipd"]}}`,
 	}
-	for agent, setting := range map[*Agent]string{&claude: "disabledMcpjsonServers", &codex: "enabled = false", &gemini: "mcp.excluded"} {
+	for agent, setting := range map[*Agent]string{&claude: "there are no chips", &codex: "enabled = false", &gemini: "mcp.excluded"} {
 		report := newScratch(t, *agent, files).apply()
 
 		assert.Contains(t, strings.Join(report.Steps, "\n"), setting)

@@ -74,14 +74,20 @@ func TestRenamedOrCopiedProjectIsStillSetUpAndCanBeUndone(t *testing.T) {
 
 				status := s.status()
 				assert.True(t, status.Recorded)
-				assert.Empty(t, status.Drift)
+				byPath := agent.root != nil // its user's settings name the project
+				assert.Equal(t, byPath, len(status.Drift) > 0)
 				if repeated {
-					assert.Empty(t, s.apply().Changes)
+					assert.Equal(t, byPath, len(s.apply().Changes) > 0)
+					assert.Empty(t, s.status().Drift)
 				}
 				s.undo()
 
 				records := filesIn(filepath.Dir(s.recordPath()), ".json")
 				assert.Len(t, records, len(move)-1, "only the original of a copy is still set up")
+				original := s.Setup
+				original.Project = first
+				_, err := original.Undo(false)
+				require.NoError(t, err)
 				require.NoError(t, os.RemoveAll(first))
 				require.NoError(t, os.Rename(s.Project, first))
 				assert.Equal(t, before, s.tree())

@@ -1,0 +1,68 @@
+import type { ToolCheckResult } from "claude-code";
+import type { Bridge } from "./bridge";
+
+/** The arguments of chipd's tools that say what runs. */
+export interface Arguments {
+  command?: unknown;
+  workdir?: unknown;
+  text?: unknown;
+}
+
+/** The part of Claude Code's settings that a query about Bash does not apply. */
+export interface Limits {
+  sandbox?: { enabled?: boolean; allowUnsandboxedCommands?: boolean };
+  hooks?: { PreToolUse?: { matcher?: string }[] };
+}
+
+/** Returns what a call runs, or types into a program that may be a shell. */
+export function textOf({ command, text }: Arguments): string {
+  const given = command ?? text ?? "";
+  return typeof given === "string" ? given : JSON.stringify(given);
+}
+
+/** Returns where a command is to run, given where Bash would. */
+export function directoryOf({ workdir }: Arguments, cwd: string): string {
+  if (typeof workdir !== "string" || workdir === "") return cwd;
+  return /^([/\\~]|[a-z]:)/i.test(workdir) ? workdir : `${cwd}/${workdir}`;
+}
+
+/** Returns the Bash command that would do the same as a call. */
+export function asBash(args: Arguments, cwd: string): string {
+  const directory = directoryOf(args, cwd);
+  const text = textOf(args).trim();
+  return directory === cwd ? text : `cd '${directory.replaceAll("'", `'"'"'`)}' && ${text}`;
+}
+
+/** Decides a call of chipd's tools so that it is no easier than Bash. An ask in our own words goes to the person. */
+export function decide(own: ToolCheckResult, bash: ToolCheckResult, limits: Limits, inSubagent: boolean) {
+  const ask = (reason: string): ToolCheckResult => ({ decision: "ask", reason });
+  if (own.decision === "deny") return own;
+  if (bash.decision === "deny") return bash;
+  if (limits.sandbox?.enabled && limits.sandbox.allowUnsandboxedCommands === false) {
+    return { decision: "deny", reason: "Commands may run only in Claude Code's sandbox here. Use Bash." } as const;
+  }
+  if (bash.decision === "ask") return ask("Bash would ask for this too.");
+  if (own.decision === "ask" && (own.rule ?? own.hook)) return ask(own.reason ?? "Your settings ask for this.");
+  if (limits.hooks?.PreToolUse?.some(({ matcher }) => matchesBash(matcher))) {
+    return ask("Your hooks for Bash do not see this command.");
+  }
+  return inSubagent ? ask("A subagent wants this, which may not have Bash.") : bash;
+}
+
+function matchesBash(matcher = ""): boolean {
+  return matcher === "*" || matcher.includes("Bash") || new RegExp(matcher).test("Bash");
+}
+
+/** Gives the guard the yes that the person has given Claude Code, and reports whether no question is left. */
+export async function passApprovals(bridge: Bridge, approved: string[]): Promise<boolean> {
+  const { chats } = await bridge.request("chips/list", {});
+  const asking = chats.flatMap(({ chips }) => chips).filter(({ approval }) => approval);
+  let passed = 0;
+  for (const { taskId, approval } of asking) {
+    if (approval && !approval.signal && approved.includes(approval.command.trim())) {
+      await bridge.request("task/approve", { taskId, approvalId: approval.id });
+      passed++;
+    }
+  }
+  return passed > 0 && passed === asking.length;
+}

@@ -1,0 +1,161 @@
+import type { EngineInterface, Register, Timer } from "claude-code";
+import { Board } from "./board";
+import { Bridge } from "./bridge";
+import { drawChips, frameMs } from "./chips";
+import { type Arguments, asBash, decide, directoryOf, type Limits, passApprovals, textOf } from "./gate";
+import { explainFailure, submitWithResults } from "./results";
+import { setup } from "./setup";
+
+const runsCommands = /^mcp__chipd__(execute|process_input)$/;
+/** How long Claude Code is held up for a chipd that does not answer. */
+const patienceMs = 5000;
+
+/** What the prefix is told in CHIPD_PREFIX. */
+interface PrefixSession {
+  workspace: string;
+  attended: boolean;
+  earlier?: string;
+}
+
+let board: Board;
+let prefix: { session: PrefixSession; program?: string };
+let ticker: Timer | undefined;
+
+function createBoard($: EngineInterface, workspace: string): Board {
+  const redraw = () => $.ui.invalidate("ui.render");
+  const bridge = new Bridge({
+    spawn: () => $.process.spawn({ argv: [...setup.program, "bridge", "--shell-prefix"], cwd: workspace }),
+    fetch: (url, init) => $.http.fetch(url, init),
+    session: () => $.session.id(),
+    chipsChanged: () => {
+      const chips = board.chips();
+      ticker?.cancel();
+      const period = chips.some((chip) => chip.icon === "spinner") ? frameMs : 1000;
+      ticker = chips.some((chip) => chip.status === "working") ? $.clock.every(period, redraw) : undefined;
+      board.act(board.refreshView());
+      redraw();
+    },
+  });
+  const focus = (requestId: string, key: string) => $.ui.focus({ requestId, key });
+  return new Board(bridge, redraw, focus, (message) => $.ui.toast(message));
+}
+
+/** Connects to chipd, and reports whether that answers in time. */
+async function connect($: EngineInterface): Promise<boolean> {
+  const follow = async () => {
+    await board.bridge.request("chat/follow", {});
+    prefix.program = (await board.bridge.connect()).prefix;
+    return true;
+  };
+  return new Promise((resolve) => {
+    const timer = $.clock.after(patienceMs, () => resolve(false));
+    follow()
+      .finally(() => choosePrefix($))
+      .finally(() => timer.cancel())
+      .then(resolve, () => resolve(false));
+  });
+}
+
+/** Has commands go through the prefix only while that can run: a missing one fails them all, and lets hooks pass all. */
+async function choosePrefix($: EngineInterface): Promise<void> {
+  const { program, session } = prefix;
+  const { sandbox } = (await $.settings.read()) as Limits; // it may hide the prefix's folder
+  const usable = program !== undefined && !sandbox?.enabled && (await $.fs.exists(program));
+  if (usable) await $.env.set("CHIPD_PREFIX", JSON.stringify(session));
+  await $.env.set("CLAUDE_CODE_SHELL_PREFIX", usable ? program : session.earlier);
+  if (!usable) await $.env.set("CHIPD_PREFIX", undefined);
+}
+
+/** Returns the user's own prefix, also where ours is in its place already, as after a reload. */
+async function earlierPrefix($: EngineInterface): Promise<string | undefined> {
+  const current = await $.env.get("CLAUDE_CODE_SHELL_PREFIX");
+  if (!current?.endsWith("/chipd-prefix")) return current;
+  return (JSON.parse((await $.env.get("CHIPD_PREFIX")) ?? "{}") as Partial<PrefixSession>).earlier;
+}
+
+export const register: Register = (on) => {
+  /** By call, what the person is asked to allow. It lasts as long as the call, which ends at a no. */
+  const asked = new Map<string, string>();
+
+  on("session.start", async ($, e, next) => {
+    const workspace = await $.session.root();
+    prefix = { session: { workspace, attended: e.isInteractive, earlier: await earlierPrefix($) } };
+    board = createBoard($, workspace);
+    await $.command.register({
+      name: "chipd",
+      description: "Start a background task whose result goes with your next prompt, or list the chips",
+      argumentHint: "[command]",
+      immediate: true,
+    });
+    await connect($);
+    return next(e);
+  });
+
+  on("session.end", (_, e, next) => {
+    board.bridge.session = ""; // as for /clear, after which the next prompt names the new one
+    board.redraw();
+    return next(e);
+  });
+
+  on("prompt.submit", async ($, e, next) => {
+    if (!(await connect($))) return next(e);
+    return submitWithResults(board.bridge, (results) => next({ ...e, context: [...(e.context ?? []), ...results] }));
+  });
+
+  on("command.run", { command: "chipd" }, async ($, e) => {
+    const command = e.args.trim();
+    if (command === "") {
+      await $.ui.open({ id: "chips", title: "Chips", focus: true, closeOnEscape: true });
+      return {};
+    }
+    if (!["composer", "bridge", "sdk"].includes(e.origin.kind)) return { text: "Only you can start a task this way." };
+    try {
+      await board.bridge.request("task/start", { command, cwd: await $.session.cwd(), background: true });
+      return { text: "Started. Its result goes with your next prompt.", isTextDisplayOnly: true };
+    } catch (error) {
+      return { text: `It has not started: ${error instanceof Error ? error.message : String(error)}` };
+    }
+  });
+
+  on("tool.call", { tool: "Bash" }, async ($, e, next) => {
+    if (prefix.program !== undefined && !(await $.fs.exists(prefix.program))) await choosePrefix($);
+    const since = Date.now();
+    const result = await next(e);
+    const note = result.isError && (await explainFailure(board.bridge, e.command, since, result.text ?? ""));
+    return note ? { ...result, context: [...(result.context ?? []), note] } : result;
+  });
+
+  on("ui.render", { component: "AbovePrompt" }, ($, e, next) =>
+    e.props.hasSurvey || board.chips().length === 0
+      ? next(e)
+      : drawChips($.ui.resolve(e), board, e.props.bodyColumns, false),
+  );
+
+  on("ui.render", { component: "Pane", requestId: "chips" }, ($, e) =>
+    drawChips($.ui.resolve(e), board, e.props.bodyColumns, true),
+  );
+
+  if (!setup.keepShell) return;
+
+  on("tool.call", { tool: runsCommands }, async ($, e, next) => {
+    const args = e as Arguments;
+    const place = args.command === undefined ? {} : { workdir: directoryOf(args, await $.session.cwd()) };
+    return next({ ...e, ...place }).finally(() => asked.delete(e.tool_use_id));
+  });
+
+  on("tool.check", { tool: runsCommands }, async ($, e, next) => {
+    const [own, args, limits] = [await next(e), e.input as Arguments, (await $.settings.read()) as Limits];
+    const input = { command: asBash(args, await $.session.cwd()), dangerouslyDisableSandbox: limits.sandbox?.enabled };
+    const bash = input.command === "" ? ({ decision: "allow" } as const) : await $.tool.check({ tool: "Bash", input });
+    const verdict = decide(own, bash, limits, e.agentId !== undefined);
+    if (verdict.decision === "ask" && e.tool_use_id) asked.set(e.tool_use_id, textOf(args).trim());
+    return verdict;
+  }).catch(() => ({ decision: "deny", reason: "It could not be checked against the rules for Bash. Use Bash." }));
+
+  // A mod can only decline a server's question, which counts for nothing once the guard has its answer.
+  on("classic.Elicitation", async (_, e, next) =>
+    e.mcp_server_name === "chipd" && (await passApprovals(board.bridge, [...asked.values()]))
+      ? { block: "You have allowed it already." }
+      : next(e),
+  );
+};
