@@ -23,7 +23,7 @@ func TestDoctorNamesWhatIsBroken(t *testing.T) {
 	findings, _, status = p.commandLine("doctor")
 
 	assert.Equal(t, 1, status)
-	for _, finding := range []string{`host .*mode 0700`, `rules .*line 2`, `Claude Code .*/gone/chipd, which is not there`} {
+	for _, finding := range []string{`host .*mode 0700`, `rules .*line 2`, `Copilot CLI .*/gone/chipd, which is not there`} {
 		assert.Regexp(t, `FAIL +`+finding, findings)
 	}
 	findings, _, _ = p.commandLine("doctor", "--state-dir", ".mcp.json/state")
