@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/chipd/chipd/internal/shell"
@@ -54,7 +53,7 @@ func (s Script) WrittenSecrets() (entries []string) {
 	if file := s.parseForSecrets(); file != nil {
 		for node := range syntax.Preorder(file) {
 			if assign, is := node.(*syntax.Assign); is && assign.Name != nil && s.IsSecret(assign.Name.Value) {
-				if value, err := expand.Literal(&expand.Config{NoUnset: true}, assign.Value); err == nil {
+				if value, known := shell.Value(assign.Value, nil); known {
 					entries = append(entries, assign.Name.Value+"="+value)
 				}
 			}

@@ -1,12 +1,10 @@
 package problems
 
 import (
-	"errors"
 	"path"
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/chipd/chipd/internal/shell"
@@ -20,19 +18,15 @@ func (f *files) directories() []string {
 	if err != nil {
 		return dirs
 	}
-	config := &expand.Config{
-		Env:       expand.ListEnviron(f.command.Env...),
-		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", errors.ErrUnsupported },
-	}
 	for node := range syntax.Preorder(parsed) {
 		word := directoryArgument(node)
 		if word == nil || len(dirs) == most {
 			continue
 		}
-		name, err := expand.Literal(config, word)
+		name, known := shell.Value(word, f.command.Env)
 		// A subshell's cd is undone, so the next may start from any earlier folder.
 		from := slices.IndexFunc(dirs, func(dir string) bool { return f.isDir(join(dir, name)) })
-		if err == nil && from >= 0 {
+		if known && from >= 0 {
 			dirs = slices.Insert(dirs, 0, join(dirs[from], name))
 		}
 	}

@@ -9,6 +9,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/chipd/chipd/internal/shell"
 )
 
 // A scope expands words as the shell would in one world. It leaves patterns as they are.
@@ -21,7 +23,7 @@ type scope struct {
 func (s scope) words(sources []*syntax.Word) (call Call, ok bool) {
 	for _, source := range sources {
 		written := wordOf(source)
-		if written.Form != Dynamic && !strings.HasPrefix(written.Text, "~") || !canExpand(source) {
+		if written.Form != Dynamic && !strings.HasPrefix(written.Text, "~") || !shell.CanExpand(source) {
 			call = append(call, written)
 			continue
 		}
@@ -58,7 +60,7 @@ func (s scope) value(assign *syntax.Assign) []string {
 		return elements.Texts()
 	case assign.Value == nil:
 		return []string{""}
-	case canExpand(assign.Value):
+	case shell.CanExpand(assign.Value):
 		if text, err := expand.Literal(s.config(), assign.Value); err == nil {
 			return []string{text}
 		}
@@ -77,26 +79,6 @@ func fieldOf(text string) Word {
 		w.Form = Dynamic
 	}
 	return w
-}
-
-// canExpand is false of a word whose expansion could compute, or multiply its text.
-func canExpand(source *syntax.Word) bool {
-	can := true
-	syntax.Walk(source, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.CmdSubst:
-			return false
-		case *syntax.ArithmExp, *syntax.ProcSubst, *syntax.ExtGlob:
-			can = false
-		case *syntax.ParamExp:
-			index, isWord := node.Index.(*syntax.Word)
-			plainIndex := node.Index == nil || isWord && slices.Contains([]string{"@", "*", "0"}, index.Lit())
-			plainOperator := node.Exp == nil || node.Exp.Op != syntax.OtherParamOps
-			can = can && node.Param != nil && !node.Excl && node.Slice == nil && node.Repl == nil && plainIndex && plainOperator
-		}
-		return can
-	})
-	return can
 }
 
 func (s scope) config() *expand.Config {
@@ -168,7 +150,7 @@ func (s scope) Get(name string) expand.Variable {
 	}
 }
 
-// Each is for expansions that canExpand leaves out.
+// Each is for expansions that shell.CanExpand leaves out.
 func (scope) Each(func(string, expand.Variable) bool) {}
 
 func (s scope) lookUp(name string) []string {
