@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 	"github.com/chipd/chipd/internal/shell"
 )
@@ -56,15 +55,7 @@ func (h hearing) judgeWithFunctions() Verdict {
 // withUnexported takes a variable that a function names for unknown if the
 // environment lacks it, since it is carried along with the function.
 func withUnexported(getenv func(string) string, functions map[string]string) func(string) string {
-	named := sync.OnceValue(func() map[string]bool {
-		words := map[string]bool{}
-		for _, text := range functions {
-			for _, word := range identifier().FindAllString(text, -1) {
-				words[word] = true
-			}
-		}
-		return words
-	})
+	named := sync.OnceValue(func() map[string]bool { return shell.Words(slices.Collect(maps.Values(functions))...) })
 	return func(name string) string {
 		if getenv(name) == "" && named()[name] {
 			return script.Unknown
@@ -72,8 +63,6 @@ func withUnexported(getenv func(string) string, functions map[string]string) fun
 		return getenv(name)
 	}
 }
-
-var identifier = lazy.Regexp(`\w+`)
 
 // calledFunctions returns the sorted names of those that the command calls, and that they call in turn.
 func calledFunctions(command string, functions map[string]string) []string {

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"iter"
 	"strings"
 	"unicode"
 )
@@ -44,7 +43,16 @@ func IsExportedFunction(name, definition string) bool {
 	return strings.Contains(definition, "\ndeclare -fx "+name+"\n")
 }
 
-// Words yields each part of a script that could be a variable's name, wherever it stands.
-func Words(script string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(script, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+// Words returns the parts of the scripts that could be a variable's name, wherever they stand.
+func Words(scripts ...string) map[string]bool {
+	words := map[string]bool{}
+	parts := func(r rune) bool {
+		return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}
+	for _, script := range scripts {
+		for word := range strings.FieldsFuncSeq(script, parts) {
+			words[word] = true
+		}
+	}
+	return words
 }

@@ -45,13 +45,13 @@ func (s Script) loaded() shell.Bindings {
 	if len(all) == 0 || s.hidesNames() {
 		return all
 	}
-	words := map[string]bool{}
-	for word := range shell.Words(s.Text) {
-		words[word] = true
-	}
+	words := shell.Words(s.Text)
 	for binding, text := range all {
 		// A function's name may hold any punctuation, and any program may call one that is exported.
-		named := !slices.ContainsFunc(slices.Collect(shell.Words(binding.Name)), func(word string) bool { return !words[word] })
+		named := true
+		for word := range shell.Words(binding.Name) {
+			named = named && words[word]
+		}
 		if named || binding.Function && shell.IsExportedFunction(binding.Name, *text) {
 			return all
 		}
@@ -118,13 +118,9 @@ func (s Script) loading() (commands string, env []string) {
 // dropUnnamedVariables takes out the changes to variables that are neither exported
 // nor named by a function, which would not work without them.
 func (s Script) dropUnnamedVariables(changes shell.Bindings) {
-	named, all := map[string]bool{}, s.definitions()
+	all := s.definitions()
 	maps.Copy(all, changes)
-	for _, text := range all.Functions(s.Shell) {
-		for word := range shell.Words(text) {
-			named[word] = true
-		}
-	}
+	named := shell.Words(slices.Collect(maps.Values(all.Functions(s.Shell)))...)
 	maps.DeleteFunc(changes, func(b shell.Binding, _ *string) bool {
 		return b.Shell != "" && !b.Function && !named[b.Name] && s.Bindings[b] == nil
 	})

@@ -65,7 +65,8 @@ func EndsIn(command, earlier string) bool {
 	if !found || !strings.HasSuffix(steps, "&&") && !strings.HasSuffix(steps, ";") && !strings.HasSuffix(steps, "\n") {
 		return false
 	}
-	return !slices.ContainsFunc(slices.Collect(shell.Words(steps)), func(word string) bool { return word == "cd" || word == "pushd" })
+	words := shell.Words(steps)
+	return !words["cd"] && !words["pushd"]
 }
 
 // hidesExitCode recognises a command that exits with 0 although its tool has
