@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/server/internal/reply"
 )
@@ -19,7 +20,7 @@ const (
 	forever        = 100 * 365 * 24 * time.Hour
 )
 
-var taskIDPattern = regexp.MustCompile(`^[A-Za-z0-9_.:-]+$`)
+var taskIDPattern = lazy.Regexp(`^[A-Za-z0-9_.:-]+$`)
 
 // checker checks the ranges of params and applies their defaults. It keeps the
 // first complaint.
@@ -84,7 +85,7 @@ func (c *checker) taskID(id *string) string {
 	if id == nil {
 		return ""
 	}
-	if len(*id) > 128 || !taskIDPattern.MatchString(*id) {
+	if len(*id) > 128 || !taskIDPattern().MatchString(*id) {
 		c.complain("taskId must match [A-Za-z0-9_.:-]{1,128}, not %.200q", *id)
 	}
 	return *id

@@ -8,15 +8,16 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 const versionLimit = 5 * time.Second
 
-var versionNumber = regexp.MustCompile(`\d+\.\d+`)
+var versionNumber = lazy.Regexp(`\d+\.\d+`)
 
 // utf8Locale is one that the system has without any being installed.
 func utf8Locale() string {
@@ -55,7 +56,7 @@ func (s *settings) describeShell(ctx context.Context) string {
 	cmd := exec.CommandContext(ctx, path, "--version")
 	cmd.WaitDelay = time.Second // a busy machine may be that late in reading the answer
 	printed, _ := cmd.Output()  // then the version goes unsaid
-	version := cmp.Or(string(versionNumber.Find(printed)), "of unknown version")
+	version := cmp.Or(string(versionNumber().Find(printed)), "of unknown version")
 	if name == "bash" && strings.HasPrefix(version, "3.") {
 		version += ", which has no &>>, mapfile or declare -A"
 	}

@@ -2,12 +2,12 @@ package dialect
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/shell"
 )
 
@@ -17,7 +17,7 @@ import (
 var seeDefinitions = strings.Fields(`source . eval builtin declare typeset set compgen functions autoload`)
 
 // extendedPattern matches what bash can parse only with its option extglob.
-var extendedPattern = regexp.MustCompile(`[?*+@!]\(`)
+var extendedPattern = lazy.Regexp(`[?*+@!]\(`)
 
 // leaveVenv stands in for the function that a Python venv defines, in a shell that cannot list its functions.
 const leaveVenv = `deactivate() { set -- "$VIRTUAL_ENV/bin" ":$PATH:"; ` +
@@ -101,7 +101,7 @@ func (s Script) loading() (commands string, env []string) {
 	}
 	var text strings.Builder
 	for definition := range maps.Values(s.loaded()) {
-		if s.isBash() && extendedPattern.MatchString(*definition) {
+		if s.isBash() && extendedPattern().MatchString(*definition) {
 			text.WriteString("builtin shopt -s extglob\n")
 		}
 		// One that the shell has listed in a way that it cannot read is lost alone.

@@ -5,13 +5,13 @@ package dialect
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/shell"
 )
 
@@ -19,9 +19,9 @@ import (
 const maxArgument = 127 << 10
 
 var (
-	posixShell = regexp.MustCompile(`^(ba|da|a|z|k|mk)?sh[-.\d]*$`)
+	posixShell = lazy.Regexp(`^(ba|da|a|z|k|mk)?sh[-.\d]*$`)
 	// readsProcesses matches a script that could find its own text among the arguments of processes.
-	readsProcesses = regexp.MustCompile(`\b(ps|pgrep|pkill|pstree|cmdline)\b`)
+	readsProcesses = lazy.Regexp(`\b(ps|pgrep|pkill|pstree|cmdline)\b`)
 )
 
 // Script is a command for a shell, with its environment.
@@ -45,7 +45,7 @@ func (s Script) Invocation(report string) (args, env []string) {
 		args = append(args, "-m")
 	}
 	// A command that was typed is in no process's arguments.
-	indirect := s.IsPOSIX() && readsProcesses.MatchString(s.Text)
+	indirect := s.IsPOSIX() && readsProcesses().MatchString(s.Text)
 	given, setUp, changes := s, "", s.IsPOSIX() && (s.Carry || s.Bindings != nil) && s.CanChangeShell()
 	if changes {
 		setUp, s.Env = s.loading()
@@ -91,7 +91,7 @@ func (s Script) needsJobControl() bool {
 }
 
 // IsPOSIX reports whether the shell has the name of one that is known to take POSIX syntax.
-func (s Script) IsPOSIX() bool { return posixShell.MatchString(shell.Name(s.Shell)) }
+func (s Script) IsPOSIX() bool { return posixShell().MatchString(shell.Name(s.Shell)) }
 
 // throughVariables moves the text to the environment, and returns a short script
 // that runs it from there. $0, $@, line numbers and standard input are the same

@@ -2,12 +2,11 @@ package dialect
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf16"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/shell"
 )
 
@@ -19,9 +18,7 @@ const (
 )
 
 // changesCmd matches a line that could change cmd's directory or variables. Any program could be a batch file.
-var changesCmd = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(cd|chdir|pushd|popd|set|path|call|bat|cmd|(de)?activate)\b|\b[a-z]:\s*($|&)`)
-})
+var changesCmd = lazy.Regexp(`(?i)\b(cd|chdir|pushd|popd|set|path|call|bat|cmd|(de)?activate)\b|\b[a-z]:\s*($|&)`)
 
 // Reporter is a program that tells the server the directory and the variables
 // that it was started with, and exits with the code that follows its argument.

@@ -2,12 +2,12 @@ package dialect
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
-var leavesPowerShell = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(exit|throw)\b`) })
+var leavesPowerShell = lazy.Regexp(`(?i)\b(exit|throw)\b`)
 
 // powerShellRunner goes around the steps that run the script in $__text.
 // PowerShell by itself exits with

@@ -3,12 +3,12 @@ package dialect
 import (
 	"bytes"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/shell"
 )
 
@@ -18,14 +18,14 @@ const maxReport = 4 << 20
 
 var (
 	// bookkeeping matches what a shell, its terminal or this package sets anew for each command.
-	bookkeeping = regexp.MustCompile(`^(_|SHLVL|(OLD)?PWD|SHELLOPTS|BASHOPTS|GPG_TTY|CHIPD_\d+|__chipd_\w+)$`)
+	bookkeeping = lazy.Regexp(`^(_|SHLVL|(OLD)?PWD|SHELLOPTS|BASHOPTS|GPG_TTY|CHIPD_\d+|__chipd_\w+)$`)
 	// unlisted are missing from a report without having been unset.
 	unlisted = []string{"COLUMNS", "LINES", "PS1", "PS2"}
 	// presetByBash matches the variables that it has by itself, without exporting them.
-	presetByBash = regexp.MustCompile(`^(BASH(PID|_.+)?|COMP_.+|EPOCH.+|HISTCMD|DIRSTACK|E?UID|FUNCNAME|GROUPS|HOST(NAME|TYPE)|IFS|` +
+	presetByBash = lazy.Regexp(`^(BASH(PID|_.+)?|COMP_.+|EPOCH.+|HISTCMD|DIRSTACK|E?UID|FUNCNAME|GROUPS|HOST(NAME|TYPE)|IFS|` +
 		`LINENO|(MACH|OS)TYPE|OPT(ERR|IND)|PIPESTATUS|PPID|PS4|S?RANDOM|SECONDS|SHELL|TERM|PATH|COLUMNS|LINES)$`)
 	// readOnly matches a declaration up to its option r, alone or among others.
-	readOnly = regexp.MustCompile(`^(declare|typeset(?: -g)?)(?:( -[a-zA-Z]+)r| -r( ))`)
+	readOnly = lazy.Regexp(`^(declare|typeset(?: -g)?)(?:( -[a-zA-Z]+)r| -r( ))`)
 )
 
 // Changes are what a script has done to its shell.
@@ -141,7 +141,7 @@ func readBash(fields []string, name string) shell.Bindings {
 			case !set:
 			case strings.Contains(words[1], "x") && !strings.ContainsAny(words[1], "aAn"): // arrays and references reach no child
 				bindings[shell.Binding{Name: variable}] = &value
-			case listsAll && !presetByBash.MatchString(variable):
+			case listsAll && !presetByBash().MatchString(variable):
 				bindings[shell.Binding{Name: variable, Shell: name}] = new(writable(text[:len(text)-len(rest)]))
 			}
 		}
@@ -179,7 +179,7 @@ func readZsh(fields []string, shellName string) shell.Bindings {
 
 // writable takes the option r out of a variable's declaration, so that its file can be sourced again.
 func writable(declaration string) string {
-	return readOnly.ReplaceAllString(declaration, "$1$2$3")
+	return readOnly().ReplaceAllString(declaration, "$1$2$3")
 }
 
 // difference returns what turns the first bindings into the second, for a shell that ended in the directory.
@@ -195,7 +195,7 @@ func difference(dir string, before, after shell.Bindings) Changes {
 			changes[binding] = nil
 		}
 	}
-	maps.DeleteFunc(changes, func(b shell.Binding, _ *string) bool { return bookkeeping.MatchString(b.Name) })
+	maps.DeleteFunc(changes, func(b shell.Binding, _ *string) bool { return bookkeeping().MatchString(b.Name) })
 	if old := after[shell.Binding{Name: "OLDPWD"}]; old != nil && strings.HasPrefix(*old, "/") {
 		return Changes{dir, *old, changes}
 	}

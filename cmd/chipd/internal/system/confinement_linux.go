@@ -3,9 +3,10 @@ package system
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"syscall"
+
+	"github.com/chipd/chipd/internal/lazy"
 )
 
 // Confinement is the same for two processes only if a command would find the same
@@ -36,9 +37,9 @@ func enclosingSandbox() (name string) {
 }
 
 // Landlock itself does not show, but only root can enter it without NoNewPrivs.
-var restriction = regexp.MustCompile(`(?m)^(NoNewPrivs|Seccomp|Seccomp_filters):\s*[1-9]\d*`)
+var restriction = lazy.Regexp(`(?m)^(NoNewPrivs|Seccomp|Seccomp_filters):\s*[1-9]\d*`)
 
 func restrictions(pid int) string {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // a hidden process counts as free
-	return strings.Join(restriction.FindAllString(string(status), -1), " ")
+	return strings.Join(restriction().FindAllString(string(status), -1), " ")
 }
