@@ -94,11 +94,9 @@ func (d *doctor) tryCommands(ctx context.Context, folder string) error {
 	if err != nil {
 		return fmt.Errorf("%w; %s", err, remedy(err, "TMPDIR"))
 	}
-	stream, err := client.Spawn(stateDir, os.Stderr)
-	if err != nil {
-		return err
-	}
-	server, err := client.Open(ctx, stream, client.Config{Workspace: folder})
+	link := host.Host{StateDir: stateDir}.Lone(folder)
+	defer link.Close()
+	server, err := client.Open(ctx, link, client.Config{Workspace: folder})
 	if err != nil {
 		return err
 	}

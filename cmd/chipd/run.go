@@ -36,7 +36,7 @@ itself failed.`,
 			if err != nil {
 				return err
 			}
-			config.Commands, config.StateDir, config.Workspace = commands, site.host.StateDir, site.guest.Dir
+			config.Commands, config.Host, config.Workspace = commands, site.host, site.guest.Dir
 			a.status, err = runner.Run(cmd.Context(), config)
 			if a.status == runner.StatusFailed && len(commands) > 1 && !slices.ContainsFunc(commands, hasBlank) {
 				cmd.PrintErrf("chipd: each argument ran as a command of its own; for one command, use quotes: chipd run '%s'\n", printable(strings.Join(commands, " ")))

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +41,7 @@ func (h Host) Visit(ctx context.Context, dir string) (*Link, error) {
 	greeting := h.hello(Guest{Dir: dir, Visiting: true})
 	link, err := h.connect(ctx, greeting, false)
 	if errors.Is(err, ErrNoHost) || errors.Is(err, errUnavailable) {
-		return h.aloneFor(err, greeting), nil
+		return h.standIn(greeting, err), nil
 	}
 	return link, err
 }
@@ -57,21 +56,11 @@ func (h Host) Join(ctx context.Context, guest Guest) (*Link, error) {
 	case !errors.Is(err, errUnavailable):
 		return link, err
 	case !guest.Keep:
-		return h.aloneFor(err, greeting), nil
+		return h.standIn(greeting, err), nil
 	case h.Apart() != "":
 		return nil, fmt.Errorf("%w; %s", err, h.Apart())
 	}
 	return nil, err
-}
-
-// aloneFor adds no warning to the one that the server gives of an unusable state folder.
-func (h Host) aloneFor(cause error, greeting hello) *Link {
-	link := h.alone(greeting)
-	link.Warning = h.Apart()
-	if errors.Is(cause, errUnavailable) && !errors.Is(cause, errStateFolder) {
-		link.Warning = cmp.Or(link.Warning, cause.Error()) + ". Tasks that start here end with this process"
-	}
-	return link
 }
 
 // connect waits for a host that is closing to be gone, and for one that has lost its socket to make another.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/draw"
+	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -30,7 +31,7 @@ const (
 // Config says what to run, and how.
 type Config struct {
 	Commands  []string
-	StateDir  string
+	Host      host.Host // only its state folder and version count
 	Workspace string
 	Locale    string
 	Options   wire.Options
@@ -58,7 +59,13 @@ func Run(ctx context.Context, config Config) (status int, err error) {
 	r := &run{Config: config, chatID: "run-" + rand.Text(), changed: make(chan wire.Chat, 1)}
 	r.display, r.answers = newDisplay(os.Stderr, !config.Trace), newAnswers(os.Stdin)
 	steady := context.WithoutCancel(ctx)
-	if err := r.connect(steady); err != nil {
+	editor := client.Config{Workspace: r.Workspace, Locale: r.Locale, Options: r.Options, Notified: r.notified}
+	if r.Trace {
+		editor.Trace = os.Stderr
+	}
+	link := r.Host.Lone(r.Workspace)
+	defer link.Close()
+	if r.client, err = client.Open(steady, link, editor); err != nil {
 		return 0, err
 	}
 	defer r.client.Close()
@@ -84,19 +91,6 @@ func Run(ctx context.Context, config Config) (status int, err error) {
 		return StatusFailed, nil
 	}
 	return 0, nil
-}
-
-func (r *run) connect(ctx context.Context) error {
-	stream, err := client.Spawn(r.StateDir, os.Stderr)
-	if err != nil {
-		return err
-	}
-	config := client.Config{Workspace: r.Workspace, Locale: r.Locale, Options: r.Options, Notified: r.notified}
-	if r.Trace {
-		config.Trace = os.Stderr
-	}
-	r.client, err = client.Open(ctx, stream, config)
-	return err
 }
 
 func (r *run) notified(method string, params json.RawMessage) {
