@@ -80,20 +80,13 @@ func TestHostTakesAnotherVersionAndRefusesAnotherProtocol(t *testing.T) {
 	}
 }
 
-func TestUnfitHostIsRefusedWithWhatToRestart(t *testing.T) {
-	for problem, welcome := range map[string]P{
-		"speaks another protocol": {"version": "v9", "refused": true},
-		"lacks the guard":         {"version": "v9", "features": []string{"leases"}},
-	} {
-		t.Run(problem, func(t *testing.T) {
-			p := newHostPlace(t)
-			p.imitateHost(welcome)
+func TestHostOfAnotherProtocolIsRefusedWithWhatToRestart(t *testing.T) {
+	p := newHostPlace(t)
+	p.imitateHost(P{"version": "v9", "refused": true})
 
-			message := hostRefusal(t, p.proxy(beVersion+"=v2"))
+	message := hostRefusal(t, p.proxy(beVersion+"=v2"))
 
-			assert.Contains(t, message, "is chipd v9, which "+problem+`, and this is chipd v2; restart your editors and agents after "chipd stop --all"`)
-		})
-	}
+	assert.Contains(t, message, `is chipd v9, which speaks another protocol, and this is chipd v2; restart your editors and agents after "chipd stop --all"`)
 }
 
 func TestMCPStartsAHostAfterItsBinaryWasReplaced(t *testing.T) {

@@ -34,8 +34,7 @@ type Config struct {
 
 // Client is an initialized connection. It is safe for concurrent use.
 type Client struct {
-	conn     jsonrpc2.Conn
-	features []string
+	conn jsonrpc2.Conn
 }
 
 // Open initializes the server at the other end of the stream, which it owns
@@ -54,17 +53,7 @@ func Open(ctx context.Context, stream io.ReadWriteCloser, config Config) (*Clien
 		return nil, nil
 	})
 	params := map[string]any{"rootUri": uri.File(config.Workspace), "locale": config.Locale, "capabilities": struct{}{}, "initializationOptions": config.Options}
-	var result struct {
-		Capabilities struct {
-			Experimental struct{ Chipd wire.Capabilities }
-		}
-	}
-	var encoded json.RawMessage
-	err := c.Call(ctx, protocol.MethodInitialize, params, &encoded)
-	if err == nil {
-		err = json.Unmarshal(encoded, &result)
-	}
-	c.features = result.Capabilities.Experimental.Chipd.Features
+	err := c.Call(ctx, protocol.MethodInitialize, params, nil)
 	if err == nil {
 		err = c.conn.Notify(ctx, protocol.MethodInitialized, struct{}{})
 	}
@@ -74,9 +63,6 @@ func Open(ctx context.Context, stream io.ReadWriteCloser, config Config) (*Clien
 	}
 	return c, nil
 }
-
-// Has reports whether the server has one of wire.Features.
-func (c *Client) Has(feature string) bool { return slices.Contains(c.features, feature) }
 
 // Call sends a request and decodes its result, which may be nil. If the context
 // ends first, it sends $/cancelRequest. A refusal is a *jsonrpc2.Error.

@@ -38,10 +38,9 @@ type hello struct {
 }
 
 type welcome struct {
-	Version  string   `json:"version"`
-	Features []string `json:"features,omitzero"` // as in the result of initialize
-	Refused  bool     `json:"refused,omitzero"`  // the host is in use, and speaks another protocol
-	Nearest  []byte   `json:"nearest,omitzero"`  // see server.Server.Nearest
+	Version string `json:"version"`
+	Refused bool   `json:"refused,omitzero"` // the host is in use, and speaks another protocol
+	Nearest []byte `json:"nearest,omitzero"` // see server.Server.Nearest
 }
 
 func (h Host) hello(guest Guest) hello {

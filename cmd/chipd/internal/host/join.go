@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"time"
 )
 
@@ -132,11 +131,9 @@ func (h Host) greet(greeting hello, limit time.Duration) (*Link, error) {
 		err = h.errFrozen()
 	case err != nil:
 		err = ErrNoHost
-	case greeting.Stop:
 	case answer.Refused:
-		err = h.errOtherVersion(answer, "speaks another protocol")
-	case !slices.Contains(answer.Features, "guard"): // it would run unasked what a client wants guarded
-		err = h.errOtherVersion(answer, "lacks the guard")
+		err = fmt.Errorf("the host is chipd %s, which speaks another protocol, and this is chipd %s; "+
+			"restart your editors and agents after \"chipd stop --all\", which ends their tasks", answer.Version, h.Version)
 	}
 	if err != nil {
 		conn.Close()
@@ -155,11 +152,6 @@ func (h Host) Stop(ctx context.Context) error {
 	defer link.Close()
 	_, err = io.Copy(io.Discard, link)
 	return err
-}
-
-func (h Host) errOtherVersion(answer welcome, problem string) error {
-	return fmt.Errorf("the host is chipd %s, which %s, and this is chipd %s; restart your editors and agents after \"chipd stop --all\", which ends their tasks",
-		answer.Version, problem, h.Version)
 }
 
 func (h Host) errFrozen() error {

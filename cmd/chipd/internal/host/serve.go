@@ -117,7 +117,7 @@ func (s *hosting) answer(ctx context.Context, conn net.Conn) {
 	if !ok {
 		return
 	}
-	reply := welcome{Version: s.Version, Features: wire.Features, Refused: greeting.Protocol != wire.ProtocolVersion && !greeting.Stop}
+	reply := welcome{Version: s.Version, Refused: greeting.Protocol != wire.ProtocolVersion && !greeting.Stop}
 	if greeting.Stop {
 		s.clients.stop()
 		_ = writeLine(conn, reply) // it stops either way
