@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/internal/paths"
 )
 
 const (
@@ -70,7 +71,7 @@ func outputFile() string {
 	if !os.SameFile(stdout, stderr) || !stdout.Mode().IsRegular() {
 		return ""
 	}
-	path := pathOf(syscall.Stdout)
+	path := paths.OfDescriptor(syscall.Stdout)
 	if named, _ := os.Stat(path); !os.SameFile(stdout, named) {
 		return ""
 	}

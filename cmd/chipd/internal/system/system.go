@@ -6,6 +6,8 @@ package system
 import (
 	"fmt"
 	"os"
+	"os/exec"
+	"runtime"
 )
 
 // process is what is known of a live process.
@@ -36,4 +38,19 @@ func SameFile(a, b string) bool {
 	first, firstErr := os.Stat(a)
 	second, secondErr := os.Stat(b)
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// Self returns a command that runs this program's file. On Linux that is this very
+// program, even if an upgrade has replaced or removed the file.
+func Self(args ...string) (*exec.Cmd, error) {
+	const running = "/proc/self/exe"
+	path, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(path, args...)
+	if runtime.GOOS == "linux" && !SameFile(path, running) {
+		cmd.Path = running // not always, as "ps" then calls it "exe"
+	}
+	return cmd, nil
 }

@@ -3,7 +3,6 @@ package system
 import (
 	"encoding/binary"
 	"os"
-	"os/exec"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -14,15 +13,6 @@ const (
 
 	unreadBytes = 0x4004667f // FIONREAD, which x/sys lacks here
 )
-
-// Self returns a command that runs this program's file, which an upgrade may have replaced.
-func Self(args ...string) (*exec.Cmd, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	return exec.Command(path, args...), nil
-}
 
 // EnclosingTasks names none: without a subreaper, no cancel reaches a process
 // that has left both its parent and its session.

@@ -3,7 +3,6 @@ package system
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -19,21 +18,6 @@ const (
 
 // supervisorName is the first argument of the process that stands above each task.
 const supervisorName = "chipd-supervisor"
-
-// Self returns a command that runs this very program, even if an upgrade has
-// replaced or removed its file.
-func Self(args ...string) (*exec.Cmd, error) {
-	const running = "/proc/self/exe"
-	path, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.Command(path, args...)
-	if !SameFile(path, running) {
-		cmd.Path = running // not always, as "ps" then calls it "exe"
-	}
-	return cmd, nil
-}
 
 // EnclosingTasks names the tasks whose cancel would end this process and all
 // that it starts, the innermost first.

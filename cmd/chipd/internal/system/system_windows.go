@@ -15,15 +15,6 @@ import (
 	"github.com/chipd/chipd/internal/winpipe"
 )
 
-// Self returns a command that runs this program's file, which an upgrade may have replaced.
-func Self(args ...string) (*exec.Cmd, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	return exec.Command(path, args...), nil
-}
-
 // EnclosingTasks names the innermost task whose cancel would end this process.
 // It goes by the task's variable, since Windows forgets a parent that has ended.
 func EnclosingTasks() []string {
