@@ -20,8 +20,8 @@ const (
 	MarkBytes = len(cutOpen) + 19 + len(cutClose)
 )
 
-// AppendMark appends the mark that stands for n bytes cut from a line.
-func AppendMark(dst []byte, n int64) []byte {
+// appendMark appends the mark that stands for n bytes cut from a line.
+func appendMark(dst []byte, n int64) []byte {
 	return append(strconv.AppendInt(append(dst, cutOpen...), n, 10), cutClose...)
 }
 
@@ -35,18 +35,24 @@ func AppendClipped(dst, line []byte, width int) []byte {
 	size := int64(len(line))
 	from, to, earlier := findMark(line)
 	size += earlier - int64(to-from)
-	keep := width - len(AppendMark(make([]byte, 0, MarkBytes), size))
+	keep := width - len(appendMark(make([]byte, 0, MarkBytes), size))
 	head, tail := keep-keep/2, len(line)-keep/2
 	if earlier > 0 {
 		head, tail = min(head, from), max(tail, to)
 	}
+	return AppendCut(dst, line, head, tail, size)
+}
+
+// AppendCut appends line with a mark in the place of line[head:tail], which it widens to whole
+// characters. Size is that of the line before any cut. Line may lie right at the end of dst.
+func AppendCut(dst, line []byte, head, tail int, size int64) []byte {
 	for head > 0 && !utf8.RuneStart(line[head]) {
 		head--
 	}
 	for tail < len(line) && !utf8.RuneStart(line[tail]) {
 		tail++
 	}
-	dst = AppendMark(append(dst, line[:head]...), size-int64(head+len(line)-tail))
+	dst = appendMark(append(dst, line[:head]...), size-int64(head+len(line)-tail))
 	return append(dst, line[tail:]...)
 }
 

@@ -3,7 +3,6 @@ package linelog
 import (
 	"bytes"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/chipd/chipd/tasks/internal/digest"
 )
@@ -37,15 +36,7 @@ func appendLimited(dst, line []byte, dropped int64) []byte {
 		return append(dst, line...)
 	}
 	const keep = (maxLineBytes - digest.MarkBytes) / 2
-	head, tail := keep, len(line)-keep
-	for head > 0 && !utf8.RuneStart(line[head]) {
-		head--
-	}
-	for tail < len(line) && !utf8.RuneStart(line[tail]) {
-		tail++
-	}
-	dst = digest.AppendMark(append(dst, line[:head]...), dropped+int64(tail-head))
-	return append(dst, line[tail:]...)
+	return digest.AppendCut(dst, line, keep, len(line)-keep, dropped+int64(len(line)))
 }
 
 // joinLive returns the unfinished line and live as whole lines within the limit,
