@@ -103,7 +103,7 @@ func (p Policy) Remove(answer Listed) error {
 		if err != nil {
 			return nil, err
 		}
-		kept := text
+		whole, kept := text, text
 		for _, header := range slices.Backward(tableHeader().FindAllStringIndex(text, -1)) {
 			table := text[header[0]:]
 			text = text[:header[0]]
@@ -112,7 +112,7 @@ func (p Policy) Remove(answer Listed) error {
 				kept = text + lastRemarks().FindString(table) + kept[len(text)+len(table):]
 			}
 		}
-		if _, err := parseRules([]byte(kept)); err != nil || kept == string(old) {
+		if _, err := parseRules([]byte(kept)); err != nil || kept == whole {
 			return nil, fmt.Errorf("it is not a table of its own, so edit %s", path)
 		}
 		return []byte(kept), nil

@@ -58,14 +58,16 @@ func TestRemoveLeavesTheRestOfTheFileAsItIsWritten(t *testing.T) {
 
 func TestRemoveRefusesAnAnswerThatItCannotCutOut(t *testing.T) {
 	const inline = `rule = [{command = "ls", decision = "allow"}, {command = "curl", decision = "deny"}]`
-	p := newPlace(t, true, "")
-	p.write(p.workspaceFile(), inline)
-	listed, _ := p.list()
+	for _, text := range []string{inline, "\ufeff" + inline} {
+		p := newPlace(t, true, "")
+		p.write(p.workspaceFile(), text)
+		listed, _ := p.list()
 
-	require.ErrorContains(t, p.Remove(listed[0]), "edit "+p.workspaceFile())
+		require.ErrorContains(t, p.Remove(listed[0]), "edit "+p.workspaceFile())
 
-	left, _ := os.ReadFile(p.workspaceFile())
-	assert.Equal(t, inline, string(left))
+		left, _ := os.ReadFile(p.workspaceFile())
+		assert.Equal(t, text, string(left))
+	}
 }
 
 // The answers in testdata/v1 were stored by the first release, for these paths.
