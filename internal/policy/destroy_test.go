@@ -151,6 +151,15 @@ func TestRemovingWhatMayBeTheProjectAsks(t *testing.T) {
 		git -C clean status`)
 }
 
+func TestPatternThatIsNotUTF8MakesAPathUnknown(t *testing.T) {
+	p := newPlace(t, true, "")
+
+	p.expect(Ask, `
+		rm -rf ${HOME#$'\xff'}
+		p=$'\xe9'; rm -rf "${HOME%$p}"`)
+	p.expect(Allow, `f=dist.tar; rm -rf "${f%.*}" "${UNSET:-$f}"`)
+}
+
 func TestVariablesOfTheCommandsEnvironmentCount(t *testing.T) {
 	p := newPlace(t, true, "")
 	with := func(value string) Decision {

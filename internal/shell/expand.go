@@ -30,10 +30,15 @@ func CanExpand(source *syntax.Word) bool {
 		case *syntax.ParamExp:
 			index, isWord := node.Index.(*syntax.Word)
 			plainIndex := node.Index == nil || isWord && slices.Contains([]string{"@", "*", "0"}, index.Lit())
-			plainOperator := node.Exp == nil || node.Exp.Op != syntax.OtherParamOps
-			can = can && node.Param != nil && !node.Excl && node.Slice == nil && node.Repl == nil && plainIndex && plainOperator
+			can = can && node.Param != nil && !node.Excl && node.Slice == nil && node.Repl == nil && plainIndex && isPlain(node.Exp)
 		}
 		return can
 	})
 	return can
+}
+
+// isPlain is true of no operator, of one that gives a default, and of one whose pattern is written
+// out. The library panics at a pattern that is not UTF-8, which a variable or a $'...' may be.
+func isPlain(e *syntax.Expansion) bool {
+	return e == nil || e.Op <= syntax.AssignUnsetOrNull || e.Op != syntax.OtherParamOps && (e.Word == nil || e.Word.Lit() != "")
 }
