@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/policy"
 	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/server/internal/tools"
@@ -41,14 +42,14 @@ func (g guard) launch(task *tasks.Task, spec tasks.Spec, model *tools.ModelParam
 	}
 	grants := textsOf(verdict.Needs)
 	for i := range grants {
-		grants[i] = policy.SpellOut(grants[i])
+		grants[i] = escape.Invisible(grants[i])
 	}
 	task.Confine(profile, grants, tasks.Mask(spec.Env, verdict.Rule))
 	if verdict.Decision == policy.Allow {
 		return task.Launch(spec.Shell, spec.Env)
 	}
 	approval := tasks.Approval{
-		Command: policy.SpellOut(spec.Command), Reason: verdict.Reason, Needs: grants, Keepable: textsOf(verdict.Keepable),
+		Command: escape.Invisible(spec.Command), Reason: verdict.Reason, Needs: grants, Keepable: textsOf(verdict.Keepable),
 		Reconsider: func() (*sandbox.Profile, error) {
 			request := request
 			request.Kept = g.kept()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/policy"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
@@ -48,7 +49,7 @@ func (c *session) grantsOf(chat chatRef, p policy.Policy) (rules []listedRule) {
 		name, _ := c.view.name(chat)
 		title, _ := chat.ChatTitle(chat.id)
 		text := fmt.Sprintf("In the chat %.80q, let every command %s", cmp.Or(title, name), p.Describe([]policy.Need{policy.Need(grant)}))
-		rule := wire.Rule{ID: policy.IDOf(chat.folder+"\x00"+chat.id, grant), Text: policy.SpellOut(text), Removable: true, ChatID: name}
+		rule := wire.Rule{ID: policy.IDOf(chat.folder+"\x00"+chat.id, grant), Text: escape.Invisible(text), Removable: true, ChatID: name}
 		rules = append(rules, listedRule{rule, func() error {
 			chat.Revoke(chat.id, grant)
 			return nil
@@ -64,7 +65,7 @@ func (c *session) listRules(context.Context, struct{}) (any, error) {
 		list.Rules[i] = r.Rule
 	}
 	if err != nil {
-		list.Error = policy.SpellOut(err.Error())
+		list.Error = escape.Invisible(err.Error())
 	}
 	return list, nil
 }

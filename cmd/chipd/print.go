@@ -3,28 +3,15 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/chipd/chipd/internal/escape"
 )
 
-// printable escapes what a terminal would obey, or would not show.
-func printable(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
-}
+func printable(text string) string { return escape.Line(text) }
 
 func printTable(out io.Writer, rows [][]string) error {
 	last := len(rows[0]) - 1
@@ -54,16 +41,6 @@ func printJSON(out io.Writer, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	var safe bytes.Buffer
-	for _, r := range encoded.String() {
-		if r == '\n' || unicode.IsGraphic(r) {
-			safe.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&safe, `\u%04x`, unit)
-		}
-	}
-	_, err := safe.WriteTo(out)
+	_, err := io.WriteString(out, escape.JSON(encoded.String()))
 	return err
 }

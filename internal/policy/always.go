@@ -8,6 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/chipd/chipd/internal/atomicfile"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
@@ -74,7 +75,7 @@ func (p plan) offer(added ruleSet, missing []Need) *Always {
 	for _, entry := range p.entries(added) {
 		phrases = append(phrases, entry.text)
 	}
-	return &Always{path: p.workspaceFile(), text: SpellOut("In this workspace, " + strings.Join(phrases, ", and ")), rules: added.Rules, toml: text}
+	return &Always{path: p.workspaceFile(), text: escape.Invisible("In this workspace, " + strings.Join(phrases, ", and ")), rules: added.Rules, toml: text}
 }
 
 // subcommandDepth is how many words say what these programs do.

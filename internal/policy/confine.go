@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/sandbox"
 )
 
@@ -24,7 +25,7 @@ func (p Policy) Confine(r Request, base sandbox.Request) (Verdict, *sandbox.Prof
 	v := h.verdict()
 	switch {
 	case v.Decision != Deny && p.Sandbox && unusable != nil:
-		v.Reason += SpellOut(" (" + unusable.Error() + ")")
+		v.Reason += escape.Invisible(" (" + unusable.Error() + ")")
 		return v, nil, nil
 	case v.Decision == Deny || !v.Sandboxed:
 		return v, nil, nil

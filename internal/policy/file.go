@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/lazy"
 	"github.com/chipd/chipd/internal/policy/internal/script"
 )
@@ -53,7 +54,7 @@ func (f grantField) MarshalText() ([]byte, error)     { return []byte(f.Need), n
 func (f installerField) MarshalText() ([]byte, error) { return []byte(f.name), nil }
 
 func (f *commandField) UnmarshalText(text []byte) (err error) {
-	if spelled := SpellOut(string(text)); spelled != string(text) {
+	if spelled := escape.Invisible(string(text)); spelled != string(text) {
 		return fmt.Errorf("command has an invisible character: %.200s", spelled)
 	}
 	f.words, err = script.Words(string(text))
@@ -158,4 +159,18 @@ func lineOfRule(text string, index int) int {
 		return 1
 	}
 	return strings.Count(text[:headers[index][0]], "\n") + 1
+}
+
+var needsNoQuotes = lazy.Regexp(`^[\w@%+:,./~-][\w@%+:,./~=-]*$`)
+
+// quote joins words so that script.Words splits them again.
+func quote(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if !needsNoQuotes().MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
 }

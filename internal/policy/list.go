@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/chipd/chipd/internal/atomicfile"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/lazy"
 )
 
@@ -36,7 +37,7 @@ func (p Policy) List() (list []Listed, err error) {
 	listed := map[string]bool{}
 	for _, file := range files {
 		for _, e := range p.entries(file.ruleSet) {
-			id, text := IDOf(file.path, e.key), SpellOut(strings.ToUpper(e.text[:1])+e.text[1:])
+			id, text := IDOf(file.path, e.key), escape.Invisible(strings.ToUpper(e.text[:1])+e.text[1:])
 			if !listed[id] {
 				list = append(list, Listed{id, text, file.path, e.answer && file.path == p.workspaceFile()})
 			}

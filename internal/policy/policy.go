@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/paths"
 	"github.com/chipd/chipd/internal/policy/internal/git"
 	"github.com/chipd/chipd/internal/policy/internal/script"
@@ -100,7 +101,7 @@ func (p Policy) open(r Request) hearing {
 
 func (h hearing) verdict() Verdict {
 	v := h.judgeWithFunctions()
-	v.Reason, v.Rule = SpellOut(v.Reason), SpellOut(v.Rule)
+	v.Reason, v.Rule = escape.Invisible(v.Reason), escape.Invisible(v.Rule)
 	v.Sandboxed = h.Sandbox && !slices.Contains(v.Needs, Unsandboxed)
 	return v
 }

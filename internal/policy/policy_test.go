@@ -380,10 +380,6 @@ func TestAlwaysStoresTheNarrowestRuleForThisWorkspace(t *testing.T) {
 	p.expect(Ask, "git fetch", "network")
 }
 
-func TestSpellOutShowsWhatWouldNotShow(t *testing.T) {
-	assert.Equal(t, "ls⟨U+000D⟩⟨U+001B⟩[2K⟨U+202E⟩⟨U+00A0⟩⟨U+200B⟩⟨U+3164⟩⟨U+FE0F⟩⟨U+E0041⟩ é日本\n\tx", SpellOut("ls\r\x1b[2K\u202e\u00a0\u200b\u3164\ufe0f\U000e0041 é日本\n\tx"))
-}
-
 func TestHugeCommandsAreJudged(t *testing.T) {
 	p := newPlace(t, true, rulesFor("deny", "", "git push"))
 

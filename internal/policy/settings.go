@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/paths"
 )
 
@@ -58,8 +59,8 @@ func readPath(text []byte) (string, error) {
 	switch {
 	case path == "":
 		return "", fmt.Errorf("the path %q is blank", text)
-	case SpellOut(path) != path:
-		return "", fmt.Errorf("the path has an invisible character: %.200s", SpellOut(path))
+	case escape.Invisible(path) != path:
+		return "", fmt.Errorf("the path has an invisible character: %.200s", escape.Invisible(path))
 	case path[0] == '$' || path[0] == '~' && !isRooted(path):
 		return "", fmt.Errorf("the path %.200q may start with ~/, but not with a variable or a user's name", text)
 	default:

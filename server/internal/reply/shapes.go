@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/chipd/chipd/chips"
-	"github.com/chipd/chipd/internal/policy"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/tasks"
@@ -24,7 +24,7 @@ func Task(s tasks.Snapshot) wire.Task {
 	}
 	if a := s.Approval; a != nil {
 		task.Approval = &wire.Approval{
-			ID: a.ID, Command: a.Command, Cwd: policy.SpellOut(s.Dir), Reason: a.Reason, Needs: append([]string{}, a.Needs...), Always: a.Always,
+			ID: a.ID, Command: a.Command, Cwd: escape.Invisible(s.Dir), Reason: a.Reason, Needs: append([]string{}, a.Needs...), Always: a.Always,
 			Input: a.Input, Signal: string(a.Signal),
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/chipd/chipd/chips"
-	"github.com/chipd/chipd/internal/policy"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/tasks"
 )
@@ -18,11 +18,11 @@ func (c *call) typeOrAsk(task *tasks.Task, in tasks.Input, asWritten string) err
 	if !c.Guard || sandboxed && len(grants) == 0 && c.Restriction.Reason == "" {
 		return task.Input(in)
 	}
-	approval := tasks.Approval{Command: policy.SpellOut(asWritten), Reason: "It is typed into a command that may do more than the sandbox allows", Needs: grants}
+	approval := tasks.Approval{Command: escape.Invisible(asWritten), Reason: "It is typed into a command that may do more than the sandbox allows", Needs: grants}
 	if !sandboxed {
 		approval.Reason = "It is typed into a command that runs without a sandbox"
 	}
-	approval.Reason = cmp.Or(policy.SpellOut(c.Restriction.Reason), approval.Reason)
+	approval.Reason = cmp.Or(escape.Invisible(c.Restriction.Reason), approval.Reason)
 	if in.EOF {
 		approval.Command += "⟨Ctrl-D⟩"
 	}
@@ -34,7 +34,7 @@ func (c *call) signalOrAsk(task *tasks.Task, signal tasks.Signal) error {
 	if !c.Guard || task.ByModel() {
 		return task.Signal(signal, true)
 	}
-	return task.AskToSignal(signal, tasks.Approval{Command: policy.SpellOut(task.Snapshot().Command), Reason: "It stops a command that you started"})
+	return task.AskToSignal(signal, tasks.Approval{Command: escape.Invisible(task.Snapshot().Command), Reason: "It stops a command that you started"})
 }
 
 // afterAnswer puts a wait for the answer to the task's question before the

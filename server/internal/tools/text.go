@@ -3,12 +3,11 @@ package tools
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/chipd/chipd/chips"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 	"github.com/chipd/chipd/server/internal/reply"
@@ -101,23 +100,10 @@ func (c *call) plain(heading []string, output string) string {
 func joinText(heading []string, output string) string {
 	lines := slices.DeleteFunc(slices.Clone(heading), func(line string) bool { return line == "" })
 	for i, line := range lines {
-		lines[i] = oneLine(line)
+		lines[i] = escape.Line(line) // a path or a question may hold a line break
 	}
 	if output != "" {
 		lines = append(lines, "", output)
 	}
 	return strings.Join(lines, "\n")
-}
-
-// oneLine spells out what could break a line, as a path or a question may hold.
-func oneLine(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) || unicode.In(r, unicode.Zl, unicode.Zp) {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/chipd/chipd/internal/policy"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -15,9 +15,9 @@ func Question(task wire.Task) string {
 	var lines []string
 	switch {
 	case a.Input:
-		lines = []string{"Type this", indented(a.Command), "into this command?", indented(policy.SpellOut(task.Command))}
+		lines = []string{"Type this", indented(a.Command), "into this command?", indented(escape.Invisible(task.Command))}
 		if task.Prompt != nil {
-			lines = append(lines, "It asks:", indented(policy.SpellOut(task.Prompt.Text)))
+			lines = append(lines, "It asks:", indented(escape.Invisible(task.Prompt.Text)))
 		}
 	case a.Signal != "":
 		lines = []string{fmt.Sprintf("Send %s to this command?", a.Signal), indented(a.Command)}

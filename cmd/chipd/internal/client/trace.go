@@ -5,11 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
-	"unicode"
 
 	"go.lsp.dev/jsonrpc2"
 
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
 )
@@ -33,17 +32,8 @@ func (t traced) Write(ctx context.Context, message jsonrpc2.Message) (int64, err
 	return t.Stream.Write(ctx, message)
 }
 
-// print escapes the control characters that JSON allows but a terminal obeys.
 func (t traced) print(arrow string, message []byte) {
-	var line strings.Builder
-	for _, r := range string(message) {
-		if unicode.IsControl(r) {
-			fmt.Fprintf(&line, `\u%04x`, r)
-		} else {
-			line.WriteRune(r)
-		}
-	}
-	fmt.Fprintln(t.out, arrow, line.String())
+	fmt.Fprintln(t.out, arrow, escape.JSON(string(message)))
 }
 
 func withoutSecret(message []byte) []byte {

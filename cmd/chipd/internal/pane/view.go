@@ -8,7 +8,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/draw"
-	"github.com/chipd/chipd/internal/policy"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -84,12 +84,12 @@ func hintsFor(chip wire.Chip) (hints []string) {
 
 // fitted makes any text one harmless line.
 func fitted(text string, cols int) string {
-	return runewidth.Truncate(strings.ReplaceAll(policy.SpellOut(text), "\n", " "), cols, "…")
+	return runewidth.Truncate(strings.ReplaceAll(escape.Invisible(text), "\n", " "), cols, "…")
 }
 
 // wrapped makes any text harmless lines. A line that goes on keeps its indent, so that no command passes for our words.
 func wrapped(text string, cols int) (lines []string) {
-	for line := range strings.SplitSeq(policy.SpellOut(text), "\n") {
+	for line := range strings.SplitSeq(escape.Invisible(text), "\n") {
 		body := strings.TrimPrefix(line, "    ")
 		indent := line[:len(line)-len(body)]
 		for part := range strings.SplitSeq(runewidth.Wrap(strings.ReplaceAll(body, "\t", "    "), cols-len(indent)), "\n") {
