@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +37,7 @@ what was allowed. --show prints the question and leaves it open.`,
 			if *always && approval.Always == "" {
 				return errors.New("no rule can spare this question; approve it without --always")
 			}
-			if *forChat && (approval.Input || len(approval.Needs) == 0 || slices.Contains(approval.Needs, "unsandboxed")) {
+			if *forChat && !client.OffersChat(approval) {
 				return errors.New("a chat can keep only a command's need for the network or to write; approve it without --chat")
 			}
 			if _, err := fmt.Fprintln(cmd.OutOrStdout(), client.Question(task.Task)); err != nil || *show {

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"go.lsp.dev/jsonrpc2"
 	"golang.org/x/term"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
@@ -141,9 +140,7 @@ func (v *View) passKeys(ctx context.Context, server *client.Client, taskID strin
 		text, leaves := readKeys(keys)
 		if text != "" {
 			err := server.Call(ctx, "task/input", wire.InputParams{TaskID: taskID, Text: text}, nil)
-			refusal, refused := errors.AsType[*jsonrpc2.Error](err)
-			tooLate := refused && refusal.Code == wire.CodeWrongState
-			if err != nil && !tooLate {
+			if err != nil && !errors.Is(err, client.ErrWrongState) { // the task has just ended
 				return err
 			}
 		}

@@ -2,6 +2,7 @@ package client
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/chipd/chipd/internal/escape"
@@ -32,6 +33,11 @@ func Question(task wire.Task) string {
 		lines = append(lines, `"Always": `+oneLine(a.Always)+".")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// OffersChat reports whether the person may say yes for the chat's later commands too.
+func OffersChat(a *wire.Approval) bool {
+	return len(a.Needs) > 0 && !a.Input && !slices.Contains(a.Needs, "unsandboxed")
 }
 
 func indented(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") }

@@ -82,6 +82,9 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 	}
 }
 
+// ErrWrongState matches, by errors.Is, the refusal of a request that came too late or too early for its task.
+var ErrWrongState = jsonrpc2.NewError(wire.CodeWrongState, "the task is in another state")
+
 // ErrLost says that the server went away.
 var ErrLost = errors.New("the connection to the server has ended")
 

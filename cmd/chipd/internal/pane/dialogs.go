@@ -2,7 +2,6 @@ package pane
 
 import (
 	"fmt"
-	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -65,14 +64,9 @@ func newApproval(chip wire.Chip) *approval {
 	return &approval{chip: chip, question: client.Question(wire.Task{Command: chip.Label, Prompt: chip.Prompt, Approval: chip.Approval})}
 }
 
-func (a *approval) offersChat() bool {
-	asked := a.chip.Approval
-	return len(asked.Needs) > 0 && !asked.Input && !slices.Contains(asked.Needs, "unsandboxed")
-}
-
 func (a *approval) lines(cols, rows int) []string {
 	hints := "y yes  n no"
-	if a.offersChat() {
+	if client.OffersChat(a.chip.Approval) {
 		hints += "  t this chat"
 	}
 	if a.chip.Approval.Always != "" {
@@ -90,7 +84,7 @@ func (a *approval) lines(cols, rows int) []string {
 func (a *approval) press(key string) (over bool, method string, params any) {
 	answer := wire.ApproveParams{TaskID: a.chip.TaskID, ApprovalID: a.chip.Approval.ID, Refuse: key == "n", Always: key == "w", ForChat: key == "t"}
 	switch {
-	case key == "y" || answer.Refuse || answer.Always && a.chip.Approval.Always != "" || answer.ForChat && a.offersChat():
+	case key == "y" || answer.Refuse || answer.Always && a.chip.Approval.Always != "" || answer.ForChat && client.OffersChat(a.chip.Approval):
 		return true, "task/approve", answer
 	case key == keyUp:
 		a.top--

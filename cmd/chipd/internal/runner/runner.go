@@ -14,8 +14,6 @@ import (
 	"sync"
 	"time"
 
-	"go.lsp.dev/jsonrpc2"
-
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/draw"
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
@@ -177,7 +175,7 @@ func (r *run) answer(ctx context.Context, l line) error {
 		return nil
 	}
 	err := r.client.Call(ctx, "task/input", params, nil)
-	if refusal, ok := errors.AsType[*jsonrpc2.Error](err); ok && refusal.Code == wire.CodeWrongState {
+	if errors.Is(err, client.ErrWrongState) {
 		r.answers.putBack(l) // the prompt ended first
 		return nil
 	}
