@@ -44,10 +44,10 @@ func (h hearing) judgeWithFunctions() Verdict {
 	if reason := h.rules.restricts(inside, Deny, script.Yes); reason != "" {
 		v = Verdict{Decision: Deny, Reason: reason}
 	} else if reason := h.rules.restricts(inside, Ask, script.Yes); reason != "" && v.Decision != Deny {
-		v = Verdict{Decision: Ask, Reason: reason, Needs: v.Needs, Keepable: v.Keepable}
+		v = v.asking(reason)
 	}
 	if v.Decision != Allow && len(direct) > 0 {
-		v.Reason = strings.TrimSuffix(v.Reason, ".") + "; an earlier command has made a shell function of " + strings.Join(direct, ", ")
+		v.Reason = withClause(v.Reason, "an earlier command has made a shell function of "+strings.Join(direct, ", "))
 	}
 	return v
 }

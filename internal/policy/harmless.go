@@ -77,7 +77,7 @@ func (p plan) onlyReads(step script.Step) bool {
 
 // filesRead returns the arguments that may name files, and false if the call may do more than read and print.
 func filesRead(call script.Call) (script.Call, bool) {
-	operands := slices.DeleteFunc(slices.Clone(call[1:]), script.Word.IsOption)
+	operands := call.Operands()
 	switch name := call[0].Text; {
 	case slices.Contains(printers, name):
 		return nil, true

@@ -58,7 +58,7 @@ func (h hearing) downloadsTool(c script.Call) bool {
 // asInstaller returns the name of the call's package manager, and the call in its usual spelling.
 func asInstaller(call script.Call) (string, script.Call) {
 	name := call.Family()
-	operands := slices.DeleteFunc(slices.Clone(call[1:]), script.Word.IsOption)
+	operands := call.Operands()
 	with := func(subcommand string) script.Call {
 		return slices.Concat(call[:1], script.Call{{Text: subcommand}}, call[1:])
 	}

@@ -69,6 +69,11 @@ type Verdict struct {
 	Always    *Always // nil unless stored rules could spare the question
 }
 
+// asking returns a question for the same needs, which no rule can spare.
+func (v Verdict) asking(reason string) Verdict {
+	return Verdict{Decision: Ask, Reason: reason, Needs: v.Needs, Keepable: v.Keepable}
+}
+
 // Check judges a request by the rule files as they are now. Unlike Confine, it
 // does not work out what Git would need of the sandbox.
 func (p Policy) Check(r Request) Verdict { return p.open(r).verdict() }
@@ -121,7 +126,7 @@ func (h hearing) judge() Verdict {
 	h.Needs = union(h.Needs, foreseen.needs)
 	v := h.permit(foreseen)
 	if h.broken != nil {
-		return Verdict{Decision: Ask, Needs: v.Needs, Keepable: v.Keepable, Reason: "Every command asks until the rules are corrected: " + h.broken.Error()}
+		return v.asking("Every command asks until the rules are corrected: " + h.broken.Error())
 	}
 	reason := cmp.Or(
 		h.restriction(), h.rules.restricts(calls, Ask, script.Yes), foreseen.loss,
@@ -134,13 +139,16 @@ func (h hearing) judge() Verdict {
 		return v
 	}
 	if inherited := h.inheritance(); inherited != nil {
-		reason = strings.TrimSuffix(reason, ".") + "; it " + inherited.Error()
+		reason = withClause(reason, "it "+inherited.Error())
 	}
 	if slices.ContainsFunc(v.Needs, func(need Need) bool { return need.Path() != "" }) {
-		reason = strings.TrimSuffix(reason, ".") + "; it may " + h.Describe(v.Needs)
+		reason = withClause(reason, "it may "+h.Describe(v.Needs))
 	}
-	return Verdict{Decision: Ask, Reason: reason, Needs: v.Needs, Keepable: v.Keepable}
+	return v.asking(reason)
 }
+
+// withClause goes on with a reason, which its rule may have ended with a full stop.
+func withClause(reason, clause string) string { return strings.TrimSuffix(reason, ".") + "; " + clause }
 
 // restriction returns the request's, if that holds for its command.
 func (h hearing) restriction() string {

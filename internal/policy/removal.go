@@ -16,7 +16,7 @@ var removers = []string{"rm", "rimraf", "find"}
 
 // removed returns the patterns of what a call deletes along with all that is in it.
 func removed(c script.Call) script.Call {
-	operands := slices.DeleteFunc(slices.Clone(c[1:]), func(w script.Word) bool { return w.Text == "" || w.IsOption() })
+	operands := slices.DeleteFunc(c.Operands(), func(w script.Word) bool { return w.Text == "" })
 	switch name := c.Program(); {
 	case name == "rimraf" || name == "rm" && c.HasOption("-r", "-R", "--recursive"):
 		return operands

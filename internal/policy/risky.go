@@ -46,8 +46,8 @@ func takesCodeFromInput(call script.Call) bool {
 	if !interpreter || call.HasOption("--version", "--test") {
 		return false
 	}
-	i := slices.IndexFunc(call[1:], func(w script.Word) bool { return !w.IsOption() })
-	return i < 0 || call[i+1].Text == "-" || strings.HasPrefix(call[i+1].Text, "/dev/")
+	operands := call.Operands()
+	return len(operands) == 0 || operands[0].Text == "-" || strings.HasPrefix(operands[0].Text, "/dev/")
 }
 
 // riskyEverywhere are options that write or execute in many programs.

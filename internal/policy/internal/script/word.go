@@ -213,6 +213,9 @@ func (c Call) Texts() []string {
 	return texts
 }
 
+// Operands returns a copy of the arguments that are no options. An option's value counts as one.
+func (c Call) Operands() Call { return slices.DeleteFunc(slices.Clone(c[1:]), Word.IsOption) }
+
 // StartsWith is true if the first words are exactly these.
 func (c Call) StartsWith(words ...string) bool {
 	return len(c) >= len(words) && c[:len(words)].IsLiteral() && slices.Equal(c[:len(words)].Texts(), words)
