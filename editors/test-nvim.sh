@@ -6,6 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")"
 # shellcheck source=.ci/lib.sh
 source ../.ci/lib.sh
 
+need_debian_package ps procps
+need_debian_package python3 python3
 need_debian_package luacheck lua-check
 need_conda_package stylua 2.5.2
 need_conda_package lua-language-server 3.17.1

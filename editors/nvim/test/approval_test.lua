@@ -75,6 +75,49 @@ tests["always shows its rule, and the same command asks no more"] = function()
   t.equal(nil, again.task.approval)
 end
 
+tests["a key that comes with the window answers nothing, and a no can say why"] = function()
+  setup()
+  local task = ask_to_run("touch made")
+  vim.cmd("Chipd answer")
+  vim.api.nvim_feedkeys("a", "x", false)
+  t.await_text("m: refuse and say why")
+  vim.api.nvim_input("m")
+  t.reply("Message for the model", "Use the script.<CR>")
+  t.await_chip("cancelled", task)
+  t.contains(t.begin_prompt(), "Use the script.")
+end
+
+tests["a grant for the chat is listed, and can be taken back"] = function()
+  setup()
+  local task = call_tool("execute", { command = "touch made", needs = { "network" }, run_in_background = true })
+  open_question()
+  vim.api.nvim_input("c")
+  t.await_chip("check", { id = task.taskId })
+  vim.ui.select = function(rules, options, choose) ---@diagnostic disable-line: duplicate-set-field
+    t.contains(options.format_item(rules[1]), "network")
+    choose(rules[1])
+  end
+  vim.cmd("Chipd rules")
+  t.await_message("taken back")
+  vim.cmd("Chipd rules")
+  t.await_message("no standing answer")
+end
+
+tests["a chip says what the sandbox blocked"] = function()
+  vim.env.HOME = vim.fn.tempname()
+  vim.fn.mkdir(vim.env.HOME .. "/data", "p")
+  require("chipd").setup({ init_options = { guard = true } })
+  local arguments = { command = t.gate .. "; touch ~/data/x", run_in_background = true }
+  local result = t.request("tools/call", { chatId = "default", name = "execute", arguments = arguments })
+  if result.task.approval then
+    return -- this system has no sandbox
+  end
+  t.open_gate()
+  t.await_chip("error")
+  t.contains(require("chipd").statusline(), "blocked")
+  t.contains(t.await_chip("error").note, "data/x")
+end
+
 tests["a long command is shown whole, and cannot be allowed before its end is in view"] = function()
   setup()
   vim.o.wrap, vim.o.foldmethod = false, "indent"

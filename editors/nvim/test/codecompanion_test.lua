@@ -1,67 +1,102 @@
----The recipe of docs/neovim.md, on a stand-in that calls back in the order of CodeCompanion's chat buffer.
+---The recipe of docs/neovim.md: on a stand-in, or in the real CodeCompanion if CHIPD_TEST_PLUGINS names it.
 local t = require("harness")
+
+---@class chipd.TestChat
+---@field chat table CodeCompanion's
+---@field requests string[] what the model was sent
+---@field answer fun() ends the last request well
+---@field fail fun() ends it with an error
+---@field stop fun() stops it after its first word
 
 local tests = {}
 
+---@return chipd.TestChat
 local function open_chat()
   t.run_example("neovim.md", "CodeCompanionChatCreated")
-  local callbacks = {}
-  local chat = { bufnr = vim.api.nvim_create_buf(false, true), history = {}, requests = {} }
-  function chat.add_callback(_, event, callback)
-    callbacks[event] = callback
-  end
-  function chat.add_message(_, message)
-    table.insert(chat.history, message.content)
-  end
-  function chat.submit(_, options)
-    if not options.auto_submit then
-      assert(callbacks.on_before_submit(chat) ~= false, "the message was held back")
-      table.insert(chat.history, options.typed)
-    end
-    callbacks.on_submitted(chat)
-    table.insert(chat.requests, table.concat(chat.history, "\n"))
-  end
-  ---Ends the request. The history stays as it is if that failed.
-  function chat.finish()
-    callbacks.on_ready(chat)
-  end
-  package.loaded.codecompanion = {
-    buf_get_chat = function()
-      return chat
-    end,
-  }
-  vim.api.nvim_exec_autocmds("User", { pattern = "CodeCompanionChatCreated", data = { bufnr = chat.bufnr } })
-  return chat
+  t.request("chips/list", {})
+  return require(vim.env.CHIPD_TEST_PLUGINS and "codecompanion.real" or "codecompanion.stand_in")()
 end
 
+---@param open chipd.TestChat
 ---@param text string
----@return integer
-local function count_results(text)
-  return select(2, text:gsub("answer=42", ""))
+local function write(open, text)
+  vim.api.nvim_buf_set_lines(open.chat.bufnr, -1, -1, false, { text })
+end
+
+---@param open chipd.TestChat
+---@param count integer
+---@return integer[] how often each request so far holds the result
+local function await_requests(open, count)
+  t.await(count .. " requests", function()
+    return open.requests[count]
+  end)
+  return vim.tbl_map(function(text)
+    return select(2, text:gsub("answer=42", ""))
+  end, open.requests)
+end
+
+---@param open chipd.TestChat
+---@param text string
+---@return integer[] as await_requests
+local function send(open, text)
+  local count = #open.requests + 1
+  write(open, text)
+  open.chat:submit()
+  return await_requests(open, count)
+end
+
+local function build()
+  t.await_chip("check", t.run("echo answer=$((6 * 7))", { delivery = "wake" }))
+end
+
+---Returns once a wake that is under way has had its answer.
+local function settle()
+  for _ = 1, 3 do
+    t.request("chips/list", {})
+  end
 end
 
 tests["a failed prompt that stays in the history has the result once"] = function()
-  local chat = open_chat()
+  local open = open_chat()
   t.await_chip("check", t.run("echo answer=$((6 * 7))"))
-  chat:submit({ typed = "What came out?" })
-  chat.finish()
-  chat:submit({ typed = "Try again" })
-  t.equal({ 1, 1 }, vim.tbl_map(count_results, chat.requests))
+  send(open, "What came out?")
+  open.fail()
+  t.equal({ 1, 1 }, send(open, "Try again"))
   t.await_no_chips()
 end
 
-tests["a build that ends during a turn starts the next"] = function()
-  local chat = open_chat()
-  t.request("chips/list", {})
-  chat:submit({ typed = "Build it" })
-  t.await_chip("check", t.run("echo answer=$((6 * 7))", { delivery = "wake" }))
-  t.request("chips/list", {})
-  t.equal(1, #chat.requests)
-  chat.finish()
-  t.await("the turn", function()
-    return chat.requests[2]
-  end)
-  t.equal({ 0, 1 }, vim.tbl_map(count_results, chat.requests))
+tests["a build that ends during a turn starts the next, after which the chat goes on"] = function()
+  local open = open_chat()
+  send(open, "Build it")
+  build()
+  settle()
+  t.equal(1, #open.requests)
+  open.answer()
+  await_requests(open, 2)
+  open.answer()
+  t.equal({ 0, 1, 1 }, send(open, "Thank you"))
+  t.contains(open.requests[3], "Thank you")
+end
+
+tests["a stopped chat is not woken"] = function()
+  local open = open_chat()
+  send(open, "Build it")
+  build()
+  open.stop()
+  settle()
+  t.equal({ 0, 1 }, send(open, "And now?"))
+  t.contains(open.requests[2], "And now?")
+end
+
+tests["a message that is being typed is not cut off by a wake"] = function()
+  local open = open_chat()
+  send(open, "Build it")
+  open.answer()
+  write(open, "Half a thought")
+  build()
+  settle()
+  t.equal({ 0, 1 }, send(open, "and the rest"))
+  t.contains(open.requests[2], "Half a thought")
 end
 
 return tests

@@ -70,21 +70,44 @@ tests["answer presses Enter as a keyboard does"] = function()
   t.contains(t.await_chip("check", task).tooltip, "79 0d")
 end
 
-tests["a task's next prompt is news only once the last was answered"] = function()
-  local task = t.run("read -p 'A? ' a; read -p 'B? ' b; read -p 'C? ' c")
-  local function await_prompt(text)
-    t.await(text, function()
-      return vim.trim(t.await_chip("input").prompt.text) == text
+tests["a question that differs in one digit is news"] = function()
+  local task = t.run("read -p 'Drop table 1? ' a; read -p 'Drop table 2? ' b")
+  t.await_message("(:Chipd answer)")
+  t.request("task/input", { taskId = task.id, text = "elsewhere\n" })
+  t.await("the second message", function()
+    return #t.messages == 2
+  end)
+end
+
+tests["a countdown is news once, and takes its answer"] = function()
+  local script = [[for n in range(900, 0, -1):
+    print(f"\rGo on in {n} s? [y/N] ", end="", flush=True)
+    if select.select([0], [], [], 1.5)[0]: exit(input() != "yes")]]
+  local task = t.run("python3 -c 'import select\n" .. script .. "'")
+  local function await_other_prompt(id)
+    return t.await("a redraw", function()
+      local prompt = vim.tbl_get(require("chipd").chips(), 1, "prompt")
+      return prompt and prompt.id ~= id and prompt.id
     end)
   end
-  await_prompt("A?")
-  t.request("task/input", { taskId = task.id, text = "elsewhere\n" })
-  await_prompt("B?")
+  local answer_to
+  vim.ui.input = function(_, reply) ---@diagnostic disable-line: duplicate-set-field
+    answer_to = reply
+  end
+  local first = await_other_prompt()
+  vim.cmd("Chipd answer")
+  await_other_prompt(first)
   t.equal(1, #t.messages)
+  t.await("the question", function()
+    return answer_to
+  end)("yes")
+  t.await_chip("check", task)
+end
+
+tests["a menu is answered in its terminal"] = function()
+  t.await_chip("input", t.run("select colour in red green; do break; done"))
   vim.api.nvim_input(":Chipd answer<CR>")
-  t.reply("B? ", "here<CR>")
-  await_prompt("C?")
-  t.equal(2, #t.messages)
+  t.await_text("2) green")
 end
 
 tests["a secret answer is hidden, and kept out of history and log"] = function()
@@ -135,7 +158,7 @@ end
 tests["subcommands and fitting tasks are completed"] = function()
   local working, finished = t.run("sleep 600"), t.run("true")
   t.await_chip("check")
-  t.equal({ "restart", "run" }, vim.fn.getcompletion("Chipd r", "cmdline"))
+  t.equal({ "restart", "rules", "run" }, vim.fn.getcompletion("Chipd r", "cmdline"))
   t.equal({ working.id }, vim.fn.getcompletion("Chipd cancel ", "cmdline"))
   t.equal({ finished.id }, vim.fn.getcompletion("Chipd dismiss ", "cmdline"))
 end

@@ -189,6 +189,12 @@ function M.signal_host(signal)
   end
   assert(pid and pid > 1, "no host has started")
   assert(vim.uv.kill(pid, signal))
+  if signal == "sigstop" then
+    -- On a busy machine, the host answers on until the thread that takes the signal gets its turn.
+    M.await("the host to stop", function()
+      return vim.system({ "ps", "-o", "stat=", "-p", tostring(pid) }):wait().stdout:find("T")
+    end)
+  end
 end
 
 return M

@@ -86,6 +86,19 @@ tests["turns that fail count towards the limit"] = function()
   t.equal(2, #wakes)
 end
 
+tests["a chip says that it will wake, until :Chipd stop keeps its result for the next prompt"] = function()
+  setup(accept)
+  local task = t.run(t.gate .. "; echo built", { delivery = "wake" })
+  t.await_chip("spinner", task)
+  t.contains(require("chipd").statusline(), "wakes")
+  vim.cmd("Chipd stop")
+  t.equal(nil, require("chipd").statusline():find("wakes"))
+  t.open_gate()
+  t.await_chip("check", task)
+  t.contains(t.begin_prompt(), "built")
+  t.equal(0, #wakes)
+end
+
 tests["a chat is woken only if it has had a prompt here"] = function()
   setup(accept)
   t.begin_prompt({ chatId = "ours" })

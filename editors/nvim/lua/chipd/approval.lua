@@ -15,6 +15,11 @@ local message = require("chipd.message")
 
 local namespace = vim.api.nvim_create_namespace("chipd.approval")
 
+---The least time in which a person can notice the question. A key that comes sooner was meant for something else.
+local reading_ms = 800
+---The server takes 2 KiB, and a character has up to four bytes.
+local max_message = 512
+
 ---Whatever the person's settings are, nothing of the command is folded, concealed or beyond the edge.
 local window_options = {
   wrap = true,
@@ -58,12 +63,40 @@ local function facts(chip, approval)
   add("Why", approval.reason)
   add("Needs", table.concat(approval.needs, ", "))
   add("Always", approval.always)
-  table.insert(lines, "")
-  table.insert(
-    lines,
-    "a: allow   " .. (approval.always and "A: always allow   " or "") .. "r: refuse   q: decide later"
-  )
-  return lines
+  return vim.list_extend(lines, { "", "" })
+end
+
+---@alias chipd.Answer {key: string, text: string, params: table, explains?: boolean}
+
+---@param approval chipd.Approval
+---@return chipd.Answer[] those that it takes
+local function answers_to(approval)
+  local answers = { { key = "a", text = "allow", params = {} } }
+  local grants = #approval.needs > 0 and not vim.list_contains(approval.needs, "unsandboxed")
+  if grants and not approval.input then
+    table.insert(answers, { key = "c", text = "allow for this chat", params = { forChat = true } })
+  end
+  if approval.always then
+    table.insert(answers, { key = "A", text = "always allow", params = { always = true } })
+  end
+  table.insert(answers, { key = "r", text = "refuse", params = { refuse = true } })
+  table.insert(answers, { key = "m", text = "refuse and say why", params = { refuse = true }, explains = true })
+  return answers
+end
+
+---Names the keys in the buffer's last line, and makes the window as high as its text.
+---@param buffer integer
+---@param answers chipd.Answer[]
+local function show_keys(buffer, answers)
+  local keys = vim.tbl_map(function(answer)
+    return answer.key .. ": " .. answer.text
+  end, answers)
+  vim.bo[buffer].modifiable = true
+  vim.api.nvim_buf_set_lines(buffer, -2, -1, false, { table.concat(keys, "   ") .. "   q: decide later" })
+  vim.bo[buffer].modifiable = false
+  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
+    vim.api.nvim_win_set_height(window, vim.api.nvim_win_text_height(window, {}).all)
+  end
 end
 
 ---Opens a window on the question. Only the command's lines have a bar, so none of them can pass for a fact.
@@ -102,27 +135,40 @@ return function(chip)
       vim.api.nvim_buf_delete(buffer, { force = true })
     end
   end
-  ---@param key string
-  ---@param desc string
-  ---@param answer {always?: boolean, refuse?: boolean}
-  local function bind(key, desc, answer)
-    vim.keymap.set("n", key, function()
-      if not answer.refuse and vim.fn.line("w$") < vim.fn.line("$") then
-        return message.warn("there is more to read; scroll to the end first")
-      end
-      close()
-      connection.request(
-        "task/approve",
-        vim.tbl_extend("error", { taskId = chip.taskId, approvalId = approval.id }, answer)
-      )
-    end, { buffer = buffer, nowait = true, desc = desc })
+  local function send(params)
+    close()
+    local ids = { taskId = chip.taskId, approvalId = approval.id }
+    connection.request("task/approve", vim.tbl_extend("error", ids, params))
+  end
+  local answers, readable = answers_to(approval), false
+  ---@param answer chipd.Answer
+  local function press(answer)
+    if not readable then
+      return
+    elseif answer.explains then
+      vim.ui.input({ prompt = "Message for the model: " }, function(text)
+        if text then
+          send({ refuse = true, message = vim.fn.strcharpart(text, 0, max_message) })
+        end
+      end)
+    elseif answer.params.refuse or vim.fn.line("w$") == vim.fn.line("$") then
+      send(answer.params)
+    else
+      message.warn("there is more to read; scroll to the end first")
+    end
   end
 
-  bind("a", "Allow", {})
-  bind("r", "Refuse", { refuse = true })
-  if approval.always then
-    bind("A", "Always allow", { always = true })
+  for _, answer in ipairs(answers) do
+    vim.keymap.set("n", answer.key, function()
+      press(answer)
+    end, { buffer = buffer, nowait = true, desc = answer.text })
   end
+  vim.defer_fn(function()
+    readable = vim.api.nvim_buf_is_valid(buffer)
+    if readable then
+      show_keys(buffer, answers)
+    end
+  end, reading_ms)
   vim.keymap.set("n", "q", close, { buffer = buffer, nowait = true, desc = "Decide later" })
   vim.api.nvim_create_autocmd("User", {
     pattern = "ChipdChanged",

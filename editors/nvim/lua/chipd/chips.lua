@@ -17,6 +17,10 @@ local M = {}
 ---@field tooltip string
 ---@field badge? string
 ---@field lastLine? string
+---@field lines? integer
+---@field note? string what the guard did
+---@field blocked? table[]
+---@field changed? string[]
 ---@field url? string
 ---@field prompt? {id: string, text: string, secret: boolean}
 ---@field approval? chipd.Approval
@@ -39,7 +43,7 @@ local M = {}
 ---@type table<string, chipd.Chat>
 local chats = {}
 local listed = false
----@type table<string, string> by task, the last state that was news or the prompt answered since; it outlasts a crash
+---@type table<string, string> by task, the last state that was news; it outlasts a crash
 local states = {}
 
 ---Returns the chips of a chat or of all: chat by chat, oldest first.
@@ -67,17 +71,20 @@ end
 local function announce(chip)
   if config.options.notify and vim.b.chipd_task ~= chip.taskId then
     local state = chip.icon == "input" and chip.description .. " (:Chipd answer)" or chip.description
-    message.news(chip.label, state, M.icon(chip) == "error" and vim.log.levels.WARN or vim.log.levels.INFO)
+    local guarded = chip.blocked or chip.changed
+    if guarded and chip.note then
+      state = state .. ". " .. chip.note
+    end
+    message.news(chip.label, state, (guarded or M.icon(chip) == "error") and vim.log.levels.WARN or vim.log.levels.INFO)
   end
 end
 
----Makes the task's next prompt news. Otherwise only its first is, since a program such as top waits after each redraw.
----@param task_id string
----@param prompt_id string
-function M.answered(task_id, prompt_id)
-  if states[task_id] == "input" then
-    states[task_id] = prompt_id
-  end
+---Returns what tells a task's questions apart. A prompt's id cannot, since each redraw makes a new one. It is the same
+---for a countdown, whose digits change on one line, and differs for a question on a later line.
+---@param chip chipd.Chip one with a prompt
+---@return string
+function M.question(chip)
+  return ("%d %s %s"):format(chip.lines or 0, chip.prompt.secret, (chip.prompt.text:gsub("%d+", "")))
 end
 
 ---Returns how the last run of a working watcher or server went, if that is known.
@@ -107,7 +114,7 @@ local function state_of(chip, old)
   if chip.approval then
     return chip.approval.id
   elseif chip.prompt then
-    return chip.prompt.id ~= old and "input" or nil
+    return M.question(chip)
   elseif last_run(chip) then
     return last_run(chip)
   end

@@ -7,6 +7,7 @@ local config = require("chipd.config")
 local connection = require("chipd.connection")
 local message = require("chipd.message")
 local problems = require("chipd.problems")
+local rules = require("chipd.rules")
 
 local M = {}
 
@@ -63,13 +64,13 @@ local verbs = {
   },
 }
 
-local names = { "answer", "cancel", "dismiss", "list", "open", "problems", "restart", "run" }
+local names = { "answer", "cancel", "dismiss", "list", "open", "problems", "restart", "rules", "run", "stop" }
 
 ---@param chip chipd.Chip
 ---@return string
 local function describe(chip)
   local chat = chip.chatId == config.options.chat and "" or ("[%s] "):format(chip.chatTitle or chip.chatId)
-  local detail = chip.url or chip.lastLine
+  local detail = chip.note or chip.url or chip.lastLine
   local text = ("%s %s%s"):format(config.options.icons[chips.icon(chip)], chat, chip.ariaLabel)
   return vim.fn.strtrans(detail and text .. " · " .. detail or text)
 end
@@ -167,6 +168,10 @@ function M.execute(arguments, bang)
     run(rest, bang or vim.startswith(arguments, "run!"))
   elseif name == "restart" then
     message.warn(connection.restart())
+  elseif name == "rules" then
+    rules()
+  elseif name == "stop" then
+    chipd.stop(rest ~= "" and vim.trim(rest) or nil)
   elseif name == "list" or vim.trim(arguments) == "" then
     chips.when_listed(list)
   elseif name == "problems" and rest == "" and not vim.b.chipd_task then

@@ -93,6 +93,13 @@ function M.idle(chat_id)
   wake.idle(chat_id or assert(config.options.chat))
 end
 
+---Says that the person has stopped a chat, so that no result starts a turn until their next prompt.
+---@param chat_id? string
+function M.stop(chat_id)
+  wake.stop(chat_id or assert(config.options.chat))
+  vim.cmd.redrawstatus({ bang = true })
+end
+
 M.request = connection.request
 
 return M

@@ -1,6 +1,9 @@
 ---Messages for the person.
 local M = {}
 
+---The cells that a message's subject keeps, however long its state is.
+local least_subject = 12
+
 ---Cuts a text to a width in screen cells.
 ---@param text string
 ---@param width integer
@@ -25,7 +28,7 @@ end
 ---@param level integer
 function M.news(subject, state, level)
   if not busy() then
-    local room = vim.v.echospace - vim.fn.strdisplaywidth("chipd: : " .. state)
+    local room = math.max(least_subject, vim.v.echospace - vim.fn.strdisplaywidth("chipd: : " .. state))
     vim.cmd.redraw()
     vim.notify(M.shorten(("chipd: %s: %s"):format(M.shorten(subject, room), state), vim.v.echospace), level)
   end

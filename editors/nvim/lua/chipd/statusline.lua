@@ -2,6 +2,7 @@
 local chips = require("chipd.chips")
 local config = require("chipd.config")
 local message = require("chipd.message")
+local wake = require("chipd.wake")
 
 local M = {}
 
@@ -58,6 +59,12 @@ local function details(chip)
     table.insert(parts, elapsed(chip))
   elseif chip.badge then
     table.insert(parts, chip.badge)
+  end
+  if chip.changed or chip.blocked then
+    table.insert(parts, chip.changed and "changed settings" or "blocked")
+  end
+  if wake.will_wake(chip) then
+    table.insert(parts, "wakes")
   end
   for letter, count in vim.spairs(chip.problems and { E = chip.problems.errors, W = chip.problems.warnings } or {}) do
     if count > 0 then

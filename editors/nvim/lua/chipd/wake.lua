@@ -12,10 +12,34 @@ local M = {}
 ---@type table<string, integer> by chat, the turns since its last prompt; a chat that is not ours has no entry
 local turns = {}
 
+---@type table<string, true?> the chats that the person has stopped since their last prompt
+local stopped = {}
+
 ---Notes a person's prompt.
 ---@param chat_id string
 function M.prompted(chat_id)
-  turns[chat_id] = 0
+  turns[chat_id], stopped[chat_id] = 0, nil
+end
+
+---Lets no result start a turn until the chat's next prompt.
+---@param chat_id string
+function M.stop(chat_id)
+  stopped[chat_id] = true
+end
+
+---@param chat_id string
+---@return chipd.OnWake? on_wake nil unless this editor wakes the chat
+local function waker(chat_id)
+  local ours = turns[chat_id] ~= nil or chat_id == config.options.chat
+  return ours and not stopped[chat_id] and config.options.on_wake or nil
+end
+
+---Whether the end of the chip's task will start a turn.
+---@param chip chipd.Chip
+---@return boolean
+function M.will_wake(chip)
+  local allowed = waker(chip.chatId) ~= nil and (turns[chip.chatId] or 0) < config.options.max_wakes
+  return allowed and chip.delivery == "wake" and chip.status == "working"
 end
 
 ---@param chat_id string
@@ -23,8 +47,8 @@ end
 local function start_turn(chat_id, on_wake)
   attachments.send({ chatId = chat_id }, function(context, done, prepared)
     local used = turns[chat_id] or 0
-    if #prepared.attachments == 0 then
-      return done(false) -- a prompt was first
+    if #prepared.attachments == 0 or stopped[chat_id] then
+      return done(false) -- a prompt or a stop was first
     elseif used >= config.options.max_wakes then
       done(false)
       local state = ("waits for your prompt, after %d turns by itself"):format(used)
@@ -45,9 +69,9 @@ end
 
 ---@param chat_id string
 local function wake(chat_id)
-  local ours = turns[chat_id] ~= nil or chat_id == config.options.chat
-  if ours and config.options.on_wake then
-    start_turn(chat_id, config.options.on_wake)
+  local on_wake = waker(chat_id)
+  if on_wake then
+    start_turn(chat_id, on_wake)
   end
 end
 
