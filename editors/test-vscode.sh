@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks the TypeScript client and the VS Code extension: lint, types, the client's tests, then the packaged
-# extension in real VS Code. Arguments go to that last run, as in --test-name-pattern=reload.
+# extension in real VS Code. Arguments go to that last run, as in --test-name-pattern=reload. With --by-hand it
+# only packages the extension, and serves it with the scripted model for you to try; see docs/development.md.
 #
 # It needs Go, Node.js and micromamba, and installs the rest: npm packages, conda-forge's code-server under
 # ~/.cache/chipd/, and, as root, Debian's Chromium. Other users are told which package to install.
@@ -19,8 +20,10 @@ need_debian_package ps procps
 need_vscode
 install_npm_packages
 
-npm run check
 npm run package --workspace vscode
+if [[ ${1:-} == --by-hand ]]; then exec node --import tsx vscode/test/byHand.ts; fi
+
+npm run check
 CHIPD=$PWD/vscode/dist/extension/bin/chipd npm test --workspaces
 cd vscode
 exec node --import tsx --test-reporter=spec "$@" test/vscode.test.ts

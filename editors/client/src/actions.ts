@@ -4,7 +4,8 @@ import type { ApproveParams, TaskParams } from "./protocol.js";
 /** A press that only needs the server. `Client.act` carries it out. */
 export type ServerAction =
   | { kind: "cancel" | "dismiss"; taskId: string }
-  | { kind: "allow" | "allowAlways" | "refuse"; taskId: string; approvalId: string };
+  | { kind: "allow" | "allowForChat" | "allowAlways"; taskId: string; approvalId: string }
+  | { kind: "refuse"; taskId: string; approvalId: string; message?: string };
 
 /** A press that needs the editor. A chip row has its button only if the editor offers it. */
 export interface EditorAction {
@@ -24,9 +25,13 @@ export function requestFor(action: ServerAction): Request {
     case "dismiss":
       return ["chips/dismiss", params];
     case "allow":
+      return ["task/approve", params];
+    case "allowForChat":
+      return ["task/approve", { ...params, forChat: true }];
     case "allowAlways":
+      return ["task/approve", { ...params, always: true }];
     case "refuse":
-      return ["task/approve", { ...params, always: kind === "allowAlways", refuse: kind === "refuse" }];
+      return ["task/approve", { ...params, refuse: true }];
     default:
       throw new TypeError(`the action ${String(kind)} is the editor's to carry out`);
   }

@@ -8,10 +8,10 @@ import { errorCodes } from "./protocol.js";
 import type { CallParams, CallResult, Capabilities, ChatList, Notifications } from "./protocol.js";
 import type { Prepared, PrepareParams, Requests } from "./protocol.js";
 
-/** Whether there is a server. `failed` lasts until `restart`. */
+/** Whether there is a server. `failed` lasts until `restart`. While `frozen` says why, requests wait for the host. */
 export type State =
   | { kind: "starting" }
-  | { kind: "running"; pid: number | undefined; capabilities: Capabilities }
+  | { kind: "running"; pid: number | undefined; capabilities: Capabilities; frozen?: string }
   | { kind: "restarting"; error: Error }
   | { kind: "failed"; error: Error }
   | { kind: "closed" };
@@ -20,6 +20,9 @@ export type State =
 const backoffMs = [100, 300, 1000, 3000];
 /** A server that lived this long starts the count afresh. */
 const steadyMs = 30_000;
+
+/** The type of the `window/showMessage` that says that the host does not answer. */
+const frozenHost = 1;
 
 const codeOf = (error: Error) => (error instanceof DisconnectedError ? error.code : undefined);
 
@@ -35,6 +38,7 @@ export class Client {
   });
   private current: State = { kind: "starting" };
   private connection?: Connection;
+  private followed?: string;
   private supervision = { stop: new AbortController(), done: Promise.resolve() };
 
   readonly chips: Chips = this.store;
@@ -43,6 +47,9 @@ export class Client {
   /** Starts the server. Requests may follow at once. */
   constructor(private options: ServerOptions) {
     this.onNotification("chips/didChange", (chat) => this.store.update(chat));
+    this.onNotification("window/showMessage", ({ type, message }) => {
+      if (type === frozenHost) void this.awaitThaw(message);
+    });
     this.restart();
   }
 
@@ -83,11 +90,15 @@ export class Client {
 
   /**
    * Calls a tool for a caller that drops the answer to a call it has cancelled. If `signal` is aborted by the time of the
-   * reply, this rejects, and all that the reply held stays pending on the server.
+   * reply, this rejects, and all that the reply held stays pending on the server. So it does if `keep` throws, which can
+   * store the reply before it counts as delivered.
    */
-  async callTool(params: CallParams, signal?: AbortSignal): Promise<CallResult> {
+  async callTool(params: CallParams, signal?: AbortSignal, keep?: (result: CallResult) => void): Promise<CallResult> {
     const result = await this.request("tools/call", { ...params, lease: true }, signal);
-    await this.prompts.deliver(params.chatId, result, () => signal?.throwIfAborted());
+    await this.prompts.deliver(params.chatId, result, () => {
+      signal?.throwIfAborted();
+      keep?.(result);
+    });
     return result;
   }
 
@@ -99,6 +110,12 @@ export class Client {
       const late: number[] = [errorCodes.wrongState, errorCodes.noSuchTask];
       if (!(error instanceof ResponseError && late.includes(error.code))) throw error;
     }
+  }
+
+  /** Keeps a chat within reach, whichever workspace it began in, also after restarts. It replaces the one before. */
+  async follow(chatId: string): Promise<void> {
+    this.followed = chatId;
+    await this.request("chat/follow", { chatId });
   }
 
   /** Replaces the option `otherFolders`, without a restart. */
@@ -121,6 +138,16 @@ export class Client {
     this.supervision.stop.abort();
     this.enter({ kind: "closed" });
     await this.supervision.done;
+  }
+
+  /** Has the state say that the host is frozen until it answers a request. */
+  private async awaitThaw(frozen: string): Promise<void> {
+    const before = this.current;
+    if (before.kind !== "running" || before.frozen) return;
+    const state = { ...before, frozen };
+    this.enter(state);
+    await this.request("chips/list", {}).catch(() => undefined); // a lost host changes the state by itself
+    if (this.current === state) this.enter(before);
   }
 
   private async supervise(stop: AbortSignal): Promise<void> {
@@ -154,6 +181,7 @@ export class Client {
       });
       const capabilities = await connection.initialize();
       const request = connection.request.bind(connection);
+      if (this.followed) await request("chat/follow", { chatId: this.followed });
       const { chats } = (await request("chips/list", {})) as ChatList;
       await this.prompts.repeatCommits((params) => request("attachments/commit", params));
       stop.throwIfAborted();

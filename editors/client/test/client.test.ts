@@ -133,6 +133,17 @@ test("a shared host's task outlives the client that started it", async (t) => {
   assert.equal((await second.request("task/output", { taskId })).task.status, "working");
 });
 
+test("a followed chat stays within reach of a client that starts anew in another folder", async (t) => {
+  const [client, , options] = await startSharing(t);
+  const taskId = await start(client, "sleep 600");
+  await client.follow(chatId);
+
+  client.restart({ ...options, workspace: import.meta.dirname });
+
+  assert.equal((await client.request("task/list", { chatId })).tasks[0]?.id, taskId);
+  assert.equal(client.chips.of(chatId)[0]?.status, "working");
+});
+
 test("a server that does not know the guard is refused", async (t) => {
   const capabilities = { experimental: { chipd: { protocolVersion } } };
   const reply = JSON.stringify({ jsonrpc: "2.0", id: 0, result: { capabilities } });

@@ -25,17 +25,17 @@ export async function startClient(t: TestContext, overrides: Partial<ServerOptio
 }
 
 /** Starts two clients of one host, which ends with the test. */
-export async function startSharing(t: TestContext): Promise<[Client, Client]> {
+export async function startSharing(t: TestContext): Promise<[Client, Client, ServerOptions]> {
   const workspace = await mkdtemp(join(tmpdir(), "chipd-client-"));
   const state = ["--state-dir", join(workspace, "state")];
-  const connect = () => new Client({ command, workspace, args: ["serve", "--shared", ...state] });
-  const clients: [Client, Client] = [connect(), connect()];
+  const options = { command, workspace, args: ["serve", "--shared", ...state] };
+  const clients = [new Client(options), new Client(options)] as const;
   t.after(async () => {
     await Promise.all(clients.map((client) => client.close()));
     execFileSync(command, ["stop", "--all", ...state]);
     await rm(workspace, { recursive: true, maxRetries: 5 });
   });
-  return clients;
+  return [...clients, options];
 }
 
 /** Resolves with the first value that `find` gives, now or after an event. */

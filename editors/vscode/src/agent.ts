@@ -1,14 +1,16 @@
 import { randomUUID } from "node:crypto";
 import type { Client } from "chipd-client";
 import * as vscode from "vscode";
+import { unlessAborted } from "./abort.js";
 import type { Calls } from "./calls.js";
 import type { Conversation } from "./conversation.js";
 import { withContext, type Reply, type Turn } from "./history.js";
 import type { ToView } from "./messages.js";
-import { roomOf, toMessages, type OtherParts } from "./modelMessages.js";
+import { instructionsIn, roomOf, toMessages, type OtherParts } from "./modelMessages.js";
+import { idOf, type Models } from "./models.js";
 import { openStream } from "./modelStream.js";
 import { messageOf } from "./plainText.js";
-import { wakeLimit } from "./settings.js";
+import { folders, wakeLimit, whyNoCommands } from "./settings.js";
 import { t } from "./words.js";
 
 type Model = vscode.LanguageModelChat;
@@ -19,9 +21,14 @@ const maxRequestsPerTurn = 50;
 /** The bytes of results that one request may carry: the server's default, or a third of a small model's room. */
 const resultBudget = (model: Model) => Math.max(2048, Math.min(32_768, Math.floor(roomOf(model) / 3)));
 
-/** The model loop: one turn at a time, from a prompt or a result to a reply that calls no tool. */
+/**
+ * The model loop: one turn at a time, from a prompt or a result to a reply that calls no tool. Its methods take the id of
+ * the model that the person sees in the picker, or "" for the one that they chose last.
+ */
 export class Agent {
   private running?: { abort: AbortController; done: Promise<void> };
+  /** For the next turn. */
+  private modelId = "";
   /** Of the last turn only, and not saved. */
   private readonly otherParts: OtherParts = new Map();
   private readonly changes = new vscode.EventEmitter<ToView>();
@@ -31,84 +38,105 @@ export class Agent {
     private readonly client: Client,
     private readonly conversation: Conversation,
     private readonly calls: Calls,
+    private readonly models: Models,
   ) {}
 
   get busy(): boolean {
     return this.running !== undefined;
   }
 
-  /** Starts a turn. A prompt that does not reach the model goes back to the input. */
-  start(prompt: string, model: Model): void {
-    if (this.running) return this.changes.fire({ type: "unsent", text: prompt });
-    this.conversation.wakesLeft = wakeLimit();
-    this.otherParts.clear();
-    this.run({ context: "", prompt, replies: [] }, model);
+  /** Starts a turn, after those that are under way or wait. A prompt that does not reach the model goes back to the input. */
+  send(prompt: string, modelId: string): void {
+    this.modelId = modelId;
+    this.conversation.enqueue(prompt);
+    if (!this.running) this.sendNext();
   }
 
-  /** Starts a turn for the pending results alone. Only an idle agent may be woken. */
-  wake(model: Model): void {
+  /** Starts a turn for the pending results alone, unless one is under way. */
+  wake(modelId: string): void {
+    if (this.running) return;
+    this.modelId = modelId;
     this.conversation.wakesLeft--;
-    this.run({ context: "", prompt: "", replies: [] }, model);
+    this.run({ context: "", prompt: "", replies: [] });
   }
 
   /** Takes up the last turn where an error ended it, without the reply that was cut off. */
-  retry(model: Model): void {
-    const turn = this.conversation.turns.at(-1);
+  retry(modelId: string): void {
     const error = this.conversation.entries.findLast((entry) => entry.kind !== "call");
-    if (this.running || !turn || error?.kind !== "error" || !error.retry) return;
+    if (this.running || error?.kind !== "error" || !error.retry) return;
     this.conversation.remove(error.id);
+    this.conversation.allowWakes(wakeLimit());
+    const turn = this.conversation.turns.at(-1);
+    if (error.retry === "wake" || !turn) return this.wake(modelId);
     const last = turn.replies.at(-1);
-    if (last?.calls.every((call) => call.result === undefined)) {
+    if (last?.calls.every((call) => call.result === undefined && !call.taskId)) {
       turn.replies.pop();
       if (last.id) this.conversation.remove(last.id);
     }
-    this.conversation.wakesLeft = wakeLimit();
-    this.run(turn, model);
+    this.modelId = modelId;
+    this.run(turn);
   }
 
-  /** Ends the turn and its foreground commands. No result starts another until the next prompt. */
+  /** Ends the turn, and lets no result start another until the next prompt. */
   async stop(): Promise<void> {
-    if (!this.running) return;
-    this.conversation.wakesLeft = 0;
-    this.running.abort.abort();
-    await Promise.all([this.running.done, this.calls.cancelForeground()]);
+    this.conversation.pauseWakes();
+    await this.endTurn();
   }
 
-  private run(turn: Turn, model: Model): void {
-    this.conversation.claim();
+  /** Ends the turn at once, and has its foreground commands cancelled. It does not wait for the server. */
+  async endTurn(): Promise<void> {
+    if (!this.running) return;
+    this.running.abort.abort();
+    this.calls.cancelForeground();
+    await this.running.done;
+  }
+
+  private sendNext(): void {
+    this.conversation.allowWakes(wakeLimit());
+    this.otherParts.clear();
+    this.run({ context: "", prompt: this.conversation.outbox[0] ?? "", replies: [] });
+  }
+
+  private run(turn: Turn): void {
+    this.conversation.save();
     this.calls.startTurn();
     const abort = new AbortController();
-    const done = this.loop(turn, model, abort.signal)
+    const done = this.loop(turn, abort.signal)
       .catch((error: unknown) => {
         if (!abort.signal.aborted) this.showFailure(turn, error);
+        this.conversation.returnOutbox();
       })
       .then(() => {
         this.running = undefined;
         this.conversation.save();
-        this.changes.fire({ type: "state", state: { busy: false } });
+        if (this.conversation.outbox.length > 0) this.sendNext();
+        else this.changes.fire({ type: "state", state: { busy: false } });
       });
     this.running = { abort, done };
     this.changes.fire({ type: "state", state: { busy: true } });
   }
 
-  /** A turn that has reached the model can be retried; the prompt of any other is back in the input. */
+  /** A turn can be retried, unless its prompt is going back to the input. A failed wake is not repeated unasked. */
   private showFailure(turn: Turn, error: unknown): void {
-    const retry = this.conversation.turns.includes(turn);
-    const text = retry ? messageOf(error) : t("The prompt was not sent: {0}", messageOf(error));
-    this.conversation.show({ id: randomUUID(), kind: "error", text, retry });
+    const begun = this.conversation.turns.includes(turn);
+    if (!begun && turn.prompt) return this.conversation.refuse(t("The prompt was not sent: {0}", messageOf(error)));
+    if (!begun) this.conversation.pauseWakes();
+    this.conversation.show({ id: randomUUID(), kind: "error", text: messageOf(error), retry: begun || "wake" });
   }
 
-  private async loop(turn: Turn, model: Model, signal: AbortSignal): Promise<void> {
+  private async loop(turn: Turn, signal: AbortSignal): Promise<void> {
+    const model = await unlessAborted(this.models.named(this.modelId), signal);
     for (let requests = 0; requests < maxRequestsPerTurn; requests++) {
-      const stream = await this.ask(turn, model, signal);
+      const { folder } = this.conversation;
+      const stream = await unlessAborted(this.ask(turn, model, signal), signal);
       if (!stream) return;
       const reply = await this.readReply(stream, turn);
       if (reply.calls.length === 0 && !reply.text.trim()) throw new Error(t("The model's reply was empty."));
       if (reply.calls.length === 0) return this.changes.fire({ type: "announce", text: reply.text });
       for (const call of reply.calls) {
         signal.throwIfAborted();
-        call.result = await this.calls.runTool(call, signal);
-        this.conversation.save();
+        if (folder === this.conversation.folder) await this.calls.runTool(call, signal);
+        else call.result = `error: This was not carried out, because ${folder} has just left the workspace.`;
       }
     }
     throw new Error(t("Paused after {0} requests to the model.", maxRequestsPerTurn));
@@ -119,31 +147,23 @@ export class Agent {
    * the turn is for results, and another window has had them.
    */
   private async ask(turn: Turn, model: Model, signal: AbortSignal): Promise<AsyncIterable<unknown> | undefined> {
-    const { chatId, turns } = this.conversation;
+    const { conversation } = this;
+    const { chatId, turns } = conversation;
     const opening = !turns.includes(turn);
-    const entry = { id: randomUUID(), kind: "prompt", text: opening ? turn.prompt : "" } as const;
-    if (entry.text) this.conversation.show({ ...entry, attached: [] });
-    try {
-      const { tools } = await this.client.request("tools/list", {});
-      return await this.client.sendPrompt({ chatId, maxBytes: resultBudget(model) }, async (context, prepared) => {
-        if (opening && !turn.prompt && !context) return undefined;
-        const sent = withContext(turn, context);
-        const history = [...turns.filter((other) => other !== turn), sent];
-        const stream = await openStream(model, toMessages(history, roomOf(model), this.otherParts), tools, signal);
-        Object.assign(turn, sent);
-        if (opening) turns.push(turn);
-        const attached = prepared.attachments.map(({ label }) => label);
-        if (attached.length > 0) this.conversation.show({ ...entry, attached });
-        this.conversation.save();
-        return stream;
-      });
-    } catch (error) {
-      if (entry.text) {
-        this.conversation.remove(entry.id);
-        this.changes.fire({ type: "unsent", text: entry.text });
-      }
-      throw error;
-    }
+    const { tools } = await this.client.request("tools/list", {}, signal);
+    return this.client.sendPrompt({ chatId, maxBytes: resultBudget(model) }, async (results, prepared) => {
+      if (opening && !turn.prompt && !results) return undefined;
+      const { folder, news } = conversation;
+      const sent = withContext(turn, [news, results].filter(Boolean).join("\n\n"));
+      const history = toMessages([...turns.filter((other) => other !== turn), sent], roomOf(model), this.otherParts);
+      const messages = [instructionsIn(folder, folders()), ...history];
+      const stream = await openStream(model, messages, whyNoCommands() ? [] : tools, signal);
+      Object.assign(turn, sent);
+      if (opening) turns.push(turn);
+      const attached = prepared.attachments.map(({ label }) => label);
+      conversation.noteSent(idOf(model), opening ? turn.prompt : "", attached, news);
+      return stream;
+    });
   }
 
   private async readReply(stream: AsyncIterable<unknown>, turn: Turn): Promise<Reply> {

@@ -1,16 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { ResponseError, type CallParams, type CallResult, type Client, type Task } from "chipd-client";
+import { unlessAborted } from "./abort.js";
 import { titleOf, type Conversation } from "./conversation.js";
 import type { ToolCall } from "./history.js";
 import type { Call } from "./messages.js";
-import { messageOf } from "./plainText.js";
-import { labelOf, noteOn } from "./rows.js";
-import { approvalWaitMs, outputOf, subjectOf } from "./toolCalls.js";
+import { showError } from "./plainText.js";
+import { labelOf, toldOf } from "./rows.js";
+import { whyNoCommands } from "./settings.js";
+import { callTool, newTaskId, outputOf, subjectOf } from "./toolCalls.js";
 
 /** Runs the model's tool calls and the person's `!` commands, and writes them into the transcript. */
 export class Calls {
   /** The tasks that this turn has started or waited for. */
-  private readonly awaited = new Set<string>();
+  private awaited = new Set<string>();
 
   constructor(
     private readonly client: Client,
@@ -18,25 +20,31 @@ export class Calls {
   ) {}
 
   startTurn(): void {
-    this.awaited.clear();
+    this.awaited = new Set();
   }
 
-  /** Runs one tool call, and returns the result for the model. */
-  async runTool(call: ToolCall, signal: AbortSignal): Promise<string> {
-    const entry = await this.entryFor(call);
-    signal.throwIfAborted();
+  /** Runs one tool call, and gives it its result, which is saved before it counts as delivered. */
+  async runTool(call: ToolCall, signal: AbortSignal): Promise<void> {
+    const entry = await unlessAborted(this.entryFor(call), signal);
+    const answer = (text: string, answered: Call) => {
+      call.result = text;
+      this.conversation.show(answered);
+      this.conversation.save();
+    };
+    const refuse = (why: string) =>
+      answer(`error: ${why}`, { ...entry, ...withoutTask, row: { label: entry.subject, failed: true }, output: why });
+    if (whyNoCommands()) return refuse(whyNoCommands());
+
     if (entry.taskId) this.awaited.add(entry.taskId);
+    call.taskId = entry.taskId;
     this.conversation.show(entry);
     this.conversation.save();
-    const taskId = entry.awaitsOutput ? entry.taskId : undefined;
     try {
-      const result = await this.request({ name: call.name, arguments: call.input, taskId, approvalWaitMs }, signal);
-      this.conversation.show(answered(entry, result));
-      return result.text;
+      const keep = (result: CallResult) => answer(result.text, answered(entry, result));
+      await unlessAborted(callTool(this.client, this.paramsOf(call, entry), signal, keep), signal);
     } catch (error) {
-      const refused = error instanceof ResponseError && !signal.aborted;
-      this.conversation.update(entry.id, { stage: "abandoned", ...(refused && { output: error.message }) });
-      if (refused) return `error: ${messageOf(error)}`;
+      if (error instanceof ResponseError) return refuse(error.message);
+      if (call.result === undefined) this.conversation.update(entry.id, { stage: "abandoned" });
       throw error;
     }
   }
@@ -47,54 +55,63 @@ export class Calls {
     if (taskId) await this.client.request("task/background", { taskId });
   }
 
-  /** Withdraws this turn's questions and cancels its commands, but for servers, watchers and those in the background. */
-  async cancelForeground(): Promise<void> {
-    if (this.awaited.size === 0) return;
-    const tasks = (await this.tasks()).filter((task) => this.awaited.has(task.id) && task.status === "working");
-    await Promise.all(tasks.map((task) => this.cancelIfForeground(task)));
+  /** Starts to withdraw this turn's questions and cancel its commands, but for servers, watchers and background ones. */
+  cancelForeground(): void {
+    const { awaited } = this;
+    if (awaited.size === 0) return;
+    const own = this.conversation.calls.filter((call) => call.own).map((call) => call.taskId);
+    const cancel = async ({ id: taskId, status, approval, backgrounded, phase, watching }: Task) => {
+      if (!awaited.has(taskId) || status !== "working") return;
+      if (approval) await this.client.act({ kind: "refuse", taskId, approvalId: approval.id });
+      const spared = backgrounded || phase === "ready" || watching === true || own.includes(taskId);
+      if (!spared) await this.client.act({ kind: "cancel", taskId });
+    };
+    this.tasks()
+      .then((tasks) => Promise.all(tasks.map(cancel)))
+      .catch(showError);
   }
 
   /** Starts the person's own command. It is not waited for, which would count its result as delivered. */
   async runCommand(command: string, cwd?: string): Promise<void> {
+    if (whyNoCommands()) throw new Error(whyNoCommands());
     const chatId = this.conversation.claim();
     const { task } = await this.client.request("task/start", { chatId, command, cwd, waitMs: 0 });
+    if (chatId !== this.conversation.chatId) return;
     const row = { label: labelOf(task), failed: false };
     const started = { subject: task.command, taskId: task.id, cwd: task.cwd, row, own: true, awaitsOutput: true };
     this.conversation.show({ id: randomUUID(), kind: "call", stage: "answered", ...started });
   }
 
-  /** Starts a task's command anew. The model's goes through its tool, and so through the same rules as before. */
-  async runAgain(task: Task): Promise<void> {
-    const first = this.conversation.calls.find((call) => call.taskId === task.id);
-    if (first?.own) return this.runCommand(task.command, task.cwd);
-    const input = { ...argumentsToRepeat(task), needs: first?.needs };
-    const entry = await this.entryFor({ name: "execute", input });
-    const result = await this.request({ name: "execute", arguments: input, taskId: entry.taskId });
-    this.conversation.show(answered(entry, result));
-  }
-
-  private async cancelIfForeground({ id: taskId, approval, backgrounded, phase, watching }: Task): Promise<void> {
-    if (approval) await this.client.act({ kind: "refuse", taskId, approvalId: approval.id });
-    const spared = backgrounded || phase === "ready" || watching === true || this.isOwn(taskId);
-    if (!spared) await this.client.act({ kind: "cancel", taskId });
+  /**
+   * Starts a command of this chat anew. The model's goes through its tool, and so through the same rules and questions
+   * as before. The model gets no reply to this call, so it hears of the task with its next request.
+   */
+  async runAgain({ id, command, cwd, intent }: Task): Promise<void> {
+    const first = this.conversation.calls.find((call) => call.taskId === id);
+    if (first?.own) return this.runCommand(command, cwd);
+    if (whyNoCommands()) throw new Error(whyNoCommands());
+    const asBefore = { command, workdir: cwd, model_intent: intent, needs: first?.needs, terminal: first?.terminal };
+    const call = { name: "execute", input: { ...asBefore, run_in_background: true } };
+    const entry = await this.entryFor(call);
+    const params = { ...this.paramsOf(call, entry), lease: true };
+    const result = await this.client.request("tools/call", params);
+    if (result.leaseId) await this.client.request("attachments/release", { leaseId: result.leaseId });
+    if (result.isError) throw new Error(outputOf(result.data));
+    if (params.chatId === this.conversation.chatId) this.conversation.show(answered(entry, result));
   }
 
   private async entryFor({ name, input }: Pick<ToolCall, "name" | "input">): Promise<Call> {
     const entry: Call = { id: randomUUID(), kind: "call", stage: "running", subject: subjectOf(name, input) };
-    const { process_id, needs } = input as Record<string, unknown>;
-    if (name === "execute") return { ...entry, taskId: entry.id, needs, awaitsOutput: true };
+    const { process_id, needs, terminal } = input as Record<string, unknown>;
+    if (name === "execute") return { ...entry, taskId: newTaskId(), needs, terminal, awaitsOutput: true };
     const task = (await this.tasks()).find(({ id }) => id === process_id);
     if (!task) return entry;
     return { ...entry, subject: name === "process_input" ? entry.subject : task.command, taskId: task.id };
   }
 
-  private isOwn(taskId: string): boolean {
-    return this.conversation.calls.some((call) => call.own && call.taskId === taskId);
-  }
-
-  private request(call: Omit<CallParams, "chatId">, signal?: AbortSignal): Promise<CallResult> {
+  private paramsOf({ name, input }: Pick<ToolCall, "name" | "input">, entry: Call): CallParams {
     const chat = { chatId: this.conversation.chatId, chatTitle: titleOf(this.conversation) };
-    return this.client.request("tools/call", { ...chat, ...call }, signal);
+    return { ...chat, name, arguments: input, taskId: entry.awaitsOutput ? entry.taskId : undefined };
   }
 
   private async tasks(): Promise<Task[]> {
@@ -102,15 +119,9 @@ export class Calls {
   }
 }
 
-/** The arguments of `execute` that run a task's command again, in the background. */
-export function argumentsToRepeat({ command, cwd, intent }: Task): object {
-  return { command, workdir: cwd, model_intent: intent, run_in_background: true };
-}
+const withoutTask = { stage: "answered", taskId: undefined, awaitsOutput: false } as const;
 
 function answered(entry: Call, { data, row, task }: CallResult): Call {
-  const started = entry.awaitsOutput ? task : undefined;
-  const awaitsOutput = started?.status === "working";
-  const outcome = awaitsOutput ? undefined : started?.status;
-  const told = { row, output: outputOf(data), taskId: task?.id, cwd: task?.cwd };
-  return { ...entry, stage: "answered", ...told, awaitsOutput, outcome, note: started && noteOn(started) };
+  const call: Call = { ...entry, ...withoutTask, row, output: outputOf(data) };
+  return task ? { ...call, ...toldOf(task, entry.awaitsOutput === true) } : call;
 }

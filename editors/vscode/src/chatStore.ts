@@ -1,5 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import type { Turn } from "./history.js";
 import type { Entry } from "./messages.js";
@@ -10,6 +20,14 @@ export interface Stored {
   entries: Entry[];
   turns: Turn[];
   draft?: string;
+  /** The prompts that have not reached the model yet, oldest first. */
+  outbox?: string[];
+  /** What the model is to be told with its next request. */
+  news?: string;
+  /** The model that had the last request. */
+  modelId?: string;
+  /** Until the next prompt, no result starts a turn. */
+  wakesPaused?: boolean;
   /** How many more turns may start without a prompt. */
   wakesLeft?: number;
   /** The person went on to another chat, so no window opens this one by itself. */
@@ -19,7 +37,18 @@ export interface Stored {
 /** Past this many chats of a folder, the oldest that no window holds are deleted. */
 const keptChats = 50;
 
-export const emptyChat = (): Stored => ({ chatId: `vscode-${randomUUID()}`, entries: [], turns: [] });
+/** How long a window holds a chat without renewing that. */
+export const holdMs = 15_000;
+
+const idPrefix = "vscode-";
+
+export const emptyChat = (): Stored => ({ chatId: idPrefix + randomUUID(), entries: [], turns: [] });
+
+/** Whether a chat of the server is one of this extension's. */
+export const isOwnChat = (chatId: string) => chatId.startsWith(idPrefix);
+
+/** Whether nothing has been typed in the chat. */
+export const isBlank = ({ entries, draft, outbox }: Stored) => entries.length === 0 && !draft && !outbox?.length;
 
 /**
  * The conversations of one folder, a file each. A window saves only the chat that it holds, which a second file with
@@ -28,6 +57,7 @@ export const emptyChat = (): Stored => ({ chatId: `vscode-${randomUUID()}`, entr
 export class ChatStore {
   constructor(
     private readonly dir: string,
+    readonly folder: string,
     private readonly pid = process.pid,
   ) {}
 
@@ -41,10 +71,18 @@ export class ChatStore {
 
   /** The chat for a window that opens: the last one that is not closed, and that no other window holds. */
   latest(): Stored | undefined {
-    for (const { stored } of this.list()) {
-      if (!stored.closed && !this.isHeld(stored.chatId)) return stored;
-    }
-    return undefined;
+    return this.firstFree(this.files());
+  }
+
+  /** The last such chat that a window has failed to let go of. */
+  abandoned(): Stored | undefined {
+    return this.firstFree(this.files().filter(({ chatId }) => this.holder(chatId) > 0));
+  }
+
+  /** Gives the chat unless it is closed or another window holds it. */
+  readIfFree(chatId: string): Stored | undefined {
+    const stored = this.isHeld(chatId) ? undefined : this.read(chatId);
+    return stored?.closed ? undefined : stored;
   }
 
   /** A file that is gone or damaged gives undefined, and stays as it is. */
@@ -66,6 +104,10 @@ export class ChatStore {
     }
   }
 
+  renew(chatId: string): void {
+    if (this.holds(chatId)) utimesSync(this.path(chatId, "holder"), new Date(), new Date());
+  }
+
   holds(chatId: string): boolean {
     return this.holder(chatId) === this.pid;
   }
@@ -85,6 +127,14 @@ export class ChatStore {
     this.release(chatId);
   }
 
+  private firstFree(files: { chatId: string }[]): Stored | undefined {
+    for (const { chatId } of files) {
+      const stored = this.readIfFree(chatId);
+      if (stored) return stored;
+    }
+    return undefined;
+  }
+
   private files(): { chatId: string; savedAt: Date }[] {
     const names = existsSync(this.dir) ? readdirSync(this.dir).filter((name) => name.endsWith(".json")) : [];
     const files = names.flatMap((name) => {
@@ -94,11 +144,12 @@ export class ChatStore {
     return files.sort((a, b) => b.savedAt.getTime() - a.savedAt.getTime());
   }
 
-  /** Whether a living window holds the chat. One that crashed has left its file behind. */
+  /** Whether a living window holds the chat. One that crashed or lost its connection has left its file behind. */
   private isHeld(chatId: string): boolean {
     const pid = this.holder(chatId);
     try {
-      return pid > 0 && process.kill(pid, 0); // 0 only asks whether the process exists
+      const renewed = Date.now() - statSync(this.path(chatId, "holder")).mtimeMs < holdMs;
+      return renewed && pid > 0 && process.kill(pid, 0); // 0 only asks whether the process exists
     } catch {
       return false;
     }

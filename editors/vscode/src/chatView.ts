@@ -1,8 +1,7 @@
-import { randomUUID } from "node:crypto";
-import type { Client, State } from "chipd-client";
 import * as vscode from "vscode";
 import type { Agent } from "./agent.js";
 import type { Calls } from "./calls.js";
+import { storesOf } from "./chats.js";
 import type { ChipActions } from "./chipActions.js";
 import type { Conversation } from "./conversation.js";
 import { openLog } from "./logs.js";
@@ -10,8 +9,20 @@ import type { FromView } from "./messages.js";
 import type { Models } from "./models.js";
 import { openPlace } from "./places.js";
 import { messageOf, showError } from "./plainText.js";
-import { namingSetting } from "./settings.js";
+import type { Server } from "./server.js";
+import { namingSetting, whyNoCommands } from "./settings.js";
 import { View } from "./view.js";
+import type { Wakes } from "./wakes.js";
+
+interface Parts {
+  server: Server;
+  conversation: Conversation;
+  calls: Calls;
+  agent: Agent;
+  models: Models;
+  wakes: Wakes;
+  actions: ChipActions;
+}
 
 /** Connects the chat's webview to the conversation, the model loop and the chips. */
 export class ChatView {
@@ -20,83 +31,100 @@ export class ChatView {
   private modelListings = 0;
 
   constructor(
-    context: vscode.ExtensionContext,
-    private readonly client: Client,
-    private readonly conversation: Conversation,
-    private readonly calls: Calls,
-    private readonly agent: Agent,
-    private readonly models: Models,
-    private readonly actions: ChipActions,
+    private readonly context: vscode.ExtensionContext,
+    private readonly parts: Parts,
   ) {
+    const { server, conversation, agent, wakes } = parts;
     this.view = new View(context, "chat", (message) => this.handle(message));
     conversation.on("change", (message) => this.view.post(message));
     conversation.on("switch", () => this.showAll());
     context.subscriptions.push(
-      agent.onDidChange((message) => this.view.post(message)),
-      client.onDidChangeState((state) => this.view.update({ trouble: troubleOf(state) })),
-      client.chips.subscribe(({ chatId, chips }) => {
-        if (chatId === conversation.chatId) this.view.update({ chips, now: Date.now() });
+      agent.onDidChange((message) => {
+        this.view.post(message);
+        this.showModels();
       }),
+      server.client.onDidChangeState(() => this.showState()),
+      server.client.chips.subscribe(({ chatId }) => {
+        if (chatId === conversation.chatId) this.showState();
+      }),
+      wakes.onDidChange(() => this.showState()),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.showState()),
       vscode.lm.onDidChangeChatModels(() => this.showModels()),
       vscode.extensions.onDidChange(() => this.showModels()),
     );
   }
 
   private async handle(message: FromView): Promise<unknown> {
+    const { conversation, calls, agent, models, wakes, actions } = this.parts;
     switch (message.type) {
       case "ready":
-        if (message.shownBefore) this.conversation.takeBack(message.shownBefore);
+        for (const store of storesOf(this.context)) conversation.takeBack(store, message.shownBefore);
         return this.showAll();
       case "draft":
-        this.conversation.draft = message.text;
+        if (message.chatId === conversation.chatId) conversation.draft = message.text;
         return;
       case "submit":
         return this.submit(message.text, message.modelId);
       case "retry":
-        return this.agent.retry(await this.models.named(message.modelId));
+        return agent.retry(message.modelId);
+      case "proceed":
+        return wakes.proceed(message.modelId);
       case "stop":
-        return this.agent.stop();
+        return agent.stop();
       case "background":
-        return this.calls.moveToBackground();
+        return calls.moveToBackground();
       case "listModels":
         return this.showModels();
       case "selectModel":
-        return this.models.select(message.id).then(() => this.showModels());
+        return models.select(message.id).then(() => this.showModels());
       case "reconnect":
       case "showChips":
         return vscode.commands.executeCommand(`chipd.${message.type}`);
+      case "openFolder":
+        return vscode.commands.executeCommand("vscode.openFolder");
       case "copy":
         return vscode.env.clipboard.writeText(message.text);
       case "openPlace":
-        return openPlace(message.place, message.cwd);
+        return openPlace(message.place, conversation.folder, conversation.call(message.callId));
       case "openLog":
         return openLog(message.taskId);
       case "chip":
-        return this.actions.handle(message.action);
+        return actions.handle(message.action);
     }
   }
 
   private async submit(text: string, modelId: string): Promise<void> {
+    const { conversation, calls, agent } = this.parts;
+    conversation.draft = "";
+    conversation.refuse("");
     try {
-      if (text.startsWith("!")) return await this.calls.runCommand(text.slice(1).trimStart());
-      this.agent.start(text, await this.models.named(modelId).finally(() => this.showModels()));
+      if (text.startsWith("!")) await calls.runCommand(text.slice(1).trimStart());
+      else agent.send(text, modelId);
     } catch (error) {
-      this.conversation.show({ id: randomUUID(), kind: "error", text: namingSetting(messageOf(error)) });
-      this.view.post({ type: "unsent", text });
+      conversation.refuse(namingSetting(messageOf(error)));
+      conversation.returnToInput(text);
     }
   }
 
   private showAll(): void {
-    this.view.update({
-      chatId: this.conversation.chatId,
-      entries: this.conversation.entries,
-      chips: this.client.chips.of(this.conversation.chatId),
-      now: Date.now(),
-      busy: this.agent.busy,
-      trouble: troubleOf(this.client.state),
-    });
-    this.view.post({ type: "draft", text: this.conversation.draft });
+    const { chatId, entries, outbox, refusal, draft } = this.parts.conversation;
+    this.view.update({ chatId, entries, outbox, refusal, busy: this.parts.agent.busy });
+    this.view.post({ type: "draft", chatId, text: draft });
+    this.showState();
     this.showModels();
+  }
+
+  /** Shows all that follows from the chips, the server's state and the folders. */
+  private showState(): void {
+    const { server, conversation, wakes } = this.parts;
+    const chips = wakes.chipsOf(conversation.chatId);
+    this.view.update({
+      chips,
+      now: Date.now(),
+      wakes: wakes.state,
+      trouble: server.trouble,
+      noFolder: whyNoCommands(),
+    });
   }
 
   /** VS Code does not always say that a provider came or went, so the view also asks before a prompt is written. */
@@ -104,12 +132,8 @@ export class ChatView {
     if (!this.view.exists) return;
     this.modelListings++;
     const listing = this.modelListings;
-    this.models.viewState().then((state) => {
+    this.parts.models.viewState().then((state) => {
       if (listing === this.modelListings) this.view.update(state);
     }, showError);
   }
-}
-
-function troubleOf(state: State): string {
-  return "error" in state ? namingSetting(state.error.message) : "";
 }

@@ -1,76 +1,82 @@
 // Going from one conversation to another.
 import { createHash } from "node:crypto";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Client } from "chipd-client";
 import * as vscode from "vscode";
 import type { Agent } from "./agent.js";
-import { ChatStore, emptyChat, type Stored } from "./chatStore.js";
+import { ChatStore, emptyChat, isBlank } from "./chatStore.js";
 import { titleOf, type Conversation } from "./conversation.js";
-import { withoutIcons } from "./plainText.js";
-import { folders } from "./settings.js";
+import { showError, withoutIcons } from "./plainText.js";
+import { firstFolder, folders } from "./settings.js";
 import { t } from "./words.js";
 
-/** Where release 0.1 kept its one conversation, in the workspace's state. */
-const releasedKey = "conversation";
+/** A folder's chats. They are not in the workspace's own storage, which is lost when a folder is added. */
+export function storeOf(context: vscode.ExtensionContext, folder = firstFolder()): ChatStore {
+  const name = createHash("sha256").update(folder).digest("hex").slice(0, 32);
+  return new ChatStore(join(context.globalStorageUri.fsPath, "chats", name), folder);
+}
 
-/** Chats belong to the first folder, as their host does. The workspace's own storage is lost when a folder is added. */
-export function storeOf(context: vscode.ExtensionContext): ChatStore {
-  const folder = createHash("sha256").update(folders()[0]).digest("hex").slice(0, 32);
-  return new ChatStore(join(context.globalStorageUri.fsPath, "chats", folder));
+/** The chats of each of the window's folders. */
+export function storesOf(context: vscode.ExtensionContext): ChatStore[] {
+  return [
+    storeOf(context),
+    ...folders()
+      .slice(1)
+      .map((folder) => storeOf(context, folder)),
+  ];
 }
 
 export class Chats {
   constructor(
+    private readonly context: vscode.ExtensionContext,
     private readonly client: Client,
-    private readonly store: ChatStore,
     private readonly conversation: Conversation,
     private readonly agent: Agent,
   ) {}
 
-  /** Opens the chat that this window starts with. */
-  resume(workspaceState: vscode.Memento): void {
-    const released = workspaceState.get<Stored>(releasedKey);
-    if (released && !this.store.read(released.chatId)) this.conversation.import(released);
-    else this.conversation.open(this.store.latest());
-    if (!released) return;
-    const saved = this.conversation.save();
-    if (saved) void workspaceState.update(releasedKey, undefined);
-  }
-
-  /** Starts an empty chat. The old one keeps its unsent results, and `pick` goes back to it. */
+  /** Starts an empty chat, to which the draft moves. The old one keeps its unsent results, and `pick` goes back to it. */
   async startNew(): Promise<void> {
-    await this.switchTo(() => ({ ...emptyChat(), draft: this.conversation.draft }));
+    if (!(await this.leave())) return;
+    const { draft } = this.conversation;
+    this.conversation.draft = "";
+    this.conversation.open(storeOf(this.context), { ...emptyChat(), draft });
   }
 
-  /** Lets the person choose among the folder's other chats. */
+  /** Lets the person choose among the other chats of the window's folders. */
   async pick(): Promise<void> {
-    const items = [...this.store.list()]
-      .filter(({ stored }) => stored.chatId !== this.conversation.chatId && stored.entries.length > 0)
-      .map(({ stored, savedAt }) => ({
+    const stores = storesOf(this.context);
+    const items = stores
+      .flatMap((store) => [...store.list()].map((chat) => ({ ...chat, store })))
+      .filter(({ stored }) => stored.chatId !== this.conversation.chatId && !isBlank(stored))
+      .sort((a, b) => b.savedAt.getTime() - a.savedAt.getTime())
+      .map(({ stored, savedAt, store }) => ({
+        store,
         chatId: stored.chatId,
         label: withoutIcons(titleOf(stored)) || t("Another chat"),
         description: savedAt.toLocaleString(vscode.env.language, { dateStyle: "medium", timeStyle: "short" }),
+        detail: stores.length > 1 ? withoutIcons(basename(store.folder)) : undefined,
       }));
     const placeHolder = items.length > 0 ? t("Choose a chat to go back to") : t("This folder has no other chat");
     const picked = await vscode.window.showQuickPick(items, { placeHolder });
-    if (picked) await this.switchTo(() => this.store.read(picked.chatId));
+    if (picked && (await this.leave())) this.conversation.open(picked.store, picked.store.read(picked.chatId));
   }
 
-  /** Ends the turn and opens the chat that `next` gives, unless the person would rather stay with working commands. */
-  private async switchTo(next: () => Stored | undefined): Promise<void> {
+  /** Ends the turn, unless the person would rather stay with working commands. It does not wait for the server. */
+  private async leave(): Promise<boolean> {
     const chatId = this.conversation.claim();
     const working = () => this.client.chips.of(chatId).filter((chip) => chip.status === "working");
     const method = working().length > 0 ? await askAboutWorkingCommands() : "task/cancel";
-    if (!method) return;
-    await Promise.all(working().map(({ taskId }) => this.client.request(method, { taskId })));
-    await this.agent.stop();
-    if (this.client.state.kind === "running") await this.dismissDelivered();
-    this.conversation.open(next());
+    if (!method) return false;
+    const settled = Promise.allSettled(working().map(({ taskId }) => this.client.request(method, { taskId })));
+    await new Promise(setImmediate); // so that those requests are ahead of the one that cancels the turn's call
+    await this.agent.endTurn();
+    if (this.client.state.kind === "running") settled.then(() => this.dismissDelivered(chatId)).catch(showError);
+    return true;
   }
 
   /** Takes away the chat's finished chips and their problems, but for results that are still to be sent. */
-  private async dismissDelivered(): Promise<void> {
-    const { tasks } = await this.client.request("task/list", { chatId: this.conversation.chatId });
+  private async dismissDelivered(chatId: string): Promise<void> {
+    const { tasks } = await this.client.request("task/list", { chatId });
     const delivered = tasks.filter(({ id, status, problems }) => {
       const chip = this.client.chips.find(id);
       return status !== "working" && (chip ? !chip.pending : problems);

@@ -1,10 +1,9 @@
 import type { Chip, ChipAction, Client } from "chipd-client";
 import * as vscode from "vscode";
-import { showAnswerBox } from "./answerBox.js";
-import { argumentsToRepeat, type Calls } from "./calls.js";
-import type { Conversation } from "./conversation.js";
+import { isMenu, showAnswerBox } from "./answerBox.js";
+import type { Calls } from "./calls.js";
+import { isOwnChat } from "./chatStore.js";
 import { TaskTerminal } from "./taskTerminal.js";
-import { outputOf } from "./toolCalls.js";
 import { t } from "./words.js";
 
 /** What the server puts in the place of a secret. */
@@ -13,10 +12,11 @@ const mask = "[redacted]";
 /** What a person can do with a chip, wherever it is shown. */
 export class ChipActions {
   private readonly terminals = new Map<string, TaskTerminal>();
+  /** The open question whether to drop agents' results, which Dismiss all asks only once. */
+  private dropping?: Promise<boolean>;
 
   constructor(
     private readonly client: Client,
-    private readonly conversation: Conversation,
     private readonly calls: Calls,
   ) {}
 
@@ -27,16 +27,18 @@ export class ChipActions {
       case "open":
         return chip && this.showTerminal(chip);
       case "answer":
-        return chip && showAnswerBox(this.client, chip);
+        return chip && this.answer(chip);
       case "openUrl":
         return chip?.url && vscode.env.openExternal(vscode.Uri.parse(chip.url));
       case "showProblems":
         return vscode.commands.executeCommand("workbench.panel.markers.view.focus");
       case "runAgain":
         return this.runAgain(action.taskId);
-      case "cancel":
       case "dismiss":
+        return chip && (await this.mayDismiss(chip)) && this.client.act(action);
+      case "cancel":
       case "allow":
+      case "allowForChat":
       case "allowAlways":
       case "refuse":
         return this.client.act(action);
@@ -51,18 +53,29 @@ export class ChipActions {
     terminal.show();
   }
 
-  /** In this window's chat the new run takes the old one's place. Another chat keeps the result that it is owed. */
+  /** A menu is answered in its terminal, which shows the choices and takes the arrow keys. */
+  private async answer(chip: Chip): Promise<void> {
+    if (await isMenu(this.client, chip)) this.showTerminal(chip);
+    else if (chip.prompt) showAnswerBox(this.client, chip, chip.prompt);
+  }
+
+  /** Tidying the panel must not leave an outside agent waiting for a result, unless the person means that. */
+  private async mayDismiss(chip: Chip): Promise<boolean> {
+    const chat = this.client.chips.all().find(({ chips }) => chips.includes(chip));
+    if (!chip.pending || !chat?.title || isOwnChat(chat.chatId)) return true;
+    const question = t("{0} has not had this result yet, and will never get it if you dismiss it.", chat.title);
+    this.dropping ??= Promise.resolve(vscode.window.showWarningMessage(question, { modal: true }, t("Dismiss")))
+      .then(Boolean)
+      .finally(() => (this.dropping = undefined));
+    return this.dropping;
+  }
+
+  /** The new run takes the old one's place. */
   private async runAgain(taskId: string): Promise<void> {
     const { task } = await this.client.request("task/output", { taskId, maxBytes: 256 });
     if (task.command.includes(mask))
       throw new Error(t("That command held a secret, which was not kept. Type it again."));
-    if (task.chatId === this.conversation.chatId) {
-      await this.calls.runAgain(task);
-      await this.client.request("chips/dismiss", { taskId });
-      return;
-    }
-    const call = { chatId: task.chatId, name: "execute", arguments: argumentsToRepeat(task) };
-    const { isError, data } = await this.client.request("tools/call", call);
-    if (isError) throw new Error(outputOf(data));
+    await this.calls.runAgain(task);
+    await this.client.act({ kind: "dismiss", taskId });
   }
 }

@@ -22,6 +22,8 @@ export interface ToolCall {
   callId: string;
   name: string;
   input: object;
+  /** The task that it started or dealt with. */
+  taskId?: string;
   /** Absent until the call is answered, and for good if the turn ended first. */
   result?: string;
 }

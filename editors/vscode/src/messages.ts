@@ -4,8 +4,8 @@ import type { Chip, ChipAction, Row, Task } from "chipd-client";
 /** One item of the transcript. A prompt without text stands for results that went to the model unasked. */
 export type Entry =
   | { id: string; kind: "prompt"; text: string; attached: string[] }
-  | { id: string; kind: "reply"; text: string }
-  | { id: string; kind: "error"; text: string; retry?: boolean }
+  | { id: string; kind: "reply" | "note"; text: string }
+  | { id: string; kind: "error"; text: string; retry?: boolean | "wake" }
   | Call;
 
 /** A tool call, or a command that the person ran with `!`. */
@@ -22,8 +22,12 @@ export interface Call {
   own?: boolean;
   /** What the model asked for beyond the sandbox. */
   needs?: unknown;
-  /** Where relative paths in the output start. */
+  /** What the model said of a terminal. */
+  terminal?: unknown;
+  /** Where the task started. */
   cwd?: string;
+  /** The files in which the task has problems. */
+  files?: string[];
   row?: Row;
   output?: string;
   /** The call started a task that has not been seen to end. */
@@ -47,10 +51,18 @@ export interface ChipGroup {
   chips: readonly Chip[];
 }
 
+/** Whether a result will start a turn (`armed`), or one waits to because of the `limit` or for the person's `consent`. */
+export type WakeState = "none" | "armed" | "limit" | "consent";
+
 export interface ViewState {
   /** The conversation that the chat view shows. */
   chatId?: string;
   entries: Entry[];
+  /** The prompts that have not reached the model yet, oldest first. */
+  outbox: readonly string[];
+  /** Why the last prompt or command is back in the input, or "". */
+  refusal: string;
+  wakes: WakeState;
   /** Absent until the extension has told them. */
   chips?: readonly Chip[];
   /** The panel's chips: those of every chat. */
@@ -62,22 +74,26 @@ export interface ViewState {
   busy: boolean;
   models: { id: string; name: string }[];
   modelId: string;
-  /** Why there is no server, or "". */
+  /** Why the server does not answer, or "". */
   trouble: string;
+  /** Says that the window has no folder, or is "". */
+  noFolder: string;
 }
 
 export type ToView =
   | { type: "state"; state: Partial<ViewState> }
   | { type: "entry"; entry: Entry }
-  | { type: "announce" | "unsent" | "draft"; text: string };
+  | { type: "announce" | "unsent"; text: string }
+  | { type: "draft"; chatId: string; text: string };
 
 export type FromView =
   | { type: "ready"; shownBefore?: string }
-  | { type: "stop" | "background" | "reconnect" | "listModels" | "showChips" }
+  | { type: "stop" | "background" | "reconnect" | "listModels" | "showChips" | "openFolder" }
   | { type: "submit"; text: string; modelId: string }
-  | { type: "retry"; modelId: string }
-  | { type: "draft" | "copy"; text: string }
+  | { type: "retry" | "proceed"; modelId: string }
+  | { type: "draft"; chatId: string; text: string }
+  | { type: "copy"; text: string }
   | { type: "selectModel"; id: string }
-  | { type: "openPlace"; place: Place; cwd?: string }
+  | { type: "openPlace"; place: Place; callId?: string }
   | { type: "openLog"; taskId: string }
   | { type: "chip"; action: ChipAction };

@@ -1,21 +1,35 @@
 // The history as the messages of a request to a model.
 import * as vscode from "vscode";
-import { fit, type Reply, type Turn } from "./history.js";
+import { fit, type Reply, type ToolCall, type Turn } from "./history.js";
 
 /** By reply, its parts that are neither text nor a call, such as thinking, which some models need to get back. */
 export type OtherParts = Map<string | undefined, unknown[]>;
 
-const instructions =
-  "You are a coding assistant in VS Code and can run commands in the user's workspace with the tools given. " +
-  "Your replies are shown as Markdown, without HTML or images.";
+/** The first message. `start` is the chat's own folder among the window's. */
+export function instructionsIn(start: string, folders: string[]): vscode.LanguageModelChatMessage {
+  const others = folders.filter((folder) => folder !== start);
+  const sentences = [
+    "You are a coding assistant in VS Code. Your replies are shown as Markdown, without HTML or images.",
+    folders.length > 0
+      ? `You can run commands with the tools given. They start in ${start}, until this chat changes its directory.`
+      : "No folder is open, so you can run no command until the user opens one.",
+    ...(others.length > 0 ? [`The workspace also has these folders: ${others.join(", ")}`] : []),
+  ];
+  return vscode.LanguageModelChatMessage.User(sentences.join(" "));
+}
 
-const unanswered =
-  "error: The turn ended before this call was answered. If it started a process, process_list shows it.";
+/** What stands for the result of a call that got none. Calls run in order, so only the first such one was under way. */
+function unanswered(call: ToolCall, all: ToolCall[]): string {
+  if (call !== all.find(({ result }) => result === undefined))
+    return "The turn ended first, so this was not carried out.";
+  const where = call.taskId ? `process_output with process_id ${call.taskId} tells` : "process_list tells";
+  return `The turn ended before this call was answered. Unless a later message does, ${where} what became of it.`;
+}
 
 /** A cautious guess. */
 const charsPerToken = 2.5;
 /** What the instructions and the tools' descriptions take. */
-const reservedTokens = 1700;
+const reservedTokens = 1900;
 
 /** How many characters of history the model can take. */
 export function roomOf({ maxInputTokens }: vscode.LanguageModelChat): number {
@@ -29,13 +43,13 @@ export function toMessages(turns: Turn[], maxChars: number, others: OtherParts):
     vscode.LanguageModelChatMessage.User(textParts(context && `${context}\n\n`, prompt)),
     ...replies.flatMap((reply) => replyMessages(reply, others.get(reply.id) ?? [])),
   ]);
-  return [vscode.LanguageModelChatMessage.User(instructions), ...messages].filter(({ content }) => content.length > 0);
+  return messages.filter(({ content }) => content.length > 0);
 }
 
 function replyMessages({ text, calls, context = "" }: Reply, others: unknown[]): vscode.LanguageModelChatMessage[] {
   const asked = calls.map((call) => new vscode.LanguageModelToolCallPart(call.callId, call.name, call.input));
   const answers = calls.map(
-    (call) => new vscode.LanguageModelToolResultPart(call.callId, textParts(call.result ?? unanswered)),
+    (call) => new vscode.LanguageModelToolResultPart(call.callId, textParts(call.result ?? unanswered(call, calls))),
   );
   // VS Code takes back every kind of part that it hands out, though its stable types name only some.
   const parts = [...(others as vscode.LanguageModelTextPart[]), ...textParts(text), ...asked];

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { unlessAborted } from "./abort.js";
 import { t } from "./words.js";
 
 /**
@@ -13,24 +14,16 @@ export async function openStream(
 ): Promise<AsyncIterable<unknown>> {
   signal.throwIfAborted();
   const source = new vscode.CancellationTokenSource();
-  const unlessAborted = <T>(work: Thenable<T>) =>
-    new Promise<T>((resolve, reject) => {
-      const abort = () => {
-        source.cancel();
-        reject(signal.reason as Error);
-      };
-      if (signal.aborted) abort();
-      signal.addEventListener("abort", abort);
-      void Promise.resolve(work)
-        .then(resolve, reject)
-        .finally(() => signal.removeEventListener("abort", abort));
+  const wait = <T>(work: Thenable<T>) =>
+    unlessAborted(work, signal).finally(() => {
+      if (signal.aborted) source.cancel();
     });
 
   const justification = t("chipd sends your prompts and the results of commands to this model.");
-  const response = await unlessAborted(model.sendRequest(messages, { tools, justification }, source.token));
+  const response = await wait(model.sendRequest(messages, { tools, justification }, source.token));
   const parts = response.stream[Symbol.asyncIterator]();
-  let part = await unlessAborted(parts.next());
+  let part = await wait(parts.next());
   return (async function* () {
-    for (; !part.done; part = await unlessAborted(parts.next())) yield part.value;
+    for (; !part.done; part = await wait(parts.next())) yield part.value;
   })();
 }

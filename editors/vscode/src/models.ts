@@ -3,7 +3,7 @@ import type { ViewState } from "./messages.js";
 import { t } from "./words.js";
 
 const key = "model";
-const idOf = (model: vscode.LanguageModelChat) => `${model.vendor}/${model.id}`;
+export const idOf = (model: vscode.LanguageModelChat) => `${model.vendor}/${model.id}`;
 
 /** The models that VS Code offers, and the person's choice among them. */
 export class Models {

@@ -1,25 +1,15 @@
 import type { Chip, Client } from "chipd-client";
 import * as vscode from "vscode";
 import type { Conversation } from "./conversation.js";
-import { showError, withoutLinks } from "./plainText.js";
+import { withoutLinks } from "./plainText.js";
+import { keyOf, watchQuestion } from "./question.js";
 import type { View } from "./view.js";
 import { t } from "./words.js";
 
-interface Question {
-  taskId: string;
-  /** The same for as long as it is the same question. */
-  key: string;
-  text: string;
-  own: boolean;
-}
-
-/** How many of one task's questions are told; a program that keeps redrawing would ask without end. */
-const toldPerTask = 5;
-
 /** Sees to it that no question is missed: the views count them, and one that is out of sight gets a notification. */
 export class Questions {
-  /** By task, the keys of the questions that the person has been told of. */
-  private readonly told = new Map<string, Set<string>>();
+  /** By task, the key of the last question that the person has been told of, and whether that is still open. */
+  private readonly told = new Map<string, { key: string; open: boolean }>();
 
   constructor(
     private readonly client: Client,
@@ -30,36 +20,32 @@ export class Questions {
 
   /** Call it after a change of the chips or the chat. */
   update(): void {
-    const questions = this.unanswered();
+    const questions = this.client.chips.all().flatMap(({ chatId, chips }) => {
+      const view = chatId === this.conversation.chatId ? this.chat : this.panel;
+      return chips.filter((chip) => chip.icon === "input").map((chip) => ({ chip, view }));
+    });
     this.chat.showBadge(questions.length);
     this.panel.showBadge(questions.length);
-    this.chat.update({ questionsElsewhere: questions.filter(({ own }) => !own).length });
+    this.chat.update({ questionsElsewhere: questions.filter(({ view }) => view === this.panel).length });
     for (const taskId of this.told.keys()) {
       if (!this.client.chips.find(taskId)) this.told.delete(taskId);
     }
-    for (const question of questions) this.tellOnce(question).catch(showError);
+    for (const { chip, view } of questions) void this.tellOnce(chip, view);
   }
 
-  private unanswered(): Question[] {
-    return this.client.chips.all().flatMap(({ chatId, chips }) => {
-      const own = chatId === this.conversation.chatId;
-      return chips.filter((chip) => chip.icon === "input").map((chip) => ({ ...questionOf(chip), own }));
-    });
+  private async tellOnce(chip: Chip, view: View): Promise<void> {
+    const before = this.told.get(chip.taskId);
+    if (before && (before.open || before.key === keyOf(chip))) return;
+    const question = { key: keyOf(chip), open: true };
+    this.told.set(chip.taskId, question);
+    const over = new Promise<void>((resolve) => watchQuestion(this.client, chip, resolve));
+    if (!view.visible) {
+      // A notification of progress is the only kind that an extension can take back.
+      const title = `chipd: ${withoutLinks(chip.ariaLabel)} [${t("Show")}](command:${view.focusCommand})`;
+      void vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () => over);
+    }
+    await over;
+    question.open = false;
+    this.update();
   }
-
-  private async tellOnce({ taskId, key, text, own }: Question): Promise<void> {
-    const keys = this.told.get(taskId) ?? new Set();
-    if (keys.has(key) || keys.size >= toldPerTask) return;
-    keys.add(key);
-    this.told.set(taskId, keys);
-    const view = own ? this.chat : this.panel;
-    if (view.visible) return;
-    const pressed = await vscode.window.showInformationMessage(withoutLinks(`chipd: ${text}`), t("Show"));
-    if (pressed) await view.focus();
-  }
-}
-
-function questionOf({ taskId, prompt, approval, ariaLabel }: Chip): Omit<Question, "own"> {
-  // A prompt's id is new after each redraw, and its text may hold a countdown.
-  return { taskId, key: approval?.id ?? prompt?.text.replace(/\d+/g, "") ?? "", text: ariaLabel };
 }

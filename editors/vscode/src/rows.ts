@@ -1,4 +1,4 @@
-import { errorCodes, formatDuration, ResponseError, type Client, type Task } from "chipd-client";
+import { errorCodes, formatDuration, ResponseError, type Chip, type Client, type Task } from "chipd-client";
 import type { Conversation } from "./conversation.js";
 import type { Call } from "./messages.js";
 import { lingerMinutes } from "./settings.js";
@@ -9,8 +9,8 @@ const liveLineChars = 500;
 
 /** Keeps the transcript up with its tasks: the last lines of those that work, then their outcome and output. */
 export class Rows {
-  /** By entry, its chip's last line when its lines were read. */
-  private readonly seen = new Map<string, string | undefined>();
+  /** By entry, how far its chip said that the output had come when its lines were read. */
+  private readonly seen = new Map<string, string>();
   private running = false;
   private stale = false;
 
@@ -43,7 +43,7 @@ export class Rows {
     }
     const chip = this.client.chips.find(taskId);
     try {
-      if (chip?.status === "working") await this.showLastLines(call, taskId, chip.lastLine);
+      if (chip?.status === "working") await this.showLastLines(call, chip);
       else if (stage !== "running") await this.showOutcome(call, taskId);
     } catch (error) {
       if (!(error instanceof ResponseError)) throw error;
@@ -52,11 +52,11 @@ export class Rows {
     }
   }
 
-  private async showLastLines(call: Call, taskId: string, lastLine: string | undefined): Promise<void> {
-    if (this.seen.get(call.id) === lastLine) return;
-    this.seen.set(call.id, lastLine);
-    const { totalLines } = await this.client.request("task/read", { taskId, maxLines: 1 });
-    const fromLine = Math.max(1, totalLines - liveLines + 1);
+  private async showLastLines(call: Call, { taskId, lines: total = 0, lastLine = "" }: Chip): Promise<void> {
+    const progress = `${total} ${lastLine}`;
+    if (this.seen.get(call.id) === progress) return;
+    this.seen.set(call.id, progress);
+    const fromLine = Math.max(1, total - liveLines + 1);
     const { lines } = await this.client.request("task/read", { taskId, fromLine, maxLines: liveLines });
     const output = lines.map(({ text }) => text.slice(0, liveLineChars)).join("\n");
     // An entry that was replaced meanwhile has its answer, which is newer.
@@ -67,21 +67,26 @@ export class Rows {
     const { task, output, row } = await this.client.request("task/output", { taskId });
     if (task.status === "working") return;
     const { durationMs = 0 } = task;
+    const skipped = task.status === "cancelled" && task.pid === undefined;
     this.conversation.update(call.id, {
       stage: "answered",
       row: {
-        label: labelOf(task),
-        failed: task.status === "failed",
-        badge: row.badge,
-        duration: durationMs >= 1000 ? formatDuration(durationMs) : undefined,
+        ...row,
+        label: skipped ? t("Skipped: {0}", labelOf(task)) : labelOf(task),
+        duration: durationMs >= 1000 && !skipped ? formatDuration(durationMs) : undefined,
       },
       output,
-      cwd: task.cwd,
-      outcome: task.status,
-      note: noteOn(task),
-      awaitsOutput: false,
+      ...toldOf(task, true),
     });
   }
+}
+
+/** What a call's entry keeps of its task. Only the call that started the task follows it to its end. */
+export function toldOf(task: Task, started: boolean): Partial<Call> {
+  const told = { taskId: task.id, cwd: task.cwd, files: [...new Set(task.problems?.map(({ path }) => path))] };
+  if (!started) return told;
+  if (task.status === "working") return { ...told, awaitsOutput: true };
+  return { ...told, awaitsOutput: false, outcome: task.status, note: noteOn(task) };
 }
 
 export function labelOf({ intent, command }: Task): string {
@@ -89,8 +94,7 @@ export function labelOf({ intent, command }: Task): string {
 }
 
 /** What the person should know of a task's end, and its row's badge does not say. */
-export function noteOn({ reason, changed }: Task): string | undefined {
-  if (changed) return t("It changed files that can run code outside the sandbox: {0}", changed.join(", "));
+function noteOn({ reason }: Task): string | undefined {
   if (reason !== "interrupted") return undefined;
   return t(
     "chipd stopped while this ran: no window was open for {0} minutes (chipd.keepRunningMinutes), or it was shut down.",

@@ -3,34 +3,52 @@ import type { ServerOptions } from "chipd-client";
 import * as vscode from "vscode";
 import { t } from "./words.js";
 
-const settings = () => vscode.workspace.getConfiguration("chipd");
+/** VS Code only underlines a value that does not fit its setting, so such a one counts as absent here. */
+const setting = (name: string) => vscode.workspace.getConfiguration("chipd").get<unknown>(name);
 
-const pathSetting = (name: "path" | "shell") =>
-  settings()
-    .get(name, "")
-    .trim()
-    .replace(/^~(?=\/)/, homedir);
-
-/** The workspace's folders, or the home folder if none is open. */
-export function folders(): [string, ...string[]] {
-  const [first = homedir(), ...rest] = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
-  return [first, ...rest];
+function pathSetting(name: "path" | "shell"): string {
+  const value = setting(name);
+  return typeof value === "string" ? value.trim().replace(/^~(?=\/)/, homedir) : "";
 }
 
-/** How the settings and the workspace say to start the server. */
-export function serverOptions(context: vscode.ExtensionContext): ServerOptions {
-  const [workspace, ...otherFolders] = folders();
+function countSetting(name: string, least: number, fallback: number): number {
+  const value = setting(name);
+  return typeof value === "number" && value >= least ? Math.floor(value) : fallback;
+}
+
+/** How many turns in a row may start without a prompt. */
+export const wakeLimit = () => countSetting("maxWakes", 0, 5);
+
+const minutesInAWeek = 7 * 24 * 60;
+
+export const lingerMinutes = () => Math.min(countSetting("keepRunningMinutes", 1, 15), minutesInAWeek);
+
+/** The window's folders. There may be none. */
+export function folders(): string[] {
+  return vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
+}
+
+/** Where a new chat belongs. Without a folder that is the home folder, in which no command may run. */
+export const firstFolder = () => folders()[0] ?? homedir();
+
+/** Why no command may run, or "". */
+export function whyNoCommands(): string {
+  return folders().length > 0 ? "" : t("No folder is open, so no command can run. Open one, or reload the window.");
+}
+
+/** How the settings and the window's folders say to start the server. */
+export function serverOptions(context: vscode.ExtensionContext, workspace: string): ServerOptions {
   return {
     command:
       pathSetting("path") || context.asAbsolutePath(process.platform === "win32" ? "bin/chipd.exe" : "bin/chipd"),
     args: ["serve", "--shared", "--linger", `${lingerMinutes()}m`],
     workspace,
-    otherFolders,
+    otherFolders: folders().filter((folder) => folder !== workspace),
     locale: vscode.env.language,
     initializationOptions: {
       shell: pathSetting("shell"),
-      loginEnv: settings().get("loginEnv", false),
-      guard: settings().get("autoApprove") !== true,
+      loginEnv: setting("loginEnv") === true,
+      guard: setting("autoApprove") !== true,
       carryOver: true,
       diagnostics: true,
       resultsWith: "either",
@@ -39,22 +57,8 @@ export function serverOptions(context: vscode.ExtensionContext): ServerOptions {
   };
 }
 
-export function changesServer(event: vscode.ConfigurationChangeEvent): boolean {
-  const names = ["autoApprove", "path", "shell", "loginEnv", "keepRunningMinutes", "maxWakes"];
-  return names.some((name) => event.affectsConfiguration(`chipd.${name}`));
-}
-
 /** Adds to an error's message the setting whose value it complains of. */
 export function namingSetting(message: string): string {
   const name = (["path", "shell"] as const).find((name) => pathSetting(name) && message.includes(pathSetting(name)));
   return name ? `${message}\n${t("Check the setting {0}.", `chipd.${name}`)}` : message;
-}
-
-/** How many turns in a row may start without a prompt. */
-export function wakeLimit(): number {
-  return settings().get("maxWakes", 5);
-}
-
-export function lingerMinutes(): number {
-  return settings().get("keepRunningMinutes", 15);
 }

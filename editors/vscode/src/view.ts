@@ -35,8 +35,12 @@ export class View {
     return this.view?.visible === true;
   }
 
+  get focusCommand(): string {
+    return `chipd.${this.name}.focus`;
+  }
+
   async focus(): Promise<void> {
-    await vscode.commands.executeCommand(`chipd.${this.name}.focus`);
+    await vscode.commands.executeCommand(this.focusCommand);
   }
 
   showBadge(questions: number): void {

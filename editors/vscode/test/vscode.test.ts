@@ -11,6 +11,7 @@ import { model } from "./scenarios/model.js";
 import { problems } from "./scenarios/problems.js";
 import { providers } from "./scenarios/providers.js";
 import { transcript } from "./scenarios/transcript.js";
+import { wakes } from "./scenarios/wakes.js";
 import { workbench } from "./scenarios/workbench.js";
 
 const editor = new Editor();
@@ -23,6 +24,7 @@ for (const [name, scenario] of Object.entries({
   ...chips,
   ...model,
   ...providers,
+  ...wakes,
   ...transcript,
   ...problems,
   ...approvals,
@@ -38,6 +40,7 @@ for (const [name, scenario] of Object.entries({
     } catch (error) {
       const path = join(screenshots, `failed-${name.replace(/\W+/g, "-")}.png`);
       await editor.page.screenshot({ path }).catch(() => undefined); // it must not hide the failure
+      await editor.recover().catch(() => undefined);
       throw error;
     }
   });

@@ -23,5 +23,6 @@ export function Announcer() {
 
 function newsOf(message: ToView): string | undefined {
   if (message.type === "announce") return message.text;
+  if (message.type === "state") return message.state.refusal;
   return message.type === "entry" && message.entry.kind === "error" ? message.entry.text : undefined;
 }

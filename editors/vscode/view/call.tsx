@@ -31,14 +31,16 @@ export function Card({ call, chip }: { call: Call; chip?: Chip }) {
   );
 }
 
-/** A call that is over, in one line that unfolds to its output. */
-export function Row({ call }: { call: Call }) {
-  const { row, subject, taskId } = call;
-  const label = row?.label ?? t(call.stage === "skipped" ? "Skipped: {0}" : "Did not finish: {0}", subject);
+/** A call that is over, in one line that unfolds to its output. While the task that it started works, the chip tells how. */
+export function Row({ call, chip }: { call: Call; chip?: Chip }) {
+  const { row, taskId } = call;
+  const live = call.awaitsOutput && chip?.status === "working" ? chip : undefined;
+  const label = live?.label ?? labelOf(call);
+  const guard = live ?? row;
   const badge = call.outcome === "cancelled" ? undefined : row?.badge; // the signal that ended it is no failure
-  // A note, and the output of the person's own command, show unasked; after that it is theirs to fold.
+  // The output of the person's own command shows unasked; after that it is theirs to fold.
   const [folded, setFolded] = useState<boolean>();
-  const open = folded === undefined ? Boolean(call.note ?? (call.own && call.output)) : !folded;
+  const open = folded === undefined ? Boolean(call.own && call.output) : !folded;
   return (
     <details class="call" open={open}>
       <summary
@@ -48,14 +50,15 @@ export function Row({ call }: { call: Call }) {
           setFolded(open);
         }}
       >
-        <RowIcon call={call} />
+        {live ? <Icon name={live.icon === "spinner" ? "terminal" : codicons[live.icon]} /> : <RowIcon call={call} />}
         <span class="text">
           <span class="label">{label}</span> {badge && <span class="badge">{badge}</span>}{" "}
-          {row?.duration && <span class="elapsed">{row.duration}</span>}
+          <span class="elapsed">{live ? live.description : row?.duration}</span>
+          {guard?.note && <span class={(guard.blocked ?? guard.changed) ? "note warning" : "note"}>{guard.note}</span>}
+          {call.note && <span class="note">{call.note}</span>}
         </span>
         <Icon name="chevron-right" />
       </summary>
-      {call.note && <p class="note">{call.note}</p>}
       {open && <Output call={call} label={label} />}
       {open && taskId && (
         <div class="buttons">
@@ -73,6 +76,12 @@ export function Row({ call }: { call: Call }) {
   );
 }
 
+function labelOf({ row, stage, subject, awaitsOutput }: Call): string {
+  if (row) return row.label;
+  if (awaitsOutput) return subject;
+  return t(stage === "skipped" ? "Skipped: {0}" : "Stopped waiting: {0}", subject);
+}
+
 function RowIcon({ call: { row, outcome } }: { call: Call }) {
   if (row?.failed) return <Icon name="error" label={t("Failed")} />;
   if (outcome === "completed") return <Icon name="check" label={t("Completed")} />;
@@ -81,21 +90,21 @@ function RowIcon({ call: { row, outcome } }: { call: Call }) {
 }
 
 /** The command and its output. That of a failure starts scrolled to its end, where the cause usually is. */
-function Output({ call: { subject, output, cwd, row }, label }: { call: Call; label: string }) {
+function Output({ call: { id, subject, output, row }, label }: { call: Call; label: string }) {
   const pre = useRef<HTMLPreElement>(null);
   useLayoutEffect(() => {
     if (row?.failed) pre.current?.scrollTo({ top: pre.current.scrollHeight });
   }, [output]);
   return (
     <div class="output">
-      {(subject !== row?.label || !output) && (
+      {(subject !== label || !row || !output) && (
         <pre class="subject" role="group" aria-label={t("Command")} tabIndex={0}>
           {subject}
         </pre>
       )}
       {output && (
         <pre ref={pre} role="group" aria-label={t("Output: {0}", label)} tabIndex={0}>
-          <Linked text={output} cwd={cwd} />
+          <Linked text={output} callId={id} />
         </pre>
       )}
     </div>

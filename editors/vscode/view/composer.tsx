@@ -1,4 +1,4 @@
-import type { Chip, ChipAction } from "chipd-client";
+import type { Chip } from "chipd-client";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Call, Entry, ViewState } from "../src/messages.js";
 import { t } from "../src/words.js";
@@ -13,7 +13,7 @@ export function Composer({ state }: { state: ViewState }) {
   const [draft, setDraft] = useDraft();
   const submit = (typed: string) => {
     const text = typed.trim();
-    if (text === "" || text === "!" || (state.busy && !text.startsWith("!"))) return;
+    if (text === "" || text === "!") return;
     setDraft("");
     post({ type: "submit", text, modelId: state.modelId });
     scrollToEnd();
@@ -31,10 +31,10 @@ export function Composer({ state }: { state: ViewState }) {
     focusInput();
   };
   useKey(keys.stop, () => post({ type: "stop" }));
-  const yes = soleYes(state.chips);
   useKey(keys.allow, () => {
     // After a draft, those keys mean Send to many people.
-    if (yes && !document.querySelector("textarea:focus:not(:placeholder-shown)")) post({ type: "chip", action: yes });
+    if (!document.querySelector("textarea:focus:not(:placeholder-shown)"))
+      document.querySelector("chipd-chips")?.allow();
   });
   const pressLabel = state.busy ? t("Stop") : t("Send");
 
@@ -43,7 +43,8 @@ export function Composer({ state }: { state: ViewState }) {
       <Chips
         now={state.now}
         chips={state.chips?.map((chip) => withNote(chip, state.entries))}
-        allow-keys={yes && keys.allow.name}
+        allow-keys={keys.allow.name}
+        runsAgain={(chip) => callOf(chip, state.entries) !== undefined}
       />
       <textarea
         aria-label={t("Prompt")}
@@ -70,30 +71,30 @@ export function Composer({ state }: { state: ViewState }) {
   );
 }
 
-/** The press that allows what waits for a yes, if there is only one such thing. */
-function soleYes(chips: readonly Chip[] = []): ChipAction | undefined {
-  const [only, ...others] = chips.filter((chip) => chip.approval);
-  if (!only?.approval || others.length > 0) return undefined;
-  return { kind: "allow", taskId: only.taskId, approvalId: only.approval.id };
+/** The call that started the chip's task. */
+function callOf({ taskId }: Chip, entries: Entry[]): Call | undefined {
+  const call = entries.find((entry): entry is Call => entry.kind === "call" && entry.taskId === taskId);
+  return call?.awaitsOutput || call?.outcome ? call : undefined;
 }
 
 /** Adds to a chip's tooltip what its row has to say of its end. */
 function withNote(chip: Chip, entries: Entry[]): Chip {
-  const call = entries.find((entry): entry is Call => entry.kind === "call" && entry.taskId === chip.taskId);
-  return call?.note ? { ...chip, tooltip: `${chip.tooltip}\n\n${call.note}` } : chip;
+  const note = callOf(chip, entries)?.note;
+  return note ? { ...chip, tooltip: `${chip.tooltip}\n\n${note}` } : chip;
 }
 
-/** The text in the input, which the extension keeps with the conversation once it has sent the one that it had. */
+/** The text in the input. It belongs to a chat, and the extension keeps it there. What is typed before it names one is kept. */
 function useDraft(): [string, (text: string) => void] {
-  const [draft, setDraft] = useState<string>();
+  const [draft, setDraft] = useState({ chatId: "", text: "" });
+  const join = (first: string, second: string) => [first, second].filter(Boolean).join("\n");
   useMessages((message) => {
-    if (message.type === "draft") setDraft(message.text);
-    if (message.type === "unsent") setDraft((typed) => [message.text, typed].filter(Boolean).join("\n"));
+    if (message.type === "unsent") setDraft((old) => ({ ...old, text: join(message.text, old.text) }));
+    if (message.type !== "draft") return;
+    const { chatId, text } = message;
+    setDraft((old) => (old.chatId === chatId ? old : { chatId, text: old.chatId ? text : join(text, old.text) }));
   });
-  useLayoutEffect(() => {
-    if (draft !== undefined) post({ type: "draft", text: draft });
-  }, [draft]);
-  return [draft ?? "", setDraft];
+  useLayoutEffect(() => post({ type: "draft", ...draft }), [draft]);
+  return [draft.text, (text) => setDraft((old) => ({ ...old, text }))];
 }
 
 /** What Up or Down brings back of the person's earlier prompts and commands. A draft of their own is left alone. */

@@ -23,6 +23,9 @@ export function useMessages(listener: (message: ToView) => void): void {
 export function useViewState(): ViewState {
   const [state, setState] = useState<ViewState>({
     entries: [],
+    outbox: [],
+    refusal: "",
+    wakes: "none",
     groups: [],
     questionsElsewhere: 0,
     now: Date.now(),
@@ -30,6 +33,7 @@ export function useViewState(): ViewState {
     models: [],
     modelId: "",
     trouble: "",
+    noFolder: "",
   });
   useMessages((message) => setState((old) => apply(old, message)));
   useEffect(() => post({ type: "ready", shownBefore: sessionStorage.getItem(shownKey) ?? undefined }), []);

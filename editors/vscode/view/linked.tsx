@@ -4,10 +4,10 @@ import { post } from "./host.js";
 import { splitAtPlaces } from "./places.js";
 
 /** Plain text, in which each file and line opens there. */
-export function Linked({ text, cwd }: { text: string; cwd?: string }) {
+export function Linked({ text, callId }: { text: string; callId?: string }) {
   const pieces = splitAtPlaces(text).map(({ text, place }) =>
     place ? (
-      <PlaceLink place={place} cwd={cwd}>
+      <PlaceLink place={place} callId={callId}>
         {text}
       </PlaceLink>
     ) : (
@@ -18,8 +18,8 @@ export function Linked({ text, cwd }: { text: string; cwd?: string }) {
 }
 
 /** It has no `href`, which VS Code would open in a browser. */
-export function PlaceLink({ place, cwd, children }: { place: Place; cwd?: string; children: ComponentChildren }) {
-  const open = () => post({ type: "openPlace", place, cwd });
+export function PlaceLink({ place, callId, children }: { place: Place; callId?: string; children: ComponentChildren }) {
+  const open = () => post({ type: "openPlace", place, callId });
   return (
     <span
       class="place"

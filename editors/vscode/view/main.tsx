@@ -3,7 +3,8 @@ import { render } from "preact";
 import { setLanguage, t } from "../src/words.js";
 import { Announcer } from "./announcer.js";
 import { Composer } from "./composer.js";
-import { focusInput, post, useViewState } from "./host.js";
+import { focusInput, useViewState } from "./host.js";
+import { Notices } from "./notices.js";
 import { Panel } from "./panel.js";
 import { Transcript } from "./transcript.js";
 
@@ -13,19 +14,7 @@ function Chat() {
     <>
       <h1 class="unseen">{t("chipd chat")}</h1>
       <Transcript state={state} />
-      {state.trouble && (
-        <div class="trouble" role="alert">
-          <p>{state.trouble}</p>
-          <button class="text" onClick={() => post({ type: "reconnect" })}>
-            {t("Reconnect")}
-          </button>
-        </div>
-      )}
-      {state.questionsElsewhere > 0 && (
-        <button class="link elsewhere" onClick={() => post({ type: "showChips" })}>
-          {t("Questions in other chats: {0}", state.questionsElsewhere)}
-        </button>
-      )}
+      <Notices state={state} />
       <Composer state={state} />
       <Announcer />
     </>

@@ -12,8 +12,11 @@ import { placeOfTarget } from "./places.js";
 const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false }); // README.md and main.py are no web sites
 
+/** The one tag that counts, since a table's cell has no other way to break a line. */
+const lineBreak = /<br ?\/?>/i;
+
 export function Markdown({ text }: { text: string }) {
-  return useMemo(() => <>{toElements(parser.parse(text, {}).values())}</>, [text]);
+  return useMemo(() => <>{toElements(withBoxes(parser.parse(text, {})).values())}</>, [text]);
 }
 
 /** Takes tokens up to the one that closes their parent. */
@@ -67,8 +70,18 @@ function leaf(token: Token): ComponentChild {
     case "hr":
       return h(token.tag, null);
     default:
-      return token.content;
+      return token.content.split(lineBreak).flatMap((text, index) => (index > 0 ? [<br />, text] : text));
   }
+}
+
+/** Gives the items of a task list a box in place of their `[ ]` or `[x]`. */
+function withBoxes(tokens: Token[]): Token[] {
+  for (const [index, token] of tokens.entries()) {
+    const text = token.children?.[0];
+    if (tokens[index - 2]?.type !== "list_item_open" || text?.type !== "text") continue;
+    text.content = text.content.replace(/^\[ \] /, "☐ ").replace(/^\[x\] /i, "☑ ");
+  }
+  return tokens;
 }
 
 /** A web address opens in the browser and a path in the editor. Any other, such as a command's, is left as text. */

@@ -10,7 +10,7 @@ export function Transcript({ state }: { state: ViewState }) {
   return (
     <section class="transcript" aria-label={t("Transcript")} tabIndex={0}>
       <div class="entries">
-        {state.entries.length === 0 && (
+        {state.entries.length + state.outbox.length === 0 && !state.refusal && (
           <p class="welcome">
             {t("Commands show as chips in the input, and their results go with your next prompt. Try !ls.")}
           </p>
@@ -18,6 +18,16 @@ export function Transcript({ state }: { state: ViewState }) {
         {state.entries.map((entry) => (
           <EntryView key={entry.id} entry={entry} state={state} />
         ))}
+        {state.outbox.map((text) => (
+          <article class="prompt" aria-label={t("Not sent yet")}>
+            <p>{text}</p>
+            <div class="attached">
+              <Icon name="clock" />
+              <span>{t("Not sent yet")}</span>
+            </div>
+          </article>
+        ))}
+        {state.refusal && <EntryView entry={{ id: "", kind: "error", text: state.refusal }} state={state} />}
       </div>
     </section>
   );
@@ -48,6 +58,8 @@ function EntryView({ entry, state }: { entry: Entry; state: ViewState }) {
           <Markdown text={entry.text} />
         </article>
       );
+    case "note":
+      return <p class="note">{entry.text}</p>;
     case "error":
       return (
         <article aria-label={t("Error")}>
@@ -58,9 +70,10 @@ function EntryView({ entry, state }: { entry: Entry; state: ViewState }) {
           {entry.retry && entry === state.entries.findLast(({ kind }) => kind !== "call") && <Retry state={state} />}
         </article>
       );
-    case "call":
-      if (entry.stage !== "running") return <Row call={entry} />;
-      return <Card call={entry} chip={state.chips?.find((chip) => chip.taskId === entry.taskId)} />;
+    case "call": {
+      const chip = state.chips?.find(({ taskId }) => taskId === entry.taskId);
+      return entry.stage === "running" ? <Card call={entry} chip={chip} /> : <Row call={entry} chip={chip} />;
+    }
   }
 }
 

@@ -1,59 +1,126 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { ChipAction } from "../actions.js";
 import type { Approval, Chip } from "../protocol.js";
 import { useFocusLoss } from "./focus.js";
 import { Icon } from "./icon.js";
+import { useReadingTime } from "./readingTime.js";
 import { t } from "./words.js";
 
 interface Props {
-  chip: Chip;
-  approval: Approval;
   /** The keys that the page has for Allow. */
   allowKeys: string | null;
   onAction: (action: ChipAction) => void;
   onFocusLost: () => void;
 }
 
+interface CardProps extends Props {
+  chip: Chip;
+  approval: Approval;
+  /** Called when the person starts to work with this card. */
+  onUse: () => void;
+  others: number;
+  onNext: () => void;
+}
+
 /** Past this many lines the command may need scrolling, so the card says how long it is. */
 const shortLines = 3;
+/** The server takes 2 KiB, and a character of this count has up to three bytes. */
+const maxMessageChars = 680;
 
-/** A question before something runs. The question and the buttons stay in view while a long command scrolls. */
-export function ApprovalCard({ chip, approval, allowKeys, onAction, onFocusLost }: Props) {
+/** One question at a time: the one that the person has turned to, or else the newest. */
+export function Approvals({ chips, ...props }: Props & { chips: readonly Chip[] }) {
+  const [chosen, choose] = useState<string>();
+  const asking = chips.filter((chip) => chip.approval);
+  const chip = asking.find(({ taskId }) => taskId === chosen) ?? asking.at(-1);
+  if (!chip?.approval) return null;
+  return (
+    <Card
+      key={chip.taskId + chip.approval.id}
+      {...{ ...props, chip, approval: chip.approval }}
+      onUse={() => choose(chip.taskId)}
+      others={asking.length - 1}
+      onNext={() => choose(asking.at(asking.indexOf(chip) - 1)?.taskId)}
+    />
+  );
+}
+
+/** A question before something runs. The command and the buttons stay in view, however long the rest is. */
+function Card({ chip, approval, allowKeys, onAction, onFocusLost, onUse, others, onNext }: CardProps) {
   const { command, reason, cwd, needs, always } = approval;
   const card = useFocusLoss<HTMLElement>(onFocusLost);
+  const { readable, unlessEarly } = useReadingTime(card);
+  const [explaining, setExplaining] = useState(false);
   const question = questionOf(chip, approval);
   const asked = approval.input && (chip.prompt?.text ?? chip.lastLine);
   const lines = command.trimEnd().split("\n").length;
-  const answer = (kind: "allow" | "allowAlways" | "refuse") => () =>
-    onAction({ kind, taskId: chip.taskId, approvalId: approval.id });
+  const keepable = !approval.input && !approval.signal && needs.length > 0 && !needs.includes("unsandboxed");
+  const ids = { taskId: chip.taskId, approvalId: approval.id };
+  const answers = (kind: "allow" | "allowForChat" | "allowAlways" | "refuse") => ({
+    "aria-disabled": !readable,
+    onClick: () => unlessEarly(() => onAction({ kind, ...ids })),
+  });
   return (
-    <article ref={card} class="approval" aria-label={t("Approval")}>
+    <article ref={card} class="approval" aria-label={t("Approval")} onFocusIn={onUse}>
       <div class="heading">
         <Icon name="shield" />
         <span>
           {question} {lines > shortLines && <strong>{t("{} lines", lines)}</strong>}
         </span>
-      </div>
-      <div class="subject" role="group" aria-label={question} tabIndex={0}>
-        <p>{reason}</p>
-        {needs.length > 0 && <p>{t("Beyond the sandbox: {}", needs.join(", "))}</p>}
-        {asked && <p>{t("It asks: {}", asked)}</p>}
-        <pre>{command}</pre>
-        <p>{t("In {}", cwd)}</p>
-      </div>
-      <div class="buttons">
-        <button class="text primary" title={allowKeys ?? undefined} onClick={answer("allow")}>
-          {t("Allow")}
-        </button>
-        <button class="text" onClick={answer("refuse")}>
-          {t("Skip")}
-        </button>
-        {always && (
-          <button class="link" onClick={answer("allowAlways")}>
-            {t("Always allow")}: {always}
+        {others > 0 && (
+          <button class="link" onClick={onNext}>
+            {t("Other questions: {}", others)}
           </button>
         )}
       </div>
+      <pre role="group" aria-label={question} tabIndex={0}>
+        {command}
+      </pre>
+      <div class="facts" role="group" aria-label={t("Details")} tabIndex={0}>
+        {needs.length > 0 && <p>{t("Beyond the sandbox: {}", needs.join(", "))}</p>}
+        {asked && <p>{t("It asks: {}", asked)}</p>}
+        <p>{reason}</p>
+        <p>{t("In {}", cwd)}</p>
+        {always && <p>{`${t("Always allow")}: ${always}`}</p>}
+      </div>
+      <div class="buttons">
+        <button class="text primary" title={allowKeys ?? undefined} {...answers("allow")}>
+          {t("Allow")}
+        </button>
+        <button class="text" {...answers("refuse")}>
+          {t("Skip")}
+        </button>
+        {keepable && (
+          <button class="link" title={needs.join(", ")} {...answers("allowForChat")}>
+            {t("Allow for this chat")}
+          </button>
+        )}
+        {always && (
+          <button class="link" title={always} {...answers("allowAlways")}>
+            {t("Always allow")}
+          </button>
+        )}
+        <button class="link" aria-expanded={explaining} onClick={() => setExplaining(!explaining)}>
+          {t("Skip and say why")}
+        </button>
+      </div>
+      {explaining && <Message onSend={(message) => unlessEarly(() => onAction({ kind: "refuse", ...ids, message }))} />}
     </article>
+  );
+}
+
+function Message({ onSend }: { onSend: (message: string) => void }) {
+  const input = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => input.current?.focus(), []);
+  return (
+    <input
+      ref={input}
+      aria-label={t("Message for the model")}
+      placeholder={t("Message for the model")}
+      maxLength={maxMessageChars}
+      onKeyDown={(event) => {
+        if (event.key === "Enter" && !event.isComposing) onSend(event.currentTarget.value);
+      }}
+    />
   );
 }
 

@@ -11,17 +11,16 @@ interface Props {
   chip: Chip;
   label?: Label;
   now: number;
-  offers: EditorAction["kind"][];
+  offers: (kind: EditorAction["kind"], chip: Chip) => boolean;
   onAction: (action: ChipAction) => void;
   onFocusLost: () => void;
 }
 
 export function ChipView({ chip, label, now, offers, onAction, onFocusLost }: Props) {
-  const { taskId, action, prompt, url, problems } = chip;
+  const { taskId, action, prompt, url, problems, note } = chip;
   const item = useFocusLoss<HTMLLIElement>(onFocusLost);
   const [tooltipHidden, hideTooltip] = useState(false);
-  const offered = (kind: EditorAction["kind"]) =>
-    offers.includes(kind) ? () => onAction({ kind, taskId }) : undefined;
+  const offered = (kind: EditorAction["kind"]) => (offers(kind, chip) ? () => onAction({ kind, taskId }) : undefined);
   const button = (icon: IconName, text: string, press?: () => void) =>
     press && (
       <button aria-label={`${text}: ${chip.label}`} title={text} onClick={press}>
@@ -30,6 +29,8 @@ export function ChipView({ chip, label, now, offers, onAction, onFocusLost }: Pr
     );
   const end = chip.endedAt ? Date.parse(chip.endedAt) : now;
   const working = chip.status === "working";
+  const wakes = working && chip.delivery === "wake";
+  const more = [chip.lastLine, note, wakes && t("The model goes on when it ends")];
   return (
     <li
       ref={item}
@@ -50,6 +51,10 @@ export function ChipView({ chip, label, now, offers, onAction, onFocusLost }: Pr
         </button>
         {label && label.copy > 1 && <span class="copy">#{label.copy}</span>}
         {chip.badge && <span class="badge">{chip.badge}</span>}
+        {(chip.changed ?? chip.blocked) && (
+          <span class="badge">{t(chip.changed ? "changed settings" : "blocked")}</span>
+        )}
+        {wakes && <Icon name="wake" label={t("The model goes on when it ends")} />}
         {chip.lastRun && !problems?.errors && <Icon name={chip.lastRun === "passed" ? "check" : "error"} />}
         <span class="elapsed">{formatDuration(end - Date.parse(chip.startedAt))}</span>
       </div>
@@ -59,8 +64,7 @@ export function ChipView({ chip, label, now, offers, onAction, onFocusLost }: Pr
       {!working && button("runAgain", t("Run again"), offered("runAgain"))}
       {button(action.kind, action.label, () => onAction({ kind: action.kind, taskId }))}
       <div class="tooltip" role="tooltip" id={`tooltip-${taskId}`} hidden={tooltipHidden} tabIndex={-1}>
-        {chip.tooltip}
-        {chip.lastLine && !chip.tooltip.includes(chip.lastLine) && `\n${chip.lastLine}`}
+        {[chip.tooltip, ...more.filter((line) => line && !chip.tooltip.includes(line))].join("\n")}
       </div>
     </li>
   );

@@ -20,6 +20,9 @@ const defaultMax = 6;
 export class ChipsElement extends HTMLElement {
   static readonly observedAttributes = ["label", "max", "offers", "allow-keys"];
 
+  /** Takes an action that is on offer away from some chips. Set it before `chips`. */
+  withholds?: (kind: EditorAction["kind"], chip: Chip) => boolean = undefined;
+
   readonly #root = this.attachShadow({ mode: "open" });
   #chips?: readonly Chip[];
   #clockOffsetMs = 0;
@@ -49,6 +52,11 @@ export class ChipsElement extends HTMLElement {
     this.#clockOffsetMs = serverTime - Date.now();
   }
 
+  /** Presses Allow on the question that shows, for the page's `allow-keys`. Like a click, it does nothing too early. */
+  allow(): void {
+    this.#root.querySelector<HTMLElement>(".approval .primary")?.click();
+  }
+
   connectedCallback(): void {
     this.#draw();
   }
@@ -63,12 +71,13 @@ export class ChipsElement extends HTMLElement {
 
   #draw(): void {
     if (!this.isConnected || !this.#chips) return;
+    const offers = (this.getAttribute("offers") ?? "").split(/[\s,]+/);
     render(
       <Row
         chips={this.#chips}
         label={this.getAttribute("label")}
         max={Number(this.getAttribute("max")) || defaultMax}
-        offers={(this.getAttribute("offers") ?? "").split(/[\s,]+/) as EditorAction["kind"][]}
+        offers={(kind, chip) => offers.includes(kind) && !this.withholds?.(kind, chip)}
         allowKeys={this.getAttribute("allow-keys")}
         now={() => this.now}
         onAction={(action) => this.#fire("chipaction", action)}

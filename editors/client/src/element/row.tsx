@@ -2,7 +2,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { ChipAction, EditorAction } from "../actions.js";
 import type { Chip } from "../protocol.js";
 import { Announcer } from "./announcer.js";
-import { ApprovalCard } from "./approval.js";
+import { Approvals } from "./approval.js";
 import { ChipView } from "./chip.js";
 import { choose, distinctLabels } from "./choose.js";
 import { useOneTabStop } from "./focus.js";
@@ -13,7 +13,7 @@ interface Props {
   label: string | null;
   /** How many chips show before the rest are counted. */
   max: number;
-  offers: EditorAction["kind"][];
+  offers: (kind: EditorAction["kind"], chip: Chip) => boolean;
   allowKeys: string | null;
   /** The server's clock. */
   now: () => number;
@@ -27,15 +27,11 @@ const maxBesideApproval = 2;
 /** All that the element shows: the approvals, then the chips. */
 export function Row(props: Props) {
   const { chips, max, allowKeys, onAction, onFocusLost } = props;
-  const cards = chips.flatMap((chip) => {
-    const { taskId, approval } = chip;
-    if (!approval) return [];
-    return <ApprovalCard key={taskId + approval.id} {...{ chip, approval, allowKeys, onAction, onFocusLost }} />;
-  });
+  const asks = chips.some((chip) => chip.approval);
   return (
     <>
-      {cards.length > 0 && <div class="approvals">{cards}</div>}
-      {chips.length > 0 && <Toolbar {...props} max={cards.length > 0 ? Math.min(max, maxBesideApproval) : max} />}
+      <Approvals {...{ chips, allowKeys, onAction, onFocusLost }} />
+      {chips.length > 0 && <Toolbar {...props} max={asks ? Math.min(max, maxBesideApproval) : max} />}
       <Announcer chips={chips} />
     </>
   );

@@ -14,6 +14,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
+import { stateOf } from "./commands.js";
 import { eventually } from "./wait.js";
 
 const source = resolve(import.meta.dirname, "../..");
@@ -36,9 +37,13 @@ const baseSettings = {
 export class CodeServer {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "chipd-vscode-")));
   readonly workspace = join(this.root, "shop");
+  readonly home = join(this.root, "home");
+  /** A folder that is beyond the sandbox. */
+  readonly outside = join(this.home, "data");
   readonly stateDir = join(this.root, "state");
   /** What keeps VS Code and chipd within the temporary folder. */
   readonly variables = {
+    HOME: this.home,
     XDG_CONFIG_HOME: join(this.root, "config"),
     XDG_DATA_HOME: join(this.root, "data"),
     CHIPD_STATE_DIR: this.stateDir,
@@ -53,15 +58,16 @@ export class CodeServer {
 
   /** Returns the workspace's address. */
   async start(): Promise<string> {
-    mkdirSync(this.workspace);
+    for (const folder of [this.workspace, this.home, this.outside]) mkdirSync(folder);
     this.writeSettings("User", baseSettings);
     this.configure({});
     const packages = [join(source, `dist/chipd-${process.platform}-${process.arch}.vsix`), await this.packageModel()];
     execFileSync(...commandLine(packages.flatMap((file) => ["--install-extension", file])), { env: this.env });
 
     const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check";
-    const child = spawn(...commandLine([...flags.split(" "), "--disable-workspace-trust"]), {
-      env: this.env,
+    const proposals = ["--enable-proposed-api", "chipd.scripted-model"];
+    const child = spawn(...commandLine([...flags.split(" "), "--disable-workspace-trust", ...proposals]), {
+      env: { ...this.env, VSCODE_CLI: "1" }, // so that extensions get this PATH, and not a login shell's
       detached: true, // a process group of its own, so that stop can end all of it
       stdio: ["ignore", "pipe", "pipe"],
     });
@@ -82,9 +88,9 @@ export class CodeServer {
     return join(extensions, folder ?? "", "bin/chipd");
   }
 
-  /** Replaces the machine's settings. The window takes a moment to notice. Nothing asks, unless they say so. */
+  /** Replaces the machine's settings. The window takes a moment to notice. */
   configure(settings: object): void {
-    this.writeSettings("Machine", { "chipd.autoApprove": true, ...settings });
+    this.writeSettings("Machine", settings);
   }
 
   /** Replaces the user's rules with one that asks before each of these commands. */
@@ -98,10 +104,14 @@ export class CodeServer {
     writeFileSync(join(folder, "policy.toml"), rules.join("\n"));
   }
 
-  /** That of the latest host, from its log. */
-  get hostPid(): string {
+  /** Signals the latest host of this server's own state folder, whose log has its pid. */
+  async signalHost(signal: "SIGSTOP" | "SIGCONT"): Promise<void> {
     const log = readFileSync(join(this.stateDir, "hosts", "host.log"), "utf8");
-    return [...log.matchAll(/ pid=(\d+)/g)].at(-1)?.[1] ?? "";
+    const pid = Number([...log.matchAll(/ pid=(\d+)/g)].at(-1)?.[1]);
+    if (!(pid > 1)) throw new Error("no host has started");
+    process.kill(pid, signal);
+    // On a busy machine, the host answers on until the thread that takes the signal gets its turn.
+    await eventually(() => stateOf(String(pid)).startsWith("T") === (signal === "SIGSTOP"));
   }
 
   /** Ends the tasks in a folder, or without one the host. */

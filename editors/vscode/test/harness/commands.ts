@@ -15,7 +15,10 @@ export const use = (name: string, input: object): Reply => ({ calls: [{ name, in
 
 export const execute = (command: string, rest: object = {}): Reply => use("execute", { command, ...rest });
 
-/** A zombie has ended, though its parent has not heard yet. */
-export function isAlive(pid: string): boolean {
-  return /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid.trim()], { encoding: "utf8" }).stdout);
+/** A process's state as `ps` gives it, or "" if there is none. */
+export function stateOf(pid: string): string {
+  return spawnSync("ps", ["-o", "stat=", "-p", pid.trim()], { encoding: "utf8" }).stdout.trim();
 }
+
+/** A zombie has ended, though its parent has not heard yet. */
+export const isAlive = (pid: string) => /^[^Z]/.test(stateOf(pid));

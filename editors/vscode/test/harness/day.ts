@@ -67,7 +67,6 @@ export async function showEverything(editor: Editor): Promise<void> {
   await editor.submit("!echo built in 1.2s; sleep 600");
   await editor.chip("spinner");
   const { chatId } = await editor.lastTask();
-  await editor.guard();
   const install = execute("npm install dinero.js", { model_intent: "Installing a money library" });
   await editor.prompt("Count in cents, then.", { text: "A library does that best.", ...install });
   await editor.button("Allow").waitFor();

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync, existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { Client, type Options, type Task } from "chipd-client";
 import { chromium, type Browser } from "playwright-core";
 import { Files, type Reply, type Request } from "../scripted/files.js";
@@ -9,6 +9,7 @@ import { eventually, patienceMs } from "./wait.js";
 import { Window } from "./window.js";
 
 export const screenshots = resolve(import.meta.dirname, "../../screenshots");
+export const viewport = { width: 1100, height: 720 };
 
 /** A person at a real VS Code window with the chat view open, and the script of the model behind it. */
 export class Editor extends Window {
@@ -29,7 +30,7 @@ export class Editor extends Window {
       args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });
     const context = await this.browser.newContext({
-      viewport: { width: 1100, height: 720 },
+      viewport,
       permissions: ["clipboard-read", "clipboard-write"],
     });
     context.setDefaultTimeout(patienceMs);
@@ -48,6 +49,25 @@ export class Editor extends Window {
     return window;
   }
 
+  /** Starts from a fresh page, so that what a failed scenario has left open does not fail the next. */
+  async recover(): Promise<void> {
+    await this.page.setViewportSize(viewport);
+    await this.open();
+  }
+
+  /** Closes the browser's tab, and opens the workspace in a new one. */
+  async reopenTab(): Promise<void> {
+    const closed = this.page;
+    this.page = await closed.context().newPage();
+    await closed.close();
+    await this.open();
+  }
+
+  /** Goes to the window for these parameters of code-server's address. */
+  async openWith(query: Record<string, string>): Promise<void> {
+    await this.open(new URL(`?${new URLSearchParams(query).toString()}`, this.url).href);
+  }
+
   async stop(): Promise<void> {
     await Promise.all([this.server.stop(), this.browser?.close()]);
   }
@@ -55,11 +75,15 @@ export class Editor extends Window {
   /** Ends all tasks and chats, and forgets the script and the settings. */
   async reset(): Promise<void> {
     await this.pressInWorkbench("Escape");
+    this.server.askBefore();
     if (this.configured) await this.configure({});
     for (const name of ["replies", "requests", "results", "models"] as const) this.files.write(name, []);
     if (await this.page.locator(".part.panel").isVisible()) await this.runCommand("View: Toggle Panel Visibility");
+    if (await this.page.locator(".part.auxiliarybar").isVisible()) {
+      await this.runCommand("View: Toggle Secondary Side Bar Visibility");
+    }
     if (await this.page.locator(".tabs-container .tab").count()) await this.runCommand("View: Close All Editors");
-    if (!(await this.page.getByRole("button", { name: "New Chat", exact: true }).isVisible())) {
+    if (!(await this.titleButton("New Chat").isVisible())) {
       await this.runCommand("chipd: Focus on Chat View");
     }
     await this.asOutsider(async (client) => {
@@ -68,7 +92,7 @@ export class Editor extends Window {
     });
     await this.view.getByRole("toolbar").waitFor({ state: "detached" });
     const welcome = this.view.locator(".welcome");
-    if (!(await welcome.isVisible())) await this.page.getByRole("button", { name: "New Chat", exact: true }).click();
+    if (!(await welcome.isVisible())) await this.press("New Chat");
     await welcome.waitFor();
     await this.input.fill("");
   }
@@ -77,10 +101,11 @@ export class Editor extends Window {
   async prompt(text: string, ...replies: Reply[]): Promise<void> {
     await this.button("Send").waitFor();
     this.files.append("replies", ...replies);
-    const outcomes = this.transcript.getByRole("article", { name: /^(You|Error)$/ });
-    const before = await outcomes.count();
+    const sent = this.transcript.getByRole("article", { name: "You", exact: true });
+    const before = await sent.count();
     await this.submit(text);
-    await outcomes.nth(before).waitFor();
+    const unsent = replies[0]?.fail && !replies[0].text;
+    await (unsent ? this.transcript.getByText("was not sent") : sent.nth(before)).waitFor();
   }
 
   /** Waits until the model has had its last reply asked for and the turn is over, and returns that request. */
@@ -107,12 +132,6 @@ export class Editor extends Window {
     });
   }
 
-  /** Turns the guard on, as it is by default, with rules that ask before these commands. */
-  async guard(...commands: string[]): Promise<void> {
-    this.server.askBefore(...commands);
-    await this.configure({ "chipd.autoApprove": undefined });
-  }
-
   /** Starts a background command as an outside agent does. */
   async runAsAgent(command: string, options?: Options): Promise<void> {
     const call = { name: "execute", arguments: { command, run_in_background: true } };
@@ -133,12 +152,14 @@ export class Editor extends Window {
   }
 
   write(name: string, text = ""): void {
-    writeFileSync(join(this.server.workspace, name), text, { mode: 0o755 });
+    const path = resolve(this.server.workspace, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { mode: 0o755 });
   }
 
   /** The text of a workspace file, or "" if there is none. */
   read(name: string): string {
-    const path = join(this.server.workspace, name);
+    const path = resolve(this.server.workspace, name);
     return existsSync(path) ? readFileSync(path, "utf8") : "";
   }
 }

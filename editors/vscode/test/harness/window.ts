@@ -43,6 +43,14 @@ export class Window {
     return this.page.locator(".quick-input-box input[type=password]:visible");
   }
 
+  get terminal(): Locator {
+    return this.page.locator(".terminal-wrapper.active .xterm-rows");
+  }
+
+  get terminalInput(): Locator {
+    return this.page.locator(".terminal-wrapper.active .xterm-helper-textarea");
+  }
+
   get statusItem(): Locator {
     return this.page.locator('[id="chipd.chipd.chips"]');
   }
@@ -61,6 +69,15 @@ export class Window {
 
   button(name: string | RegExp): Locator {
     return this.view.getByRole("button", { name, exact: true });
+  }
+
+  /** Waits until the question that shows takes an answer. */
+  async readApproval(): Promise<void> {
+    await this.approval.getByRole("button", { name: "Allow", exact: true, disabled: false }).waitFor();
+  }
+
+  async awaitDraft(text: string): Promise<void> {
+    await eventually(async () => (await this.input.inputValue()) === text);
   }
 
   async submit(text: string): Promise<void> {
@@ -86,6 +103,14 @@ export class Window {
     await input.dispatchEvent("input");
     await this.page.locator(".quick-input-list .highlight").first().waitFor(); // until then, rows change under a click
     await this.pick(title);
+  }
+
+  async press(action: "New Chat" | "Open Earlier Chat" | "Show Standing Answers"): Promise<void> {
+    await this.titleButton(action).click();
+  }
+
+  protected titleButton(name: string): Locator {
+    return this.page.locator(".part.sidebar").getByRole("button", { name, exact: true });
   }
 
   async pick(text: string): Promise<void> {
@@ -114,11 +139,13 @@ export class Window {
     await this.page.goto(new URL("healthz", this.page.url()).href);
   }
 
-  async awaitView(): Promise<void> {
+  /** Finds the chat view's frame, which is a new one after a restart of the extensions, once it has this text. */
+  async awaitView(text = ""): Promise<void> {
     await eventually(async () => {
       for (const frame of await this.page.locator("iframe.webview.ready").all()) {
-        this.frame = (await frame.getAttribute("name")) ?? "";
-        if (await this.input.count()) return true;
+        this.frame = (await frame.getAttribute("name", { timeout: 1000 }).catch(() => null)) ?? "";
+        const main = this.view.locator(".chat-view", { hasText: text });
+        if (await main.getByRole("textbox", { name: "Prompt" }).count()) return true;
       }
       return false;
     });

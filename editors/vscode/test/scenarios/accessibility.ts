@@ -42,7 +42,7 @@ function misfits(element: HTMLElement): string[] {
       if (new Set(Array.from(range.getClientRects(), (box) => box.top)).size > 1) found.push(`broken: ${word}`);
     }
   }
-  for (const box of main.querySelectorAll(".transcript, .composer, .chips, .chip, .approvals, .controls")) {
+  for (const box of main.querySelectorAll(".transcript, .composer, .chips, .chip, .approval, .controls")) {
     if (box.scrollWidth > box.clientWidth) found.push(`overflows: ${box.className}`);
   }
   return found;
@@ -51,7 +51,7 @@ function misfits(element: HTMLElement): string[] {
 /** Presses Shift+Tab until the target has the focus. */
 async function tabBackTo(editor: Editor, target: Locator): Promise<void> {
   await target.waitFor();
-  for (let presses = 0; presses < 4; presses++) {
+  for (let presses = 0; presses < 8; presses++) {
     await editor.page.keyboard.press("Shift+Tab");
     if (await hasFocus(target)) return;
   }
@@ -66,7 +66,7 @@ const hasFocus = (target: Locator) => target.evaluate((node) => document.hasFocu
 
 export const accessibility: Scenarios = {
   async "a command is asked for, approved, cancelled and dismissed by keyboard alone"(editor) {
-    await editor.guard("sleep");
+    editor.server.askBefore("sleep");
     const { keyboard } = editor.page;
     editor.files.append("replies", execute("sleep 600", { run_in_background: true }), { text: "Started." });
     await editor.runCommand("View: Show Explorer");
@@ -74,7 +74,7 @@ export const accessibility: Scenarios = {
     await eventually(() => hasFocus(editor.input));
     await keyboard.type("Wait.\n");
 
-    await editor.button("Allow").waitFor();
+    await editor.readApproval();
     await keyboard.press("Control+Enter");
     await editor.endOfTurn();
     await tabBackTo(editor, (await editor.chip("spinner")).locator(".open"));
@@ -128,7 +128,7 @@ export const accessibility: Scenarios = {
     await panel.getByRole("toolbar").waitFor();
 
     for (const theme of themes) {
-      await editor.configure({ "workbench.colorTheme": theme, "chipd.autoApprove": undefined });
+      await editor.configure({ "workbench.colorTheme": theme });
       for (const view of [editor.view, panel]) {
         await view.locator(`body[data-vscode-theme-id="${theme}"]`).waitFor();
         found.push(...(await violations(view)).map((violation) => `${theme}: ${violation}`));

@@ -1,12 +1,19 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { execute, use } from "../harness/commands.js";
-import type { Scenarios } from "../harness/editor.js";
+import { execute, untilFile, use } from "../harness/commands.js";
+import { screenshots, viewport, type Scenarios } from "../harness/editor.js";
+
+/** Runs in the view: whether nothing cuts or covers the element's top and bottom. */
+function isInView(element: HTMLElement): boolean {
+  const { x, width, top, bottom } = element.getBoundingClientRect();
+  const root = element.getRootNode() as ShadowRoot;
+  return [top + 2, bottom - 2].every((y) => element.contains(root.elementFromPoint(x + width / 2, y)));
+}
 
 export const approvals: Scenarios = {
   async "the model has the five tools, and a command that a rule asks for waits for a yes"(editor) {
-    await editor.guard("tee");
+    editor.server.askBefore("tee");
     const call = execute("echo $((6 * 7))nd | tee approved.txt", { model_intent: "counting", timeout: "5m" });
     await editor.prompt("Count.", call, { text: "It is the answer." });
     await editor.approval.getByText("tee approved.txt").waitFor();
@@ -21,30 +28,88 @@ export const approvals: Scenarios = {
     await editor.transcript.locator("summary", { hasText: "Counting using echo, tee" }).waitFor();
   },
 
-  async "by default a command cannot write outside the project, and where there is a sandbox it does not ask"(editor) {
-    await editor.guard();
-    const sandboxed = await editor.asOutsider(
+  async "a row and a chip say what the sandbox blocked, and a grant for the chat can be taken back"(editor) {
+    const { outside } = editor.server;
+    const write = (name: string, rest = {}) => execute(`echo in >inside.txt; echo out >${outside}/${name}`, rest);
+    await editor.prompt("Go.", write("blocked", { run_in_background: true }), { text: "Oh.", silentUntil: "blocked" });
+    await editor.transcript.locator("summary .note", { hasText: `${outside}/blocked` }).waitFor();
+    editor.files.resume("blocked");
+    await editor.endOfTurn();
+    assert.deepEqual([editor.read("inside.txt"), editor.read(`${outside}/blocked`)], ["in\n", ""]);
+
+    await editor.prompt("Ask.", write("first", { needs: [`write:${outside}`] }), write("second"), { text: "Done." });
+    await editor.button("Allow for this chat").click();
+    await editor.endOfTurn();
+    assert.equal(editor.read(`${outside}/second`), "out\n");
+
+    await editor.press("Show Standing Answers");
+    await editor.pick(outside);
+    await editor.page.getByPlaceholder("no standing answer").press("Escape");
+    const late = execute(`${untilFile("late")}; echo out >${outside}/third`, { run_in_background: true });
+    await editor.prompt("Again.", late, { text: "Started." });
+    await editor.endOfTurn();
+    editor.write("late");
+    await editor.chips.locator(".badge", { hasText: "blocked" }).waitFor();
+    assert.equal(editor.read(`${outside}/third`), "");
+  },
+
+  async "a press does not answer the next question, and Skip can say why"(editor) {
+    editor.server.askBefore("touch");
+    const calls = ["touch wanted.txt", "git reset --hard"].map((command) => ({ name: "execute", input: { command } }));
+    await editor.prompt("Go.", { calls }, { text: "Fine." });
+    await editor.readApproval();
+    // It presses the keys and the button in the very moment in which the second question shows.
+    await editor.view.locator("chipd-chips").evaluate((element) => {
+      const root = element.shadowRoot ?? element;
+      const observer = new MutationObserver(() => {
+        if (!root.querySelector("pre")?.textContent.includes("reset")) return;
+        observer.disconnect();
+        root.querySelector<HTMLElement>(".primary")?.click();
+        setTimeout(() => dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true })), 300);
+      });
+      observer.observe(root, { childList: true, subtree: true });
+    });
+
+    await editor.input.press("Control+Enter");
+
+    await editor.approval.getByText("git reset --hard", { exact: true }).waitFor();
+    await editor.readApproval();
+    assert(existsSync(join(editor.server.workspace, "wanted.txt")));
+    await editor.button("Skip and say why").click();
+    await editor.approval.getByRole("textbox").pressSequentially("Stash it.\n");
+    assert.match(await editor.lastMessage(), /said no[^]*Stash it\./);
+    await editor.row(/^Skipped git reset\s*$/).waitFor();
+  },
+
+  async "in a short window the newest of three questions shows, with its command and buttons"(editor) {
+    await editor.page.setViewportSize({ width: 1280, height: 650 });
+    await editor.submit("!true");
+    const { chatId } = await editor.lastTask();
+    const command = (n: number) => `./deploy-${n} ${"--with-a-long-option ".repeat(12)}`;
+    await editor.asOutsider(
       async (client) => {
-        await client.request("task/list", {});
-        return client.state.kind === "running" && Boolean(client.state.capabilities.sandbox?.length);
+        for (const n of [1, 2, 3]) {
+          const input = { command: command(n), needs: ["network"], run_in_background: true };
+          await client.request("tools/call", { chatId, name: "execute", arguments: input });
+        }
       },
       { guard: true },
     );
 
-    await editor.prompt("Go.", execute("echo in >inside.txt; echo out >../outside.txt", { timeout: "5m" }), {
-      text: "Oh.",
-    });
-    if (!sandboxed) await editor.button("Skip").click();
-
-    assert.match(await editor.lastMessage(), sandboxed ? /blocked.*outside\.txt/ : /said no/);
-    assert.equal(editor.read("inside.txt"), sandboxed ? "in\n" : "");
-    assert(!existsSync(join(editor.server.root, "outside.txt")));
+    await editor.approval.locator("pre", { hasText: "deploy-3" }).waitFor();
+    for (const part of [editor.approval.locator("pre"), ...(await editor.approval.getByRole("button").all())]) {
+      assert(await part.evaluate(isInView), await part.innerText());
+    }
+    await editor.page.screenshot({ path: join(screenshots, "questions.png") });
+    await editor.button("Other questions: 2").click();
+    await editor.approval.locator("pre", { hasText: "deploy-2" }).waitFor();
+    await editor.page.setViewportSize(viewport);
   },
 
   async "the keys for Allow send a draft, and then allow nothing"(editor) {
-    await editor.guard("tee");
+    editor.server.askBefore("tee");
     await editor.prompt("Go.", execute("echo yes | tee keys.txt"), { text: "Fine." });
-    await editor.approval.waitFor();
+    await editor.readApproval();
 
     await editor.input.fill("!echo $((6 * 7))nd");
     await editor.input.press("Control+Enter");
@@ -55,19 +120,25 @@ export const approvals: Scenarios = {
     assert.match((await editor.endOfTurn()).messages.join(), /said no/);
   },
 
-  async "Always allow is not asked again"(editor) {
-    await editor.guard();
+  async "Always allow is not asked again, and shows in the row, until it is taken back"(editor) {
     const call = execute("touch always.txt", { needs: ["unsandboxed"], timeout: "5m" });
     await editor.prompt("Twice.", call, call, { text: "Done." });
     await editor.approval.getByText("Beyond the sandbox: unsandboxed").waitFor();
 
-    await editor.button(/^Always allow/).click();
+    await editor.button("Always allow").click();
 
     assert.match(await editor.lastMessage(), /exit 0/);
+    await editor.transcript.locator("summary .note", { hasText: "touch always.txt" }).last().waitFor();
+    await editor.press("Show Standing Answers");
+    await editor.pick("touch always.txt");
+    await editor.page.getByPlaceholder("no standing answer").press("Escape");
+    await editor.transcript.locator("summary").last().click();
+    await editor.button("Run again").click();
+    await editor.approval.getByText("Beyond the sandbox: unsandboxed").waitFor();
   },
 
   async "all of a long command can be read, with its hidden characters, and Skip runs none of it"(editor) {
-    await editor.guard("touch");
+    editor.server.askBefore("touch");
     const command = [...Array.from({ length: 59 }, (_, n) => `echo ${n}`), "touch skipped.txt # \u202e"].join("\n");
     await editor.prompt("Go.", execute(command), { text: "Fine." });
     await editor.approval.getByText("60 lines").waitFor();
@@ -82,7 +153,6 @@ export const approvals: Scenarios = {
   },
 
   async "typing into the person's command asks, and shows the question that it answers"(editor) {
-    await editor.guard();
     await editor.submit('!read -p "Drop $((6 * 7)) tables? " answer; echo got $answer');
     await editor.chip("input");
     const input = { process_id: (await editor.lastTask()).id, text: "y\n", wait_timeout: "5m" };
@@ -95,7 +165,6 @@ export const approvals: Scenarios = {
   },
 
   async "the model asks before it stops the person's own command, and Stop withdraws the question"(editor) {
-    await editor.guard();
     await editor.submit("!sleep 600");
     await editor.chip("spinner");
     const kill = use("process_signal", { process_id: (await editor.lastTask()).id, signal: "kill" });
@@ -109,15 +178,18 @@ export const approvals: Scenarios = {
     assert.equal((await editor.lastTask()).phase, "running");
   },
 
-  async "an outside agent's command is approved in the panel"(editor) {
+  async "an outside agent's command is approved in the panel, which ends its notification"(editor) {
     editor.server.askBefore("tee");
     await editor.runAsAgent("echo yes | tee panel.txt", { guard: true });
+
+    const toast = editor.page.locator(".notification-toast", { hasText: "Waiting for approval" });
+    await toast.waitFor();
 
     await editor.button("Questions in other chats: 1").click();
     await editor.panel.getByRole("button", { name: "Allow", exact: true }).click();
 
     await editor.panel.getByRole("img", { name: "Completed" }).waitFor();
     assert.equal(editor.read("panel.txt"), "yes\n");
-    await editor.runCommand("Notifications: Clear All Notifications");
+    await toast.waitFor({ state: "detached" });
   },
 };

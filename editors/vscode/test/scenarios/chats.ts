@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import released from "../fixtures/conversation-0.1.json" with { type: "json" };
 import { startAgent } from "../harness/agent.js";
-import { isAlive } from "../harness/commands.js";
+import { execute, isAlive } from "../harness/commands.js";
 import type { Scenarios } from "../harness/editor.js";
 import { eventually } from "../harness/wait.js";
 
@@ -26,10 +26,10 @@ export const chats: Scenarios = {
     await editor.endOfTurn();
     await editor.submit("!echo $((6 * 7))nd");
     await editor.chip("check");
-    await editor.runCommand("chipd: New Chat");
+    await editor.press("New Chat");
     await editor.view.locator(".welcome").waitFor();
 
-    await editor.runCommand("chipd: Open Earlier Chat");
+    await editor.press("Open Earlier Chat");
     await editor.pick("Remember me.");
 
     await editor.chip("check");
@@ -37,12 +37,31 @@ export const chats: Scenarios = {
     assert.match((await editor.endOfTurn()).messages.join(), /Remember me\.[^]*42nd/);
   },
 
+  async "a prompt that awaits its first word moves to a new chat, and stays there as a draft"(editor) {
+    await editor.prompt("An earlier chat.", { text: "Yes." }, { silentUntil: "never" });
+    await editor.button("Send").waitFor();
+    await editor.submit("A long prompt.");
+    await editor.awaitDraft("");
+    await eventually(() => editor.files.read("requests")[1]);
+
+    await editor.press("New Chat");
+    await editor.view.locator(".welcome").waitFor();
+    await editor.awaitDraft("A long prompt.");
+    await editor.press("Open Earlier Chat");
+    await editor.pick("An earlier chat.");
+    await editor.awaitDraft("");
+    await editor.press("Open Earlier Chat");
+    await editor.pick("A long prompt.");
+
+    await editor.awaitDraft("A long prompt.");
+  },
+
   async "New Chat asks before it ends a working command"(editor) {
     await editor.submit("!echo $$ >closed.pid; sleep 600");
     const pid = await eventually(() => editor.read("closed.pid"));
     await editor.chip("spinner");
 
-    await editor.runCommand("chipd: New Chat");
+    await editor.press("New Chat");
     await editor.page.getByRole("dialog").getByRole("button", { name: "Cancel Them" }).click();
 
     await editor.chips.waitFor({ state: "detached" });
@@ -71,7 +90,9 @@ export const chats: Scenarios = {
     }
   },
 
-  async "chat, chips and draft stay when a folder is added, and the chips of an agent in it show"(editor) {
+  async "chat, chips and draft stay when a folder is added and the first is removed, and the model knows of both"(
+    editor,
+  ) {
     const folder = join(editor.server.root, "library");
     mkdirSync(join(folder, "books"), { recursive: true });
     const stopAgent = await startAgent(editor.server, folder, "sleep 601");
@@ -94,10 +115,38 @@ export const chats: Scenarios = {
       await editor.chip("spinner");
       assert.equal(await editor.input.inputValue(), "A draft.");
       await (await editor.openPanel()).getByRole("button", { name: "Cancel: sleep 601" }).waitFor();
+
+      await editor.prompt("Where?", execute("pwd"), { text: "In the shop." });
+      const { messages } = await editor.endOfTurn();
+      assert.match(messages[0] ?? "", /start in \S+shop,[^]*folders: \S+library$/);
+      assert.match(messages.at(-1) ?? "", /shop\n/);
+
+      await editor.runCommand("Workspaces: Remove Folder from Workspace");
+      await editor.pick("shop");
+      await editor.awaitView("Commands now start in library");
+      await editor.prompt("And now?", execute("pwd"), { text: "In the library." });
+      assert.match((await editor.endOfTurn()).messages.join(), /Commands now start in \S+library[^]*library\n$/);
+      await editor.button("Cancel: sleep 600").click();
+      await editor.chip("cancelled");
     } finally {
       await stopAgent();
-      await editor.open();
     }
+    await editor.open();
+  },
+
+  async "without a folder the chat says so, and runs no command"(editor) {
+    const precious = join(editor.server.home, "build/precious");
+    editor.write(precious, "kept");
+    await editor.openWith({ ew: "true" });
+    await editor.view.getByRole("alert").getByText("No folder is open").waitFor();
+
+    await editor.prompt("Clean up.", execute("rm -r build"), { text: "I cannot." });
+    assert.match(await editor.lastMessage(), /^error: No folder is open/);
+    await editor.submit("!rm -r build");
+    await editor.transcript.getByRole("article", { name: "Error" }).getByText("No folder is open").waitFor();
+
+    assert.equal(editor.read(precious), "kept");
+    await editor.open();
   },
 
   async "the chips of an agent that started in a subfolder before the editor show, and can be cancelled"(editor) {
@@ -134,17 +183,19 @@ export const chats: Scenarios = {
     assert.match((await editor.endOfTurn()).messages.join(), /42nd[^]*Count the files[^]*There are 3 files[^]*Deploy/);
   },
 
-  // This comes last, as the earlier extension host stays for five minutes and would restart a stopped host.
-  async "a window that is reloaded after it lost its connection has its conversation and chips"(editor) {
+  // This comes last, as the earlier extension hosts stay for five minutes and would restart a stopped host.
+  async "a window that is reloaded or opened anew after it lost its connection has its conversation and chips"(editor) {
     await editor.prompt("Remember me.", { text: "I will." });
     await editor.endOfTurn();
     await editor.submit("!sleep 600");
     await editor.chip("spinner");
 
-    await editor.page.evaluate(() => void (WebSocket.prototype.send = () => undefined));
-    await editor.reload();
+    for (const comeBack of [() => editor.reload(), () => editor.reopenTab()]) {
+      await editor.page.evaluate(() => void (WebSocket.prototype.send = () => undefined));
+      await comeBack();
 
-    await editor.transcript.getByText("I will.").waitFor();
-    await editor.chip("spinner");
+      await editor.transcript.getByText("I will.").waitFor();
+      await editor.chip("spinner");
+    }
   },
 };

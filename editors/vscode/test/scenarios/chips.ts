@@ -3,6 +3,21 @@ import { isAlive, untilFile } from "../harness/commands.js";
 import type { Scenarios } from "../harness/editor.js";
 import { eventually } from "../harness/wait.js";
 
+/** Asks a question whose line is drawn anew with another number, and counts the times in a file. */
+const countdown = `const { appendFileSync } = require("node:fs");
+let left = 900;
+function draw() {
+  process.stdout.write("\\rGo on in " + left-- + " s? [y/N] ");
+  appendFileSync("ticks.txt", ".");
+}
+draw();
+setInterval(draw, 1500);
+process.stdin.on("data", (answer) => {
+  appendFileSync("answers.txt", answer);
+  process.exit();
+});
+`;
+
 export const chips: Scenarios = {
   async "a !command's chip ticks, goes from spinner to check, and asks no model"(editor) {
     await editor.submit(`!${untilFile("built")}; echo $((6 * 7))nd`);
@@ -50,11 +65,11 @@ export const chips: Scenarios = {
 
   async "a prompt is answered in the chip's live terminal"(editor) {
     await editor.submit('!printf "Continue? [y/N] "; read answer; echo "got $answer é"');
-    const terminal = editor.page.locator(".terminal-wrapper.active .xterm-rows");
+    const { terminal } = editor;
 
     await (await editor.chip("input")).locator(".open").click();
     await terminal.getByText("Continue? [y/N]").waitFor();
-    await editor.page.locator(".terminal-wrapper.active .xterm-helper-textarea").pressSequentially("y\n");
+    await editor.terminalInput.pressSequentially("y\n");
 
     await editor.chip("check");
     await terminal.getByText("got y é").waitFor();
@@ -64,7 +79,7 @@ export const chips: Scenarios = {
 
   async "a finished chip's terminal shows its output line by line, with its colours"(editor) {
     await editor.submit("!seq 101 103 $(true); printf '\\033[31mred'");
-    const terminal = editor.page.locator(".terminal-wrapper.active .xterm-rows");
+    const { terminal } = editor;
 
     await (await editor.chip("check")).locator(".open").click();
 
@@ -109,9 +124,43 @@ export const chips: Scenarios = {
     await box.waitFor({ state: "hidden" });
   },
 
+  async "the Answer box takes an answer under a countdown, and a menu opens in its terminal"(editor) {
+    editor.write("ask.js", countdown);
+    await editor.submit("!node ask.js; select colour in red green; do echo $colour >>answers.txt; break; done");
+    await editor.button(/^Answer/).dispatchEvent("click");
+    const box = editor.page.locator(".quick-input-widget", { hasText: "Go on" }).locator("input");
+    await box.fill("yes");
+    const seen = editor.read("ticks.txt");
+    await eventually(() => editor.read("ticks.txt") !== seen);
+    await box.press("Enter");
+    await editor.view.getByRole("tooltip", { includeHidden: true }).getByText("#?").waitFor({ state: "attached" });
+
+    await editor.button(/^Answer/).click();
+
+    await editor.terminal.getByText("2) green").waitFor();
+    await editor.terminalInput.pressSequentially("2\n");
+    await editor.chip("check");
+    assert.equal(editor.read("answers.txt"), "yes\ngreen\n");
+    await editor.runCommand("Terminal: Kill All Terminals");
+  },
+
+  async "a terminal that is opened again types nothing for a program that has turned its reports off"(editor) {
+    await editor.submit(`!printf '\\033[?1004h\\033[?1004l'; read -p 'Name? ' name; printf %s "$name" >name.txt`);
+    for (const keys of ["", "Ada\n"]) {
+      await (await editor.chip("input")).locator(".open").click();
+      await editor.terminal.getByText("Name?").waitFor();
+      await editor.terminalInput.pressSequentially(keys);
+      if (keys) await editor.chip("check");
+      await editor.runCommand("Terminal: Kill All Terminals");
+      await editor.terminal.waitFor({ state: "detached" });
+    }
+
+    assert.equal(editor.read("name.txt"), "Ada");
+  },
+
   async "a bar that was drawn for a wider terminal stays on one line"(editor) {
     await editor.submit(`!for n in 1 2 3; do printf '\\rstep %s %0110d' $n 0; done; sleep 600`);
-    const terminal = editor.page.locator(".terminal-wrapper.active .xterm-rows");
+    const { terminal } = editor;
 
     await (await editor.chip("spinner")).locator(".open").click();
 

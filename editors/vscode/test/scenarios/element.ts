@@ -31,6 +31,5 @@ export const element: Scenarios = {
     assert.equal(await eventually(() => editor.read("element.txt")), "yes\n");
     assert.equal(await row.getByRole("button").count(), 2, "the chip's face and Dismiss");
     await page.close();
-    await editor.runCommand("Notifications: Clear All Notifications");
   },
 };

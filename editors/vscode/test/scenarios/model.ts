@@ -47,13 +47,14 @@ export const model: Scenarios = {
     await editor.transcript.getByText(/not sent.*out of quota/).waitFor();
     await editor.endOfTurn();
     assert.equal(await editor.chips.count(), 1);
-    assert.equal(await editor.input.inputValue(), "And?");
+    await editor.awaitDraft("And?");
 
     await editor.prompt("And?", { text: "It worked." });
     const { messages } = await editor.endOfTurn();
     assert.match(messages.at(-1) ?? "", /42nd/);
     assert.equal(messages.join().match(/42nd/g)?.length, 1);
     await editor.chips.waitFor({ state: "detached" });
+    assert.equal(await editor.transcript.getByText("not sent").count(), 0);
   },
 
   async "Stop ends the foreground command and the turn"(editor) {
@@ -62,10 +63,12 @@ export const model: Scenarios = {
 
     await editor.button("Stop").click();
 
-    await editor.transcript.locator("summary", { hasText: "Cancelled echo, sleep" }).waitFor();
+    await editor.row("sleep 600").getByRole("img", { name: "Cancelled" }).waitFor();
     await editor.endOfTurn();
     assert(!isAlive(pid));
     assert.equal(editor.files.read("requests").length, 1);
+    await editor.prompt("And?", { text: "It was stopped." });
+    assert.match(await editor.lastMessage(), /was cancelled/);
   },
 
   async "Stop ends a turn whose model hangs"(editor) {
@@ -84,7 +87,7 @@ export const model: Scenarios = {
     await editor.button("Move to background").click();
 
     assert.match(await editor.lastMessage(), /running in the background/);
-    await editor.transcript.locator("summary", { hasText: "Started sleep in the background" }).waitFor();
+    await editor.row("sleep 600 Running").waitFor();
     await editor.chip("spinner");
   },
 

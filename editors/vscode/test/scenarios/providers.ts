@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
-import { execute, untilFile } from "../harness/commands.js";
+import { execute } from "../harness/commands.js";
 import type { Scenarios } from "../harness/editor.js";
 
 export const providers: Scenarios = {
-  async "a slow reply shows as it comes, with a key for Stop and none for a second prompt"(editor) {
+  async "a slow reply shows as it comes, with a key for Stop, and a second prompt waits its turn"(editor) {
     await editor.prompt("Tell.", { text: "First the rest.", pauseUntil: "spoken" }, { text: "Never ends", hang: true });
     await editor.transcript.getByText("First", { exact: true }).waitFor();
     await editor.submit("Too soon.");
+    await editor.transcript.getByRole("article", { name: "Not sent yet" }).getByText("Too soon.").waitFor();
     editor.files.resume("spoken");
     await editor.transcript.getByText("First the rest.").waitFor();
-    await editor.button("Send").click();
     await editor.transcript.getByText("Never ends").waitFor();
 
     await editor.input.press("Control+Shift+Backspace");
@@ -95,22 +95,5 @@ export const providers: Scenarios = {
 
     await editor.endOfTurn();
     assert.equal(await editor.input.inputValue(), "A draft.");
-  },
-
-  async "a result that the model waits for starts a turn, up to the limit"(editor) {
-    await editor.configure({ "chipd.maxWakes": 1 });
-    const build = (gate: string) =>
-      execute(`${untilFile(gate)}; echo ${gate}-$((6 * 7))`, { run_in_background: true, wake_on_exit: true });
-    await editor.prompt("Build.", build("first"), { text: "Started." });
-    await editor.endOfTurn();
-    editor.files.append("replies", build("second"), { text: "Once more." });
-
-    editor.write("first");
-    assert.match((await editor.endOfTurn()).messages.join(), /first-42/);
-    editor.write("second");
-
-    await editor.chip("check");
-    await editor.prompt("And?", { text: "Done." });
-    assert.match(await editor.lastMessage(), /second-42[^]*And\?$/);
   },
 };

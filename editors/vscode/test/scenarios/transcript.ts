@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { execute, untilFile } from "../harness/commands.js";
 import type { Scenarios } from "../harness/editor.js";
 import { eventually } from "../harness/wait.js";
@@ -7,7 +8,8 @@ export const transcript: Scenarios = {
   async "a reply is Markdown with Copy, tables and links, and no images or command links"(editor) {
     const text = [
       "**Two** ways, see [the manual](https://example.com/manual) or [this](command:workbench.action.quit):",
-      "| way | time |\n| --- | --: |\n| a &amp; b | 2 |",
+      "| way | time |\n| --- | --: |\n| a &amp; b | 2<br>3 |",
+      "- [x] done\n- [ ] open",
       "```sh\necho '<b>'\n```",
       "![a chart](https://example.com/chart.png)",
     ].join("\n\n");
@@ -20,21 +22,25 @@ export const transcript: Scenarios = {
     await editor.transcript.getByRole("cell", { name: "a & b" }).waitFor();
     assert.equal(await editor.transcript.locator("strong").textContent(), "Two");
     assert.deepEqual(await editor.transcript.getByRole("link").allTextContents(), ["the manual", "a chart"]);
+    assert.equal(await editor.transcript.getByRole("cell").last().innerText(), "2\n3");
+    assert.deepEqual(await editor.transcript.getByRole("listitem").allTextContents(), ["☑ done", "☐ open"]);
     assert.equal(await editor.view.locator("img").count(), 0);
   },
 
-  async "a running command's card shows its last lines"(editor) {
-    const command = `seq 101 120; ${untilFile("lines")}; echo $((6 * 7))nd; sleep 600`;
+  async "a running command's card shows its last lines, also if they start alike or end alike"(editor) {
+    const long = "cc ".repeat(50);
+    const steps = `echo ${long}a.c; echo OK; ${untilFile("lines")}; echo ${long}b.c; echo OK`;
+    const command = `seq 101 120; ${steps}; sleep 600`;
     await editor.prompt("Go.", execute(command, { timeout: "10m" }));
     const output = editor.transcript
       .getByRole("article", { name: "Running call" })
       .getByRole("group", { name: /^Output/ });
-    await output.getByText("120").waitFor();
+    await output.getByText("OK").waitFor();
 
     editor.write("lines");
 
-    await output.getByText("42nd").waitFor();
-    assert.equal(await output.textContent(), "116\n117\n118\n119\n120\n42nd");
+    await output.getByText("b.c").waitFor();
+    await eventually(async () => (await output.textContent()) === `119\n120\n${long}a.c\nOK\n${long}b.c\nOK`);
     await editor.button("Stop").click();
   },
 
@@ -61,14 +67,30 @@ export const transcript: Scenarios = {
     await editor.page.locator(".monaco-editor .line-numbers", { hasText: "20001" }).waitFor();
   },
 
-  async "a file and line in a result opens there"(editor) {
-    editor.write("cart.txt", "one\ntwo\nthree\n");
-    await editor.submit("!echo cart.txt:$((1 + 2)):2: too many");
+  async "a file and line in a result opens there, in the file that Problems names"(editor) {
+    for (const file of ["src/cart.ts", "web/src/cart.ts", "web/src/(auth)/page.ts", "web/lint.js"]) {
+      editor.write(file, `// in ${file}\ntwo\nthree\n`);
+    }
+    const lines = [
+      "src/cart.ts(3,2): error TS2322: too many",
+      "src/(auth)/page.ts(2,1): error TS2322: too few",
+      join(editor.server.workspace, "web/lint.js"),
+      "  2:3  error  It is unused  no-unused-vars",
+    ];
+    editor.write("report.txt", lines.join("\n") + "\n");
+    await editor.submit("!cd web && cat ../report.txt; false");
+    await editor.row(/exit 1/).waitFor();
 
-    await editor.transcript.getByRole("link", { name: "cart.txt:3:2" }).click();
+    for (const [name, file, position] of [
+      ["src/cart.ts(3,2)", "web/src/cart.ts", "Ln 3, Col 2"],
+      ["src/(auth)/page.ts(2,1)", "web/src/(auth)/page.ts", "Ln 2, Col 1"],
+      ["2:3", "web/lint.js", "Ln 2, Col 3"],
+    ] as const) {
+      await editor.transcript.getByRole("link", { name, exact: true }).click();
 
-    await editor.page.getByRole("tab", { name: "cart.txt" }).waitFor();
-    await editor.page.getByText("Ln 3, Col 2").waitFor();
+      await editor.page.locator(".monaco-editor .view-line", { hasText: file }).waitFor();
+      await editor.page.getByText(position).waitFor();
+    }
   },
 
   async "a finished chip or row runs again, and Up recalls the command"(editor) {
@@ -91,6 +113,6 @@ export const transcript: Scenarios = {
     assert.equal(editor.read("runs.txt"), "run\nrun\nrun\n");
     await eventually(async () => (await editor.chips.count()) === 1);
     await editor.input.press("ArrowUp");
-    await eventually(async () => (await editor.input.inputValue()) === command);
+    await editor.awaitDraft(command);
   },
 };

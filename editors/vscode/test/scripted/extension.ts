@@ -13,7 +13,10 @@ const { LanguageModelThinkingPart, LanguageModelDataPart } = vscode as unknown a
 
 function models(): vscode.LanguageModelChatInformation[] {
   const common = { family: "scripted", version: "1", maxOutputTokens: 1000, capabilities: { toolCalling: true } };
-  const all = [...files.read("models"), { name: "Scripted model", maxInputTokens: 100_000 }];
+  const all = [
+    ...files.read("models"),
+    { name: "Scripted model", maxInputTokens: 100_000, isDefault: true, isUserSelectable: true },
+  ];
   return all.map((model) => ({ ...common, ...model, id: model.name }));
 }
 
@@ -36,7 +39,8 @@ const provider: vscode.LanguageModelChatProvider = {
       tools: options.tools?.map((tool) => tool.name) ?? [],
       model: model.name,
     });
-    const { text, calls = [], thought, pauseUntil, fail, hang } = reply;
+    const { text, calls = [], thought, silentUntil, pauseUntil, fail, hang } = reply;
+    while (silentUntil && !files.isResumed(silentUntil)) await sleep(50);
     if (thought) {
       progress.report(new LanguageModelThinkingPart(thought));
       progress.report(LanguageModelDataPart.text("opaque", "application/x-scripted"));
@@ -52,16 +56,20 @@ const provider: vscode.LanguageModelChatProvider = {
   },
 };
 
-async function invokeTool(): Promise<void> {
-  const use = files.read("invocations").at(-1);
-  if (!use) return;
-  const result = await vscode.lm.invokeTool(use.name, { input: use.input, toolInvocationToken: undefined });
-  files.append("results", textOf(result.content));
-}
+/** Stands behind VS Code's own chat. It calls the tool that the prompt names with `#`, and shows the result. */
+const participant: vscode.ChatRequestHandler = async ({ toolReferences, toolInvocationToken }, _, response, token) => {
+  const input = files.read("inputs").at(-1) ?? {};
+  for (const { name } of toolReferences) {
+    const text = textOf((await vscode.lm.invokeTool(name, { input, toolInvocationToken }, token)).content);
+    files.append("results", text);
+    response.markdown(new vscode.MarkdownString().appendCodeblock(text));
+  }
+};
 
 export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
-    vscode.lm.registerLanguageModelChatProvider("scripted", provider),
-    vscode.commands.registerCommand("scripted.invokeTool", invokeTool),
+    // The built-in chat takes its default model only from the vendor of this name.
+    vscode.lm.registerLanguageModelChatProvider("copilot", provider),
+    vscode.chat.createChatParticipant("scripted.agent", participant),
   );
 }

@@ -14,6 +14,8 @@ export interface Reply {
   calls?: ToolUse[];
   /** Before the text: a part with this thought and one with data, which are no kinds that the extension knows. */
   thought?: string;
+  /** Before anything: wait until the test resumes this name. */
+  silentUntil?: string;
   /** After the text's first word: wait until the test resumes this name. */
   pauseUntil?: string;
   /** After the above: fail with this message. */
@@ -33,11 +35,12 @@ interface Contents {
   /** The nth reply answers the nth request. */
   replies: Reply[];
   requests: Request[];
-  /** The last of these is what the command "Invoke Scripted Tool" does, as the built-in chat would. */
-  invocations: ToolUse[];
+  /** The last of these is the input of a tool that a prompt in the built-in chat names. */
+  inputs: object[];
+  /** What those tools gave. */
   results: string[];
   /** Models on offer besides the scripted one, which are listed before it. They answer from the same script. */
-  models: { name: string; maxInputTokens: number }[];
+  models: { name: string; maxInputTokens: number; requiresAuthorization?: boolean }[];
 }
 
 export class Files {

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { ChatStore, type Stored } from "../../src/chatStore.js";
 import { Conversation, titleOf } from "../../src/conversation.js";
+import chatFile from "../fixtures/chat-file.json" with { type: "json" };
 import released from "../fixtures/conversation-0.1.json" with { type: "json" };
 
 /** Gives a function that opens a window on one folder. A window is told from another by a process id. */
@@ -17,13 +18,13 @@ function folder(t: TestContext) {
     rmSync(dir, { recursive: true });
   });
   const open = (pid = process.pid) => {
-    const store = new ChatStore(dir, pid);
+    const store = new ChatStore(dir, "/shop", pid);
     const conversation = new Conversation(store).on("unsaved", (error) => assert.fail(error as Error));
-    conversation.open(store.latest());
+    conversation.open(store, store.latest());
     windows.push(conversation);
-    return conversation;
+    return Object.assign(conversation, { own: store });
   };
-  const store = new ChatStore(dir);
+  const store = new ChatStore(dir, "/shop");
   return { dir, store, open, titles: () => [...store.list()].map(({ stored }) => titleOf(stored)).sort() };
 }
 
@@ -57,17 +58,17 @@ test("only a window with an empty chat takes back a held one, and never a closed
   const [lost, reloaded] = [open(), open(process.ppid)];
   say(lost, "closed");
   const closedId = lost.chatId;
-  lost.open();
+  lost.open(lost.own);
   say(lost, "held");
 
-  reloaded.takeBack(closedId);
+  reloaded.takeBack(reloaded.own, closedId);
   assert.equal(titleOf(reloaded), "");
-  reloaded.takeBack(lost.chatId);
+  reloaded.takeBack(reloaded.own, lost.chatId);
   assert.equal(titleOf(reloaded), "held");
 
   const other = open();
   say(other, "other");
-  other.takeBack(reloaded.chatId);
+  other.takeBack(other.own, reloaded.chatId);
   assert.equal(titleOf(other), "other");
 });
 
@@ -75,7 +76,7 @@ test("a window whose chat was opened in another goes on with a copy", (t) => {
   const { open, store } = folder(t);
   const [first, second] = [open(), open(process.ppid)];
   say(first, "shared");
-  second.open(store.read(first.chatId));
+  second.open(second.own, store.read(first.chatId));
 
   say(second, "from the second");
   say(first, "from the first");
@@ -90,8 +91,8 @@ test("a chat that was left is kept unless it is empty, and is not opened unasked
   const window = open();
   say(window, "old");
 
-  window.open();
-  window.open();
+  window.open(window.own);
+  window.open(window.own);
 
   assert.deepEqual(titles(), ["", "old"]);
   assert.equal(titleOf(open(process.ppid)), "");
@@ -135,4 +136,13 @@ test("what release 0.1 saved is kept whole, under its chat's id", (t) => {
     ...rest.slice(0, -1),
     { ...rest.at(-1), stage: "skipped" },
   ]);
+});
+
+test("a chat's file as an earlier release wrote it opens whole", (t) => {
+  const { open, dir } = folder(t);
+  writeFileSync(join(dir, `${chatFile.chatId}.json`), JSON.stringify(chatFile));
+
+  const { chatId, entries, turns, draft, wakesLeft } = open();
+
+  assert.deepEqual({ chatId, entries, turns, draft, wakesLeft, closed: false }, chatFile);
 });

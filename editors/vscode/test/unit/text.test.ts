@@ -14,6 +14,9 @@ test("files and lines are found as tools print them, and the text stays whole", 
     "src/größe.ts(3,14): error TS2322": ["src/größe.ts", 3, 14],
     '  File "/srv/app/main.py", line 7, in <module>': ["/srv/app/main.py", 7, 1],
     "    at total (file:///srv/app/cart.mjs:9:2)": ["/srv/app/cart.mjs", 9, 2],
+    "app/(auth)/[id]/page.ts(2,1): error TS2322": ["app/(auth)/[id]/page.ts", 2, 1],
+    "    at run (src/a.ts:5:6)": ["src/a.ts", 5, 6],
+    "/srv/my app/a.js\n  3:7  error  It is unused": ["/srv/my app/a.js", 3, 7],
     " --> src/main.rs:4:9": ["src/main.rs", 4, 9],
   };
   for (const [text, [path, line, column]] of Object.entries(cases)) {
