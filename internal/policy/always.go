@@ -68,7 +68,7 @@ func (p plan) offer(added ruleSet, missing []Need) *Always {
 	all := p.rules.with(added)
 	granted := p.granted(all)
 	stillAsks := slices.ContainsFunc(missing, func(n Need) bool { return !includes(granted, n) }) || !p.Sandbox && !p.allowed(all)
-	if stillAsks || p.Folder == "" {
+	if stillAsks || p.rulesFolder == "" {
 		return nil
 	}
 	var phrases []string

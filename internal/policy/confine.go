@@ -57,8 +57,8 @@ func Denial(reason string) error {
 
 func (h hearing) profile(request sandbox.Request, needs []Need) (*sandbox.Profile, error) {
 	request.Workspace, request.Folders, request.Hide = h.Workspace, h.Folders, h.workspace.Hidden
-	if h.Folder != "" {
-		request.Private = append(slices.Clip(request.Private), h.Folder)
+	if h.rulesFolder != "" {
+		request.Private = append(slices.Clip(request.Private), h.rulesFolder)
 	}
 	for _, need := range union(h.given, needs) {
 		switch {

@@ -76,8 +76,8 @@ func TestRulesAndAnswersOfTheFirstReleaseHold(t *testing.T) {
 		t.Skip("a link is on the way to the workspace, which gives its file another name")
 	}
 	p := place{For("/home/user/project", func(name string) string { return map[string]string{"HOME": "/home/user"}[name] }, true), t}
-	p.Folder = filepath.Join(t.TempDir(), "chipd")
-	require.NoError(t, os.CopyFS(p.Folder, os.DirFS("testdata/v1")))
+	p.rulesFolder = filepath.Join(t.TempDir(), "chipd")
+	require.NoError(t, os.CopyFS(p.rulesFolder, os.DirFS("testdata/v1")))
 
 	p.expect(Deny, "terraform destroy")
 	assert.Equal(t, "Publishes commits", p.check("git push").Reason)

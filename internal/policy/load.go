@@ -32,13 +32,13 @@ func Folder(getenv func(string) string) string {
 func homeOf(getenv func(string) string) string { return cmp.Or(getenv("HOME"), getenv("USERPROFILE")) }
 
 // UserFile holds the user's rules for all workspaces.
-func (p Policy) UserFile() string { return filepath.Join(p.Folder, "policy.toml") }
+func (p Policy) UserFile() string { return filepath.Join(p.rulesFolder, "policy.toml") }
 
 // workspaceFile holds the user's rules for this workspace, such as their "always" answers.
 func (p Policy) workspaceFile() string {
 	root := paths.Resolve(p.Workspace)
 	hash := sha256.Sum256([]byte(root))
-	return filepath.Join(p.Folder, "workspaces", fmt.Sprintf("%.40s-%x.toml", filepath.Base(root), hash[:8]))
+	return filepath.Join(p.rulesFolder, "workspaces", fmt.Sprintf("%.40s-%x.toml", filepath.Base(root), hash[:8]))
 }
 
 // A ruleFile is what counts of one file.
@@ -63,7 +63,7 @@ func (p Policy) files(dir string) (files []ruleFile, err error) {
 		set, failure := readRules(path)
 		files, err = append(files, ruleFile{path, set.restrictions(root)}), errors.Join(err, failure)
 	}
-	if p.Folder == "" {
+	if p.rulesFolder == "" {
 		return files, err
 	}
 	for _, path := range []string{p.UserFile(), p.workspaceFile()} {

@@ -29,15 +29,15 @@ type Policy struct {
 	Workspace string
 	Folders   []string // the workspace's further ones
 	Home      string
-	Folder    string // of the user's rules; see Folder
-	Sandbox   bool   // this machine has one
+	Sandbox   bool // this machine has one
 
-	getenv func(string) string // the user's own
+	rulesFolder string              // the user's; see Folder
+	getenv      func(string) string // the user's own
 }
 
 // For returns the policy of a workspace, for the user whose environment this is.
 func For(workspace string, getenv func(string) string, sandbox bool) Policy {
-	return Policy{Workspace: workspace, Home: homeOf(getenv), Folder: Folder(getenv), Sandbox: sandbox, getenv: getenv}
+	return Policy{Workspace: workspace, Home: homeOf(getenv), Sandbox: sandbox, rulesFolder: Folder(getenv), getenv: getenv}
 }
 
 func (p Policy) folders() []string { return append([]string{p.Workspace}, p.Folders...) }
