@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/chipd/chipd/internal/editortest"
-	"github.com/chipd/chipd/pty/internal/proc"
+	"github.com/chipd/chipd/internal/procfs"
 )
 
 func TestPipesGiveTheBytesAsWrittenAndNoInput(t *testing.T) {
@@ -89,7 +89,7 @@ func TestPinentryIsPointedAtTheCommandsOwnTerminal(t *testing.T) {
 }
 
 func TestTerminalHoldsTwoDescriptors(t *testing.T) {
-	count := func() int { return len(proc.NumberedEntries("/dev/fd")) }
+	count := func() int { return len(procfs.NumberedEntries("/dev/fd")) }
 	before := count()
 
 	begin(t, Start, command(t, "sleep 600"))

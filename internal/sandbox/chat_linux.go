@@ -83,7 +83,7 @@ func (b *broker) findProcess(c call, test func(pid int) bool, likely ...int) int
 	if i := slices.IndexFunc(likely, passes); i >= 0 {
 		return likely[i]
 	}
-	for _, pid := range slices.Backward(numberedEntries("/proc")) { // the newest first
+	for _, pid := range slices.Backward(procfs.NumberedEntries("/proc")) { // the newest first
 		if passes(pid) {
 			return pid
 		}
@@ -94,10 +94,12 @@ func (b *broker) findProcess(c call, test func(pid int) bool, likely ...int) int
 // holds returns a test for processes with a descriptor that passes the given one, which gets where that leads.
 func holds(test func(pid, fd int, target string) bool) func(pid int) bool {
 	return func(pid int) bool {
-		return slices.ContainsFunc(numberedEntries(procPath(pid, "fd")), func(fd int) bool {
-			target, err := os.Readlink(procPath(pid, "fd/"+strconv.Itoa(fd)))
-			return err == nil && test(pid, fd, target)
-		})
+		for fd, target := range procfs.Descriptors(pid) {
+			if test(pid, fd, target) {
+				return true
+			}
+		}
+		return false
 	}
 }
 
@@ -115,19 +117,4 @@ func processOf(path string) (pid int) {
 		pid, _ = strconv.Atoi(number)
 	}
 	return pid
-}
-
-func numberedEntries(folder string) (numbers []int) {
-	file, err := os.Open(folder)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	names, _ := file.Readdirnames(-1) // a process that ends has no more
-	for _, name := range names {
-		if number, err := strconv.Atoi(name); err == nil {
-			numbers = append(numbers, number)
-		}
-	}
-	return numbers
 }

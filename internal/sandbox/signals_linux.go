@@ -97,7 +97,7 @@ func (b *broker) recipient(c call, pid int) (owner *Box, found bool) {
 	if member := b.findProcess(c, inGroup, group); member != 0 {
 		return b.owner(c, member), true
 	}
-	return nil, slices.ContainsFunc(numberedEntries("/proc"), inGroup)
+	return nil, slices.ContainsFunc(procfs.NumberedEntries("/proc"), inGroup)
 }
 
 func (b *broker) ownerOrSelf(c call, pid int) *Box {

@@ -5,8 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/chipd/chipd/internal/procfs"
 )
 
 const sudoSettings = "/etc/sudo.conf"
@@ -27,22 +28,14 @@ func (b *broker) noteTelltale(c call, path string) {
 // noteUnseenPorts names the ports of the command's text on which a process
 // listens that it cannot inspect, and that lsof and its like would call free.
 func (b *broker) noteUnseenPorts(c call) {
-	const address, state, inode, listening = 1, 3, 9, "0A"
 	ports := numbersIn(b.args)
-	ip4, _ := os.ReadFile("/proc/net/tcp") // then the command cannot read it either
-	ip6, _ := os.ReadFile("/proc/net/tcp6")
-	for line := range strings.Lines(string(ip4) + string(ip6)) {
-		fields := strings.Fields(line)
-		if len(fields) <= inode || fields[state] != listening {
-			continue
-		}
-		_, hexadecimal, _ := strings.Cut(fields[address], ":")
-		port, _ := strconv.ParseUint(hexadecimal, 16, 16)
+	for _, listener := range procfs.Listeners() {
+		port := listener.Port
 		if !slices.Contains(ports, fmt.Sprint(port)) {
 			continue
 		}
 		target := fmt.Sprintf("seeing the process that listens on port %d, which this chat did not start", port)
-		if pid := b.findProcess(c, holdsSocket(fields[inode])); pid != 0 {
+		if pid := b.findProcess(c, holdsSocket(listener.Inode)); pid != 0 {
 			if owner := b.ownerOrSelf(c, pid); owner == nil || owner.room == b.room {
 				continue
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
+	"github.com/chipd/chipd/internal/procfs"
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
@@ -58,8 +59,8 @@ func terminalPath(device int) string { return fmt.Sprint("/dev/pts/", unix.Minor
 
 // watchesFiles looks for a watch, since Node keeps its descriptor after the last one.
 func watchesFiles(pid int) bool {
-	return !proc.Portable && slices.ContainsFunc(proc.NumberedEntries(fmt.Sprintf("/proc/%d/fd", pid)), func(fd int) bool {
-		mark := watchMarks[descriptorTarget(pid, fd)]
+	return !proc.Portable && slices.ContainsFunc(procfs.NumberedEntries(fmt.Sprintf("/proc/%d/fd", pid)), func(fd int) bool {
+		mark := watchMarks[procfs.Target(pid, fd)]
 		if mark == "" {
 			return false
 		}

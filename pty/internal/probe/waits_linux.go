@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/chipd/chipd/internal/procfs"
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
@@ -40,7 +41,7 @@ func waitsOf(process proc.Process) []wait {
 		return nil
 	}
 	waits := []wait{}
-	for _, thread := range proc.NumberedEntries(fmt.Sprintf("/proc/%d/task", process.PID)) {
+	for _, thread := range procfs.NumberedEntries(fmt.Sprintf("/proc/%d/task", process.PID)) {
 		folder := fmt.Sprintf("/proc/%d/task/%d/", process.PID, thread)
 		text, err := os.ReadFile(folder + "syscall")
 		if errors.Is(err, fs.ErrPermission) {
@@ -94,7 +95,7 @@ func (c call) wait(pid int) wait {
 		return wait{kind: working}
 	}
 	for _, fd := range c.awaited(pid) {
-		w.sources = append(w.sources, source(descriptorTarget(pid, fd)))
+		w.sources = append(w.sources, source(procfs.Target(pid, fd)))
 	}
 	return w
 }

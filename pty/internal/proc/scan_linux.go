@@ -22,7 +22,7 @@ var ListsChildren = sync.OnceValue(func() bool {
 
 func scan() []Process {
 	var processes []Process
-	for _, pid := range NumberedEntries("/proc") {
+	for _, pid := range procfs.NumberedEntries("/proc") {
 		if p, alive := lookUp(pid); alive {
 			processes = append(processes, p)
 		}
@@ -51,7 +51,7 @@ func lookUp(pid int) (p Process, alive bool) {
 func children(pid int) (pids []int) {
 	var buffer [1024]byte
 	threads := "/proc/" + strconv.Itoa(pid) + "/task/"
-	for _, thread := range NumberedEntries(threads) {
+	for _, thread := range procfs.NumberedEntries(threads) {
 		for field := range bytes.FieldsSeq(procfs.ReadFile(threads+strconv.Itoa(thread)+"/children", buffer[:0])) {
 			if child, err := strconv.Atoi(string(field)); err == nil {
 				pids = append(pids, child)

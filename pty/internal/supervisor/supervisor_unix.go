@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/chipd/chipd/internal/procfs"
 	"github.com/chipd/chipd/pty/internal/proc"
 )
 
@@ -58,7 +59,7 @@ func newSupervisor(link *socket) *supervisor {
 	// A closing terminal sends SIGHUP just when there is cleaning up to do.
 	withstand(syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
 	// The server may have inherited descriptors from its editor.
-	for _, fd := range proc.NumberedEntries("/dev/fd") {
+	for _, fd := range procfs.NumberedEntries("/dev/fd") {
 		if fd > syscall.Stderr {
 			syscall.CloseOnExec(fd)
 		}
