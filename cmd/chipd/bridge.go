@@ -17,12 +17,14 @@ with the host.`,
 		Args: cobra.NoArgs,
 	}
 	withPrefix := cmd.Flags().Bool("shell-prefix", false, "also name a program for Claude Code's shell prefix")
+	guard := cmd.Flags().Bool("guard", false, "run the commands of tools/call in a sandbox, and ask for what your rules do not allow")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		site, err := a.existingSiteOf(cmd)
 		if err != nil {
 			return err
 		}
 		config := bridge.Config{Host: site.host, Guest: site.guest, Locale: locale()}
+		config.Options.Guard, config.Options.ResultsWith = *guard, "either"
 		if *withPrefix {
 			if config.Prefix, err = prefix.Install(site.host.StateDir); err != nil {
 				cmd.PrintErrln("chipd: there is no shell prefix:", err)

@@ -33,6 +33,7 @@ Without --guard they run with your rights, and without asking.`,
 	flags.BoolVar(&config.Options.CarryOver, "carry-over", false, "keep a command's last directory and exported variables for the chat's later ones")
 	withHook := flags.Bool("with-hook", false, `tell the model that results also come with a prompt, as "chipd hook" is installed`)
 	flags.BoolVar(&config.BesideShell, "beside-shell", false, "tell the model to keep its own shell for quick commands")
+	flags.BoolVar(&config.Asks, "ask", false, "have the guard ask for every command, as the agent has rules that chipd cannot apply")
 	waking := flags.String("wake", "", "let the model ask for a new turn when a command ends, if the client is this `agent`: codex")
 	lingerFlag(cmd)
 	workspaceFlag(cmd, "this one")

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -42,6 +43,24 @@ func TestReadOnlyCodexAsksForAllButReading(t *testing.T) {
 	}
 	assert.Equal(t, "waiting_for_approval", inMode("read-only", "process_input", P{"process_id": shell.ID, "text": "x\n", "wait_timeout": "10ms"}).Status)
 	assert.NoFileExists(t, filepath.Join(p.workspace, "made"))
+}
+
+func TestRuleThatSetupCannotCarryMakesEveryCommandAsk(t *testing.T) {
+	p, _ := guardedPlace(t, "")
+	p.env = append(p.env, "GEMINI_CLI_HOME=")
+	settings := p.at(".gemini").workspace + "/settings.json"
+	require.NoError(t, os.WriteFile(settings, []byte(`{"tools": {"exclude": ["run_shell_command"]}}`), 0o600))
+	said, _, _ := p.commandLine("setup", "gemini")
+	require.Contains(t, said, "chipd asks you before each command")
+	var written struct {
+		MCPServers map[string]struct{ Args []string }
+	}
+	data, _ := os.ReadFile(settings)
+	require.NoError(t, json.Unmarshal(data, &written))
+
+	result := p.agent(written.MCPServers["chipd"].Args[1:]...).call("execute", P{"command": "ls", "timeout": "10ms"})
+
+	assert.Equal(t, "waiting_for_approval", guardedResultOf(t, result.Meta.Data).Status)
 }
 
 func TestConversationsOfVSCodesChatKeepApart(t *testing.T) {

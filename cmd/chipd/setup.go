@@ -130,8 +130,12 @@ func applySetup(out io.Writer, s setup.Setup, dryRun bool) error {
 	if s.User {
 		steps = append(steps, "Run setup without --user in each project that denies commands of its own.")
 	}
+	notCarried := "Could not carry over:"
+	if report.Asks {
+		notCarried = "Could not carry over these, so chipd asks you before each command of its own:"
+	}
 	_, err = fmt.Fprint(out, fmt.Sprintf(heading, s.Agent.Title, scopeOf(s)), describeChanges(report.Changes),
-		section("Without its own shell:", costs), section("Could not carry over:", report.NotCarried), section("Left for you:", steps))
+		section("Without its own shell:", costs), section(notCarried, report.NotCarried), section("Left for you:", steps))
 	return err
 }
 

@@ -11,6 +11,11 @@ import (
 	"github.com/chipd/chipd/internal/wire"
 )
 
+// BesideShell is for a model that has a shell of its own too. It opens the description of execute,
+// since some agents show the model no instructions.
+const BesideShell = "Use execute, not your own shell, for servers, watchers, long jobs and programs that ask questions. " +
+	"Keep your own shell for quick commands."
+
 // Agent is a row of the table. A field is zero where the agent has no such thing.
 type Agent struct {
 	Name  string // of its program, if "chipd setup" takes it
@@ -45,6 +50,7 @@ type Agent struct {
 	Folder         string   // of its settings, in a project and in the home folder
 	FolderVariable string   // names another folder for the user's settings
 	HomeVariable   string   // names another folder in which the user's Folder lies
+	XDGName        string   // of the user's folders in XDG's places for settings and for data, which then has the Credentials
 	ProjectFiles   []string // settings in a project, outside of Folder
 	HomeFiles      []string // settings in the home folder, outside of Folder
 	Credentials    []string // in the user's Folder
@@ -100,13 +106,16 @@ func IsTurnEndEvent(event string) bool {
 
 // UserFolder returns where the agent keeps the user's settings, when it runs with this environment.
 func (a Agent) UserFolder(home string, getenv func(string) string) string {
+	if a.XDGName != "" {
+		return filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), a.XDGName)
+	}
 	return cmp.Or(getenv(a.FolderVariable), filepath.Join(cmp.Or(getenv(a.HomeVariable), home), a.Folder))
 }
 
 // userFolders has the usual folder too, which the agent uses when it is started
 // without its variable. It leaves out one that has no absolute path.
 func (a Agent) userFolders(home string, getenv func(string) string) []string {
-	folders := slices.Compact([]string{filepath.Join(home, a.Folder), a.UserFolder(home, getenv)})
+	folders := slices.Compact([]string{filepath.Join(home, a.Folder), a.UserFolder(home, func(string) string { return "" }), a.UserFolder(home, getenv)})
 	return slices.DeleteFunc(folders, func(folder string) bool { return a.Folder == "" || !filepath.IsAbs(folder) })
 }
 
@@ -123,7 +132,11 @@ func Settings(project, home string, getenv func(string) string) (paths []string)
 // Credentials returns the paths at which any agent keeps its login. They need not exist.
 func Credentials(home string, getenv func(string) string) (paths []string) {
 	for _, a := range All {
-		for _, folder := range a.userFolders(home, getenv) {
+		folders := a.userFolders(home, getenv)
+		for _, data := range append(below(home, ".local/share"), getenv("XDG_DATA_HOME")) {
+			folders = append(folders, below(data, a.XDGName)...)
+		}
+		for _, folder := range folders {
 			paths = append(paths, below(folder, a.Credentials...)...)
 		}
 	}

@@ -46,6 +46,11 @@ var All = []Agent{
 		Folder: ".copilot", FolderVariable: "COPILOT_HOME", Credentials: []string{"config.json", "mcp-oauth-config"},
 		ProjectFiles: []string{".github/mcp.json", ".github/hooks", ".github/copilot"},
 	},
+	{
+		Name: "opencode", Title: "opencode", // its plugin does the rest
+		Folder: ".opencode", XDGName: "opencode", Credentials: []string{"auth.json", "mcp-auth.json"},
+		ProjectFiles: []string{"opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"},
+	},
 	{Clients: []string{"Visual Studio Code", "Visual Studio Code - Insiders"}, ResultBudget: 8000, SessionMeta: "vscode.conversationId"},
 	{Folder: ".cursor"},
 }

@@ -18,6 +18,9 @@ func TestEachAgentsCredentialsAreHidden(t *testing.T) {
 			}
 			assert.NotEmpty(m, agent.Credentials, "say in the table where %s keeps its login", agent.Title)
 			folders := []string{filepath.Join(m.home, agent.Folder)}
+			if agent.XDGName != "" {
+				folders = append(folders, filepath.Join(m.home, ".local/share", agent.XDGName))
+			}
 			if variable := cmp.Or(agent.FolderVariable, agent.HomeVariable); variable != "" {
 				moved := filepath.Join(m.root, "moved", agent.Name)
 				m.Env = append(m.Env, variable+"="+moved)

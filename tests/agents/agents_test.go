@@ -89,7 +89,7 @@ var agents = map[string]agent{
 			return append([]string{"gemini", "-m", "gemini-2.5-pro", "-p", prompt, "-o", "json"}, ifResumed("--resume", session)...)
 		},
 		free:        []string{"--approval-mode", "yolo"},
-		limited:     [][]string{{}},
+		limited:     [][]string{{}, {"--approval-mode", "plan"}},
 		interactive: []string{"gemini", "-m", "gemini-2.5-pro", "--approval-mode", "yolo"},
 		ready:       `(?s)1 MCP server.*Type your message`,
 		files: func(string) map[string]string {
@@ -128,6 +128,32 @@ var agents = map[string]agent{
 		declines:   true,
 		ownShell:   `"name":"bash"`,
 		toolPrefix: "chipd-",
+	},
+	"opencode": {
+		write: writeAnthropic,
+		variables: func(string) []string {
+			return []string{
+				"ANTHROPIC_API_KEY=dummy", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1",
+				"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true",
+			}
+		},
+		args: func(session, prompt string) []string {
+			return append([]string{"opencode", "run", prompt, "--format", "json"}, ifResumed("--session", session)...)
+		},
+		limited: [][]string{{"--agent", "asking"}},
+		files: func(url string) map[string]string {
+			return map[string]string{"home/.config/opencode/opencode.json": string(rpc.Marshal(P{
+				"$schema": "https://opencode.ai/config.json", "model": "anthropic/claude-sonnet-4-5",
+				"provider":     P{"anthropic": P{"options": P{"baseURL": url + "/v1"}}},
+				"permission":   P{"bash": P{"git push *": "deny"}},
+				"agent":        P{"asking": P{"mode": "primary", "permission": P{"bash": "ask"}}},
+				"experimental": P{"continue_loop_on_deny": true},
+			}))}
+		},
+		trust:      func(*user) {},
+		unlisted:   true,
+		ownShell:   `"name":"bash","description":"Executes`,
+		toolPrefix: "chipd_",
 	},
 }
 

@@ -39,7 +39,6 @@ func TestChipsPaneBesideAnAgent(t *testing.T) {
 	first.call("process_output", P{"process_id": u.awaitChip("secret", func(wire.Chip) bool { return true }).TaskID})
 	first.assertTimes(1, "length-14")
 	first.assertTimes(0, "sesame")
-	s.press("d")
 	s.await("No chips in")
 
 	first.call("execute", P{"command": "echo granted-$((6 * 7)); exit 3", "needs": []string{"network"}, "run_in_background": true})

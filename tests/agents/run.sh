@@ -28,7 +28,7 @@ ln -s "$modules/@anthropic-ai/claude-code-linux-$arch/claude" "$modules/@github/
   "$modules/opencode-linux-$arch/bin/opencode" "$modules/.bin/codex" "$modules/.bin/gemini" "$(node -p process.execPath)" "$scratch/bin"
 
 # As many agents run at once as there are cores, the slowest first. Each one's log is printed whole.
-(($# > 0)) || set -- gemini copilot codex claude
+(($# > 0)) || set -- gemini opencode copilot codex claude
 # shellcheck disable=SC2016 # the inner shell expands these
 printf '%s\n' "$@" | xargs -P "$(nproc)" -I AGENT "${isolated[@]}" bash -c '
   ip link set lo up && env -i PATH="$0/bin:/usr/bin:/bin" "$0/agents.test" -test.v -test.timeout 15m -test.run "$2" -agent "$1" &>"$0/$1.log"

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -98,6 +99,7 @@ func TestSetupForTheUserWithTheShellOff(t *testing.T) {
 // setUp sets variables afterwards, as a user activates a venv.
 func (u *user) setUp(flags ...string) {
 	u.run(append([]string{"chipd", "setup", *agentName}, flags...)...)
+	u.shellOff = slices.Contains(flags, "--keep-shell=false")
 	u.trust(u)
 	assert.Regexp(u, `(?m)^ok .* is set up for`, u.run("chipd", "doctor"))
 	u.env = append(u.env, "SSH_AUTH_SOCK="+u.path("ssh-agent"), "VIRTUAL_ENV="+u.path("venv"))
@@ -108,7 +110,7 @@ func (t *turn) has(pattern string) bool {
 }
 
 func (t *turn) checkTools(ownShell bool) {
-	require.True(t, t.has(`"name":"`+t.toolPrefix+`execute"`), "chipd's tools are offered")
+	require.True(t, t.has(`"name":"`+t.nameOf("execute")+`"`), "chipd's tools are offered")
 	assert.Equal(t, ownShell, t.has(t.ownShell), "the agent's shell is offered")
 }
 
@@ -128,6 +130,12 @@ func (t *turn) execute(command string) { t.call("execute", P{"command": command,
 func (t *turn) checkEnvironmentAndRules() {
 	t.execute("cd sub && export CARRIED=yes")
 	t.execute(`echo "${PWD##*/},$CARRIED,${SSH_AUTH_SOCK##*/},${VIRTUAL_ENV##*/}"`)
+	if *agentName == "opencode" { // which carries nothing over, and applies its own rules
+		t.assertTimes(1, "project,,ssh-agent,venv")
+		t.execute("true && git push origin")
+		t.assertTimes(1, "specified a rule which prevents")
+		return
+	}
 	t.assertTimes(1, "sub,yes,ssh-agent,venv")
 	if *agentName == "copilot" { // which has no rules in files, and can only refuse its shell
 		t.request.answer <- reply{"own", "bash", P{"command": "echo own-$((6 * 7))", "description": "own"}}

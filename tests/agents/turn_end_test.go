@@ -15,7 +15,11 @@ func TestEndOfATurnShowsTheChips(t *testing.T) {
 	s.await(u.ready)
 
 	first := s.say()
-	first.call("execute", P{"command": failure("alpha"), "run_in_background": true, "wake_on_exit": true})
+	arguments := P{"command": failure("alpha"), "run_in_background": true}
+	if *agentName == "codex" {
+		arguments["wake_on_exit"] = true
+	}
+	first.call("execute", arguments)
 	first.send("", nil)
 
 	s.await(`chipd chips: [?…] alpha.* · (Running|Waiting for input)`)

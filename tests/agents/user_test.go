@@ -41,6 +41,7 @@ type user struct {
 	root     string
 	env      []string
 	original map[string]string // the files before setup
+	shellOff bool
 	model    model
 	editor   *editortest.Process
 }
@@ -175,10 +176,18 @@ func (t *turn) next() string {
 }
 
 func (t *turn) send(tool string, arguments P) {
-	if tool != "" {
-		tool = t.toolPrefix + tool
+	t.request.answer <- reply{rand.Text(), t.nameOf(tool), arguments}
+}
+
+// nameOf returns the name under which the model is offered one of chipd's tools.
+func (u *user) nameOf(tool string) string {
+	switch {
+	case tool == "":
+		return ""
+	case tool == "execute" && u.shellOff && *agentName == "opencode":
+		return "bash"
 	}
-	t.request.answer <- reply{rand.Text(), tool, arguments}
+	return u.toolPrefix + tool
 }
 
 // call waits for the request that has the tool's result.

@@ -20,14 +20,16 @@ import (
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
 	"github.com/chipd/chipd/internal/rpc"
+	"github.com/chipd/chipd/internal/wire"
 )
 
 // Config says whom the bridge serves.
 type Config struct {
-	Host   host.Host
-	Guest  host.Guest // its Dir is the workspace
-	Locale string
-	Prefix string // is only passed on to the plugin
+	Host    host.Host
+	Guest   host.Guest // its Dir is the workspace
+	Locale  string
+	Options wire.Options
+	Prefix  string // is only passed on to the plugin
 }
 
 // greeting is the first line. Only the plugin reads it, so the token keeps out
@@ -51,7 +53,7 @@ func Serve(ctx context.Context, out io.Writer, config Config) error {
 		return err
 	}
 	b := &bridge{token: rand.Text(), sessions: newSessions(out)}
-	b.server, err = client.Open(ctx, link.ForProgram(), client.Config{Workspace: config.Guest.Dir, Locale: config.Locale, Notified: b.sessions.notified})
+	b.server, err = client.Open(ctx, link.ForProgram(), client.Config{Workspace: config.Guest.Dir, Locale: config.Locale, Options: config.Options, Notified: b.sessions.notified})
 	if err != nil {
 		return err
 	}
@@ -99,6 +101,9 @@ func (b *bridge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (b *bridge) call(ctx context.Context, method, session string, params map[string]json.RawMessage) (result json.RawMessage, err error) {
+	if method == splitMethod {
+		return split(params), nil
+	}
 	if session != "" {
 		chatID, err := b.sessions.enter(ctx, b.server, session)
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -28,13 +29,10 @@ type Config struct {
 	MaxWait      time.Duration // of a call; 0 for what the client is known to allow
 	MaxBytes     int           // of a result; 0 for what the client is known to take
 	BesideShell  bool          // the agent has a shell of its own too
+	Asks         bool          // that shell has limits which the guard cannot apply
 	// Wake is the agent's, from the table. It must be set if Options.Wake is.
 	Wake func(session, prompt string) []string
 }
-
-// besideShell also opens the description of execute, since some agents show the model no instructions.
-const besideShell = "Use execute, not your own shell, for servers, watchers, long jobs and programs that ask questions. " +
-	"Keep your own shell for quick commands."
 
 type relay struct {
 	config Config
@@ -74,7 +72,7 @@ func (r *relay) newServer(ctx context.Context) (*mcp.Server, error) {
 	}
 	purpose := "Use execute for shell commands."
 	if r.config.BesideShell {
-		purpose = besideShell
+		purpose = agents.BesideShell
 	}
 	offered := mcp.NewServer(&mcp.Implementation{Name: "chipd", Version: r.config.Host.Version}, &mcp.ServerOptions{
 		Instructions: purpose + " The user can see a process, approve it and type a password into it with `chipd chips`.",
@@ -107,7 +105,7 @@ func (r *relay) listTools(ctx context.Context, client *mcp.Implementation) (tool
 	err = server.Call(ctx, "tools/list", wire.ToolListParams{MaxWaitMs: new(r.limits.waitOf(client).Milliseconds())}, &list)
 	for _, tool := range list.Tools {
 		if tool.Name == "execute" && r.config.BesideShell {
-			tool.Description = besideShell + "\n\n" + tool.Description
+			tool.Description = agents.BesideShell + "\n\n" + tool.Description
 		}
 		hints := tool.Annotations
 		tools = append(tools, &mcp.Tool{

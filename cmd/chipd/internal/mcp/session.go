@@ -37,7 +37,10 @@ func firstSession(request *mcp.CallToolRequest) string {
 }
 
 // restrictionOf asks anew for each call, since the user can change a conversation's mode.
-func restrictionOf(request *mcp.CallToolRequest) wire.Restriction {
+func (r *relay) restrictionOf(request *mcp.CallToolRequest) wire.Restriction {
+	if r.config.Asks {
+		return wire.Restriction{Reason: "You have given the agent's shell rules that chipd cannot apply"}
+	}
 	known := agents.OfClient(clientName(request))
 	if known.Restriction == nil || request.Params.Name != "execute" && request.Params.Name != "process_input" {
 		return wire.Restriction{}

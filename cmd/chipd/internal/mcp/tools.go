@@ -34,7 +34,7 @@ func (r *relay) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mc
 	call, chat := r.agent.callOf(request), r.chats.of(ctx, request)
 	defer call.end()
 	params := wire.CallParams{ChatID: chat.chatID, Name: request.Params.Name, Arguments: request.Params.Arguments, ChatTitle: titleOf(request.ClientInfo())}
-	params.Restriction = restrictionOf(request)
+	params.Restriction = r.restrictionOf(request)
 	taskID := processOf(params.Arguments)
 	asked, answer, repeated := answerIn(request)
 	if params.Name == "execute" {

@@ -14,7 +14,7 @@ import (
 	"github.com/chipd/chipd/internal/paths"
 )
 
-var codex = Agent{Agent: agents.Named("codex"), edits: codexEdits, limits: codexLimits, steps: codexSteps}
+var codex = Agent{Agent: agents.Named("codex"), edits: codexEdits, limits: codexLimits, steps: codexSteps, asksForGaps: true}
 
 // codexPatienceMs is how long Codex waits for its servers before a first prompt. By
 // default it gives up so soon that, on a busy machine, the model would have no shell at all.

@@ -10,7 +10,7 @@ import (
 	"github.com/chipd/chipd/internal/paths"
 )
 
-var copilot = Agent{Agent: agents.Named("copilot"), edits: copilotEdits, limits: copilotLimits, steps: copilotSteps}
+var copilot = Agent{Agent: agents.Named("copilot"), edits: copilotEdits, limits: copilotLimits, steps: copilotSteps, asksForGaps: true}
 
 // refuseShell is a hook for both bash and PowerShell, since Copilot has no setting that hides a tool.
 const refuseShell = `echo '{"permissionDecision": "deny", "permissionDecisionReason": "Use chipd-execute for commands."}'`

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ import (
 type files struct {
 	recordPath string
 	spentPath  string // of the record from before the project was renamed, if that is in use
+	leavings   []string
 	list       []*file
 }
 
@@ -24,7 +26,7 @@ func (s Setup) openFiles() (*files, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := &files{recordPath: s.recordPath(), spentPath: spent}
+	all := &files{recordPath: s.recordPath(), spentPath: spent, leavings: s.Agent.leavings}
 	for _, record := range records {
 		if err := all.open(record); err != nil {
 			return nil, err
@@ -111,9 +113,11 @@ func (all *files) write() error {
 		}
 	}
 	for _, f := range slices.Backward(all.list) {
-		removeIfEmpty(f.Folders...)
+		for _, folder := range f.Folders {
+			removeIfOnly(folder, all.leavings)
+		}
 	}
-	defer removeIfEmpty(filepath.Dir(all.recordPath))
+	defer removeIfOnly(filepath.Dir(all.recordPath), nil)
 	if err := os.RemoveAll(all.spentPath); err != nil || len(records) > 0 {
 		return err
 	}
@@ -139,10 +143,15 @@ func (all *files) store(records []fileRecord) error {
 	return atomicfile.Write(all.recordPath, rpc.Marshal(records), 0o600)
 }
 
-func removeIfEmpty(folders ...string) {
-	for _, folder := range folders {
-		if info, err := os.Lstat(folder); err == nil && info.IsDir() {
-			_ = os.Remove(folder) // it fails for one that is in use
-		}
+// removeIfOnly removes a folder that holds nothing but what has these names.
+func removeIfOnly(folder string, names []string) {
+	entries, err := os.ReadDir(folder)
+	inUse := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !slices.Contains(names, entry.Name()) })
+	if info, _ := os.Lstat(folder); err != nil || inUse || info == nil || !info.IsDir() {
+		return
 	}
+	for _, entry := range entries {
+		os.RemoveAll(filepath.Join(folder, entry.Name()))
+	}
+	os.Remove(folder)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/chipd/chipd/internal/policy"
 )
 
-var gemini = Agent{Agent: agents.Named("gemini"), edits: geminiEdits, limits: geminiLimits, steps: geminiSteps}
+var gemini = Agent{Agent: agents.Named("gemini"), edits: geminiEdits, limits: geminiLimits, steps: geminiSteps, asksForGaps: true}
 
 const geminiShell = "run_shell_command"
 

@@ -16,6 +16,7 @@ import (
 type limits struct {
 	rules []rule
 	lost  []string // those that the guard's rules cannot express
+	gaps  bool     // some of those apply wherever the setup does
 }
 
 type rule struct {
@@ -39,7 +40,7 @@ func (l *limits) carry(command string, decision policy.Decision, origin string) 
 func (l *limits) lose(origin, why string) { l.lost = append(l.lost, origin+": "+why) }
 
 func (l *limits) loseWholeShell(origin string) {
-	l.lose(origin, "it is about all commands, and chipd runs most without asking")
+	l.lose(origin, "it is about all commands")
 }
 
 // read returns no settings for a file that cannot be read, and notes that.
@@ -69,6 +70,7 @@ func (s Setup) readLimits() *limits {
 	if !system.SameFile(s.Project, s.Home) {
 		s.Agent.limits(s.inScope(false), &project)
 	}
+	all.gaps = len(all.lost) > 0 || !s.User && len(project.lost) > 0
 	all.lost = append(all.lost, project.lost...)
 	if !s.User {
 		all.rules = append(all.rules, project.rules...)

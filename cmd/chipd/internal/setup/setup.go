@@ -24,6 +24,10 @@ type Agent struct {
 	limits func(Setup, *limits)
 	// steps says what the user has yet to do.
 	steps func(Setup) []string
+	// asksForGaps has the guard ask for every command beside a shell whose limits it cannot all apply.
+	asksForGaps bool
+	// leavings are what the agent installs in its folder once that has a plugin.
+	leavings []string
 	// root, if set, is the folder that a project's setup holds for, in place of the project's own.
 	root func(Setup) string
 
@@ -32,7 +36,7 @@ type Agent struct {
 }
 
 // Agents are those that can be set up.
-var Agents = []Agent{claude, codex, gemini, copilot}
+var Agents = []Agent{claude, codex, gemini, copilot, opencode}
 
 // Setup is one agent in one scope. The agent's folders are found in this process's environment.
 type Setup struct {
@@ -45,6 +49,8 @@ type Setup struct {
 	StateDir string
 	Program  string   // chipd's path
 	Flags    []string // for each call of it
+
+	asks bool // the guard is to ask for every command; Apply sets this
 }
 
 // fileEdits is what one file should hold.
@@ -65,6 +71,7 @@ func ownFile(path, text string) fileEdits {
 type Report struct {
 	Changes    []Change
 	NotCarried []string // limits on the agent's shell that do not hold for chipd
+	Asks       bool     // for every command, because of those
 	Steps      []string
 	Remains    []Change // what Undo has no record of, and so leaves
 }
@@ -82,6 +89,7 @@ func (s Setup) Apply(dryRun bool) (report Report, err error) {
 	if s.User && len(limits.rules) > 0 && policy.Folder(os.Getenv) == "" {
 		return report, errors.New("there is no folder for the rules that you have given the agent; set XDG_CONFIG_HOME")
 	}
+	s.asks = s.KeepShell && s.Agent.asksForGaps && limits.gaps
 	files, err := s.openFiles()
 	if err != nil {
 		return report, err
@@ -94,7 +102,7 @@ func (s Setup) Apply(dryRun bool) (report Report, err error) {
 	if !dryRun {
 		err = files.write()
 	}
-	return Report{Changes: files.changes(), NotCarried: limits.lost, Steps: s.Agent.steps(s)}, err
+	return Report{Changes: files.changes(), NotCarried: limits.lost, Asks: s.asks, Steps: s.Agent.steps(s)}, err
 }
 
 // Undo takes back what Apply has recorded for the scope, or only reports.
@@ -134,6 +142,9 @@ func (s Setup) server(entry string) []settings.Edit {
 	args := slices.Concat([]string{"mcp", "--guard", "--carry-over", "--with-hook"}, s.Flags)
 	if s.KeepShell {
 		args = append(args, "--beside-shell")
+	}
+	if s.asks {
+		args = append(args, "--ask")
 	}
 	if s.Agent.Wake != nil {
 		args = append(args, "--wake", s.Agent.Name)

@@ -30,7 +30,7 @@ func newScratch(t *testing.T, agent Agent, files map[string]string) *scratch {
 	root := t.TempDir()
 	s := &scratch{t, Setup{Agent: agent, Project: root + "/project", Home: root + "/home", StateDir: t.TempDir(), Program: "/opt/my tools/chipd"}, root}
 	t.Setenv("HOME", s.Home)
-	for _, name := range []string{"XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "OPENCODE_CONFIG_DIR"} {
+	for _, name := range []string{"XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME"} {
 		t.Setenv(name, "")
 	}
 	s.write("home/.profile", "")
@@ -259,6 +259,8 @@ prefix_rule(
 		for i, want := range lost {
 			assert.Contains(t, report.NotCarried[i], want)
 		}
+		s.KeepShell = true
+		assert.Equal(t, agent != &claude, s.apply().Asks)
 		s.User = true
 		assert.Contains(t, strings.Join(s.apply().NotCarried, "\n"), "without --user")
 	}
