@@ -162,8 +162,8 @@ func (u *user) promptWith(session string, options []string) *turn {
 	return t
 }
 
-// next returns the agent's next request.
-func (t *turn) next() string {
+// next waits for the agent's next request.
+func (t *turn) next() {
 	t.Helper()
 	select {
 	case t.request = <-t.model.requests:
@@ -172,7 +172,6 @@ func (t *turn) next() string {
 	case <-time.After(patience):
 		require.FailNow(t, "the agent has sent no request")
 	}
-	return t.request.body
 }
 
 func (t *turn) send(tool string, arguments P) {

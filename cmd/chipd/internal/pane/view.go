@@ -32,7 +32,7 @@ func (p *pane) lines(cols, rows int) []string {
 	room := max(rows-len(foot), 0)
 	list, selected := p.list(cols)
 	if trouble != nil {
-		list = wrapped(trouble.Error(), cols)
+		list, selected = wrapped(trouble.Error(), cols), 0
 	}
 	list = list[min(max(selected+2-room, 0), selected):] // with the line below it, which may be its note
 	list = list[:min(len(list), room)]
