@@ -24,6 +24,9 @@ const baseSettings = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.quickOpen.closeOnFocusLost": false, // a view that is still loading takes the focus late
+  // The rows that these add come late, and may change the command palette under a click.
+  "workbench.commandPalette.showAskInChat": false,
+  "workbench.commandPalette.experimental.enableNaturalLanguageSearch": false,
   "workbench.tips.enabled": false,
   "terminal.integrated.gpuAcceleration": "off",
   "terminal.integrated.localEchoEnabled": "off",

@@ -13,8 +13,13 @@ export class Window {
     return this.webview(`[name="${this.frame}"]`);
   }
 
+  /** It asks until the panel is there, since a window that is still starting may miss that. */
   async openPanel(): Promise<FrameLocator> {
-    await this.runCommand("chipd: Show All Chips");
+    await eventually(async () => {
+      await this.press("Show All Chips");
+      const shown = this.panel.locator(".chips-view").waitFor({ timeout: 10_000 });
+      return shown.then(() => true).catch(() => false);
+    });
     return this.panel;
   }
 
@@ -105,7 +110,7 @@ export class Window {
     await this.pick(title);
   }
 
-  async press(action: "New Chat" | "Open Earlier Chat" | "Show Standing Answers"): Promise<void> {
+  async press(action: "New Chat" | "Open Earlier Chat" | "Show All Chips" | "Show Standing Answers"): Promise<void> {
     await this.titleButton(action).click();
   }
 

@@ -114,12 +114,12 @@ export const chats: Scenarios = {
       await editor.transcript.getByText("I will.").waitFor();
       await editor.chip("spinner");
       assert.equal(await editor.input.inputValue(), "A draft.");
-      await (await editor.openPanel()).getByRole("button", { name: "Cancel: sleep 601" }).waitFor();
 
       await editor.prompt("Where?", execute("pwd"), { text: "In the shop." });
       const { messages } = await editor.endOfTurn();
       assert.match(messages[0] ?? "", /start in \S+shop,[^]*folders: \S+library$/);
       assert.match(messages.at(-1) ?? "", /shop\n/);
+      await (await editor.openPanel()).getByRole("button", { name: "Cancel: sleep 601" }).waitFor();
 
       await editor.runCommand("Workspaces: Remove Folder from Workspace");
       await editor.pick("shop");
