@@ -8,14 +8,29 @@ fail() {
 
 has() { command -v "$1" >/dev/null; }
 
-# need_debian_package PROGRAM PACKAGE installs the package unless the program is there.
+# apt_get waits for its turn, since two parts may run at once and "apt-get update" would not wait.
+apt_get() { DEBIAN_FRONTEND=noninteractive flock --close /var/lib/apt apt-get -o DPkg::Lock::Timeout=900 -qq "$@"; }
+
+# need_debian_package PROGRAM PACKAGE [PROGRAM PACKAGE]... installs each package whose program is not there.
 need_debian_package() {
-  has "$1" && return
+  local missing=()
+  while (($# > 0)); do
+    has "$1" || missing+=("$2")
+    shift 2
+  done
+  ((${#missing[@]} > 0)) || return 0
   if ((EUID != 0)) || ! has apt-get; then
-    fail "install $1 first (on Debian: sudo apt-get install $2)"
+    fail "install these first (on Debian: sudo apt-get install ${missing[*]})"
   fi
-  apt-get -o DPkg::Lock::Timeout=300 update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "$2"
+  apt_get update
+  apt_get install -y --no-install-recommends "${missing[@]}"
+}
+
+# debian_mirror LABEL prints where this machine's apt gets that archive.
+debian_mirror() {
+  compgen -G '/var/lib/apt/lists/*Release' >/dev/null || apt_get update >&2
+  # shellcheck disable=SC2016 # apt fills in the field
+  apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p
 }
 
 # conda_prefix NAME VERSION prints the package's place in the user's cache folder.

@@ -17,7 +17,12 @@ import (
 // inEachSandbox runs a test with all layers, and with each way of turning some off. The commands that it makes
 // have one workspace and chat, and the variable HOME leads to a folder that they cannot write to.
 func inEachSandbox(t *testing.T, test func(t *testing.T, sandboxed func(script string, grants ...string) Command)) {
-	for _, off := range []string{"", "mounts", "landlock", "seccomp", "mounts,seccomp"} {
+	ways := []string{"", "mounts", "landlock", "seccomp", "mounts,seccomp"}
+	if layers := editortest.DemandedLayers(); layers != nil {
+		require.Equal(t, layers, sandbox.Layers())
+		ways = ways[:1]
+	}
+	for _, off := range ways {
 		t.Run("without "+off, func(t *testing.T) {
 			t.Setenv("CHIPD_SANDBOX_OFF", off)
 			if len(sandbox.Layers()) == 0 {

@@ -2,6 +2,8 @@ package editortest
 
 import (
 	"flag"
+	"os"
+	"strings"
 	"testing"
 )
 
@@ -39,4 +41,13 @@ func Repeats(usual int) int {
 		return max(usual/10, 1)
 	}
 	return usual
+}
+
+// DemandedLayers returns the layers that CHIPD_TEST_LAYERS names, as in "landlock+seccomp", or nil. The sandbox's
+// tests then try that set alone, and fail where they would be skipped because the machine lacks it.
+func DemandedLayers() []string {
+	if layers := os.Getenv("CHIPD_TEST_LAYERS"); layers != "" {
+		return strings.Split(layers, "+")
+	}
+	return nil
 }

@@ -116,6 +116,10 @@ type machine struct {
 
 // withEachLayerSet runs a test with all layers, and, except under -short, with each optional one off.
 func withEachLayerSet(t *testing.T, test func(m *machine)) {
+	if layers := editortest.DemandedLayers(); layers != nil {
+		test(newMachine(t, layers))
+		return
+	}
 	for i, layers := range candidates {
 		t.Run(strings.Join(layers, "+"), func(t *testing.T) {
 			if i > 0 {
