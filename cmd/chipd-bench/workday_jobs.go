@@ -67,7 +67,7 @@ var jobs = []job{
 		},
 	},
 	{
-		name: "submodules", work: "Git: submodules", requires: "git --version", questions: 2,
+		name: "submodules", work: "Git: submodules", requires: "git --version", questions: 1,
 		setUp: gitOverHTTP + `
 			git clone -q --bare . ~/library.git
 			git submodule add -q "$server/library.git" library && git commit -qm 'Add a library'
