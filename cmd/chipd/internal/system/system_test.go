@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 		hook.Stdout = os.Stdout
 		_ = hook.Run() // then nothing is printed
 	case "as hook":
-		fmt.Print(Ancestor(2), ";", Arguments(os.Getppid())[1])
+		fmt.Print(Ancestor(2))
 	default:
 		m.Run()
 	}
@@ -36,5 +36,12 @@ func TestServerAndHookNameTheSameAgent(t *testing.T) {
 	require.NoError(t, err)
 
 	assert.Regexp(t, fmt.Sprintf(`^%d-\d+$`, os.Getpid()), string(fromServer))
-	assert.Equal(t, []string{string(fromServer), "as shell"}, strings.Split(string(fromHook), ";"))
+	assert.Equal(t, string(fromServer), string(fromHook))
+}
+
+func TestArgumentsAreThoseOfTheProcess(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Wine, in which this would run, does not tell them")
+	}
+	assert.Equal(t, os.Args, Arguments(os.Getpid())[:len(os.Args)])
 }
