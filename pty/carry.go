@@ -25,7 +25,7 @@ func (t *Terminal) Carried() (changes Changes, ok bool) {
 	changes, ok = t.carrier.changes()
 	if t.box != nil {
 		maps.DeleteFunc(changes.Bindings, func(b shell.Binding, value *string) bool {
-			return value != nil && !slices.Contains(t.box.Profile.RestoreVariables([]string{b.Name + "=" + *value}, nil), b.Name+"="+*value)
+			return value != nil && slices.Contains(t.box.Variables, b.Name+"="+*value)
 		})
 	}
 	return changes, ok

@@ -52,7 +52,8 @@ func (*Room) Close() {}
 
 // Box is the sandbox of one command.
 type Box struct {
-	Profile *Profile
+	Profile   *Profile
+	Variables []string // that it set for the command, as "NAME=value"
 	*recorder
 }
 
@@ -60,8 +61,8 @@ type Box struct {
 // fails, it prints why and exits without running the program.
 func (*Room) Prepare(p *Profile, c Command) (*Box, Program) {
 	args := slices.Concat([]string{"sandbox-exec"}, p.seatbeltArgs(c.Terminals), []string{c.Path}, c.Args[1:])
-	program := Program{Path: "/usr/bin/sandbox-exec", Args: args, Env: p.withVariables(c.Env), Dir: c.Dir}
-	return &Box{p, newRecorder(p)}, program
+	b := &Box{p, p.variables(c.Env), newRecorder(p)}
+	return b, Program{Path: "/usr/bin/sandbox-exec", Args: args, Env: withVariables(c.Env, b.Variables), Dir: c.Dir}
 }
 
 // Close has nothing to free.

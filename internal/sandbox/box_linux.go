@@ -9,7 +9,8 @@ import (
 
 // Box is what one command has of the sandbox for itself.
 type Box struct {
-	Profile *Profile
+	Profile   *Profile
+	Variables []string // that it set for the command, as "NAME=value"
 	*recorder
 
 	room      *Room
@@ -21,14 +22,14 @@ type Box struct {
 
 // Prepare returns a box for a command whose profile's plan the room fits, and what its parent must start.
 func (r *Room) Prepare(p *Profile, c Command) (*Box, Program) {
-	b := &Box{Profile: p, recorder: newRecorder(p), room: r, parent: c.Parent, terminals: c.Terminals, args: c.Args, premade: &premade{}}
+	b := &Box{Profile: p, Variables: p.variables(c.Env), recorder: newRecorder(p), room: r, parent: c.Parent, terminals: c.Terminals, args: c.Args, premade: &premade{}}
 	if found, ok := r.listeners.Load(c.Parent); ok { // else there is no broker, or the parent is gone
 		l := found.(*listener)
 		b.premade = newPremade(p)
 		l.broker.Store(&broker{Box: b, listener: l, layout: &r.plan.layout})
 	}
 	r.chat.add(b)
-	c.Env = p.withVariables(c.Env)
+	c.Env = withVariables(c.Env, b.Variables)
 	return b, c.Program
 }
 

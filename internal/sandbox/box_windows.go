@@ -14,7 +14,8 @@ func selfTest([]string) error { return errNone }
 
 // Box is the sandbox of one command. There is never one on Windows.
 type Box struct {
-	Profile *Profile
+	Profile   *Profile
+	Variables []string // that it set for the command, as "NAME=value"
 	*recorder
 }
 

@@ -39,32 +39,12 @@ func (p *Profile) variables(env []string) (set []string) {
 	return set
 }
 
-func (p *Profile) withVariables(env []string) []string {
+// withVariables returns a copy of the environment in which the entries replace any of their names.
+func withVariables(env, set []string) []string {
 	env = slices.Clone(env)
-	for _, entry := range p.variables(env) {
-		env = append(slices.DeleteFunc(env, setsSameAs(entry)), entry)
+	for _, entry := range set {
+		name, _, _ := strings.Cut(entry, "=")
+		env = append(slices.DeleteFunc(env, func(other string) bool { return strings.HasPrefix(other, name+"=") }), entry)
 	}
 	return env
-}
-
-// RestoreVariables returns the environment that a command ended with, as it
-// would be had the sandbox changed nothing in the original one.
-func (p *Profile) RestoreVariables(env, original []string) []string {
-	env = slices.Clone(env)
-	for _, entry := range p.variables(original) {
-		if !slices.Contains(env, entry) {
-			continue
-		}
-		env = slices.DeleteFunc(env, setsSameAs(entry))
-		if i := slices.IndexFunc(original, setsSameAs(entry)); i >= 0 {
-			env = append(env, original[i])
-		}
-	}
-	return env
-}
-
-// setsSameAs returns a test for entries of an environment that set the same variable.
-func setsSameAs(entry string) func(string) bool {
-	name, _, _ := strings.Cut(entry, "=")
-	return func(other string) bool { return strings.HasPrefix(other, name+"=") }
 }

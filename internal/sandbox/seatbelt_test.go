@@ -58,11 +58,10 @@ func TestSeatbeltProfile(t *testing.T) {
 	assert.Contains(t, strings.Join(p.seatbeltArgs(nil), " "), seatbeltNetwork)
 }
 
-func TestToolsAreToldHowToDoWithoutTheNetworkAndThatIsNotCarried(t *testing.T) {
+func TestToolsAreToldHowToDoWithoutTheNetwork(t *testing.T) {
 	p, original := &Profile{layers: []string{layerSeatbelt}}, []string{"JAVA_TOOL_OPTIONS=-Xmx1g"}
 
-	env := p.withVariables(original)
+	env := withVariables(original, p.variables(original))
 
 	assert.Equal(t, []string{"npm_config_fetch_retries=0", "JAVA_TOOL_OPTIONS=-Djava.net.preferIPv4Stack=true -Xmx1g"}, env)
-	assert.Equal(t, original, p.RestoreVariables(env, original))
 }
