@@ -99,7 +99,9 @@ export const register: Register = (on) => {
 
   on("prompt.submit", async ($, e, next) => {
     if (!(await connect($))) return next(e);
-    return submitWithResults(board.bridge, (results) => next({ ...e, context: [...(e.context ?? []), ...results] }));
+    return submitWithResults(board.bridge, e.text, (results) =>
+      next({ ...e, context: [...(e.context ?? []), ...results] }),
+    );
   });
 
   on("command.run", { command: "chipd" }, async ($, e) => {

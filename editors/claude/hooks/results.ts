@@ -6,18 +6,23 @@ const digestBytes = 8192;
 const exitCode = /^Exit code (\d+)/;
 const cutMark = /\[\d+ (characters|lines) truncated\]|output truncated/i;
 const statusCancelled = "143";
+const usersChoice = "The user cancelled this command from its chip. Do not run it again unless asked to.";
 
 /** Submits a prompt with the results that wait. They stay pending unless it enters the conversation. */
 export async function submitWithResults(
   bridge: Bridge,
+  prompt: string,
   submit: (results: string[]) => Promise<PromptSubmitResult>,
 ): Promise<PromptSubmitResult> {
   const prepared = await bridge.request("attachments/prepare", { lease: true }).catch(() => undefined);
   if (!prepared) return submit([]);
   const { leaseId, taskIds } = prepared;
+  const results = [prepared.text, ...prepared.notices].filter(Boolean);
+  // Claude Code takes the cancel of a background command for a failure, and starts a turn about it.
+  if (prepared.notices.length > 0 && prompt.includes(`exit code ${statusCancelled}`)) results.push(usersChoice);
   let entered = false;
   try {
-    const result = await submit([prepared.text, ...prepared.notices].filter(Boolean));
+    const result = await submit(results);
     entered = result.drop === undefined;
     return result;
   } finally {
@@ -36,7 +41,7 @@ export async function explainFailure(bridge: Bridge, command: string, since: num
   const task = started.findLast((task) => task.command === command) ?? (started.length === 1 ? started[0] : undefined);
   if (task?.status === "cancelled") {
     await bridge.request("attachments/commit", { taskIds: [task.id] });
-    return "The user cancelled this command from its chip. Do not run it again unless asked to.";
+    return usersChoice;
   }
   if (!task || !cutMark.test(result)) return undefined;
   const { output } = await bridge.request("task/output", { taskId: task.id, maxBytes: digestBytes });
