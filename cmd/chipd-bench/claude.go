@@ -23,7 +23,7 @@ func (b *bench) bashCall() {
 	check(bridge.Start())
 	defer bridge.Wait() //nolint:errcheck // it ends with its reader
 	defer lines.Close()
-	var greeting struct{ Prefix string }
+	var greeting struct{ Prefix, Host string }
 	check(json.NewDecoder(lines).Decode(&greeting))
 
 	folder := b.newFolder(nil)
@@ -34,8 +34,8 @@ func (b *bench) bashCall() {
 			defer file.Close()
 			cmd := s.command(b.shell, "-c", line)
 			cmd.Stdout, cmd.Stderr = file, file
-			cmd.Env = append(cmd.Env, "SHELL="+b.shell, "CLAUDE_CODE_SESSION_ID=bench", "SANDBOX_RUNTIME=",
-				"CHIPD_PREFIX="+string(rpc.Marshal(params{"workspace": s.workspace, "attended": true})))
+			cmd.Env = append(cmd.Env, "SHELL="+b.shell, "SANDBOX_RUNTIME=",
+				"CHIPD_PREFIX="+string(rpc.Marshal(params{"host": greeting.Host, "chatId": "bench", "workspace": s.workspace, "attended": true})))
 			time.Sleep(b.pause)
 			return timed(func() { check(cmd.Run()) })
 		}

@@ -33,7 +33,7 @@ func (b *bench) scaling() {
 	})
 	b.scale("4 → 40 MB of plain lines", 10, b.rounds, func(scale int) func() float64 {
 		file, _ := b.prepare(plainLine, 4e6*scale)
-		return b.onNewServer(func(s *server) { s.run("cat "+file) })
+		return b.onNewServer(func(s *server) { s.run("cat " + file) })
 	})
 	b.scale("20 → 200 stored tasks in a chat: start-up to its `chips/list`", 10, 4*b.rounds, func(scale int) func() float64 {
 		return b.startUp(20*scale, 0)

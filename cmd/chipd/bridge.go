@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/bridge"
-	"github.com/chipd/chipd/cmd/chipd/internal/prefix"
 )
 
 func (a *app) bridgeCommand() *cobra.Command {
@@ -23,13 +22,8 @@ with the host.`,
 		if err != nil {
 			return err
 		}
-		config := bridge.Config{Host: site.host, Guest: site.guest, Locale: locale()}
+		config := bridge.Config{Host: site.host, Guest: site.guest, Locale: locale(), Prefix: *withPrefix}
 		config.Options.Guard, config.Options.ResultsWith = *guard, "either"
-		if *withPrefix {
-			if config.Prefix, err = prefix.Install(site.host.StateDir); err != nil {
-				cmd.PrintErrln("chipd: there is no shell prefix:", err)
-			}
-		}
 		return a.ended(bridge.Serve(cmd.Context(), cmd.OutOrStdout(), config))
 	}
 	return cmd

@@ -27,7 +27,7 @@ import (
 // plugin plays an agent's plugin, in the conversation "one".
 type plugin struct {
 	*hostPlace
-	Socket, Token, Prefix string
+	Socket, Token, Prefix, Host string
 
 	bridge *exec.Cmd
 	stdout *os.File

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chipd/chipd/cmd/chipd/internal/prefix"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
 )
 
@@ -28,7 +27,6 @@ type app struct {
 }
 
 func main() {
-	prefix.RunIfCalled(currentVersion)
 	ctx, stop := system.UntilToldToEnd()
 	var a app
 	if err := a.root().ExecuteContext(ctx); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/editortest"
 	"github.com/chipd/chipd/internal/rpc"
 	"github.com/chipd/chipd/internal/wire"
@@ -31,7 +32,8 @@ func newClaudeShell(t *testing.T, shell string) claudeShell {
 		t.Skip(err)
 	}
 	p := newHostPlace(t)
-	return claudeShell{p.plugin("--shell-prefix"), path, P{"workspace": p.workspace, "attended": true}}
+	g := p.plugin("--shell-prefix")
+	return claudeShell{g, path, P{"host": g.Host, "chatId": agents.ChatOf("one"), "workspace": p.workspace, "attended": true}}
 }
 
 func (c claudeShell) without() claudeShell { return claudeShell{c.plugin, c.shell, nil} }
@@ -42,7 +44,7 @@ func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'"
 func (c claudeShell) command(script string, env ...string) *exec.Cmd {
 	cmd := c.chipd()
 	cmd.Path, cmd.Args, cmd.SysProcAttr = c.shell, []string{c.shell, "-c", script}, &syscall.SysProcAttr{Setsid: true}
-	cmd.Env = append(append(cmd.Env, "SHELL="+c.shell, "CLAUDE_CODE_SESSION_ID=one", "SANDBOX_RUNTIME=", "odd.name=1"), env...)
+	cmd.Env = append(append(cmd.Env, "SHELL="+c.shell, "SANDBOX_RUNTIME=", "odd.name=1"), env...)
 	if c.session != nil {
 		cmd.Path, cmd.Args = c.Prefix, []string{c.Prefix, script}
 		cmd.Env = append(cmd.Env, "CLAUDE_CODE_SHELL_PREFIX="+c.Prefix, "CHIPD_PREFIX="+string(rpc.Marshal(c.session)))

@@ -4,6 +4,7 @@ package agenttest
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -96,6 +97,9 @@ func TestClaudeShowsChipsThatWorkByKeyboardAndMouse(t *testing.T) {
 	first.assertTimes(1, "error: cause-42")
 	first.use("Bash", P{"command": server, "run_in_background": true})
 	s.await(`● node -e .*Ready http://127.0.0.1:8123/`)
+	s.append("project/main.c", "")
+	first.use("Bash", P{"command": "echo main.c:1:1: error: watched-$((6 * 7)); tail -f /dev/null", "run_in_background": true})
+	s.await(`echo main.c.*1 error`)
 	s.endTurn(first)
 
 	s.startOwn("echo mine-$((6 * 7)); exit 4")
@@ -119,11 +123,11 @@ func TestClaudeShowsChipsThatWorkByKeyboardAndMouse(t *testing.T) {
 	chip := s.awaitChip("trap", func(chip wire.Chip) bool { return chip.Status == "working" })
 	s.await(`trap.*Running`)
 	s.press("Escape")
-	editortest.AwaitGone(t, editortest.Result[wire.Report](s.editor.Send("task/output", P{"taskId": chip.TaskID})).Task.PID)
+	editortest.AwaitGone(t, s.editor.Output(chip.TaskID).Task.PID)
 	s.await(`Interrupted`)
 
 	third := s.say()
-	for _, once := range []string{"mine-42", "got-blue", "The user cancelled"} {
+	for _, once := range []string{"mine-42", "got-blue", "watched-42", "The user cancelled"} {
 		third.assertTimes(1, once)
 	}
 	third.assertTimes(0, "sesame")
@@ -161,6 +165,15 @@ func TestClaudeWithoutItsShellHasChipsToo(t *testing.T) {
 	assert.Contains(t, first.result(), "granted-42")
 	first.call("execute", P{"command": server, "run_in_background": true})
 	s.await(`● node -e .*Ready`)
+	s.endTurn(first)
+
+	guarded := editortest.Spawn(t, s.command("chipd", "serve", "--shared"))
+	guarded.Initialize(P{"initializationOptions": P{"guard": true}})
+	guarded.Send("tools/call", P{"chatId": s.tasks()[0].ChatID, "name": "execute", "arguments": P{"command": "touch approved", "needs": []string{"network"}}})
+	s.click(`\? touch approved.*(Review)`)
+	s.click(`(?s)Beyond the sandbox: network.*\[ (Allow) \]`)
+	assert.Equal(t, "completed", s.editor.Output(s.tasks()[2].ID, P{"waitMs": patience.Milliseconds()}).Task.Status)
+	require.NoError(t, os.Remove(s.path("project/approved")))
 
 	require.Contains(t, s.run("chipd", "setup", "claude", "--keep-shell=false"), "Without its own shell")
 	s.run("chipd", "setup", "claude", "--undo")

@@ -186,6 +186,17 @@ func TestClaudeKeepsItsPrefixAndWorksWithoutChipd(t *testing.T) {
 	second.end()
 }
 
+func TestClaudesSandboxIsNotLeft(t *testing.T) {
+	u := newClaudeUser(t, "bash", P{"sandbox": P{"enabled": true, "allowUnsandboxedCommands": false}})
+	u.run("chipd", "setup", "claude")
+	first := u.prompt("")
+
+	assert.Equal(t, "1 []", first.bash(`echo "$SANDBOX_RUNTIME [$CLAUDE_CODE_SHELL_PREFIX]"`))
+	assert.Contains(t, first.use(u.toolPrefix+"execute", P{"command": "true"}), "only in Claude Code's sandbox")
+	first.end()
+	assert.Empty(t, u.tasks())
+}
+
 func (u *user) tasks() []wire.Task {
 	return editortest.Result[wire.TaskList](u.editor.Send("task/list", P{})).Tasks
 }

@@ -10,6 +10,8 @@ source ../../.ci/lib.sh
 need_debian_package ip iproute2
 need_debian_package tmux tmux
 need_debian_package zsh zsh
+need_debian_package bwrap bubblewrap
+need_debian_package socat socat
 isolated=(unshare --net --pid --fork --kill-child --mount-proc) # so that no daemon of an agent outlives its test
 ((EUID == 0)) || isolated+=(--map-root-user)
 if ! "${isolated[@]}" ip link set lo up; then

@@ -13,6 +13,7 @@ interface Greeting {
   socket: string;
   token: string;
   prefix?: string;
+  host?: string;
 }
 
 /** A client of `chipd bridge`; see docs/bridge.md. */

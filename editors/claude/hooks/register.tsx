@@ -12,6 +12,8 @@ const patienceMs = 5000;
 
 /** What the prefix is told in CHIPD_PREFIX. */
 interface PrefixSession {
+  host?: string;
+  chatId?: string;
   workspace: string;
   attended: boolean;
   earlier?: string;
@@ -43,8 +45,9 @@ function createBoard($: EngineInterface, workspace: string): Board {
 /** Connects to chipd, and reports whether that answers in time. */
 async function connect($: EngineInterface): Promise<boolean> {
   const follow = async () => {
-    await board.bridge.request("chat/follow", {});
-    prefix.program = (await board.bridge.connect()).prefix;
+    const { chatId } = await board.bridge.request("chat/follow", {});
+    const { host, prefix: program } = await board.bridge.connect();
+    prefix = { program, session: { ...prefix.session, host, chatId } };
     return true;
   };
   return new Promise((resolve) => {

@@ -9,8 +9,10 @@ import (
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
 	"time"
 
@@ -29,7 +31,7 @@ type Config struct {
 	Guest   host.Guest // its Dir is the workspace
 	Locale  string
 	Options wire.Options
-	Prefix  string // is only passed on to the plugin
+	Prefix  bool // the plugin wants a shell prefix
 }
 
 // greeting is the first line. Only the plugin reads it, so the token keeps out
@@ -38,6 +40,7 @@ type greeting struct {
 	Socket string `json:"socket"`
 	Token  string `json:"token"`
 	Prefix string `json:"prefix,omitzero"`
+	Host   string `json:"host,omitzero"` // its socket, for the prefix
 }
 
 type bridge struct {
@@ -67,17 +70,25 @@ func Serve(ctx context.Context, out io.Writer, config Config) error {
 	defer requests.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- requests.Serve(socket) }()
-	if err := json.NewEncoder(out).Encode(greeting{socket.address, b.token, config.Prefix}); err != nil {
+	hello := greeting{Socket: socket.address, Token: b.token}
+	if config.Prefix && !link.Alone {
+		hello.Host = link.Host.SocketPath()
+		if hello.Prefix, err = installPrefix(config.Host.StateDir); err != nil {
+			fmt.Fprintln(os.Stderr, "chipd: there is no shell prefix:", err)
+		}
+	}
+	if err := json.NewEncoder(out).Encode(hello); err != nil {
 		return err
 	}
 	select {
 	case <-b.server.Lost():
 		return client.ErrLost
-	case err = <-failed:
+	case err := <-failed:
+		return err
 	case <-system.StdoutClosed():
 	case <-ctx.Done():
 	}
-	return err
+	return nil
 }
 
 func (b *bridge) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -93,7 +93,7 @@ type address struct {
 // their place. It reports whether the listener is a new one.
 func (a *address) restore() (listensAnew bool) {
 	a.restorePIDFile()
-	if _, err := os.Stat(a.host.socketPath()); err == nil || !isAt(a.file, a.path) || CheckSocketFolder() != nil {
+	if _, err := os.Stat(a.host.SocketPath()); err == nil || !isAt(a.file, a.path) || CheckSocketFolder() != nil {
 		return false
 	}
 	listener, err := a.host.listen()
@@ -129,7 +129,7 @@ func (h Host) removeDead() {
 // removeFiles needs the lock. What it cannot remove, the next host replaces.
 func (h Host) removeFiles() {
 	_ = os.Remove(h.listeningPath())
-	_ = os.Remove(h.socketPath())
+	_ = os.Remove(h.SocketPath())
 	_ = os.Remove(h.lockPath())
 }
 

@@ -38,7 +38,7 @@ func (h Host) spawnIfElected() (elected bool, err error) {
 // takePipeLock makes a pipe that is never used, and that only one can make. It
 // returns nil if another process has.
 func (h Host) takePipeLock() (*os.File, error) {
-	name := h.socketPath() + "-lock"
+	name := h.SocketPath() + "-lock"
 	const flags = windows.PIPE_ACCESS_INBOUND | windows.FILE_FLAG_FIRST_PIPE_INSTANCE
 	handle, err := windows.CreateNamedPipe(windows.StringToUTF16Ptr(name), flags, windows.PIPE_REJECT_REMOTE_CLIENTS, 1, 0, 0, 0, nil)
 	if errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_PIPE_BUSY) {

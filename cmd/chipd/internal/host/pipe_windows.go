@@ -12,7 +12,8 @@ import (
 	"github.com/chipd/chipd/internal/winpipe"
 )
 
-func (h Host) socketPath() string {
+// SocketPath is the name of the pipe.
+func (h Host) SocketPath() string {
 	return winpipe.Prefix + "chipd-" + h.Key
 }
 
@@ -20,7 +21,7 @@ func (h Host) socketPath() string {
 func (h Host) dial() (socket, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), answerLimit)
 	defer cancel()
-	conn, err := winio.DialPipeContext(ctx, h.socketPath())    // anonymously, so that a stranger's pipe cannot act as us
+	conn, err := winio.DialPipeContext(ctx, h.SocketPath())    // anonymously, so that a stranger's pipe cannot act as us
 	if errors.Is(err, context.DeadlineExceeded) && h.lives() { // else it is closing
 		return nil, h.errFrozen()
 	}
@@ -30,7 +31,7 @@ func (h Host) dial() (socket, error) {
 	link, halves := conn.(socket)
 	if !halves || !winpipe.CurrentAccount().Owns(conn) {
 		conn.Close()
-		return nil, fmt.Errorf("the pipe %s is not that of a host of this user", h.socketPath())
+		return nil, fmt.Errorf("the pipe %s is not that of a host of this user", h.SocketPath())
 	}
 	return deadlines{link}, nil
 }
@@ -46,7 +47,7 @@ func (d deadlines) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (h Host) listen() (net.Listener, error) { return winpipe.Listen(h.socketPath()) }
+func (h Host) listen() (net.Listener, error) { return winpipe.Listen(h.SocketPath()) }
 
 // checkClient has nothing to refuse: only this user can open the pipe.
 func checkClient(net.Conn) error { return nil }

@@ -24,13 +24,13 @@ const maxSocketDir, maxSocketPath = 77, 103
 // socketFolders lists where a host can be reached besides its state folder, which no sandboxed command may do.
 func socketFolders() []string { return []string{os.Getenv(socketDirVariable)} }
 
-// socketPath is the socket, or a link to it.
-func (h Host) socketPath() string { return filepath.Join(h.folder(), h.Key+".sock") }
+// SocketPath is the socket, or a link to it.
+func (h Host) SocketPath() string { return filepath.Join(h.folder(), h.Key+".sock") }
 
 // listeningPath is the socket itself.
 func (h Host) listeningPath() string {
-	target, _ := os.Readlink(h.socketPath())
-	return cmp.Or(target, h.socketPath())
+	target, _ := os.Readlink(h.SocketPath())
+	return cmp.Or(target, h.SocketPath())
 }
 
 // CheckSocketFolder makes the folder that the variable names, if it is set, and
@@ -96,12 +96,12 @@ func (h Host) dial() (socket, error) {
 
 // listen replaces the socket of a host that died. The caller holds the lock.
 func (h Host) listen() (listener *net.UnixListener, err error) {
-	path := h.socketPath()
+	path := h.SocketPath()
 	_ = os.Remove(path) // what stays shows below
 	if dir := os.Getenv(socketDirVariable); dir != "" {
 		path = filepath.Join(dir, filepath.Base(path))
 		_ = os.Remove(path)
-		if err := os.Symlink(path, h.socketPath()); err != nil {
+		if err := os.Symlink(path, h.SocketPath()); err != nil {
 			return nil, err
 		}
 	}

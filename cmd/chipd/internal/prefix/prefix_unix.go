@@ -7,13 +7,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"path"
 	"strings"
 	"syscall"
-
-	"github.com/chipd/chipd/cmd/chipd/internal/host"
-	"github.com/chipd/chipd/internal/paths"
 )
 
 const (
@@ -25,22 +21,23 @@ const (
 
 // session is what the mod tells the prefix.
 type session struct {
+	Host      string `json:"host"` // the socket of the one that Claude Code's bridge has joined
+	ChatID    string `json:"chatId"`
 	Workspace string `json:"workspace"`
 	Attended  bool   `json:"attended"` // a person can answer
 	Earlier   string `json:"earlier"`  // the user's own prefix
 }
 
-// RunIfCalled does the prefix's job and exits, if the program was started under that name.
-func RunIfCalled(version func() string) {
-	if filepath.Base(os.Args[0]) != name || len(os.Args) != 2 {
+func init() {
+	if path.Base(os.Args[0]) != Name || len(os.Args) != 2 {
 		return
 	}
 	s, script := takeSession(), os.Args[1]
 	call, known := parseBashCall(script)
 	output := outputFile()
 	shell := cmp.Or(os.Getenv("SHELL"), posixShell)
-	if known && output != "" && s.Workspace != "" && os.Getenv("SANDBOX_RUNTIME") == "" {
-		s.runAsTask(host.Host{StateDir: filepath.Dir(os.Args[0]), Version: version()}, shell, call, output)
+	if known && output != "" && s.Host != "" && os.Getenv("SANDBOX_RUNTIME") == "" {
+		s.runAsTask(shell, call, output)
 	}
 	// Claude Code names the project to its hooks and servers, and not to Bash.
 	if !known && output == "" && os.Getenv("CLAUDE_PROJECT_DIR") != "" {
@@ -71,11 +68,11 @@ func outputFile() string {
 	if !os.SameFile(stdout, stderr) || !stdout.Mode().IsRegular() {
 		return ""
 	}
-	path := paths.OfDescriptor(syscall.Stdout)
-	if named, _ := os.Stat(path); !os.SameFile(stdout, named) {
+	name := pathOf(syscall.Stdout)
+	if named, _ := os.Stat(name); !os.SameFile(stdout, named) {
 		return ""
 	}
-	return path
+	return name
 }
 
 // becomeServer returns unless the line starts an MCP server. That has no shell above it,
@@ -89,9 +86,8 @@ func becomeServer(line string) {
 
 // become returns only if the program cannot take this one's place.
 func become(argv ...string) error {
-	path, err := exec.LookPath(argv[0])
-	if err != nil {
-		return err
+	if !strings.Contains(argv[0], "/") {
+		argv = append([]string{"/usr/bin/env"}, argv...)
 	}
-	return syscall.Exec(path, argv, os.Environ())
+	return syscall.Exec(argv[0], argv, os.Environ())
 }

@@ -3,53 +3,52 @@
 package prefix
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"path"
 	"strings"
 	"syscall"
-	"time"
 	"unicode/utf8"
-
-	"go.lsp.dev/jsonrpc2"
-	"go.lsp.dev/protocol"
-
-	"github.com/chipd/chipd/cmd/chipd/internal/client"
-	"github.com/chipd/chipd/cmd/chipd/internal/host"
-	"github.com/chipd/chipd/internal/agents"
-	"github.com/chipd/chipd/internal/wire"
 )
 
-const (
-	// hostLimit is how long a command waits for a host that is frozen or closing.
-	hostLimit = 2 * time.Second
-	// statusCancelled is a shell's for SIGTERM. The mod knows it too.
-	statusCancelled = 128 + int(syscall.SIGTERM)
-)
+// statusCancelled is a shell's for SIGTERM. The mod knows it too.
+const statusCancelled = 128 + int(syscall.SIGTERM)
+
+// These errors of the protocol may come after the start. Any other is a refusal, which has had no effect.
+const codeCancelled, codeInternal = -32800, -32603
 
 // runAsTask exits as the command did, and returns only if that has not started. It catches
 // no signal: however this process ends, its connection does, and the host cancels the task.
-func (s session) runAsTask(h host.Host, shell string, call bashCall, output string) {
-	claude := agents.Named("claude")
-	conversation := os.Getenv(claude.SessionVariable)
+func (s session) runAsTask(shell string, call bashCall, output string) {
 	dir, err := os.Getwd()
-	if err != nil || conversation == "" || !utf8.ValidString(call.preamble+call.rest+dir+output) {
+	if err != nil || !utf8.ValidString(call.preamble+call.rest+dir+output) {
 		return
 	}
-	params := wire.RunParams{
-		ChatID: agents.ChatOf(conversation), ChatTitle: claude.Title, Command: call.command,
-		Argv: s.argv(shell, call), Cwd: dir, OutputFile: output, Terminal: s.Attended,
-	}
-	server := s.connect(h, params.ChatID)
-	if server == nil {
+	h := connect(s.Host, s.Workspace)
+	if h == nil {
 		return
 	}
-	var ran wire.Ran
-	if err := server.Call(context.Background(), "task/run", params, &ran); err == nil || errors.Is(err, client.ErrLost) || isCancel(err) {
-		exitAs(ran)
+	_, err = h.socket.WriteString(request("initialize", object{"capabilities": object{}}) +
+		request("chat/follow", object{"chatId": s.ChatID}) +
+		request("task/run", object{
+			"chatId": s.ChatID, "chatTitle": "Claude Code", "command": call.command,
+			"argv": s.argv(shell, call), "cwd": dir, "outputFile": output, "terminal": s.Attended,
+		}))
+	if err != nil {
+		return
 	}
+	switch r := h.await("task/run"); {
+	case r.Error.Code != 0 && r.Error.Code != codeCancelled && r.Error.Code != codeInternal:
+		return
+	case r.Result.Reason == "exited":
+		os.Exit(r.Result.ExitCode)
+	case r.Result.Reason == "cancelled":
+		os.Exit(statusCancelled)
+	case r.Result.Reason == "signaled": // Go would catch some signals, and print its stacks
+		_ = become(posixShell, "-c", "ulimit -c 0; kill -s "+quote(strings.TrimPrefix(r.Result.Signal, "SIG"))+" $$")
+	}
+	fmt.Println("chipd: the command was interrupted, because chipd was stopped while it ran")
+	os.Exit(1)
 }
 
 // argv gives bash its terminal from the start. Claude Code's snapshot turns job control on, so that "kill %1" ends a
@@ -60,7 +59,7 @@ func (s session) argv(shell string, call bashCall) []string {
 	switch {
 	case !s.Attended:
 		return []string{shell, "-c", wrap(s.Earlier, call.preamble+call.rest)}
-	case !strings.Contains(filepath.Base(shell), "bash"):
+	case !strings.Contains(path.Base(shell), "bash"):
 		return []string{shell, "-c", redirect + wrap(s.Earlier, call.preamble+call.rest)}
 	}
 	script := call.preamble + ` && { [[ -t 255 ]] || \builtin set +m; }` + call.rest
@@ -68,46 +67,4 @@ func (s session) argv(shell string, call bashCall) []string {
 		return []string{shell, "-c", redirect + wrap(s.Earlier, script)}
 	}
 	return []string{shell, "-m", "-c", redirect + "set +m; " + script}
-}
-
-// connect returns nil if no host answers in time. It never starts one.
-func (s session) connect(h host.Host, chatID string) *client.Client {
-	connected := make(chan *client.Client, 1)
-	go func() {
-		defer close(connected)
-		ctx := context.Background()
-		link, err := h.Connect(ctx, host.Guest{Dir: s.Workspace})
-		if err != nil {
-			return
-		}
-		server, err := client.Open(ctx, link, client.Config{Workspace: s.Workspace})
-		if err == nil && server.Call(ctx, "chat/follow", wire.FollowParams{ChatID: chatID}, nil) == nil {
-			connected <- server
-		}
-	}()
-	select {
-	case server := <-connected:
-		return server
-	case <-time.After(hostLimit):
-		return nil
-	}
-}
-
-func exitAs(ran wire.Ran) {
-	switch {
-	case ran.Reason == "cancelled":
-		os.Exit(statusCancelled)
-	case ran.Reason == "signaled": // Go would catch some signals, and print its stacks
-		_ = become(posixShell, "-c", "ulimit -c 0; kill -s "+quote(strings.TrimPrefix(ran.Signal, "SIG"))+" $$")
-	case ran.Reason == "exited" && ran.ExitCode != nil:
-		os.Exit(*ran.ExitCode)
-	}
-	fmt.Println("chipd: the command was interrupted, because chipd was stopped while it ran")
-	os.Exit(1)
-}
-
-// isCancel tells the end of a wait, as by a host that is stopping, from a refusal, which has had no effect.
-func isCancel(err error) bool {
-	refusal, refused := errors.AsType[*jsonrpc2.Error](err)
-	return refused && (refusal.Code == protocol.CodeRequestCancelled || refusal.Code == jsonrpc2.InternalError)
 }

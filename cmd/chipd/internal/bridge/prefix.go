@@ -1,6 +1,4 @@
-//go:build unix
-
-package prefix
+package bridge
 
 import (
 	"crypto/rand"
@@ -8,18 +6,20 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 
+	"github.com/chipd/chipd/cmd/chipd/internal/prefix"
 	"github.com/chipd/chipd/internal/atomicfile"
 )
 
-// name is what the program is called when it is the prefix. It lies in the state folder.
-const name = "chipd-prefix"
-
-// Install returns the path of the prefix, which is a hard link to this program or a copy of it. So it
+// installPrefix returns the path of the shell prefix, which is a hard link to this program or a copy of it. So it
 // outlasts the removal of chipd, after which every command would fail and every hook would let all pass.
-func Install(stateDir string) (string, error) {
-	path := filepath.Join(stateDir, name)
+func installPrefix(stateDir string) (string, error) {
+	if runtime.GOOS == "windows" {
+		return "", errors.New("there is none for Windows")
+	}
+	path := filepath.Join(stateDir, prefix.Name)
 	if strings.Contains(path, " -") {
 		return "", errors.New(`Claude Code would take the " -" in the state folder's path for a flag`) //nolint:staticcheck // a name
 	}

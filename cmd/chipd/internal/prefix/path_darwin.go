@@ -1,0 +1,14 @@
+package prefix
+
+import (
+	"strings"
+	"syscall"
+	"unsafe"
+)
+
+// pathOf returns the path of an open file, or "".
+func pathOf(fd int) string {
+	var path [1024]byte
+	_, _, _ = syscall.Syscall(syscall.SYS_FCNTL, uintptr(fd), syscall.F_GETPATH, uintptr(unsafe.Pointer(&path))) // it stays empty
+	return strings.TrimRight(string(path[:]), "\x00")
+}
