@@ -16,14 +16,14 @@ func asOnDisk(path string) string {
 		return path
 	}
 	defer folder.Close()
-	if onDisk := OfDescriptor(int(folder.Fd())); strings.EqualFold(onDisk, path) {
+	if onDisk := ofDescriptor(int(folder.Fd())); strings.EqualFold(onDisk, path) {
 		return onDisk
 	}
 	return path
 }
 
-// OfDescriptor returns the path of an open file, or "".
-func OfDescriptor(fd int) string {
+// ofDescriptor returns the path of an open file, or "".
+func ofDescriptor(fd int) string {
 	var path [unix.PathMax]byte
 	getPath(uintptr(fd), uintptr(unsafe.Pointer(&path)))
 	return unix.ByteSliceToString(path[:])

@@ -2,8 +2,6 @@ package paths
 
 import (
 	"errors"
-	"os"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -20,10 +18,4 @@ func hasNoLinks(path string) bool {
 		unix.Close(fd)
 	}
 	return err == nil || errors.Is(err, unix.ENOENT)
-}
-
-// OfDescriptor returns the path of an open file, or "".
-func OfDescriptor(fd int) string {
-	path, _ := os.Readlink("/proc/self/fd/" + strconv.Itoa(fd))
-	return path
 }

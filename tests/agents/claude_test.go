@@ -56,7 +56,8 @@ func (t *turn) bash(command string) string { return t.use("Bash", P{"command": c
 func (t *turn) result() (last string) {
 	t.Helper()
 	var request struct{ Messages []struct{ Content any } }
-	require.NoError(t, json.Unmarshal([]byte(t.next()), &request))
+	t.next()
+	require.NoError(t, json.Unmarshal([]byte(t.request.body), &request))
 	for _, message := range request.Messages {
 		blocks, _ := message.Content.([]any)
 		for _, block := range blocks {

@@ -14,6 +14,12 @@ export interface Limits {
   hooks?: { PreToolUse?: { matcher?: string }[] };
 }
 
+/** A call that is under way. If the person was asked, it reaches the guard only after their yes. */
+export interface Call {
+  text: string;
+  asked: boolean;
+}
+
 /** Returns what a call runs, or types into a program that may be a shell. */
 export function textOf({ command, text }: Arguments): string {
   const given = command ?? text ?? "";
@@ -54,12 +60,16 @@ function matchesBash(matcher = ""): boolean {
 }
 
 /** Gives the guard the yes that the person has given Claude Code, and reports whether no question is left. */
-export async function passApprovals(bridge: Bridge, approved: string[]): Promise<boolean> {
+export async function passApprovals(bridge: Bridge, calls: Call[]): Promise<boolean> {
+  const approved = (command: string) => {
+    const alike = calls.filter(({ text }) => text === command.trim());
+    return alike.length > 0 && alike.every(({ asked }) => asked);
+  };
   const { chats } = await bridge.request("chips/list", {});
   const asking = chats.flatMap(({ chips }) => chips).filter(({ approval }) => approval);
   let passed = 0;
   for (const { taskId, approval } of asking) {
-    if (approval && !approval.signal && approved.includes(approval.command.trim())) {
+    if (approval && !approval.signal && approved(approval.command)) {
       await bridge.request("task/approve", { taskId, approvalId: approval.id });
       passed++;
     }

@@ -2,7 +2,7 @@ import type { EngineInterface, Register, Timer } from "claude-code";
 import { Board } from "./board";
 import { Bridge } from "./bridge";
 import { drawChips, frameMs } from "./chips";
-import { type Arguments, asBash, decide, directoryOf, type Limits, passApprovals, textOf } from "./gate";
+import { type Arguments, asBash, type Call, decide, directoryOf, type Limits, passApprovals, textOf } from "./gate";
 import { explainFailure, submitWithResults } from "./results";
 import { setup } from "./setup";
 
@@ -77,8 +77,8 @@ async function earlierPrefix($: EngineInterface): Promise<string | undefined> {
 }
 
 export const register: Register = (on) => {
-  /** By call, what the person is asked to allow. It lasts as long as the call, which ends at a no. */
-  const asked = new Map<string, string>();
+  /** The calls of chipd's tools that are under way, by their ids. */
+  const calls = new Map<string, Call>();
 
   on("session.start", async ($, e, next) => {
     const workspace = await $.session.root();
@@ -145,7 +145,8 @@ export const register: Register = (on) => {
   on("tool.call", { tool: runsCommands }, async ($, e, next) => {
     const args = e as Arguments;
     const place = args.command === undefined ? {} : { workdir: directoryOf(args, await $.session.cwd()) };
-    return next({ ...e, ...place }).finally(() => asked.delete(e.tool_use_id));
+    calls.set(e.tool_use_id, { text: textOf(args).trim(), asked: false });
+    return next({ ...e, ...place }).finally(() => calls.delete(e.tool_use_id));
   });
 
   on("tool.check", { tool: runsCommands }, async ($, e, next) => {
@@ -153,13 +154,14 @@ export const register: Register = (on) => {
     const input = { command: asBash(args, await $.session.cwd()), dangerouslyDisableSandbox: limits.sandbox?.enabled };
     const bash = input.command === "" ? ({ decision: "allow" } as const) : await $.tool.check({ tool: "Bash", input });
     const verdict = decide(own, bash, limits, e.agentId !== undefined);
-    if (verdict.decision === "ask" && e.tool_use_id) asked.set(e.tool_use_id, textOf(args).trim());
+    const call = calls.get(e.tool_use_id ?? "");
+    if (call) call.asked = verdict.decision === "ask";
     return verdict;
   }).catch(() => ({ decision: "deny", reason: "It could not be checked against the rules for Bash. Use Bash." }));
 
   // A mod can only decline a server's question, which counts for nothing once the guard has its answer.
   on("classic.Elicitation", async (_, e, next) =>
-    e.mcp_server_name === "chipd" && (await passApprovals(board.bridge, [...asked.values()]))
+    e.mcp_server_name === "chipd" && (await passApprovals(board.bridge, [...calls.values()]))
       ? { block: "You have allowed it already." }
       : next(e),
   );
