@@ -1,6 +1,7 @@
 package linelog
 
 import (
+	"bytes"
 	"io"
 	"iter"
 	"regexp"
@@ -39,7 +40,13 @@ type search struct {
 	aborted bool
 }
 
+// match also tries the line as a person sees it, without the blanks at its end.
 func (s *search) match(line []byte) bool {
+	seen := bytes.TrimRight(line, " \t")
+	return s.try(line) || len(seen) < len(line) && s.try(seen)
+}
+
+func (s *search) try(line []byte) bool {
 	switch {
 	case s.pattern == nil:
 		return true

@@ -41,7 +41,7 @@ func TestSearchFindsWhatThePatternAloneFinds(t *testing.T) {
 		pattern := regexp.MustCompile(join([]string{"ab", "(?i)", "s", "É", "日", `\n`, `\*`, "|", "(ab|c)", "(ab)?", "(c )+", "(AB){0,2}", "(ab){2}", ".", "^", "$", "(ab|)"}, 5))
 		var want []linelog.Line
 		for i, line := range lines {
-			if pattern.MatchString(line) {
+			if pattern.MatchString(line) || pattern.MatchString(strings.TrimRight(line, " ")) {
 				want = append(want, linelog.Line{Number: i + 1, Text: line})
 			}
 		}
