@@ -48,7 +48,8 @@ func TestChatKeepsAGrantUntilItIsTakenBack(t *testing.T) {
 	data := s.makeFolder("data")
 	again := P{"command": "touch ~/data/again", "needs": "write:~/data"}
 
-	ed.executeApproved(P{"command": "true", "needs": "write:~/data"}, P{"forChat": true})
+	_, granted := ed.executeApproved(P{"command": "true", "needs": "write:~/data"}, P{"forChat": true})
+	require.False(t, granted.IsError)
 
 	ed.execute("for name in later; do touch ~/data/$name; done")
 	assert.FileExists(t, data+"/later")

@@ -130,7 +130,9 @@ func TestWhateverLosesWorkOrHistoryHadAsked(t *testing.T) {
 		git push -q ../remote.git "$(git commit-tree -m shared -p main main^{tree})":refs/heads/shared
 		echo stashed > notes; git stash -q
 		echo work | tee notes new sub/file sub/new dist/built; git add notes; git gc -q`)
-	commits := strings.Fields(template.run("git rev-parse topic stash; git -C ../remote.git rev-parse shared"))
+	ids, err := template.shell("git rev-parse topic stash && git -C ../remote.git rev-parse shared").Output()
+	require.NoError(t, err)
+	commits := strings.Fields(string(ids))
 	const runs = 300
 	var harmful, unasked int
 	for seed := range uint64(runs) {

@@ -24,11 +24,10 @@ func (p place) shell(command string) *exec.Cmd {
 	return bash
 }
 
-func (p place) run(command string) string {
+func (p place) run(command string) {
 	p.t.Helper()
 	output, err := p.shell("set -e\n" + command).CombinedOutput()
 	require.NoError(p.t, err, "%s\n%s", command, output)
-	return strings.TrimSpace(string(output))
 }
 
 // newRepository is a place with a sandbox whose workspace is a repository, on the branch main.

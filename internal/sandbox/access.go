@@ -26,11 +26,6 @@ func (p *Profile) mayChange(entry string) bool {
 	return p.mayWrite(entry) && p.mayWrite(filepath.Dir(entry))
 }
 
-// holdsProtected reports whether moving a folder would take something protected out of its place.
-func (p *Profile) holdsProtected(folder string) bool {
-	return holdsAny(folder, p.readOnly) || holdsAny(folder, p.hidden)
-}
-
 // draftSuffix ends the names under which programs write a file before they rename it, and those of SQLite's journals.
 var draftSuffix = lazy.Regexp(`(-journal|-wal|-shm|\.lock|\.new|\.tmp[^/]*|\.[0-9]{5,}|~)$`)
 

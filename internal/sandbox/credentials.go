@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/chipd/chipd/internal/agents"
 	"github.com/chipd/chipd/internal/paths"
@@ -53,9 +52,4 @@ func (c credential) agent() []string {
 		return []string{filepath.Join(cmp.Or(c.env["XDG_RUNTIME_DIR"], fmt.Sprint("/run/user/", os.Getuid())), "gnupg")}
 	}
 	return nil
-}
-
-// isRemote reports whether the credential is of no use without the network.
-func (c credential) isRemote() bool {
-	return slices.Contains([]string{".aws", ".azure", ".kube", ".config/gcloud", ".config/gh", ".git-credentials"}, c.name)
 }

@@ -144,17 +144,19 @@ func resolveFrom(folder, path string) string {
 
 // readText returns the start of a regular file, or nothing.
 func readText(path string) string {
-	text, _ := readStart(path, 4096)
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(readStart(path, 4096))
 }
 
-// readStart returns at most limit bytes of a regular file, and whether those are all that it has.
-func readStart(path string, limit int) (text string, whole bool) {
+// readStart returns at most limit bytes of a regular file, and nothing if it cannot be read.
+func readStart(path string, limit int) string {
 	file, err := openRegular(path)
 	if err != nil {
-		return "", false
+		return ""
 	}
 	defer file.Close()
 	start, err := io.ReadAll(io.LimitReader(file, int64(limit)))
-	return string(start), err == nil && len(start) < limit
+	if err != nil {
+		return ""
+	}
+	return string(start)
 }

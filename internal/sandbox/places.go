@@ -147,23 +147,3 @@ func (u user) programs() func(name string) bool {
 		return installed.found[name]
 	}
 }
-
-// toolBases hold a folder for each tool. They are relative to the home folder.
-var toolBases = []string{
-	".cache", ".config", ".local", ".local/share", ".local/state", "Library/Caches", "Library/Application Support",
-}
-
-// isBroad reports whether a folder holds so much that one entry is no reason to grant it.
-func (u user) isBroad(folder string) bool {
-	return paths.Inside(u.home, folder) || slices.Contains(below(u.home, toolBases), folder)
-}
-
-// toolFolder returns the folder of one tool, such as ~/.cargo or ~/.cache/tool, that holds the path, or "".
-func (u user) toolFolder(path string) string {
-	base := innermost(filepath.Dir(path), append(below(u.home, toolBases), u.home))
-	name, _, holds := strings.Cut(strings.TrimPrefix(path, base+"/"), "/")
-	if base == "" || !holds || base == u.home && !strings.HasPrefix(name, ".") {
-		return ""
-	}
-	return filepath.Join(base, name)
-}

@@ -25,8 +25,6 @@ const (
 const (
 	// maxRefusals is how many of each kind are kept; later ones are dropped.
 	maxRefusals = 10
-	// maxWanted is how many different needs are kept for the advice.
-	maxWanted = 64
 	// maxCompared and maxComparedBytes bound how many files of one settings
 	// folder are compared, and how much of each.
 	maxCompared      = 200
@@ -73,30 +71,6 @@ func newRecorder(p *Profile) *recorder {
 	return r
 }
 
-// add keeps a refusal, unless its target is known or its kind is at the limit.
-// The further needs are those that the command would meet next.
-func (r *recorder) add(refusal Refusal, further ...string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, need := range append(further, refusal.Need) {
-		if need != "" && len(r.needs) < maxWanted && !slices.Contains(r.needs, need) {
-			r.needs = append(r.needs, need)
-		}
-	}
-	alike := 0
-	for _, earlier := range r.blocked {
-		if earlier.Target == refusal.Target {
-			return
-		}
-		if earlier.Kind == refusal.Kind {
-			alike++
-		}
-	}
-	if alike < maxRefusals {
-		r.blocked = append(r.blocked, refusal)
-	}
-}
-
 // Report returns what has happened so far. It reads files, and may be called
 // at any time, also after the command has ended.
 func (r *recorder) Report() Report {
@@ -132,7 +106,7 @@ func fingerprint(root string) string {
 		if info, err := os.Stat(path); err == nil && !info.IsDir() {
 			fmt.Fprintln(sum, info.Mode(), info.Size())
 		}
-		start, _ := readStart(path, maxComparedBytes)
+		start := readStart(path, maxComparedBytes)
 		fmt.Fprint(sum, start)
 		return nil
 	})

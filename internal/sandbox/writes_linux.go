@@ -120,9 +120,8 @@ func (b *broker) rewritesUnchanged(c call, f fileCall, targets []string) bool {
 		!slices.Contains(b.Profile.guarded, targets[1]) || paths.InsideAny(targets[1], b.Profile.hidden) {
 		return false
 	}
-	draft, whole := readStart(targets[0], maxComparedBytes)
-	original, alsoWhole := readStart(targets[1], maxComparedBytes)
-	return whole && alsoWhole && draft == original
+	draft := readStart(targets[0], maxComparedBytes)
+	return draft != "" && len(draft) < maxComparedBytes && draft == readStart(targets[1], maxComparedBytes)
 }
 
 // refuseWrite names only a call that would have worked outside, and fails any other as it would have there.
@@ -194,4 +193,9 @@ func hasEntries(path string) bool {
 	defer folder.Close()
 	names, _ := folder.Readdirnames(1) // an empty folder is an error
 	return len(names) > 0
+}
+
+// holdsProtected reports whether moving a folder would take something protected out of its place.
+func (p *Profile) holdsProtected(folder string) bool {
+	return holdsAny(folder, p.readOnly) || holdsAny(folder, p.hidden)
 }
