@@ -151,7 +151,7 @@ export const chats: Scenarios = {
 
   async "the chips of an agent that started in a subfolder before the editor show, and can be cancelled"(editor) {
     const folder = join(editor.server.workspace, "web");
-    mkdirSync(folder);
+    mkdirSync(folder, { recursive: true });
     await editor.close();
     editor.server.stopHost();
     const stopAgent = await startAgent(editor.server, folder, "sleep 602");
