@@ -94,7 +94,7 @@ export const chats: Scenarios = {
     editor,
   ) {
     const folder = join(editor.server.root, "library");
-    mkdirSync(join(folder, "books"), { recursive: true });
+    mkdirSync(folder);
     const stopAgent = await startAgent(editor.server, folder, "sleep 601");
     try {
       await editor.prompt("Remember me.", { text: "I will." });
@@ -102,24 +102,20 @@ export const chats: Scenarios = {
       await editor.chip("spinner");
       await editor.input.fill("A draft.");
 
-      await editor.runCommand("Workspaces: Add Folder to Workspace");
-      await editor.page.getByRole("option", { name: "..", exact: true }).waitFor();
-      await editor.page.locator(".quick-input-box input").fill(`${folder}/`);
-      await editor.page.getByRole("option", { name: "books" }).waitFor(); // until then, a click is lost
-      const add = editor.page.getByRole("button", { name: "Add", exact: true });
-      await Promise.all([editor.page.waitForEvent("load"), add.click()]);
+      await Promise.all([editor.page.waitForEvent("load"), editor.runCommand("Scripted: Add the Library")]);
       await editor.showView();
       await editor.reload(); // at a workspace's first opening, extensions are at times told of no folder
+      await editor.runCommand("Scripted: Add the Library"); // and VS Code at times loses the new one
 
       await editor.transcript.getByText("I will.").waitFor();
       await editor.chip("spinner");
       assert.equal(await editor.input.inputValue(), "A draft.");
+      await (await editor.openPanel()).getByRole("button", { name: "Cancel: sleep 601" }).waitFor();
 
       await editor.prompt("Where?", execute("pwd"), { text: "In the shop." });
       const { messages } = await editor.endOfTurn();
       assert.match(messages[0] ?? "", /start in \S+shop,[^]*folders: \S+library$/);
       assert.match(messages.at(-1) ?? "", /shop\n/);
-      await (await editor.openPanel()).getByRole("button", { name: "Cancel: sleep 601" }).waitFor();
 
       await editor.runCommand("Workspaces: Remove Folder from Workspace");
       await editor.pick("shop");
