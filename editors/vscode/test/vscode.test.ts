@@ -1,10 +1,11 @@
 // Drives the packaged extension in real VS Code. The scenarios share one window, as starting it takes long.
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { Editor, screenshots } from "./harness/editor.js";
+import { after, before, describe, test } from "node:test";
+import { Editor, screenshots, type Scenarios } from "./harness/editor.js";
 import { accessibility } from "./scenarios/accessibility.js";
 import { approvals } from "./scenarios/approval.js";
-import { chats } from "./scenarios/chats.js";
+import { chats, folders } from "./scenarios/chats.js";
 import { chips } from "./scenarios/chips.js";
 import { element } from "./scenarios/element.js";
 import { model } from "./scenarios/model.js";
@@ -14,13 +15,35 @@ import { transcript } from "./scenarios/transcript.js";
 import { wakes } from "./scenarios/wakes.js";
 import { workbench } from "./scenarios/workbench.js";
 
-const editor = new Editor();
+/** Runs the scenarios in order, in one VS Code. */
+function inOneEditor(title: string, scenarios: Scenarios): void {
+  describe(title, () => {
+    const editor = new Editor();
+    const stop = () => void editor.stop().then(() => process.exit(1));
+    before(async () => {
+      for (const signal of ["SIGINT", "SIGTERM"]) process.removeAllListeners(signal).once(signal, stop);
+      await editor.start();
+    });
+    after(() => editor.stop());
+    for (const [name, scenario] of Object.entries(scenarios)) {
+      test(name, async () => {
+        try {
+          await editor.reset();
+          await scenario(editor);
+        } catch (error) {
+          const path = join(screenshots, `failed-${name.replace(/\W+/g, "-")}.png`);
+          await editor.page.screenshot({ path }).catch(() => undefined); // it must not hide the failure
+          await editor.recover().catch(() => undefined);
+          throw error;
+        }
+      });
+    }
+  });
+}
 
-before(() => editor.start());
-after(() => editor.stop());
-for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void editor.stop().then(() => process.exit(1)));
-
-for (const [name, scenario] of Object.entries({
+rmSync(screenshots, { recursive: true, force: true });
+mkdirSync(screenshots);
+inOneEditor("a window on one folder", {
   ...chips,
   ...model,
   ...providers,
@@ -32,16 +55,5 @@ for (const [name, scenario] of Object.entries({
   ...workbench,
   ...chats,
   ...accessibility,
-})) {
-  test(name, async () => {
-    try {
-      await editor.reset();
-      await scenario(editor);
-    } catch (error) {
-      const path = join(screenshots, `failed-${name.replace(/\W+/g, "-")}.png`);
-      await editor.page.screenshot({ path }).catch(() => undefined); // it must not hide the failure
-      await editor.recover().catch(() => undefined);
-      throw error;
-    }
-  });
-}
+});
+inOneEditor("a window whose folders change", folders);

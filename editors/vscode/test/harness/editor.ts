@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync, writeFileSync, existsSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync, existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { Client, type Options, type Task } from "chipd-client";
 import { chromium, type Browser } from "playwright-core";
@@ -20,8 +20,6 @@ export class Editor extends Window {
   private browser?: Browser;
 
   async start(): Promise<void> {
-    rmSync(screenshots, { recursive: true, force: true });
-    mkdirSync(screenshots);
     this.url = await this.server.start();
     this.browser = await chromium.launch({
       executablePath: process.env.CHROMIUM,

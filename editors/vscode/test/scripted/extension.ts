@@ -66,17 +66,15 @@ const participant: vscode.ChatRequestHandler = async ({ toolReferences, toolInvo
   }
 };
 
-/** Does what Add Folder to Workspace does, unless it is done. That command's dialog loses keys and clicks while it lists. */
+/** Does what Add Folder to Workspace does, without its dialog, which loses keys and clicks while it lists. */
 function addLibrary(): void {
-  const folders = vscode.workspace.workspaceFolders ?? [];
-  const [first] = folders;
-  if (!first || folders.some(({ name }) => name === "library")) return;
-  vscode.workspace.updateWorkspaceFolders(folders.length, 0, { uri: vscode.Uri.joinPath(first.uri, "../library") });
+  const uri = vscode.workspace.workspaceFolders?.[0]?.uri;
+  if (uri) vscode.workspace.updateWorkspaceFolders(1, 0, { uri: vscode.Uri.joinPath(uri, "../library") });
 }
 
 export function activate(context: vscode.ExtensionContext): void {
-  vscode.commands.registerCommand("scripted.addLibrary", addLibrary);
   context.subscriptions.push(
+    vscode.commands.registerCommand("scripted.addLibrary", addLibrary),
     // The built-in chat takes its default model only from the vendor of this name.
     vscode.lm.registerLanguageModelChatProvider("copilot", provider),
     vscode.chat.createChatParticipant("scripted.agent", participant),
