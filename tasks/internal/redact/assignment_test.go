@@ -39,7 +39,7 @@ func TestPasswordOfPlainWordsIsMaskedInSettings(t *testing.T) {
 	for _, format := range []string{
 		"DB_PASSWORD=§", `export DB_PASSWORD="§"`, ".env:3:SMTP_PASS=§␍", "PGPASSWORD=§ psql", "JWT_SECRET=§", "      POSTGRES_PASSWORD: §",
 		`DB_PASSWORD = "§"`, "  password: §", "db.yml:4:  password: § # rotated", "+  db_password: §", "password=§", "password = §",
-		"spring.datasource.password=§", "run --password=§ -v", "     3\tDB_PASSWORD=§", "mysql -uroot -p§ shop",
+		"spring.datasource.password=§", "run --password=§ -v", "     3\tDB_PASSWORD=§", "mysql -uroot -p§ shop", "mysql -e 'select 1;' -uroot -p§",
 		"sshpass -p § ssh devbox mkdir -p releases2024", "docker login -u ci -p § && mkdir -p releases2024", "redis-cli -h cache -a § ping",
 		"db.internal:5432:shop:app:§", "*:*:*:app:§", ".pgpass:2:10.0.0.7:6432:*:app@host:§", "postgres://app:§@db.internal/x",
 		"machine git.example.com login ada password §", "machine git.example.com\n  login ada\n  password §",

@@ -37,7 +37,7 @@ func userOption(before, text []byte, n int) finding {
 // dashP matches the password in "mysql -uroot -pPASSWORD", "sshpass -p PASSWORD" and "docker login -p PASSWORD".
 func dashP(before, text []byte, n int) finding {
 	switch command := lastCommand(before); {
-	case containsAny(command, "mysql", "mariadb"): // there, a word after a blank is the database
+	case containsAny(lastLine(before), "mysql", "mariadb"): // its SQL may hold a ";", and a word after a blank is the database
 		return optionValue(text, n)
 	case bytes.HasSuffix(command, []byte("sshpass")) || containsAny(command, "docker login", "podman login", "mongosh "):
 		return optionValue(text, n+space.run(text[n:min(n+1, len(text))]))
