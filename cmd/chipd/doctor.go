@@ -16,6 +16,7 @@ import (
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
 	"github.com/chipd/chipd/cmd/chipd/internal/setup"
 	"github.com/chipd/chipd/internal/atomicfile"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/fault"
 	"github.com/chipd/chipd/internal/policy"
 	"github.com/chipd/chipd/internal/sandbox"
@@ -75,7 +76,7 @@ func (a *app) doctorCommand() *cobra.Command {
 
 func (d *doctor) say(grade, subject, finding string) {
 	d.failed = d.failed || grade == gradeFailure
-	fmt.Fprintf(d.out, "%-5s %-12s %s\n", grade, subject, printable(finding))
+	fmt.Fprintf(d.out, "%-5s %-12s %s\n", grade, subject, escape.Line(finding))
 }
 
 func (d *doctor) check(subject string, err error) {

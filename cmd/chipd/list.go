@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -42,9 +43,9 @@ func (a *app) listCommand() *cobra.Command {
 			case len(tasks) > 0:
 				return printTable(cmd.OutOrStdout(), taskRows(tasks, time.Now()))
 			case *running:
-				cmd.PrintErrf("No running tasks in %s.\n", printable(v.workspace))
+				cmd.PrintErrf("No running tasks in %s.\n", escape.Line(v.workspace))
 			default:
-				cmd.PrintErrf("No tasks in %s.\n", printable(v.workspace))
+				cmd.PrintErrf("No tasks in %s.\n", escape.Line(v.workspace))
 			}
 			return nil
 		})
@@ -69,7 +70,7 @@ func taskRows(tasks []wire.Task, now time.Time) [][]string {
 }
 
 func cell(text string, width int) string {
-	return runewidth.Truncate(printable(fmt.Sprintf("%.*s", 4*width, text)), width, "…")
+	return runewidth.Truncate(escape.Line(fmt.Sprintf("%.*s", 4*width, text)), width, "…")
 }
 
 // stateOf gives the task's status, and what else tells it from others with that status.

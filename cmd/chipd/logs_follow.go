@@ -10,6 +10,7 @@ import (
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -78,7 +79,7 @@ func (w *taskWatch) follow(ctx context.Context, task visitedTask, printer *logPr
 		}
 		if prompt != nil && prompt.ID != announced && !waiting {
 			announced = prompt.ID
-			fmt.Fprintln(w.stderr, "chipd: the task is waiting for input:", printable(prompt.Text))
+			fmt.Fprintln(w.stderr, "chipd: the task is waiting for input:", escape.Line(prompt.Text))
 		}
 		time.Sleep(followPause)
 		if waiting {

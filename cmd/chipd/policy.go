@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/policy"
 	"github.com/chipd/chipd/internal/sandbox"
 	"github.com/chipd/chipd/internal/wire"
@@ -61,9 +62,9 @@ func byFile(rules []wire.Rule) string {
 	var text strings.Builder
 	for i, r := range rules {
 		if i == 0 || r.File != rules[i-1].File {
-			fmt.Fprintln(&text, printable(cmp.Or(r.File, "Until the chat ends")))
+			fmt.Fprintln(&text, escape.Line(cmp.Or(r.File, "Until the chat ends")))
 		}
-		fmt.Fprintf(&text, "  %s  %s\n", r.ID, printable(r.Text))
+		fmt.Fprintf(&text, "  %s  %s\n", r.ID, escape.Line(r.Text))
 	}
 	return cmp.Or(text.String(), "There are no rules but the built-in ones.\n")
 }
@@ -142,7 +143,7 @@ func (e explanation) String() string {
 	case !e.Sandboxed:
 		text += "It would run without a sandbox.\n"
 	case len(e.Needs) > 0:
-		text += "It would run in the sandbox, and could " + printable(e.granted) + ".\n"
+		text += "It would run in the sandbox, and could " + escape.Line(e.granted) + ".\n"
 	case e.Decision == policy.Ask:
 		text += "It would run in the sandbox.\n"
 	}

@@ -11,8 +11,6 @@ import (
 	"github.com/chipd/chipd/internal/escape"
 )
 
-func printable(text string) string { return escape.Line(text) }
-
 func printTable(out io.Writer, rows [][]string) error {
 	last := len(rows[0]) - 1
 	widths := make([]int, last)

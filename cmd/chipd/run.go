@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/runner"
+	"github.com/chipd/chipd/internal/escape"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -39,7 +40,7 @@ itself failed.`,
 			config.Commands, config.Host, config.Workspace = commands, site.host, site.guest.Dir
 			a.status, err = runner.Run(cmd.Context(), config)
 			if a.status == runner.StatusFailed && len(commands) > 1 && !slices.ContainsFunc(commands, hasBlank) {
-				cmd.PrintErrf("chipd: each argument ran as a command of its own; for one command, use quotes: chipd run '%s'\n", printable(strings.Join(commands, " ")))
+				cmd.PrintErrf("chipd: each argument ran as a command of its own; for one command, use quotes: chipd run '%s'\n", escape.Line(strings.Join(commands, " ")))
 			}
 			return err
 		},

@@ -14,6 +14,7 @@ import (
 	"github.com/chipd/chipd/cmd/chipd/internal/settings"
 	"github.com/chipd/chipd/cmd/chipd/internal/setup"
 	"github.com/chipd/chipd/cmd/chipd/internal/system"
+	"github.com/chipd/chipd/internal/escape"
 )
 
 func (a *app) setupCommand() *cobra.Command {
@@ -98,7 +99,7 @@ func scopeOf(s setup.Setup) string {
 	if s.User {
 		return "all your projects"
 	}
-	return printable(s.Project)
+	return escape.Line(s.Project)
 }
 
 func applySetup(out io.Writer, s setup.Setup, dryRun bool) error {
@@ -163,7 +164,7 @@ func describeChanges(changes []setup.Change) (text string) {
 		lines := append(describeEdits("- ", change.TakenBack), describeEdits("+ ", change.Made)...)
 		switch {
 		case change.Deleted:
-			text += "\n" + printable(change.Path) + " (deleted)\n"
+			text += "\n" + escape.Line(change.Path) + " (deleted)\n"
 		case change.Created:
 			text += section(change.Path+" (new)", lines)
 		default:
@@ -194,9 +195,9 @@ func section(heading string, lines []string) string {
 	if len(lines) == 0 {
 		return ""
 	}
-	shown := []string{printable(heading)}
+	shown := []string{escape.Line(heading)}
 	for _, line := range lines {
-		shown = append(shown, printable(line))
+		shown = append(shown, escape.Line(line))
 	}
 	return "\n" + strings.Join(shown, "\n  ") + "\n"
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
 	"github.com/chipd/chipd/cmd/chipd/internal/host"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -32,11 +33,11 @@ stored as interrupted. It is not an error if none is running.`,
 			}
 			switch n := len(stopped.Tasks); n {
 			case 0:
-				cmd.PrintErrf("No task is running in %s.\n", printable(v.workspace))
+				cmd.PrintErrf("No task is running in %s.\n", escape.Line(v.workspace))
 			case 1:
-				cmd.PrintErrf("Stopped 1 task in %s.\n", printable(v.workspace))
+				cmd.PrintErrf("Stopped 1 task in %s.\n", escape.Line(v.workspace))
 			default:
-				cmd.PrintErrf("Stopped %d tasks in %s.\n", n, printable(v.workspace))
+				cmd.PrintErrf("Stopped %d tasks in %s.\n", n, escape.Line(v.workspace))
 			}
 			return requireGone(stopped.Tasks...)
 		})

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/internal/escape"
 	"github.com/chipd/chipd/internal/wire"
 )
 
@@ -81,7 +82,7 @@ func (v *visit) task(prefix string) (wire.Task, error) {
 	}
 	switch len(ids) {
 	case 0:
-		return match, fmt.Errorf("no such task %.200q in the workspace %s; \"chipd list\" gives the ids", prefix, printable(v.workspace))
+		return match, fmt.Errorf("no such task %.200q in the workspace %s; \"chipd list\" gives the ids", prefix, escape.Line(v.workspace))
 	case 1:
 		return match, nil
 	}
