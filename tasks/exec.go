@@ -93,9 +93,10 @@ func (o *output) flushCopy() {
 	copied.flush()
 }
 
-// maskedCopy writes an Exec's output to its file. Its lock is taken after the output's.
+// maskedCopy writes an Exec's output to its file. Its locks are taken after the output's.
 type maskedCopy struct {
-	file *os.File
+	file   *os.File
+	paused sync.Mutex // see pause; taken before mu
 
 	mu     sync.Mutex
 	masker *redact.Masker
@@ -105,10 +106,20 @@ type maskedCopy struct {
 func (c *maskedCopy) Write(output []byte) (int, error) {
 	masked := maskBuffers.Get().(*[]byte)
 	defer maskBuffers.Put(masked)
+	defer c.pause()()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	*masked = c.masker.Append((*masked)[:0], output)
 	return len(output), c.writeLocked(*masked)
+}
+
+// pause holds up writes until resume, so that a secret is added before the program can print it. It may be called on nil.
+func (c *maskedCopy) pause() (resume func()) {
+	if c == nil {
+		return func() {}
+	}
+	c.paused.Lock()
+	return c.paused.Unlock
 }
 
 // writeLocked leaves out what was written early. Where that has since turned out to

@@ -60,6 +60,7 @@ func (o *output) typed(in Input, hidden bool, enqueue func() error) error {
 	if o.live == nil {
 		return nil
 	}
+	defer o.live.secrets.copy.pause()()
 	if err := enqueue(); err != nil {
 		return err
 	}
