@@ -108,7 +108,7 @@ func (c *session) initialize(ctx context.Context, p initializeParams) (any, erro
 	c.server.join(c)
 	c.stage.Store(opened)
 	c.settings.awaitLogin(ctx, initializePatience)
-	return &rpc.Later{Result: c.initializeResult, Done: func(bool) { c.news.begin() }}, nil
+	return &rpc.Later{Result: c.initializeResult, Done: c.news.begin}, nil
 }
 
 // warn tells the log and the person.

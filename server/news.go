@@ -35,7 +35,9 @@ func (n *news) note(change func()) {
 	n.session.conn.NoteNews()
 }
 
-func (n *news) begin()              { n.note(func() { n.begun, n.reviewAll = true, true }) }
+// begin takes whether the reply to initialize was written. A client that asked for none is told nothing.
+func (n *news) begin(written bool) { n.note(func() { n.begun, n.reviewAll = written, true }) }
+
 func (n *news) review()             { n.note(func() { n.reviewAll = true }) }
 func (n *news) problemsChanged()    { n.note(func() { n.problems = true }) }
 func (n *news) stopWaking()         { n.note(func() { n.noWakes = true }) }

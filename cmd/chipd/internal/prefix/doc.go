@@ -2,9 +2,10 @@
 // and MCP server as one argument. A call of its Bash tool becomes a task. Anything else, and
 // anything in doubt, runs as it would without chipd. docs/claude.md describes it.
 //
-// It starts for every command, so it does its job in init. That comes before most of the program's
-// other packages for as long as this one imports none that needs os and sorts after it, such as
-// os/exec, path/filepath, net or any of chipd's own.
+// It starts for every command, so it does its job in init. Go initialises packages in the order of
+// their names, and most of this program's wait for package strings. This one comes before all those,
+// which saves a quarter of its start, for as long as it does without strings and whatever imports
+// that: bufio, encoding/json, net, os/exec, path/filepath and chipd's own packages.
 package prefix
 
 // Name is what the program is called when it is the prefix.

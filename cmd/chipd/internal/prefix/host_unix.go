@@ -3,10 +3,8 @@
 package prefix
 
 import (
-	"bufio"
-	"encoding/json"
+	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"syscall"
@@ -18,18 +16,36 @@ const (
 	hostLimit = 2 * time.Second
 	// maxAddress is what every system allows a socket's path.
 	maxAddress = 103
+	// maxAnswer is far more than a welcome or the reply to task/run takes.
+	maxAnswer = 8 << 10
 )
 
-type object = map[string]any
+// connect returns a connection that the host has welcomed, or nil if none does in time. It never
+// starts one. The packages host and client do the same for all other clients.
+func (s session) connect() *os.File {
+	socket := dial(s.host)
+	if socket == nil {
+		return nil
+	}
+	umask := syscall.Umask(0)
+	syscall.Umask(umask)
+	// As notifications these get no reply, and a client that has none to initialize is sent no chips.
+	opening := fmt.Appendf(nil, `{"protocol":1,"dir":%s,"env":%s,"umask":%d}`+"\n%s%s",
+		jsonBytes([]byte(s.workspace)), jsonList(os.Environ(), jsonBytes), umask,
+		frame(`"method":"initialize","params":{}`), frame(`"method":"chat/follow","params":{"chatId":%s}`, jsonString([]byte(s.chatID))))
 
-// host is a connection that the host has welcomed. The packages host and client do the same for all other clients.
-type host struct {
-	socket *os.File
-	in     *bufio.Reader
+	_ = socket.SetDeadline(time.Now().Add(hostLimit)) // a socket has deadlines
+	if _, err := socket.Write(opening); err != nil {
+		return nil
+	}
+	if welcome := readUntil(socket, "}\n"); welcome == nil || field(welcome, "refused") == "true" {
+		return nil
+	}
+	_ = socket.SetDeadline(time.Time{})
+	return socket
 }
 
-// connect returns nil if no host answers in time. It never starts one.
-func connect(address, workspace string) *host {
+func dial(address string) *os.File {
 	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err != nil {
 		return nil
@@ -46,57 +62,25 @@ func connect(address, workspace string) *host {
 	if syscall.SetNonblock(fd, true) != nil || syscall.Connect(fd, &syscall.SockaddrUnix{Name: address}) != nil {
 		return nil
 	}
-	var env [][]byte
-	for _, entry := range os.Environ() {
-		env = append(env, []byte(entry))
-	}
-	umask := syscall.Umask(0)
-	syscall.Umask(umask)
-
-	socket := os.NewFile(uintptr(fd), address)
-	h := &host{socket, bufio.NewReader(socket)}
-	_ = socket.SetDeadline(time.Now().Add(hostLimit)) // a socket has deadlines
-	if json.NewEncoder(socket).Encode(object{"protocol": 1, "dir": []byte(workspace), "env": env, "umask": umask}) != nil {
-		return nil
-	}
-	var welcome struct{ Refused bool }
-	if line, err := h.in.ReadBytes('\n'); err != nil || json.Unmarshal(line, &welcome) != nil || welcome.Refused {
-		return nil
-	}
-	_ = socket.SetDeadline(time.Time{})
-	return h
+	return os.NewFile(uintptr(fd), address)
 }
 
-// request has its method for an id.
-func request(method string, params object) string {
-	body, _ := json.Marshal(object{"jsonrpc": "2.0", "id": method, "method": method, "params": params}) // it is plain data
-	return fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(body), body)
+// frame returns the JSON-RPC message with the given members.
+func frame(members string, values ...any) []byte {
+	body := fmt.Appendf(nil, `{"jsonrpc":"2.0",`+members+"}", values...)
+	return fmt.Appendf(nil, "Content-Length: %d\r\n\r\n%s", len(body), body)
 }
 
-// reply is that to task/run.
-type reply struct {
-	ID     string
-	Error  struct{ Code int }
-	Result struct {
-		Reason, Signal string
-		ExitCode       int
-	}
-}
-
-// await skips all other messages. The reply is zero if the connection ends first.
-func (h *host) await(id string) reply {
-	for {
-		var length int
-		if _, err := fmt.Fscanf(h.in, "Content-Length: %d\n\n", &length); err != nil {
-			return reply{}
+// readUntil returns the one message that the host is sending, or nil if the connection ends first.
+func readUntil(socket *os.File, ending string) []byte {
+	for buffer, size := make([]byte, maxAnswer), 0; size < maxAnswer; {
+		n, err := socket.Read(buffer[size:])
+		if size += n; bytes.Contains(buffer[:size], []byte(ending)) {
+			return buffer[:size]
 		}
-		body := make([]byte, length)
-		if _, err := io.ReadFull(h.in, body); err != nil {
-			return reply{}
-		}
-		var r reply
-		if json.Unmarshal(body, &r) == nil && r.ID == id {
-			return r
+		if err != nil {
+			break
 		}
 	}
+	return nil
 }

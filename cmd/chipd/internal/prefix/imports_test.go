@@ -14,6 +14,6 @@ func TestImportsLetThePrefixStartEarly(t *testing.T) {
 	own, err := build.ImportDir(".", 0)
 	require.NoError(t, err)
 
-	early := []string{"bufio", "cmp", "encoding/json", "fmt", "io", "os", "path", "strconv", "strings", "syscall", "time", "unicode/utf8", "unsafe"}
+	early := []string{"bytes", "cmp", "encoding/base64", "fmt", "os", "path", "slices", "strconv", "syscall", "time", "unicode/utf8", "unsafe"}
 	assert.Subset(t, early, own.Imports, "see doc.go")
 }

@@ -1,7 +1,7 @@
 package prefix
 
 import (
-	"strings"
+	"bytes"
 	"syscall"
 	"unsafe"
 )
@@ -10,5 +10,5 @@ import (
 func pathOf(fd int) string {
 	var path [1024]byte
 	_, _, _ = syscall.Syscall(syscall.SYS_FCNTL, uintptr(fd), syscall.F_GETPATH, uintptr(unsafe.Pointer(&path))) // it stays empty
-	return strings.TrimRight(string(path[:]), "\x00")
+	return string(bytes.TrimRight(path[:], "\x00"))
 }

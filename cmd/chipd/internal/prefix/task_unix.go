@@ -3,10 +3,12 @@
 package prefix
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path"
-	"strings"
+	"slices"
+	"strconv"
 	"syscall"
 	"unicode/utf8"
 )
@@ -15,37 +17,36 @@ import (
 const statusCancelled = 128 + int(syscall.SIGTERM)
 
 // These errors of the protocol may come after the start. Any other is a refusal, which has had no effect.
-const codeCancelled, codeInternal = -32800, -32603
+const codeCancelled, codeInternal = "-32800", "-32603"
 
 // runAsTask exits as the command did, and returns only if that has not started. It catches
 // no signal: however this process ends, its connection does, and the host cancels the task.
 func (s session) runAsTask(shell string, call bashCall, output string) {
 	dir, err := os.Getwd()
-	if err != nil || !utf8.ValidString(call.preamble+call.rest+dir+output) {
+	request := frame(`"id":1,"method":"task/run","params":{"chatId":%s,"chatTitle":"Claude Code","command":%s,"argv":%s,"cwd":%s,"outputFile":%s,"terminal":%t}`,
+		jsonString([]byte(s.chatID)), jsonString(call.command), jsonList(s.argv(shell, call), jsonString), jsonString([]byte(dir)), jsonString([]byte(output)), s.attended)
+	if err != nil || !utf8.Valid(request) {
 		return
 	}
-	h := connect(s.Host, s.Workspace)
-	if h == nil {
+	host := s.connect()
+	if host == nil {
 		return
 	}
-	_, err = h.socket.WriteString(request("initialize", object{"capabilities": object{}}) +
-		request("chat/follow", object{"chatId": s.ChatID}) +
-		request("task/run", object{
-			"chatId": s.ChatID, "chatTitle": "Claude Code", "command": call.command,
-			"argv": s.argv(shell, call), "cwd": dir, "outputFile": output, "terminal": s.Attended,
-		}))
-	if err != nil {
+	if _, err := host.Write(request); err != nil {
 		return
 	}
-	switch r := h.await("task/run"); {
-	case r.Error.Code != 0 && r.Error.Code != codeCancelled && r.Error.Code != codeInternal:
+	reply := readUntil(host, "}}")
+	switch code, reason := field(reply, "code"), field(reply, "reason"); {
+	case code != "" && code != codeCancelled && code != codeInternal:
 		return
-	case r.Result.Reason == "exited":
-		os.Exit(r.Result.ExitCode)
-	case r.Result.Reason == "cancelled":
+	case reason == "exited":
+		status, _ := strconv.Atoi(field(reply, "exitCode")) // it comes with this reason
+		os.Exit(status)
+	case reason == "cancelled":
 		os.Exit(statusCancelled)
-	case r.Result.Reason == "signaled": // Go would catch some signals, and print its stacks
-		_ = become(posixShell, "-c", "ulimit -c 0; kill -s "+quote(strings.TrimPrefix(r.Result.Signal, "SIG"))+" $$")
+	case reason == "signaled": // Go would catch some signals, and print its stacks
+		signal := bytes.TrimPrefix([]byte(field(reply, "signal")), []byte("SIG"))
+		_ = become(posixShell, "-c", "ulimit -c 0; kill -s "+quote(signal)+" $$")
 	}
 	fmt.Println("chipd: the command was interrupted, because chipd was stopped while it ran")
 	os.Exit(1)
@@ -57,14 +58,14 @@ func (s session) runAsTask(shell string, call bashCall, output string) {
 func (s session) argv(shell string, call bashCall) []string {
 	const redirect = "exec 2>&1; "
 	switch {
-	case !s.Attended:
-		return []string{shell, "-c", wrap(s.Earlier, call.preamble+call.rest)}
-	case !strings.Contains(path.Base(shell), "bash"):
-		return []string{shell, "-c", redirect + wrap(s.Earlier, call.preamble+call.rest)}
+	case !s.attended:
+		return []string{shell, "-c", s.wrap(slices.Concat(call.preamble, call.rest))}
+	case !bytes.Contains([]byte(path.Base(shell)), []byte("bash")):
+		return []string{shell, "-c", redirect + s.wrap(slices.Concat(call.preamble, call.rest))}
 	}
-	script := call.preamble + ` && { [[ -t 255 ]] || \builtin set +m; }` + call.rest
-	if s.Earlier != "" {
-		return []string{shell, "-c", redirect + wrap(s.Earlier, script)}
+	script := slices.Concat(call.preamble, []byte(` && { [[ -t 255 ]] || \builtin set +m; }`), call.rest)
+	if s.earlier != "" {
+		return []string{shell, "-c", redirect + s.wrap(script)}
 	}
-	return []string{shell, "-m", "-c", redirect + "set +m; " + script}
+	return []string{shell, "-m", "-c", redirect + "set +m; " + string(script)}
 }
