@@ -50,7 +50,7 @@ func (l *Log) Checkpoint(live []byte) {
 	}
 	w.flush()
 	// Output may stop here for days, so give back the room that a burst needed.
-	w.buffer, w.shared = append([]byte(nil), w.buffer...), false
+	w.buffer, w.spare, w.shared = append([]byte(nil), w.buffer...), nil, false
 	if w.index.Edits() != w.savedEdits || w.cut != w.store.savedCut {
 		w.saveIndex()
 	}
@@ -69,6 +69,7 @@ func (l *Log) Close() {
 	if len(w.buffer) > w.unfinished {
 		w.append([]byte{'\n'})
 	}
+	w.settle()
 	if w.store.bytes == 0 && len(w.buffer) > 0 {
 		// Most outputs end here, too small to need an index.
 		w.store.add(w.buffer)
@@ -131,6 +132,7 @@ func (l *Log) View(live []byte) View {
 // Size returns the bytes on disk.
 func (l *Log) Size() int64 {
 	if l.writer != nil {
+		l.writer.settle()
 		return l.writer.store.size()
 	}
 	if l.size < 0 {

@@ -3,6 +3,7 @@ package linelog
 import (
 	"bytes"
 	"slices"
+	"sync"
 
 	"github.com/chipd/chipd/tasks/internal/digest"
 )
@@ -26,6 +27,11 @@ type writer struct {
 	shared     bool
 	dropped    int64 // bytes missing from the middle of the unfinished line
 
+	// A flood's batch is stored while the next one gathers. Until settle, the store is that goroutine's.
+	storing sync.WaitGroup
+	behind  []byte // that batch, or nil
+	spare   []byte // an earlier one's room, which no view shares
+
 	cut        int64 // bytes that finished lines lost
 	savedEdits int
 }
@@ -44,7 +50,7 @@ func (w *writer) append(piece []byte) {
 	w.unfinished = len(w.buffer) + bytes.LastIndexByte(piece, '\n') + 1
 	w.buffer = append(w.buffer, piece...)
 	if w.unfinished >= batchBytes {
-		w.flush()
+		w.beginFlush()
 	}
 }
 
@@ -57,20 +63,32 @@ func (w *writer) own() {
 
 // flush moves the finished lines from the buffer to the store.
 func (w *writer) flush() {
+	w.beginFlush()
+	w.settle()
+}
+
+func (w *writer) beginFlush() {
 	lines, rest := w.buffer[:w.unfinished], w.buffer[w.unfinished:]
 	if len(lines) == 0 {
 		return
 	}
-	w.recent = lastLines(w.recent, lines, maxLast)
-	first := w.store.lines + 1
-	w.store.add(lines)
-	if w.needsIndex() {
-		w.addToIndex(first, lines)
-	}
+	w.settle()
+	w.storing.Go(func() { w.store.add(lines) })
+	w.recent, w.behind = lastLines(w.recent, lines, maxLast), lines
+	w.buffer, w.spare, w.unfinished = append(w.spare[:0], rest...), lines, 0
 	if w.shared {
-		w.buffer, w.shared = make([]byte, 0, min(cap(w.buffer), 2*batchBytes)), false
+		w.spare, w.shared = nil, false
 	}
-	w.buffer, w.unfinished = append(w.buffer[:0], rest...), 0
+}
+
+// settle waits for the batch that is being stored, if any.
+func (w *writer) settle() {
+	w.storing.Wait()
+	lines := w.behind
+	w.behind = nil
+	if lines != nil && w.needsIndex() {
+		w.addToIndex(w.store.lines+1-bytes.Count(lines, newline), lines)
+	}
 }
 
 // needsIndex reports whether the log has lost text or soon may. Until then a
@@ -102,6 +120,7 @@ func (w *writer) saveIndex() {
 
 // stored captures what has left the buffer.
 func (w *writer) stored() *state {
+	w.settle()
 	return &state{
 		dir: w.store.dir, segments: slices.Clone(w.store.segments), failures: w.index.Snapshot(),
 		indexed: w.indexed, lines: w.store.lines, bytes: w.store.bytes + w.cut,
