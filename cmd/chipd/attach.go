@@ -25,7 +25,7 @@ If stdin is no terminal, it is typed into the task, and its end leaves the task.
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		view := attach.NewView(os.Stdin, os.Stdout)
 		defer view.Restore()
-		return a.visitTask(cmd, client.Config{Notified: view.Notified}, args[0], func(task visitedTask) error {
+		return a.visitTask(cmd, client.Config{OnOutput: view.Output}, args[0], func(task visitedTask) error {
 			return attachTo(cmd.Context(), cmd, view, task)
 		})
 	}

@@ -29,7 +29,7 @@ the task's result. Without a host, it prints the stored log.`,
 			return fmt.Errorf("--tail must not be negative, as %d is", *tail)
 		}
 		ctx, watch := cmd.Context(), newTaskWatch(cmd.ErrOrStderr())
-		return a.visitTask(cmd, client.Config{Notified: watch.notified}, args[0], func(task visitedTask) error {
+		return a.visitTask(cmd, client.Config{OnChips: watch.noteChips, OnOutput: watch.noteOutput}, args[0], func(task visitedTask) error {
 			printer := newLogPrinter(bufio.NewWriter(cmd.OutOrStdout()), func(from int) (wire.Page, error) { return task.page(ctx, from, pageLines) })
 			if cmd.Flags().Changed("tail") {
 				first, err := task.page(ctx, 1, 1)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"sync"
@@ -32,21 +31,22 @@ func newTaskWatch(stderr io.Writer) *taskWatch {
 	return &taskWatch{stderr: stderr, changed: make(chan struct{}, 1)}
 }
 
-func (w *taskWatch) notified(method string, params json.RawMessage) {
-	var raw struct{ Ended bool }
-	var chat wire.Chat
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	switch {
-	case method == "task/didOutput" && json.Unmarshal(params, &raw) == nil:
-		w.ended = raw.Ended
-	case method == "chips/didChange" && json.Unmarshal(params, &chat) == nil:
+func (w *taskWatch) noteOutput(raw wire.RawOutput) { w.update(func() { w.ended = raw.Ended }) }
+
+func (w *taskWatch) noteChips(chat wire.Chat) {
+	w.update(func() {
 		for _, chip := range chat.Chips {
 			if chip.TaskID == w.taskID {
 				w.prompt = chip.Prompt
 			}
 		}
-	}
+	})
+}
+
+func (w *taskWatch) update(change func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	change()
 	select {
 	case w.changed <- struct{}{}:
 	default:

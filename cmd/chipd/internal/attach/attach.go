@@ -4,7 +4,6 @@ package attach
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -26,7 +25,7 @@ const (
 	plainModes = "\x1b[m\x1b[?25h\x1b[?1047l\x1b[?1l\x1b>\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?2004l"
 )
 
-// View shows one task. Notified and Restore may be called from any goroutine.
+// View shows one task. Output and Restore may be called from any goroutine.
 type View struct {
 	in, out *os.File
 	ended   chan error // gets nil at the task's end, or why its output cannot be shown
@@ -39,12 +38,8 @@ type View struct {
 // NewView touches neither file yet.
 func NewView(in, out *os.File) *View { return &View{in: in, out: out, ended: make(chan error, 1)} }
 
-// Notified is the connection's handler of notifications. It blocks while the terminal does.
-func (v *View) Notified(method string, params json.RawMessage) {
-	var raw wire.RawOutput
-	if method != "task/didOutput" || json.Unmarshal(params, &raw) != nil {
-		return
-	}
+// Output is the connection's OnOutput. It blocks while the terminal does.
+func (v *View) Output(raw wire.RawOutput) {
 	v.mu.Lock()
 	restored := v.restored
 	v.mu.Unlock()

@@ -56,7 +56,7 @@ func Serve(ctx context.Context, out io.Writer, config Config) error {
 		return err
 	}
 	b := &bridge{token: rand.Text(), sessions: newSessions(out)}
-	b.server, err = client.Open(ctx, link.ForProgram(), client.Config{Workspace: config.Guest.Dir, Locale: config.Locale, Options: config.Options, Notified: b.sessions.notified})
+	b.server, err = client.Open(ctx, link.ForProgram(), client.Config{Workspace: config.Guest.Dir, Locale: config.Locale, Options: config.Options, OnChips: b.sessions.print})
 	if err != nil {
 		return err
 	}

@@ -67,13 +67,6 @@ func (s *sessions) add(chatID, id string) bool {
 	return true
 }
 
-func (s *sessions) notified(method string, params json.RawMessage) {
-	var chat wire.Chat
-	if method == "chips/didChange" && json.Unmarshal(params, &chat) == nil {
-		s.print(chat)
-	}
-}
-
 func (s *sessions) print(chat wire.Chat) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

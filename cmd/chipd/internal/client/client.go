@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -26,8 +25,10 @@ type Config struct {
 	Workspace string
 	Locale    string
 	Options   wire.Options
-	// Notified, if set, gets each notification in order. It must not call the client.
-	Notified func(method string, params json.RawMessage)
+	// Those of these that are set get the notifications, in order. They must not call the client.
+	OnChips  func(wire.Chat)
+	OnOutput func(wire.RawOutput)
+	OnWake   func(wire.ChatTasks)
 	// Trace, if set, gets a line for each message.
 	Trace io.Writer
 }
@@ -46,9 +47,13 @@ func Open(ctx context.Context, stream io.ReadWriteCloser, config Config) (*Clien
 	}
 	c := &Client{conn: jsonrpc2.NewConn(announcing{framed})}
 	c.conn.Go(context.WithoutCancel(ctx), func(_ context.Context, request *jsonrpc2.Request) (any, error) {
-		if config.Notified != nil {
-			// Both point into a buffer that is used again.
-			config.Notified(request.Clone().Method(), slices.Clone([]byte(request.Params())))
+		switch request.Method() {
+		case "chips/didChange":
+			pass(request, config.OnChips)
+		case "task/didOutput":
+			pass(request, config.OnOutput)
+		case "chat/wake":
+			pass(request, config.OnWake)
 		}
 		return nil, nil
 	})
@@ -62,6 +67,13 @@ func Open(ctx context.Context, stream io.ReadWriteCloser, config Config) (*Clien
 		return nil, err
 	}
 	return c, nil
+}
+
+func pass[P any](notification *jsonrpc2.Request, to func(P)) {
+	var params P
+	if to != nil && json.Unmarshal(notification.Params(), &params) == nil {
+		to(params)
+	}
 }
 
 // Call sends a request and decodes its result, which may be nil. If the context

@@ -32,7 +32,7 @@ func newChats(config Config) *chats {
 		host: &upstream{config: config}, parent: system.Ancestor(1), fallback: "mcp-" + randomName(),
 		deliveries: map[string]*delivery{},
 	}
-	c.host.wake = c.wake
+	c.host.wake = func(woken wire.ChatTasks) { go c.wake(woken.ChatID) }
 	return c
 }
 

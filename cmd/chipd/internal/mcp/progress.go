@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"sync"
 	"time"
 
@@ -32,13 +31,10 @@ func (b *chipBoard) changes() <-chan struct{} {
 	return b.changed
 }
 
-func (b *chipBoard) notified(method string, params json.RawMessage) {
-	var chat wire.Chat
-	switch {
-	case method != "chips/didChange" || json.Unmarshal(params, &chat) != nil:
-	case len(chat.Chips) == 0:
+func (b *chipBoard) put(chat wire.Chat) {
+	if len(chat.Chips) == 0 {
 		b.latest.Delete(chat.ChatID)
-	default:
+	} else {
 		b.latest.Store(chat.ChatID, chat.Chips)
 	}
 	b.mu.Lock()

@@ -2,17 +2,17 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"sync"
 
 	"github.com/chipd/chipd/cmd/chipd/internal/client"
+	"github.com/chipd/chipd/internal/wire"
 )
 
 // upstream is the connection to whichever host is running. It is safe for concurrent use.
 type upstream struct {
 	config Config
 	chips  chipBoard
-	wake   func(json.RawMessage) // takes a chat/wake, and may block
+	wake   func(wire.ChatTasks)
 
 	mu     sync.Mutex
 	client *client.Client
@@ -38,16 +38,9 @@ func (u *upstream) connect(ctx context.Context) (*client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := client.Config{Workspace: u.config.Guest.Dir, Locale: u.config.Locale, Options: u.config.Options, Notified: u.notified}
+	config := client.Config{Workspace: u.config.Guest.Dir, Locale: u.config.Locale, Options: u.config.Options, OnChips: u.chips.put, OnWake: u.wake}
 	u.client, err = client.Open(ctx, link.ForProgram(), config)
 	return u.client, err
-}
-
-func (u *upstream) notified(method string, params json.RawMessage) {
-	if method == "chat/wake" {
-		go u.wake(params)
-	}
-	u.chips.notified(method, params)
 }
 
 // current returns nil if there is no connection. It never starts a host, so one

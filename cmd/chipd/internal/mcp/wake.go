@@ -2,13 +2,10 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"time"
-
-	"github.com/chipd/chipd/internal/wire"
 )
 
 // wakeSentence arrives as the user's words, so it holds nothing that a command or a model wrote.
@@ -17,11 +14,9 @@ const wakeSentence = "[chipd] A background command has finished. Go on with its 
 const wakeLimit = 30 * time.Second
 
 // wake has the agent start a turn in a chat's conversation. Its hook then adds the results, as to any prompt.
-func (c *chats) wake(params json.RawMessage) {
-	var woken wire.ChatTasks
-	_ = json.Unmarshal(params, &woken) // then it names no chat
+func (c *chats) wake(chatID string) {
 	c.mu.Lock()
-	chat := c.deliveries[woken.ChatID]
+	chat := c.deliveries[chatID]
 	c.mu.Unlock()
 	if chat == nil || chat.session == "" {
 		return

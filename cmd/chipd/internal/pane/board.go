@@ -3,7 +3,6 @@ package pane
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -60,7 +59,7 @@ func (b *board) connect(ctx context.Context, config Config, reach func(context.C
 		return nil, err
 	}
 	b.update(func() { b.chats = map[string]wire.Chat{} })
-	server, err := client.Open(ctx, link.ForProgram(), client.Config{Workspace: config.Guest.Dir, Locale: config.Locale, Notified: b.notified})
+	server, err := client.Open(ctx, link.ForProgram(), client.Config{Workspace: config.Guest.Dir, Locale: config.Locale, OnChips: b.put})
 	if err != nil {
 		return nil, err
 	}
@@ -74,13 +73,6 @@ func (b *board) connect(ctx context.Context, config Config, reach func(context.C
 	}
 	b.update(func() { b.server, b.trouble = server, nil })
 	return server, nil
-}
-
-func (b *board) notified(method string, params json.RawMessage) {
-	var chat wire.Chat
-	if method == "chips/didChange" && json.Unmarshal(params, &chat) == nil {
-		b.put(chat)
-	}
 }
 
 // put keeps a chat without chips too, for its revision.

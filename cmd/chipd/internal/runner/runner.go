@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -57,7 +56,7 @@ func Run(ctx context.Context, config Config) (status int, err error) {
 	r := &run{Config: config, chatID: "run-" + rand.Text(), changed: make(chan wire.Chat, 1)}
 	r.display, r.answers = newDisplay(os.Stderr, !config.Trace), newAnswers(os.Stdin)
 	steady := context.WithoutCancel(ctx)
-	editor := client.Config{Workspace: r.Workspace, Locale: r.Locale, Options: r.Options, Notified: r.notified}
+	editor := client.Config{Workspace: r.Workspace, Locale: r.Locale, Options: r.Options, OnChips: r.noteChips}
 	if r.Trace {
 		editor.Trace = os.Stderr
 	}
@@ -91,9 +90,8 @@ func Run(ctx context.Context, config Config) (status int, err error) {
 	return 0, nil
 }
 
-func (r *run) notified(method string, params json.RawMessage) {
-	var chat wire.Chat
-	if method != "chips/didChange" || json.Unmarshal(params, &chat) != nil || chat.ChatID != r.chatID {
+func (r *run) noteChips(chat wire.Chat) {
+	if chat.ChatID != r.chatID {
 		return
 	}
 	select {
