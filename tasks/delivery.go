@@ -13,11 +13,11 @@ import (
 // it, or attached to a prompt. While one of them has it, the other does not. A
 // leased reply is on its way until its lease ends.
 type delivery struct {
-	mode   Delivery
-	status Status // the task's
-	chip   chipState
-	heard  bool // the model knows how the task ended
-	woken  bool // a client was asked to start a turn for it
+	mode      Delivery
+	status    Status // the task's
+	chip      chipState
+	delivered bool // the model knows how the task ended
+	woken     bool // a client was asked to start a turn for it
 
 	replies    int    // on their way, and able to deliver it
 	unanswered bool   // the reply to its start is not out yet
@@ -51,7 +51,7 @@ const (
 // undelivered reports whether there is a result that the model still needs.
 func (d *delivery) undelivered() bool {
 	hasResult := d.status == Completed || d.status == Failed
-	return hasResult && d.mode != Silent && !d.heard && d.chip != chipRemoved
+	return hasResult && d.mode != Silent && !d.delivered && d.chip != chipRemoved
 }
 
 func (d *delivery) awaitsReply() bool { return d.replies > 0 }
@@ -60,14 +60,14 @@ func (d *delivery) awaitsReply() bool { return d.replies > 0 }
 // that has leased it.
 func (d *delivery) pending() bool { return d.undelivered() && !d.awaitsReply() }
 
-// spent reports whether there is a finished chip with nothing to attach.
-func (d *delivery) spent() bool {
+// nothingToAttach reports whether a finished task still has its chip, but no result for the model.
+func (d *delivery) nothingToAttach() bool {
 	return d.chip == chipShown && d.status != Working && !d.undelivered()
 }
 
-// clearable reports whether the next commit is to remove a spent chip. It is not
+// clearable reports whether the next commit is to remove such a chip. It is not
 // while a reply is about to tell the model of it, or to fail.
-func (d *delivery) clearable() bool { return d.spent() && (d.heard || !d.awaitsReply()) }
+func (d *delivery) clearable() bool { return d.nothingToAttach() && (d.delivered || !d.awaitsReply()) }
 
 func (d *delivery) wakeDue() bool {
 	return d.pending() && d.mode == Wake && !d.woken && !d.unanswered && d.lease == nil
@@ -114,7 +114,7 @@ func (d *delivery) passReply(kind replyKind) {
 // task that was waited for from its start goes with it.
 func (d *delivery) deliverByReply(waitedFromStart bool) {
 	d.replies--
-	d.heard = true
+	d.delivered = true
 	if waitedFromStart {
 		d.removeChip()
 	}
@@ -123,9 +123,9 @@ func (d *delivery) deliverByReply(waitedFromStart bool) {
 // deliverByClient is for the end of an Exec, of which its client tells the model. That client
 // cannot say who cancelled it. A chip that has been shown stays until the next prompt.
 func (d *delivery) deliverByClient(cancelled bool) {
-	d.heard = d.heard || !cancelled
+	d.delivered = d.delivered || !cancelled
 	switch {
-	case !d.heard:
+	case !d.delivered:
 		d.showChip()
 	case d.chip == chipNotYet:
 		d.removeChip()
@@ -159,7 +159,7 @@ func (d *delivery) commit(end func() string) {
 	if d.undelivered() {
 		d.read = end()
 	}
-	d.heard = true
+	d.delivered = true
 	d.removeChip()
 }
 
@@ -226,11 +226,11 @@ func earlierOf(a, b string) string {
 // restoreDelivery is the delivery of a stored task, which no reply is waiting
 // for any more. So it has a chip, unless a reply has delivered it.
 func restoreDelivery(mode Delivery, stored storedDelivery) delivery {
-	d := delivery{mode: mode, chip: stored.chip, heard: stored.heard, woken: stored.woken}
+	d := delivery{mode: mode, chip: stored.chip, delivered: stored.delivered, woken: stored.woken}
 	if _, err := linelog.ParseCursor(stored.read); err == nil { // else the model reads from the start
 		d.read = stored.read
 	}
-	if !d.heard {
+	if !d.delivered {
 		d.showChip()
 	}
 	return d
@@ -238,12 +238,14 @@ func restoreDelivery(mode Delivery, stored storedDelivery) delivery {
 
 // storedDelivery is the part that outlives the server.
 type storedDelivery struct {
-	chip         chipState
-	heard, woken bool
-	read         string
+	chip             chipState
+	delivered, woken bool
+	read             string
 }
 
-func (d *delivery) stored() storedDelivery { return storedDelivery{d.chip, d.heard, d.woken, d.read} }
+func (d *delivery) stored() storedDelivery {
+	return storedDelivery{d.chip, d.delivered, d.woken, d.read}
+}
 
 // reload takes over what another server has done with a borrowed task. A wake
 // that this server has sent was stored nowhere, and still counts.

@@ -46,7 +46,7 @@ func (t *Task) AwaitProgram(ctx context.Context) (Outcome, error) {
 func (t *Task) Abandon() {
 	t.update(func(s *state) {
 		if s.programEnd == nil && !s.finished() && !s.stopping() {
-			s.delivery.heard = true
+			s.delivery.delivered = true
 			s.stop(ReasonCancelled)
 		}
 	})

@@ -29,7 +29,7 @@ func (s *state) record(chatTitle string) store.Record {
 	record := store.Record{
 		ID: s.id, ChatID: s.chatID, ChatTitle: chatTitle, Command: s.command, Dir: s.dir, Intent: s.intent,
 		Delivery: string(s.delivery.mode), Backgrounded: s.backgrounded, PID: s.pid, StartedAt: s.startedAt, URL: s.url,
-		Cause: string(s.stopCause()), Chip: string(d.chip), Delivered: d.heard, Woken: d.woken, ModelCursor: d.read,
+		Cause: string(s.stopCause()), Chip: string(d.chip), Delivered: d.delivered, Woken: d.woken, ModelCursor: d.read,
 		Problems: s.problems.stored(), ProblemsClosed: s.unfixed == Problems{} && s.problems != Problems{},
 	}
 	if stage, is := s.stage.(finished); is {

@@ -38,11 +38,11 @@ func (s *state) forgettable() bool {
 	return s.finished() && !s.hasChip() && !s.delivery.awaitsReply()
 }
 
-// trim keeps a chat within its counts: spent chips fall off, and finished tasks
+// trim keeps a chat within its counts: chips with nothing to attach fall off, and finished tasks
 // without a chip are forgotten, both oldest first.
 func (r *retention) trim(chatID string) {
 	tasks := r.registry.tasksOf(chatID)
-	dropSpentChips(tasks)
+	dropOldChips(tasks)
 	excess := min(count(tasks, (*state).finished)-maxFinished, count(tasks, (*state).forgettable)-keptWithoutChip)
 	if excess <= 0 {
 		return
@@ -52,12 +52,12 @@ func (r *retention) trim(chatID string) {
 	}
 }
 
-func dropSpentChips(tasks []*Task) {
+func dropOldChips(tasks []*Task) {
 	excess := count(tasks, (*state).hasChip) - MaxChips
 	if excess <= 0 {
 		return
 	}
-	for _, t := range oldest(tasks, func(s *state) bool { return s.delivery.spent() }, excess) {
+	for _, t := range oldest(tasks, func(s *state) bool { return s.delivery.nothingToAttach() }, excess) {
 		t.update(func(s *state) { s.delivery.removeChip() })
 	}
 }

@@ -63,7 +63,7 @@ func (s *state) derive() {
 	}
 	s.snapshot.RunEnded = s.run.ended && s.idles.count > 0 && s.snapshot.Phase == Running && !s.finished()
 	s.delivery.status = s.snapshot.Status()
-	s.snapshot.Pending, s.snapshot.Delivered = s.delivery.pending(), s.delivery.heard
+	s.snapshot.Pending, s.snapshot.Delivered = s.delivery.pending(), s.delivery.delivered
 }
 
 func (s *state) finished() bool {

@@ -53,7 +53,7 @@ func (s *storage) save(t *Task, current *state) {
 		return
 	}
 	err := s.store.Save(t.folder, current.record(t.chatTitle))
-	if err != nil && (current.delivery.heard || current.delivery.chip == chipRemoved) {
+	if err != nil && (current.delivery.delivered || current.delivery.chip == chipRemoved) {
 		// The old record would bring the result back, and a full disk still deletes.
 		_ = store.Disown(t.folder)
 	}

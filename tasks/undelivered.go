@@ -65,7 +65,7 @@ func (table *leaseTable) collect(chatID string, lease *Lease) (due Undelivered) 
 			since := s.delivery.modelCursor()
 			result := t.result(s.snapshot, t.output.view(), since)
 			due.Results = append(due.Results, result)
-		case !s.delivery.heard && s.delivery.status == Cancelled:
+		case !s.delivery.delivered && s.delivery.status == Cancelled:
 			due.Cancelled = append(due.Cancelled, s.snapshot)
 		default:
 			due.Clearable = append(due.Clearable, t.id)
