@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"sync"
 	"syscall"
 
@@ -62,6 +63,7 @@ func (r *runner) endProgram(outcome Outcome) {
 	r.task.output.flushCopy()
 	outcome.Exit = &Exit{Code: exit.Code, Signal: exit.Signal}
 	r.task.update(func(s *state) { s.programEnd = &outcome })
+	runtime.Gosched() // the reply goes first, and need not wait for another thread to wake
 }
 
 // openExec returns nil for a Spec without one. Its Copy is the caller's to close.

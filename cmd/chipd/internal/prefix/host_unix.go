@@ -16,12 +16,12 @@ const (
 	hostLimit = 2 * time.Second
 	// maxAddress is what every system allows a socket's path.
 	maxAddress = 103
-	// maxAnswer is far more than a welcome or the reply to task/run takes.
+	// maxAnswer is more than a welcome or the reply to task/run takes, apart from an error's message.
 	maxAnswer = 8 << 10
 )
 
-// connect returns a connection that the host has welcomed, or nil if none does in time. It never
-// starts one. The packages host and client do the same for all other clients.
+// connect returns nil if it cannot greet a host. It never starts one. The
+// packages host and client do the same for all other clients.
 func (s session) connect() *os.File {
 	socket := dial(s.host)
 	if socket == nil {
@@ -38,11 +38,14 @@ func (s session) connect() *os.File {
 	if _, err := socket.Write(opening); err != nil {
 		return nil
 	}
-	if welcome := readUntil(socket, "}\n"); welcome == nil || field(welcome, "refused") == "true" {
-		return nil
-	}
-	_ = socket.SetDeadline(time.Time{})
 	return socket
+}
+
+// isWelcome waits for the answer to connect. A command must not be sent before that:
+// a host that is frozen would run it later, after it had been run without that host.
+func isWelcome(socket *os.File) bool {
+	welcome := readUntil(socket, "}\n")
+	return welcome != nil && field(welcome, "refused") != "true" && socket.SetDeadline(time.Time{}) == nil
 }
 
 func dial(address string) *os.File {
@@ -73,14 +76,13 @@ func frame(members string, values ...any) []byte {
 
 // readUntil returns the one message that the host is sending, or nil if the connection ends first.
 func readUntil(socket *os.File, ending string) []byte {
-	for buffer, size := make([]byte, maxAnswer), 0; size < maxAnswer; {
+	for buffer, size := make([]byte, maxAnswer), 0; ; {
 		n, err := socket.Read(buffer[size:])
-		if size += n; bytes.Contains(buffer[:size], []byte(ending)) {
+		if size += n; size == maxAnswer || bytes.Contains(buffer[:size], []byte(ending)) {
 			return buffer[:size]
 		}
 		if err != nil {
-			break
+			return nil
 		}
 	}
-	return nil
 }

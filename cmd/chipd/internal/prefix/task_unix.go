@@ -22,14 +22,14 @@ const codeCancelled, codeInternal = "-32800", "-32603"
 // runAsTask exits as the command did, and returns only if that has not started. It catches
 // no signal: however this process ends, its connection does, and the host cancels the task.
 func (s session) runAsTask(shell string, call bashCall, output string) {
+	host := s.connect()
+	if host == nil {
+		return
+	}
 	dir, err := os.Getwd()
 	request := frame(`"id":1,"method":"task/run","params":{"chatId":%s,"chatTitle":"Claude Code","command":%s,"argv":%s,"cwd":%s,"outputFile":%s,"terminal":%t}`,
 		jsonString([]byte(s.chatID)), jsonString(call.command), jsonList(s.argv(shell, call), jsonString), jsonString([]byte(dir)), jsonString([]byte(output)), s.attended)
-	if err != nil || !utf8.Valid(request) {
-		return
-	}
-	host := s.connect()
-	if host == nil {
+	if err != nil || !utf8.Valid(request) || !isWelcome(host) {
 		return
 	}
 	if _, err := host.Write(request); err != nil {
