@@ -50,7 +50,12 @@ type secretLine struct {
 func newSecrets(env []string) secrets { return secrets{masker: redact.New(env)} }
 
 // Mask hides in a text the secrets that a task with the environment would hide.
-func Mask(env []string, text string) string { return redact.New(env).Text(text) }
+func Mask(env []string, text string) string {
+	if text == "" { // which spares learning them
+		return ""
+	}
+	return redact.New(env).Text(text)
+}
 
 // typed runs enqueue, which must not block, and takes note of input that it accepts before
 // any echo of it can arrive. hidden says that echo is off in line mode.

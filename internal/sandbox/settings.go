@@ -57,9 +57,11 @@ func (p *Profile) protect(settings []string) {
 			continue
 		}
 		p.settings, p.guarded = append(p.settings, path), append(p.guarded, path)
-		p.close(target)
 		if target != path {
 			p.reserved, p.settings = append(p.reserved, path), append(p.settings, target)
+		}
+		if !p.close(target) {
+			continue
 		}
 		for _, link := range entries(target, fs.ModeSymlink) {
 			if behind := paths.Canonical(link); p.mayWrite(behind) && !p.opens(behind) {
@@ -70,12 +72,13 @@ func (p *Profile) protect(settings []string) {
 	}
 }
 
-func (p *Profile) close(path string) {
-	if exists(path) {
+func (p *Profile) close(path string) (present bool) {
+	if present = exists(path); present {
 		p.readOnly = append(p.readOnly, path)
 	} else {
 		p.reserved = append(p.reserved, path)
 	}
+	return present
 }
 
 // entries returns the paths of a folder's first entries of one type.

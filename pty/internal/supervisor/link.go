@@ -47,7 +47,7 @@ type Order struct {
 	CommandLine string // Windows takes this in place of Args
 }
 
-// request is a message from the server, in gob. Exactly one field is set.
+// request is a message from the server, in gob. At most one field is set.
 type request struct {
 	Run        *Order // comes with the output file, and any others to keep open
 	Foreground int    // give this process group the terminal

@@ -65,7 +65,9 @@ func spawn(start Starter) (*Process, error) {
 		ours.Close()
 		return nil, err
 	}
-	return &Process{PID: pid, link: ours, requests: gob.NewEncoder(ours)}, nil
+	p := &Process{PID: pid, link: ours, requests: gob.NewEncoder(ours)}
+	_ = p.send(request{}) // gob's first message costs both ends the most; a failure shows in Run
+	return p, nil
 }
 
 // startPlainly makes no os.Process, which would hold a second descriptor.
