@@ -1,5 +1,6 @@
 import type { Chip } from "../../client/src/protocol";
 import type { Bridge } from "./bridge";
+import { Field } from "./field";
 
 const viewLines = 10;
 
@@ -8,13 +9,12 @@ export class Board {
   showsAll = false;
   /** The task whose output shows, with its last lines. */
   view?: { taskId: string; lines: string[] };
-  /** How much is typed into each field. Only the field holds the text, which may be a password. */
-  readonly typed = new Map<string, number>();
+  field?: Field;
+  private suspected?: string;
 
   constructor(
     readonly bridge: Bridge,
     readonly redraw: () => void,
-    readonly focus: (requestId: string, key: string) => Promise<unknown>,
     private readonly complain: (message: string) => void,
   ) {}
 
@@ -23,6 +23,23 @@ export class Board {
     return [...this.bridge.chips].flatMap(([session, chips]) =>
       chips.filter((chip) => session === this.bridge.session || chip.status === "working"),
     );
+  }
+
+  /** Keeps the field where it is, or else gives one to the first of the chips that asks. */
+  fieldAmong(chips: Chip[]): Field | undefined {
+    if (!chips.some((chip) => this.field?.follow(chip))) {
+      const asking = chips.find((chip) => chip.prompt);
+      this.field = asking && new Field(asking.taskId, asking.prompt?.id);
+    }
+    return this.field;
+  }
+
+  /** Reports whether a prompt may be the password that a chip asks for. It does so once for each question. */
+  suspectsPassword(): boolean {
+    const question = this.chips().find((chip) => chip.prompt?.secret)?.prompt?.id;
+    if (question === undefined || question === this.suspected) return false;
+    this.suspected = question;
+    return true;
   }
 
   /** Tells the person if what they asked for has failed. */
@@ -55,8 +72,8 @@ function urgency(chip: Chip): number {
 }
 
 /** Picks the chips that most need the person, the newer first, and keeps their order. */
-export function mostUrgent(chips: Chip[], count: number, kept?: string): Chip[] {
-  const rank = (chip: Chip) => (chip.taskId === kept ? -1 : urgency(chip));
+export function mostUrgent(chips: Chip[], count: number, kept: (string | undefined)[]): Chip[] {
+  const rank = (chip: Chip) => (kept.includes(chip.taskId) ? -1 : urgency(chip));
   const picked = chips.toReversed().toSorted((a, b) => rank(a) - rank(b));
   return chips.filter((chip) => picked.indexOf(chip) < count);
 }

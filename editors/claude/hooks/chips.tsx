@@ -1,6 +1,7 @@
 import type { Elements, RenderElement } from "claude-code";
-import type { Approval, ApproveParams, Chip, Prompt } from "../../client/src/protocol";
+import type { Approval, ApproveParams, Chip } from "../../client/src/protocol";
 import { type Board, mostUrgent } from "./board";
+import type { Field } from "./field";
 
 type Kit = Pick<Elements["terminal"], "Box" | "Button" | "Input" | "Link" | "Text">;
 
@@ -35,9 +36,10 @@ export function drawChips(kit: Kit, board: Board, columns: number, roomForAll: b
   const { Box, Button, Text } = kit;
   const all = board.chips();
   const folds = !roomForAll && all.length > maxRows;
-  const shown = folds && !board.showsAll ? mostUrgent(all, maxRows - 1, board.view?.taskId) : all;
+  const shown =
+    folds && !board.showsAll ? mostUrgent(all, maxRows - 1, [board.view?.taskId, board.field?.taskId]) : all;
   const viewed = shown.find((chip) => chip.taskId === board.view?.taskId);
-  const asking = viewed?.prompt ? viewed : shown.find((chip) => chip.prompt);
+  const field = board.fieldAmong(viewed?.prompt ? [viewed] : shown);
   const toggleAll = () => {
     board.showsAll = !board.showsAll;
     board.redraw();
@@ -51,7 +53,7 @@ export function drawChips(kit: Kit, board: Board, columns: number, roomForAll: b
           <Box flexDirection="column" paddingLeft={2}>
             {chip === viewed && drawView(kit, board, chip)}
             {chip === viewed && chip.approval && drawApproval(kit, board, chip.taskId, chip.approval)}
-            {chip === asking && chip.prompt && drawQuestion(kit, board, chip.taskId, chip.prompt)}
+            {chip.taskId === field?.taskId && drawQuestion(kit, board, chip, field)}
           </Box>
         </Box>
       ))}
@@ -76,12 +78,12 @@ function drawRow({ Box, Button, Link, Text }: Kit, board: Board, chip: Chip, col
       <Box flexShrink={0}>
         <Text color={color}>{glyph || spinner.charAt(Math.floor(Date.now() / frameMs) % spinner.length)}</Text>
       </Box>
-      <Box flexShrink={chip.label.length > columns / 3 ? 1 : 0} minWidth={Math.min(chip.label.length, 12)}>
+      <Box flexShrink={chip.label.length > columns / 3 ? 1 : 0} minWidth={Math.min(chip.label.length, 8)}>
         <Text weight="bold" wrap="truncate-end">
           {plain(chip.label)}
         </Text>
       </Box>
-      <Box flexShrink={columns < 70 ? 1 : 0}>
+      <Box flexShrink={columns < 70 ? 1 : 0} minWidth={Math.min(chip.description.length + 1, 10)}>
         <Text wrap="truncate-end">
           <Text color={color}>{plain(chip.description)}</Text> {chip.url && <Link href={chip.url} />}
           <Text dimColor>{chip.url ? "" : elapsed(chip)}</Text>
@@ -146,38 +148,36 @@ function drawApproval({ Box, Button, Text }: Kit, board: Board, taskId: string, 
   );
 }
 
-/** A field has no hidden mode, so that of a password lies in a box without a size, beside a dot for each character. */
-function drawQuestion({ Box, Button, Input, Text }: Kit, board: Board, taskId: string, prompt: Prompt): RenderElement {
-  const key = `answer ${taskId} ${prompt.id}`;
+/**
+ * A field has no hidden mode, so that of a password lies in a box without a size, beside a dot for each character.
+ * The dots are no button, because a click on a button leaves the keyboard with Claude's prompt.
+ */
+function drawQuestion({ Box, Input, Text }: Kit, board: Board, chip: Chip, field: Field): RenderElement {
+  const prompt = field.isAnswered ? undefined : chip.prompt;
   const count = (text: string) => {
-    board.typed.clear();
-    board.typed.set(key, text.length);
+    field.typed = text.length;
     board.redraw();
   };
-  const send = (text: string) =>
-    board.act(
-      board.bridge.request("task/input", { taskId, promptId: prompt.id, text: `${text}\n`, secret: prompt.secret }),
-    );
-  const field = <Input key={key} autoFocus submitLabel="answer" onInput={count} onSubmit={send} />;
+  const send = (text: string) => {
+    if (!prompt) return;
+    field.noteAnswer();
+    board.redraw();
+    const { id: promptId, secret } = prompt;
+    board.act(board.bridge.request("task/input", { taskId: chip.taskId, promptId, text: `${text}\n`, secret }));
+  };
+  const size = prompt && !prompt.secret ? { flexGrow: 1 } : { width: 0, height: 0 };
   return (
     <Box columnGap={1} flexWrap="wrap">
-      <Text color="warning">{plain(prompt.text)}</Text>
-      {prompt.secret ? (
-        <Box>
-          <Box width={0} height={0} overflow="hidden">
-            {field}
-          </Box>
-          <Button
-            key={`focus ${key}`}
-            plain
-            label={"•".repeat(board.typed.get(key) ?? 0).padEnd(8, "_")}
-            onPress={({ requestId }) => board.act(board.focus(requestId, key))}
-          />
+      <Text color={prompt ? "warning" : "inactive"}>
+        {plain(prompt?.text ?? "Answered. Esc goes back to the prompt.")}
+      </Text>
+      <Box {...(prompt?.secret ? {} : { flexGrow: 1, width: 20 })}>
+        <Box {...size} overflow="hidden">
+          <Input key={field.key} autoFocus submitLabel="answer" onInput={count} onSubmit={send} />
         </Box>
-      ) : (
-        <Box flexGrow={1}>{field}</Box>
-      )}
-      {!board.typed.has(key) && <Text dimColor>click, or Ctrl+X Tab, before you type</Text>}
+        {prompt?.secret && <Text>{"•".repeat(field.typed).padEnd(8, "_")}</Text>}
+      </Box>
+      {prompt && field.typed === 0 && <Text dimColor>click, or Ctrl+X Tab, before you type</Text>}
     </Box>
   );
 }

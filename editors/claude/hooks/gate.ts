@@ -11,7 +11,6 @@ export interface Arguments {
 /** The part of Claude Code's settings that a query about Bash does not apply. */
 export interface Limits {
   sandbox?: { enabled?: boolean; allowUnsandboxedCommands?: boolean };
-  hooks?: { PreToolUse?: { matcher?: string }[] };
 }
 
 /** A call that is under way. If the person was asked, it reaches the guard only after their yes. */
@@ -49,14 +48,28 @@ export function decide(own: ToolCheckResult, bash: ToolCheckResult, limits: Limi
   }
   if (bash.decision === "ask") return ask("Bash would ask for this too.");
   if (own.decision === "ask" && (own.rule ?? own.hook)) return ask(own.reason ?? "Your settings ask for this.");
-  if (limits.hooks?.PreToolUse?.some(({ matcher }) => matchesBash(matcher))) {
-    return ask("Your hooks for Bash do not see this command.");
-  }
   return inSubagent ? ask("A subagent wants this, which may not have Bash.") : bash;
 }
 
-function matchesBash(matcher = ""): boolean {
-  return matcher === "*" || matcher.includes("Bash") || new RegExp(matcher).test("Bash");
+// A query about Bash runs no hooks, and a mod cannot list those of plugins and skills. So the command is tried: the
+// mod calls Bash, the hooks see that call, and the mod denies it before it runs, with their verdict as the reason.
+
+/** Tells that reason from a hook's, which may quote the command. */
+const trialMark = crypto.randomUUID();
+
+/** Returns the reason with which to end a trial. The input is the call's as the hooks have left it. */
+export function endTrial({ decision, reason, hook }: ToolCheckResult, input: unknown): string {
+  return trialMark + JSON.stringify({ decision, reason, hook, command: textOf(input as Arguments) });
+}
+
+/** Adds what the hooks said in a trial to the verdict of the rules and the mode. It can only get stricter. */
+export function withHooks(rules: ToolCheckResult, command: string, denial: string): ToolCheckResult {
+  const report = denial.split(trialMark)[1];
+  if (report === undefined) return { decision: "deny", reason: denial };
+  const tried = JSON.parse(report) as ToolCheckResult & { command: string };
+  if (tried.decision === "deny") return { decision: "deny", reason: tried.reason };
+  const objects = (tried.decision === "ask" && tried.hook !== undefined) || tried.command !== command;
+  return objects ? { decision: "ask" } : rules;
 }
 
 /** Gives the guard the yes that the person has given Claude Code, and reports whether no question is left. */

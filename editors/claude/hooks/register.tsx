@@ -1,12 +1,25 @@
-import type { EngineInterface, Register, Timer } from "claude-code";
+import type { EngineInterface, Register, Timer, ToolCheckResult } from "claude-code";
 import { Board } from "./board";
 import { Bridge } from "./bridge";
 import { drawChips, frameMs } from "./chips";
-import { type Arguments, asBash, type Call, decide, directoryOf, type Limits, passApprovals, textOf } from "./gate";
+import {
+  type Arguments,
+  asBash,
+  type Call,
+  decide,
+  directoryOf,
+  endTrial,
+  type Limits,
+  passApprovals,
+  textOf,
+  withHooks,
+} from "./gate";
 import { explainFailure, submitWithResults } from "./results";
 import { setup } from "./setup";
 
 const runsCommands = /^mcp__chipd__(execute|process_input)$/;
+const unchecked = "It could not be checked against the rules for Bash. Use Bash.";
+const misplacedPassword = "If this is the password, type it on the chip. If not, press Enter again.";
 /** How long Claude Code is held up for a chipd that does not answer. */
 const patienceMs = 5000;
 
@@ -38,8 +51,7 @@ function createBoard($: EngineInterface, workspace: string): Board {
       redraw();
     },
   });
-  const focus = (requestId: string, key: string) => $.ui.focus({ requestId, key });
-  return new Board(bridge, redraw, focus, (message) => $.ui.toast(message));
+  return new Board(bridge, redraw, (message) => $.ui.toast(message));
 }
 
 /** Connects to chipd, and reports whether that answers in time. */
@@ -76,6 +88,20 @@ async function earlierPrefix($: EngineInterface): Promise<string | undefined> {
   return (JSON.parse((await $.env.get("CHIPD_PREFIX")) ?? "{}") as Partial<PrefixSession>).earlier;
 }
 
+async function paneShows($: EngineInterface): Promise<boolean> {
+  return (await $.ui.panes()).some(({ id, isShown }) => id === "chips" && isShown);
+}
+
+/** Returns what Bash's rules, mode and hooks say to a command that runs outside Claude Code's sandbox. */
+async function checkAsBash($: EngineInterface, command: string, limits: Limits): Promise<ToolCheckResult> {
+  if (command === "") return { decision: "allow" };
+  const input = { command, dangerouslyDisableSandbox: limits.sandbox?.enabled };
+  const rules = await $.tool.check({ tool: "Bash", input });
+  if (rules.decision === "deny") return rules;
+  const trial = await $.tool.call({ tool: "Bash", ...input });
+  return withHooks(rules, command, trial.deny ?? trial.text ?? "");
+}
+
 export const register: Register = (on) => {
   /** The calls of chipd's tools that are under way, by their ids. */
   const calls = new Map<string, Call>();
@@ -101,16 +127,17 @@ export const register: Register = (on) => {
   });
 
   on("prompt.submit", async ($, e, next) => {
+    if (e.origin.kind === "composer" && !e.command && board.suspectsPassword()) return { drop: misplacedPassword };
     if (!(await connect($))) return next(e);
-    return submitWithResults(board.bridge, e.text, (results) =>
-      next({ ...e, context: [...(e.context ?? []), ...results] }),
-    );
+    const append = (text: string) => $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
+    return submitWithResults(board.bridge, e, append, () => next(e));
   });
 
   on("command.run", { command: "chipd" }, async ($, e) => {
     const command = e.args.trim();
     if (command === "") {
       await $.ui.open({ id: "chips", title: "Chips", focus: true, closeOnEscape: true });
+      board.redraw();
       return {};
     }
     if (!["composer", "bridge", "sdk"].includes(e.origin.kind)) return { text: "Only you can start a task this way." };
@@ -130,8 +157,10 @@ export const register: Register = (on) => {
     return note ? { ...result, context: [...(result.context ?? []), note] } : result;
   });
 
-  on("ui.render", { component: "AbovePrompt" }, ($, e, next) =>
-    e.props.hasSurvey || board.chips().length === 0
+  on("ui.close", { id: "chips" }, (_, e, next) => next(e).finally(board.redraw));
+
+  on("ui.render", { component: "AbovePrompt" }, async ($, e, next) =>
+    e.props.hasSurvey || board.chips().length === 0 || (await paneShows($))
       ? next(e)
       : drawChips($.ui.resolve(e), board, e.props.bodyColumns, false),
   );
@@ -151,13 +180,24 @@ export const register: Register = (on) => {
 
   on("tool.check", { tool: runsCommands }, async ($, e, next) => {
     const [own, args, limits] = [await next(e), e.input as Arguments, (await $.settings.read()) as Limits];
-    const input = { command: asBash(args, await $.session.cwd()), dangerouslyDisableSandbox: limits.sandbox?.enabled };
-    const bash = input.command === "" ? ({ decision: "allow" } as const) : await $.tool.check({ tool: "Bash", input });
+    const bash = await checkAsBash($, asBash(args, await $.session.cwd()), limits);
     const verdict = decide(own, bash, limits, e.agentId !== undefined);
     const call = calls.get(e.tool_use_id ?? "");
     if (call) call.asked = verdict.decision === "ask";
     return verdict;
-  }).catch(() => ({ decision: "deny", reason: "It could not be checked against the rules for Bash. Use Bash." }));
+  }).catch(() => ({ decision: "deny", reason: unchecked }));
+
+  // The mod's own calls of Bash are trials, which would run unasked. A mere query has no id.
+  on("tool.check", { tool: "Bash" }, async ($, e, next) =>
+    next.origin.plugin === $.plugin.name && e.tool_use_id !== undefined
+      ? { decision: "deny", reason: endTrial(await next(e), e.input) }
+      : next(e),
+  );
+
+  // A trial gets this far if that hook has failed, or another mod has overruled it.
+  on("tool.run", { tool: "Bash" }, ($, e, next) =>
+    next.origin.plugin === $.plugin.name ? { deny: endTrial({ decision: "allow" }, e) } : next(e),
+  ).catch(($, e, next) => (next.origin.plugin === $.plugin.name ? { deny: unchecked } : next(e)));
 
   // A mod can only decline a server's question, which counts for nothing once the guard has its answer.
   on("classic.Elicitation", async (_, e, next) =>

@@ -1,4 +1,4 @@
-import type { PromptSubmitResult } from "claude-code";
+import type { PromptSubmitInput, PromptSubmitResult, SessionAppendResult } from "claude-code";
 import type { Bridge } from "./bridge";
 
 const digestBytes = 8192;
@@ -8,27 +8,40 @@ const cutMark = /\[\d+ (characters|lines) truncated\]|output truncated/i;
 const statusCancelled = "143";
 const usersChoice = "The user cancelled this command from its chip. Do not run it again unless asked to.";
 
-/** Submits a prompt with the results that wait. They stay pending unless it enters the conversation. */
+/**
+ * Gives the model the results that wait, and submits the prompt. They get a row of their own in the conversation,
+ * because the person can take a prompt back, with Esc or out of the queue, and that drops whatever is attached to it.
+ */
 export async function submitWithResults(
   bridge: Bridge,
-  prompt: string,
-  submit: (results: string[]) => Promise<PromptSubmitResult>,
+  prompt: PromptSubmitInput,
+  append: (text: string) => Promise<SessionAppendResult>,
+  submit: () => Promise<PromptSubmitResult>,
 ): Promise<PromptSubmitResult> {
+  // The lease also keeps the results from `chipd hook`, which runs within the submit.
   const prepared = await bridge.request("attachments/prepare", { lease: true }).catch(() => undefined);
-  if (!prepared) return submit([]);
-  const { leaseId, taskIds } = prepared;
-  const results = [prepared.text, ...prepared.notices].filter(Boolean);
-  // Claude Code takes the cancel of a background command for a failure, and starts a turn about it.
-  if (prepared.notices.length > 0 && prompt.includes(`exit code ${statusCancelled}`)) results.push(usersChoice);
-  let entered = false;
+  if (!prepared) return submit();
+  const { leaseId, taskIds, notices } = prepared;
+  // Claude Code's own word that a background command has ended is no prompt of the person's, so the chips stay.
+  const isNotification = prompt.origin.kind === "task-notification";
+  const texts = [isNotification ? "" : prepared.text, ...notices].filter(Boolean);
+  // It takes the cancel of such a command for a failure.
+  if (notices.length > 0 && prompt.text.includes(`exit code ${statusCancelled}`)) texts.push(usersChoice);
+  let told = false;
   try {
-    const result = await submit(results);
-    entered = result.drop === undefined;
-    return result;
+    told = texts.length === 0 || (await append(texts.join("\n\n"))).deny === undefined;
+    return await submit();
   } finally {
-    if (entered) await bridge.request("attachments/commit", { leaseId, taskIds });
+    if (told && isNotification && notices.length > 0) await commitCancelled(bridge, taskIds);
+    if (told && !isNotification) await bridge.request("attachments/commit", { leaseId, taskIds });
     else if (leaseId) await bridge.request("attachments/release", { leaseId });
   }
+}
+
+async function commitCancelled(bridge: Bridge, among: string[]): Promise<void> {
+  const { tasks } = await bridge.request("task/list", {});
+  const taskIds = tasks.filter(({ id, status }) => status === "cancelled" && among.includes(id)).map(({ id }) => id);
+  await bridge.request("attachments/commit", { taskIds });
 }
 
 /** Returns what the result of a failed Bash call leaves out: that the user cancelled it, or its cut failure. */
