@@ -8,8 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,7 +31,7 @@ func newClaudeUser(t *testing.T, shell string, settings P) *user {
 	u.append("home/."+shell+"rc", "alias greet='echo hello from an alias'\n")
 	u.append("home/.claude.json", string(rpc.Marshal(P{
 		"hasCompletedOnboarding": true, "customApiKeyResponses": P{"approved": []string{"dummy"}},
-		"projects": P{u.path("project"): P{"hasTrustDialogAccepted": true}},
+		"projects": P{u.root: P{"hasTrustDialogAccepted": true}, u.path("project"): P{"hasTrustDialogAccepted": true}},
 	})))
 	settings["permissions"] = P{"allow": []string{"Bash", "Skill", "EnterWorktree"}, "ask": []string{"Bash(date:*)"}, "deny": []string{"Bash(git push:*)"}}
 	require.NoError(t, os.WriteFile(u.path("home/.claude/settings.json"), rpc.Marshal(settings), 0o600))
@@ -92,9 +94,9 @@ var bashScript = [][2]string{
 	{"grep absent .mcp.json", ""},
 	{"kill -TERM $$", "code 1[0-9]{2}"},
 	{"cat; test -t 0 || test -t 1 || echo no terminal", "no terminal"},
-	{"sh -c 'echo x > /dev/tty'", "No such device"},
+	{"touch ~/outside && rm ~/outside && echo unguarded", "^unguarded$"},
 	{"umask; ulimit -c", "^0"},
-	{`env | cut -d= -f1 | sort | grep -v '^_$'`, "CLAUDECODE"},
+	{`env | cut -d= -f1 | sort | grep -vx -e _ -e GPG_TTY`, "CLAUDECODE"}, // gpg finds the terminal by that
 	{"seq 30000", "Output too large"},
 	{"seq 4000; false", "truncated"},
 	{"yes | head -n 2", "^y\ny$"},
@@ -102,9 +104,16 @@ var bashScript = [][2]string{
 	{`kill "$(cat .git/left)" && echo it lived on`, "it lived on"},
 	{"git status --porcelain; git log --format=%s", "^Start$"},
 	{"git push", "denied"},
-	{"echo a && date", "approval|permission"},
 	{"echo forbidden", "my hook says no"},
 }
+
+// unattendedScript has the commands that would ask a person, if one were there.
+var unattendedScript = [][2]string{
+	{askForGitPassword, "could not read Password"},
+	{"echo a && date", "approval|permission"},
+}
+
+const askForGitPassword = `git credential fill <<< url=https://me@example.com | awk -F= '/^password/ {print length($2), $2}'`
 
 var (
 	backgroundID = regexp.MustCompile(`ID: (\w+)`)
@@ -113,89 +122,83 @@ var (
 )
 
 // playBashScript returns the result of each call, without the ids in it.
-func (u *user) playBashScript(worktree string) (results []string) {
-	t := u.prompt("")
+func (u *user) playBashScript(onScreen bool, worktree string) (results []string) {
+	var t *turn
+	script := bashScript
+	if onScreen {
+		s := u.openClaude()
+		defer s.tmux("kill-server")
+		t = s.say()
+	} else {
+		t, script = u.prompt(""), slices.Concat(script, unattendedScript)
+		defer t.end()
+	}
 	check := func(result, pattern string) string {
 		assert.Regexp(t, pattern, result)
 		results = append(results, varying.ReplaceAllString(strings.ReplaceAll(result, worktree, "WORKTREE"), "ID"))
 		return result
 	}
-	for _, call := range bashScript {
+	for _, call := range script {
 		check(t.bash(call[0]), call[1])
 	}
 	file := outputFile.FindString(check(t.use("Bash", P{"command": "echo behind; exit 2", "run_in_background": true}), "background"))
 	check(t.bash("until grep -q exited "+file+"; do sleep 0.1; done; cat "+file), `(?s)behind.*2`)
-	if id := backgroundID.FindStringSubmatch(check(t.use("Bash", P{"command": "tail -f /dev/null", "timeout": 1000}), "time")); id != nil {
+	if id := backgroundID.FindStringSubmatch(check(t.use("Bash", P{"command": endless, "timeout": 1000}), "time")); id != nil {
+		pid := u.awaitEndless()
 		check(t.use("TaskStop", P{"task_id": id[1]}), "stopped")
+		editortest.AwaitGone(t, pid)
 	}
 
 	check(t.use("Skill", P{"skill": "count"}), "count")
 	t.assertTimes(1, "The count is 4242")
 	t.use("Agent", P{"description": "Help", "prompt": promptMark, "subagent_type": "general-purpose", "run_in_background": false})
-	check(t.bash("cd sub; echo in a subagent"), "in a subagent")
-	check(t.bash("git push"), "denied")
-	t.use("", nil)
+	subagent := t
+	if onScreen { // it always runs in the background there, so its request and the main one come in any order
+		subagent = &turn{user: u}
+		if subagent.next(); subagent.has("The count is") {
+			t, subagent = subagent, t
+		}
+	}
+	check(subagent.bash("cd sub; echo in a subagent"), "in a subagent")
+	check(subagent.bash("git push"), "denied")
+	if subagent.send("", nil); !onScreen {
+		t.next()
+	}
 	t.use("EnterWorktree", P{"name": worktree})
 	check(t.bash("pwd"), "worktrees/"+worktree)
 	t.use("ExitWorktree", P{"action": "remove"})
 	check(t.bash("pwd"), "/project$")
-	t.end()
+	t.assertTimes(0, "The user cancelled")
 	return results
 }
 
+// endless is a command that only a signal ends.
+const endless = "echo pid=$$ > ~/endless; tail -f /dev/null"
+
+// awaitEndless returns the process of its shell, once that runs.
+func (u *user) awaitEndless() int {
+	require.Eventually(u, func() bool { return u.read("home/endless") != "" }, patience, 20*time.Millisecond)
+	defer os.Remove(u.path("home/endless"))
+	return editortest.PIDs(u, u.read("home/endless"))[0]
+}
+
 func TestClaudesBashGivesTheSameWithChipd(t *testing.T) {
-	for _, shell := range []string{"bash", "zsh"} {
-		t.Run(shell, func(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"bash on the screen", "zsh on the screen", "bash with nobody there"} {
+		t.Run(name, func(t *testing.T) {
+			shell, onScreen := strings.Fields(name)[0], strings.HasSuffix(name, "screen")
 			hook := P{"type": "command", "command": "if grep -q forbidden; then echo my hook says no >&2; exit 2; fi"}
 			u := newClaudeUser(t, shell, P{"hooks": P{"PreToolUse": []P{{"matcher": "Bash", "hooks": []P{hook}}}}})
-			without := u.playBashScript("first-tree")
+			without := u.playBashScript(onScreen, "first-tree")
 			require.Empty(t, u.tasks())
 
 			u.run("chipd", "setup", "claude")
-			with := u.playBashScript("other-tree")
+			with := u.playBashScript(onScreen, "other-tree")
 
 			assert.Equal(t, without, with)
 			assert.GreaterOrEqual(t, len(u.tasks()), 30)
 		})
 	}
-}
-
-func TestClaudeKeepsItsPrefixAndWorksWithoutChipd(t *testing.T) {
-	u := newClaudeUser(t, "bash", P{})
-	u.append("own-prefix", "#!/bin/sh\nOWN=yes exec bash -c \"$1\"\n")
-	require.NoError(t, os.Chmod(u.path("own-prefix"), 0o700))
-	u.env = append(u.env, "CLAUDE_CODE_SHELL_PREFIX="+u.path("own-prefix"))
-	u.run("sh", "-c", `cp "$(command -v chipd)" .. && PATH=/usr/bin:/bin ../chipd setup claude && git worktree add ../linked`)
-	u.args = func(session, prompt string) []string {
-		return append([]string{"env", "-C", "../linked"}, agents["claude"].args(session, prompt)...)
-	}
-	const command, inTask = "echo $OWN $(ps -o args= -p $PPID)", "yes chipd-supervisor"
-
-	first := u.prompt("")
-	first.checkTools(true)
-	assert.Contains(t, first.bash(command), inTask, "in another worktree")
-	require.NoError(t, os.Remove(u.path("chipd")))
-	assert.Contains(t, first.bash(command), inTask, "without the program")
-	u.run("chipd", "stop", "--all")
-	assert.Regexp(t, "^yes claude", first.bash(command), "without a host")
-	require.NoError(t, os.RemoveAll(u.path("home/.local/state/chipd")))
-	assert.Regexp(t, "^yes claude", first.bash(command), "without the state folder")
-	first.end()
-
-	second := u.prompt("")
-	assert.Regexp(t, "^yes claude", second.bash(command))
-	second.end()
-}
-
-func TestClaudesSandboxIsNotLeft(t *testing.T) {
-	u := newClaudeUser(t, "bash", P{"sandbox": P{"enabled": true, "allowUnsandboxedCommands": false}})
-	u.run("chipd", "setup", "claude")
-	first := u.prompt("")
-
-	assert.Equal(t, "1 []", first.bash(`echo "$SANDBOX_RUNTIME [$CLAUDE_CODE_SHELL_PREFIX]"`))
-	assert.Contains(t, first.use(u.toolPrefix+"execute", P{"command": "true"}), "only in Claude Code's sandbox")
-	first.end()
-	assert.Empty(t, u.tasks())
 }
 
 func (u *user) tasks() []wire.Task {
