@@ -128,13 +128,11 @@ func (h hearing) judge() Verdict {
 	if h.broken != nil {
 		return v.asking("Every command asks until the rules are corrected: " + h.broken.Error())
 	}
-	reason := cmp.Or(
-		h.restriction(), h.rules.restricts(calls, Ask, script.Yes), foreseen.loss,
-		h.rules.restricts(calls, Deny, script.Maybe), h.rules.restricts(calls, Ask, script.Maybe),
-	)
-	if unread != nil {
+	reason := cmp.Or(h.restriction(), h.rules.restricts(calls, Ask, script.Yes), foreseen.loss)
+	if unread != nil { // what was not read could match any rule, so naming one would mislead
 		reason = cmp.Or(reason, "The command could not be checked: "+unread.Error())
 	}
+	reason = cmp.Or(reason, h.rules.restricts(calls, Deny, script.Maybe), h.rules.restricts(calls, Ask, script.Maybe))
 	if reason == "" {
 		return v
 	}

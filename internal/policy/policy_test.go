@@ -69,6 +69,19 @@ func TestOrdinaryDayAsksNothingInTheSandbox(t *testing.T) {
 	newPlace(t, true, "").expect(Allow, string(day))
 }
 
+func TestQuestionSaysThatACommandCannotBeParsed(t *testing.T) {
+	for _, rules := range []string{"", rulesFor("ask", "", "git push"), rulesFor("deny", "", "git push")} {
+		v := newPlace(t, true, rules).check("if")
+
+		assert.Equal(t, Ask, v.Decision)
+		assert.Contains(t, v.Reason, "it cannot be parsed (1:1: ")
+		assert.NotContains(t, v.Reason, "git push")
+	}
+	p := newPlace(t, true, rulesFor("ask", "", "git push"))
+	assert.Equal(t, "A rule asks before `git push`", p.check("git push\nif").Reason)
+	assert.Contains(t, p.check("git $WHAT").Reason, "could be `git push`")
+}
+
 func TestDenySeesThroughOtherSpellings(t *testing.T) {
 	p := newPlace(t, true, rulesFor("deny", "", "git push", "rm -rf", "curl", "kubectl delete pod", "git commit --no-verify", "git branch -D")+rulesFor("allow", "", "git"))
 

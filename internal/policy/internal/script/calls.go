@@ -2,6 +2,7 @@ package script
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -39,7 +40,7 @@ func (b *budget) afford(work, depth int) bool {
 func Calls(command string) ([]Call, error) {
 	var s search
 	if err := s.text(command, 0); err != nil {
-		return s.found, err
+		return s.found, fmt.Errorf("it cannot be parsed (%w)", err)
 	}
 	return s.found, s.err
 }
