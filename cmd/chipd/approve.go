@@ -13,16 +13,16 @@ import (
 func (a *app) approveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "approve [flags] ID",
-		Short: "Say yes to a task that waits for approval",
-		Long: `Say yes to a command, or to typed text, that the guard holds back, and print
-what was allowed. --show prints the question and leaves it open.`,
+		Short: "Say yes or no to a question of the guard",
+		Long: `Print the guard's question about a task, and say yes to it, for this once.
+"chipd list" shows such a task as waitingForApproval, and gives its id.`,
 		Args: oneTaskID,
 	}
-	always := cmd.Flags().Bool("always", false, "also store the rule that spares this question in this workspace")
-	forChat := cmd.Flags().Bool("chat", false, "also let the chat's later commands have what this one needs")
+	always := cmd.Flags().Bool("always", false, `do not ask this again in this workspace; "chipd policy remove" takes that back`)
+	forChat := cmd.Flags().Bool("chat", false, "also give the chat's later commands the network or the paths that this one needs")
 	refuse := cmd.Flags().Bool("refuse", false, "say no")
 	message := cmd.Flags().String("message", "", "with --refuse, a `text` that tells the model why, or what to do instead")
-	show := cmd.Flags().Bool("show", false, "only print the question")
+	show := cmd.Flags().Bool("show", false, "print the question, and leave it open")
 	cmd.MarkFlagsMutuallyExclusive("always", "chat", "refuse", "show")
 	workspaceFlag(cmd, nearestWorkspace)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -32,13 +32,13 @@ what was allowed. --show prints the question and leaves it open.`,
 		return a.visitTask(cmd, client.Config{}, args[0], func(task visitedTask) error {
 			approval := task.Approval
 			if approval == nil {
-				return fmt.Errorf("task %s does not wait for approval: it is %s", task.ID, stateOf(task.Task))
+				return fmt.Errorf("task %s does not wait for approval; its status is %s", task.ID, stateOf(task.Task))
 			}
 			if *always && approval.Always == "" {
-				return errors.New("no rule can spare this question; approve it without --always")
+				return errors.New(`this question has no "always", as when an ask rule matches; approve it without --always`)
 			}
 			if *forChat && !client.OffersChat(approval) {
-				return errors.New("a chat can keep only a command's need for the network or to write; approve it without --chat")
+				return errors.New("a chat can keep only the right to use the network or to write to a path; approve it without --chat")
 			}
 			if _, err := fmt.Fprintln(cmd.OutOrStdout(), client.Question(task.Task)); err != nil || *show {
 				return err

@@ -16,9 +16,10 @@ func (a *app) attachCommand() *cobra.Command {
 		Use:   "attach [flags] ID",
 		Short: "Show a task's live terminal, and type into it",
 		Long: `Show a task's terminal in this one, and pass it your keys, passwords and Ctrl-C
-too. Ctrl-] leaves it running. What is shown is not masked.
+too. Ctrl-] leaves it running. Secrets are not masked here.
 
-If stdin is no terminal, it is typed into the task, and its end leaves the task.`,
+If stdin is a pipe or a file, it is typed into the task. At its end, attach
+exits and the task runs on.`,
 		Args: oneTaskID,
 	}
 	workspaceFlag(cmd, nearestWorkspace)

@@ -9,14 +9,14 @@ import (
 func (a *app) bridgeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bridge",
-		Short: "Connect an agent's plugin to the shared host; the plugins start this",
+		Short: "Connect an agent's plugin to the host",
 		Long: `Print the chips of an agent's conversations as lines of JSON, and take the
-protocol's requests over HTTP on a private socket. It ends with its reader, or
-with the host.`,
+protocol's requests over HTTP on a private socket. It exits when its stdout is
+closed or the host ends.`,
 		Args: cobra.NoArgs,
 	}
-	withPrefix := cmd.Flags().Bool("shell-prefix", false, "also name a program for Claude Code's shell prefix")
-	guard := cmd.Flags().Bool("guard", false, "run the commands of tools/call in a sandbox, and ask for what your rules do not allow")
+	withPrefix := cmd.Flags().Bool("shell-prefix", false, "also print the path of a program for CLAUDE_CODE_SHELL_PREFIX")
+	guard := cmd.Flags().Bool("guard", false, "apply the guard's rules and sandbox to the commands of tools/call")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		site, err := a.existingSiteOf(cmd)
 		if err != nil {

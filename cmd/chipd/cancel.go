@@ -12,7 +12,7 @@ import (
 func (a *app) cancelCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cancel [flags] ID",
-		Short: "Cancel a task",
+		Short: "End a task and all that it started",
 		Long: `End a task and all that it started, and return when they are gone. The agent is
 told that it was cancelled. It is not an error if the task has finished already.`,
 		Args: oneTaskID,

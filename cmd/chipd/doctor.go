@@ -45,9 +45,11 @@ type doctor struct {
 func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Say what works here, and what to do about the rest",
-		Long:  "Try the terminal, the folders, the host, the sandbox, the rules and the agents' settings. It exits with 1 if one fails.",
-		Args:  cobra.NoArgs,
+		Short: "Check chipd and the agents' settings, and say what is left to do",
+		Long: `Check that commands run, and check the state folder, the host, the sandbox, the
+guard's rules and each agent's settings. A line with FAIL says what is wrong or
+left for you to do, and makes the exit status 1.`,
+		Args: cobra.NoArgs,
 	}
 	workspaceFlag(cmd, "this one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

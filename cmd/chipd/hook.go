@@ -10,15 +10,16 @@ import (
 func (a *app) hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook",
-		Short: "Give an agent's conversation its finished results; \"chipd setup\" installs this",
-		Long: `Read the event that an agent hands to its hooks on stdin, and print the
-results that are pending for that conversation, in the form that adds them to the
-prompt. At the end of a turn, print a line of its chips. It prints nothing if there
-are none, and always exits with 0.`,
+		Short: "Add the results of finished tasks to an agent's prompt",
+		Long: `Read an agent's hook event on stdin. For a prompt, print the results that the
+model has not had yet, for the agent to add to that prompt. For the end of a
+turn, print the chat's chips in one line. The exit status is always 0.
+
+"chipd setup" installs this as the agent's hook.`,
 		// The agents take the status 2, which a mistake would give, as an order to block the prompt.
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 	}
-	viaShell := cmd.Flags().Bool("via-shell", false, "a shell stands between the agent and this process")
+	viaShell := cmd.Flags().Bool("via-shell", false, "the agent starts this through a shell, and so is the parent's parent")
 	cmd.Run = func(cmd *cobra.Command, _ []string) {
 		agent := system.Ancestor(1)
 		if *viaShell {

@@ -39,8 +39,13 @@ func main() {
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:               "chipd",
-		Short:             "Run a chat agent's commands as background tasks, with chips for the editor",
+		Use: "chipd",
+		Long: `chipd runs a coding agent's commands as background tasks, and shows each as a
+chip: a live status line in your agent, your editor or "chipd chips".
+
+A chat is one conversation with a model, and a workspace is its project folder.
+The host is the background process that runs the tasks. The guard is the rules
+and the sandbox for the commands that a model runs with chipd's tools.`,
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
@@ -48,13 +53,24 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.stateDirFlag, "state-dir", "", "`folder` for stored tasks (default $"+stateDirVariable+", else the platform's state folder)")
 	root.SetVersionTemplate("chipd {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.bridgeCommand(), a.hostCommand())
-	root.AddCommand(a.runCommand(), a.chipsCommand(), a.startCommand(), a.listCommand(), a.logsCommand(), a.attachCommand(), a.cancelCommand(), a.stopCommand())
-	root.AddCommand(a.setupCommand(), a.doctorCommand(), a.approveCommand(), a.policyCommand())
+	addGroup(root, "Setting up:", a.setupCommand(), a.doctorCommand())
+	addGroup(root, "Tasks:",
+		a.runCommand(), a.chipsCommand(), a.startCommand(), a.listCommand(), a.logsCommand(), a.attachCommand(), a.cancelCommand(), a.stopCommand())
+	addGroup(root, "The guard:", a.approveCommand(), a.policyCommand())
+	addGroup(root, "Started by editors and agents:", a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.bridgeCommand(), a.hostCommand())
 	for _, cmd := range append(root.Commands(), root) {
 		cmd.Version = currentVersion()
 	}
 	return root
+}
+
+// addGroup adds subcommands that --help lists under one title.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 func explainFlagError(cmd *cobra.Command, err error) error {

@@ -14,27 +14,27 @@ func (a *app) mcpCommand() *cobra.Command {
 	config := mcp.Config{Locale: locale()}
 	cmd := &cobra.Command{
 		Use:   "mcp",
-		Short: "Offer the agent tools over MCP on stdin and stdout",
-		Long: `Offer the five agent tools to an MCP client on stdin and stdout. For the agents
-that it knows, "chipd setup" registers this.
+		Short: "Offer chipd's tools to an agent, as an MCP server",
+		Long: `Be an MCP server on stdin and stdout, with five tools for a model: execute,
+process_output, process_input, process_signal and process_list. "chipd setup"
+registers this server with the agents that it knows.
 
-The commands run in this folder, in the shared host, which this starts if
-need be. So they show as chips in an editor that uses "chipd serve --shared".
-Without --guard they run with your rights, and without asking.`,
+The commands run in this folder, and show in "chipd chips" and in editors with
+a chipd plugin. Without --guard they run with your rights, and nobody is asked.`,
 		Args: cobra.NoArgs,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&config.ChatID, "chat", "", "the `id` of the chat to work in (default one for each of the agent's conversations)")
-	flags.DurationVar(&config.MaxWait, "max-wait", 0, "the longest that a call waits; its command runs on (default what the client is known to allow, else 50s)")
-	flags.IntVar(&config.MaxBytes, "max-bytes", 0, "the budget of a result, with all that rides along (default what the client is known to take)")
+	flags.DurationVar(&config.MaxWait, "max-wait", 0, "return from a call after this long, and let its command run on (default 50s, or more for a known client)")
+	flags.IntVar(&config.MaxBytes, "max-bytes", 0, "the most bytes in a call's result, including other tasks' results that come with it (default depends on the client)")
 	flags.StringVar(&config.Options.Shell, "shell", "", "the `path` or name of the shell that runs the commands (default bash, else sh)")
 	flags.BoolVar(&config.Options.LoginEnv, "login-env", false, "take the commands' environment from your login shell")
-	flags.BoolVar(&config.Options.Guard, "guard", false, "run the commands in a sandbox, and ask for what your rules do not allow")
-	flags.BoolVar(&config.Options.CarryOver, "carry-over", false, "keep a command's last directory and exported variables for the chat's later ones")
-	withHook := flags.Bool("with-hook", false, `tell the model that results also come with a prompt, as "chipd hook" is installed`)
+	flags.BoolVar(&config.Options.Guard, "guard", false, "apply the guard's rules and sandbox to the commands")
+	flags.BoolVar(&config.Options.CarryOver, "carry-over", false, "start each command with the directory and variables that the chat's last one left")
+	withHook := flags.Bool("with-hook", false, `tell the model that results also come with prompts; use it if "chipd hook" is installed`)
 	flags.BoolVar(&config.BesideShell, "beside-shell", false, "tell the model to keep its own shell for quick commands")
-	flags.BoolVar(&config.Asks, "ask", false, "have the guard ask for every command, as the agent has rules that chipd cannot apply")
-	waking := flags.String("wake", "", "let the model ask for a new turn when a command ends, if the client is this `agent`: codex")
+	flags.BoolVar(&config.Asks, "ask", false, "have the guard ask before every command")
+	waking := flags.String("wake", "", "let a command's end start a new turn in this `agent`, which must be codex")
 	lingerFlag(cmd)
 	workspaceFlag(cmd, "this one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

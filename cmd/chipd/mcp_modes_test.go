@@ -51,7 +51,7 @@ func TestRuleThatSetupCannotCarryMakesEveryCommandAsk(t *testing.T) {
 	settings := p.at(".gemini").workspace + "/settings.json"
 	require.NoError(t, os.WriteFile(settings, []byte(`{"tools": {"exclude": ["run_shell_command"]}}`), 0o600))
 	said, _, _ := p.commandLine("setup", "gemini")
-	require.Contains(t, said, "chipd asks you before each command")
+	require.Contains(t, said, "so it asks before every command")
 	var written struct {
 		MCPServers map[string]struct{ Args []string }
 	}

@@ -82,14 +82,14 @@ func (p site) workspaceAt(link *host.Link) string {
 	return link.Nearest
 }
 
-const nearestWorkspace = "the nearest from here upwards that an editor or an agent has open, else this one"
+const nearestWorkspace = "this one, or the nearest above it that an editor or agent has open"
 
 func workspaceFlag(cmd *cobra.Command, byDefault string) {
 	cmd.Flags().String("workspace", "", "the workspace's `folder` (default "+byDefault+")")
 }
 
 func lingerFlag(cmd *cobra.Command) {
-	cmd.Flags().Duration("linger", host.DefaultLinger, "how long the workspace's tasks outlive its last client; of several, the longest counts")
+	cmd.Flags().Duration("linger", host.DefaultLinger, "how long tasks run on after the workspace's last editor or agent has left")
 }
 
 func requireFolder(workspace string) error {

@@ -29,14 +29,24 @@ type explanation struct {
 }
 
 func (a *app) policyCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "policy", Short: "Try out, list and take back the guard's rules", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:   "policy",
+		Short: `Try out and list the guard's rules, or take back an "always"`,
+		Long: `The guard's rules allow, ask before or deny the commands that a model runs with
+chipd's tools. To add a rule, write it in ~/.config/chipd/policy.toml:
+
+  [[rule]]
+  command = "git push"
+  decision = "ask"      # or "allow" or "deny"`,
+		Args: cobra.NoArgs,
+	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	cmd.AddCommand(checkCommand(), a.listRulesCommand(), a.removeRuleCommand())
 	return cmd
 }
 
 func (a *app) listRulesCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: `List the rules, the "always" answers and the chats' grants`, Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "list", Short: `List the rules, and the answers that were given for "always" or for a chat`, Args: cobra.NoArgs}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	workspaceFlag(cmd, nearestWorkspace)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -48,10 +58,11 @@ func (a *app) listRulesCommand() *cobra.Command {
 			if *asJSON {
 				return printJSON(cmd.OutOrStdout(), list)
 			}
-			_, err := fmt.Fprint(cmd.OutOrStdout(), byFile(list.Rules))
 			if list.Error != "" {
+				_, _ = fmt.Fprint(cmd.OutOrStdout(), byFile(list.Rules))
 				return fmt.Errorf("every command asks until the rules are corrected: %s", list.Error)
 			}
+			_, err := fmt.Fprint(cmd.OutOrStdout(), cmp.Or(byFile(list.Rules), "There are no rules but the built-in ones.\n"))
 			return err
 		})
 	}
@@ -66,15 +77,16 @@ func byFile(rules []wire.Rule) string {
 		}
 		fmt.Fprintf(&text, "  %s  %s\n", r.ID, escape.Line(r.Text))
 	}
-	return cmp.Or(text.String(), "There are no rules but the built-in ones.\n")
+	return text.String()
 }
 
 func (a *app) removeRuleCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "remove [flags] ID",
-		Short: `Take back an "always" answer or a chat's grant`,
-		Long:  `Take back an "always" answer or a chat's grant, by the id that "chipd policy list" gives.`,
-		Args:  cobra.ExactArgs(1),
+		Short: `Take back an answer that was given for "always" or for a chat`,
+		Long: `Take back an answer that was given for "always" or for a chat, by the id that
+"chipd policy list" gives. To remove a rule that you wrote, edit its file.`,
+		Args: cobra.ExactArgs(1),
 	}
 	workspaceFlag(cmd, nearestWorkspace)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -94,11 +106,12 @@ func checkCommand() *cobra.Command {
 		Use:   "check [flags] COMMAND",
 		Short: "Explain what the guard would do with a command",
 		Long: `Say whether a model's command would run, ask or be denied under the guard, and
-why. It runs none of it, and exits with 0 whatever the decision.`,
+why. Nothing is run, so this does not show what the sandbox would block, such as
+reading a hidden file. The exit status is 0 whatever the decision.`,
 		Example: `  chipd policy check 'git push --force'`,
 	}
 	asJSON := check.Flags().Bool("json", false, "print JSON")
-	needs := check.Flags().StringArray("needs", nil, "a `need` of the command: network, write:PATH or unsandboxed")
+	needs := check.Flags().StringArray("needs", nil, "as if the model had asked for this `right`: network, write:PATH or unsandboxed")
 	workspace := check.Flags().String("workspace", "", "the workspace's `folder` (default this one)")
 	check.RunE = func(cmd *cobra.Command, args []string) error {
 		command := strings.Join(args, " ")

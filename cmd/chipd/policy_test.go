@@ -19,6 +19,16 @@ func withRules(t *testing.T, rules string) {
 	require.NoError(t, os.WriteFile(filepath.Join(config, "chipd", "policy.toml"), []byte(rules), 0o600))
 }
 
+func TestPolicyListDoesNotCallBrokenRulesNone(t *testing.T) {
+	withRules(t, "[[rule]]\ncommand = 'touch'\ndecision = 'forbid'\n")
+
+	stdout, stderr, status := newPlace(t).piped("", "policy", "list")
+
+	assert.Equal(t, 2, status)
+	assert.Empty(t, stdout)
+	assert.Contains(t, stderr, "line 3")
+}
+
 func TestPolicyCheckExplainsAndRunsNothing(t *testing.T) {
 	withRules(t, "[[rule]]\ncommand = 'touch'\ndecision = 'deny'\nreason = \"Not \\u001b[2J here\"\n")
 	t.Setenv("CHIPD_SANDBOX_OFF", "all")

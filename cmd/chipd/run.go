@@ -16,7 +16,7 @@ func (a *app) runCommand() *cobra.Command {
 	config := runner.Config{Locale: locale()}
 	cmd := &cobra.Command{
 		Use:   "run [flags] COMMAND...",
-		Short: "Run commands side by side, and print their results for a model",
+		Short: "Run commands with live chips, and print their results as a model gets them",
 		Long: `Run each argument as a command in a terminal of its own, side by side.
 
 Live chips go to stderr. When all have finished, their results go to stdout as
@@ -47,7 +47,7 @@ itself failed.`,
 	}
 	flags := cmd.Flags()
 	flags.DurationVar(&config.Timeout, "timeout", 0, "stop a command after this long, such as 90s (default never)")
-	flags.IntVar(&config.MaxBytes, "max-bytes", 32768, "the budget for all results together")
+	flags.IntVar(&config.MaxBytes, "max-bytes", 32768, "cut long output, so that all results together fit in this many bytes")
 	flags.StringVar(&config.Options.Shell, "shell", "", "the shell that runs the commands (default bash, else sh)")
 	flags.BoolVar(&config.Trace, "trace", false, "show the JSON-RPC messages on stderr")
 	return cmd

@@ -13,13 +13,13 @@ import (
 func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Speak the protocol on stdin and stdout, as an editor's server",
+		Short: "Serve an editor, with JSON-RPC on stdin and stdout",
 		Long: `Speak JSON-RPC with LSP framing on stdin and stdout. Logs go to stderr.
 
 The server runs whatever its client sends, with your rights.`,
 		Args: cobra.NoArgs,
 	}
-	shared := cmd.Flags().Bool("shared", false, "forward to the shared host, so that tasks survive a reload of the editor")
+	shared := cmd.Flags().Bool("shared", false, "run the tasks in the host, so that they survive a reload of the editor")
 	lingerFlag(cmd)
 	cmd.Flags().Bool("stdio", false, "ignored; language clients pass it")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

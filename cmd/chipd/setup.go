@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,14 +21,22 @@ import (
 func (a *app) setupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "setup [flags] " + strings.Join(agentNames(), "|"),
-		Short: "Make an agent, such as Claude Code, run its commands through chipd",
-		Long: `Edit the agent's settings for the project in this folder: register "chipd mcp" with
-the guard and carrying over, and install "chipd hook". The agent keeps its own shell,
-with its rules, modes and sandbox. Commands that you have denied it become rules of
-the guard too. The rest of each file stays as it is.`,
+		Short: "Give an agent, such as Claude Code, chipd's tools and chips",
+		Long: `Add chipd to an agent's settings for the project in this folder, and print each
+change. The agent gets tools for servers, long jobs and programs that ask
+questions, and the results of finished tasks go with your next prompt.
+
+What those tools run is under the guard: a sandbox that keeps a command from the
+network and from writing outside the project, and rules that ask you or refuse.
+Where it can, setup copies the agent's own deny and ask rules to the guard.
+
+The agent keeps its own shell, which the guard does not apply to.`,
+		Example: `  chipd setup claude
+  chipd doctor
+  chipd setup claude --undo`,
 	}
 	flags := cmd.Flags()
-	user := flags.Bool("user", false, "for all your projects")
+	user := flags.Bool("user", false, "set the agent up for all your projects")
 	keepShell := flags.Bool("keep-shell", true, "leave the agent its own shell; with =false, every command goes through chipd's tools and guard")
 	dryRun := flags.Bool("dry-run", false, "say what would change, and change nothing")
 	undo := flags.Bool("undo", false, "take back what setup has changed")
@@ -131,9 +140,9 @@ func applySetup(out io.Writer, s setup.Setup, dryRun bool) error {
 	if s.User {
 		steps = append(steps, "Run setup without --user in each project that denies commands of its own.")
 	}
-	notCarried := "Could not carry over:"
+	notCarried := "The guard cannot apply these settings of the agent's:"
 	if report.Asks {
-		notCarried = "Could not carry over these, so chipd asks you before each command of its own:"
+		notCarried = "The guard cannot apply these settings of the agent's, so it asks before every command:"
 	}
 	_, err = fmt.Fprint(out, fmt.Sprintf(heading, s.Agent.Title, scopeOf(s)), describeChanges(report.Changes),
 		section("Without its own shell:", costs), section(notCarried, report.NotCarried), section("Left for you:", steps))
@@ -159,19 +168,23 @@ func undoSetup(out io.Writer, s setup.Setup, dryRun bool) error {
 	return err
 }
 
+// describeChanges gives a section for each file of settings, and then a line for each file that comes or goes as a whole.
 func describeChanges(changes []setup.Change) (text string) {
+	var added, deleted []string
 	for _, change := range changes {
 		lines := append(describeEdits("- ", change.TakenBack), describeEdits("+ ", change.Made)...)
 		switch {
 		case change.Deleted:
-			text += "\n" + escape.Line(change.Path) + " (deleted)\n"
+			deleted = append(deleted, change.Path)
+		case change.Created && slices.ContainsFunc(change.Made, settings.Edit.IsWhole):
+			added = append(added, change.Path)
 		case change.Created:
 			text += section(change.Path+" (new)", lines)
 		default:
 			text += section(change.Path, lines)
 		}
 	}
-	return text
+	return text + section("New files of chipd's own:", added) + section("Files deleted:", deleted)
 }
 
 // describeEdits gives a line for each edit, but one for the words that are added to the same list.

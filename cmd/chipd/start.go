@@ -21,8 +21,8 @@ func (a *app) startCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "start [flags] COMMAND",
 		Short: "Start a background task, and print its id",
-		Long: `Start a command in the background, in this folder, and print its id. The workspace
-stays open in the host for as long as the task works.
+		Long: `Start a command in the background, in this folder, and print its id. It runs
+until it ends or you cancel it, even if no editor or agent is open.
 
 One argument is a line for the shell. Several are a program and its arguments.`,
 		Example: `  chipd attach "$(chipd start 'npm run dev')"`,

@@ -7,6 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/cmd/chipd/internal/settings"
+	"github.com/chipd/chipd/cmd/chipd/internal/setup"
 )
 
 func TestMisplacedQuotesAreNamed(t *testing.T) {
@@ -45,4 +48,17 @@ func TestAttachShowsAFinishedTaskThoughStdinHasEnded(t *testing.T) {
 
 	assert.Zero(t, status)
 	assert.Contains(t, stdout, "4200")
+}
+
+func TestSetupListsItsOwnFilesALineEach(t *testing.T) {
+	whole := []settings.Edit{{}}
+
+	text := describeChanges([]setup.Change{
+		{Path: "a.ts", Created: true, Made: whole},
+		{Path: "old.ts", Deleted: true, TakenBack: whole},
+		{Path: "settings.json", Created: true, Made: []settings.Edit{{Path: "on", Value: true}}},
+		{Path: "b.ts", Created: true, Made: whole},
+	})
+
+	assert.Equal(t, "\nsettings.json (new)\n  + on: true\n\nNew files of chipd's own:\n  a.ts\n  b.ts\n\nFiles deleted:\n  old.ts\n", text)
 }
