@@ -19,10 +19,18 @@ func programName(args []string) string {
 		if options, ok := toolOptions(name); ok {
 			if rest := skipOptions(args[1:], options); len(rest) > 0 {
 				name += " " + rest[0]
+				if script := skipOptions(rest[1:], options); len(script) > 0 && runsScript(name) {
+					name += " " + script[0]
+				}
 			}
 		}
 		return oneLine(name, maxSummary)
 	}
+}
+
+// runsScript reports whether a tool's subcommand says nothing without the script's name that follows it.
+func runsScript(name string) bool {
+	return name == "npm run" || name == "pnpm run" || name == "yarn run"
 }
 
 // skipOptions returns args from the first operand on. The options listed in

@@ -10,8 +10,10 @@ import (
 )
 
 var summaries = map[string]string{
-	"npm start":               "npm start",
-	"cd app && npm run build": "cd, npm run",
+	"npm start":                "npm start",
+	"cd app && npm run build":  "cd, npm run build",
+	"npm run -w web lint -- .": "npm run lint",
+	"npm run":                  "npm run",
 	"git add a && git add b && git commit -m x": "git add, git commit",
 	"git -C repo status":                        "git status",
 	"CGO_ENABLED=0 go test ./... | tee log":     "go test, tee",
