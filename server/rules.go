@@ -48,7 +48,7 @@ func (c *session) grantsOf(chat chatRef, p policy.Policy) (rules []listedRule) {
 	for _, grant := range chat.Grants(chat.id) {
 		name, _ := c.view.name(chat)
 		title, _ := chat.ChatTitle(chat.id)
-		text := fmt.Sprintf("In the chat %.80q, let every command %s", cmp.Or(title, name), p.Describe([]policy.Need{policy.Need(grant)}))
+		text := fmt.Sprintf("Let every command %s, in the chat %.80q", p.Describe([]policy.Need{policy.Need(grant)}), cmp.Or(title, name))
 		rule := wire.Rule{ID: policy.IDOf(chat.folder+"\x00"+chat.id, grant), Text: escape.Invisible(text), Removable: true, ChatID: name}
 		rules = append(rules, listedRule{rule, func() error {
 			chat.Revoke(chat.id, grant)

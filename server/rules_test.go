@@ -59,7 +59,8 @@ func TestChatKeepsAGrantUntilItIsTakenBack(t *testing.T) {
 
 	kept := ed.removableRules()
 	require.Len(t, kept, 1)
-	assert.Contains(t, kept[0].Text, "let every command write to "+data)
+	assert.Regexp(t, "^Let every command write to .*, in the chat", kept[0].Text, "a list cuts off the end of a long text")
+	assert.Contains(t, kept[0].Text, data)
 	ed.Do("rules/remove", P{"id": kept[0].ID})
 
 	ed.execute("touch ~/data/last")
