@@ -39,6 +39,20 @@ func TestChatKeepsItsDirectoryAndVariables(t *testing.T) {
 	}
 }
 
+func TestChatsDirectoryCanBeReadAndReset(t *testing.T) {
+	ed := newCarryingEditor(t)
+	directory := func(reset bool) string {
+		return editortest.Result[wire.Directory](ed.Send("chat/directory", P{"chatId": ed.Chat, "reset": reset})).Cwd
+	}
+	assert.Empty(t, directory(false))
+
+	ed.execute("cd app; export A=1")
+	assert.Equal(t, ed.path("app"), directory(false))
+
+	assert.Empty(t, directory(true))
+	assert.Equal(t, ed.workspace+"1", ed.execute(`echo "$PWD$A"`).str("output"))
+}
+
 func TestNothingIsCarriedWithoutTheOption(t *testing.T) {
 	ed := newEditor(t)
 

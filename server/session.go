@@ -63,6 +63,7 @@ var handlers = map[string]handler{
 	"task/watch":          decoded((*session).watch),
 	"task/unwatch":        decoded((*session).unwatch),
 	"chat/follow":         decoded((*session).followChat),
+	"chat/directory":      decoded((*session).chatDirectory),
 	"chat/close":          decoded((*session).closeChat),
 	"chips/list":          decoded((*session).listChips),
 	"chips/dismiss":       decoded((*session).dismiss),

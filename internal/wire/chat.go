@@ -22,6 +22,17 @@ type Followed struct {
 	ChatID string `json:"chatId,omitzero"`
 }
 
+// DirectoryParams are the params of chat/directory.
+type DirectoryParams struct {
+	ChatID string `json:"chatId" max:"4096"`
+	Reset  bool   `json:"reset,omitzero"`
+}
+
+// Directory is the result of chat/directory.
+type Directory struct {
+	Cwd string `json:"cwd,omitzero"`
+}
+
 // ListParams name one chat, or all.
 type ListParams struct {
 	ChatID *string `json:"chatId,omitzero" max:"4096"`

@@ -76,6 +76,7 @@ var Requests = []Method{
 	{"task/watch", WatchParams{}, Size{}},
 	{"task/unwatch", TaskParams{}, nil},
 	{"chat/follow", FollowParams{}, Followed{}},
+	{"chat/directory", DirectoryParams{}, Directory{}},
 	{"chat/close", ChatParams{}, nil},
 	{"chips/list", ListParams{}, ChatList{}},
 	{"chips/dismiss", TaskParams{}, nil},

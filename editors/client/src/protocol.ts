@@ -20,6 +20,7 @@ export interface Requests {
   "task/watch": { params: WatchParams; result: Size };
   "task/unwatch": { params: TaskParams; result: null };
   "chat/follow": { params: FollowParams; result: Followed };
+  "chat/directory": { params: DirectoryParams; result: Directory };
   "chat/close": { params: ChatParams; result: null };
   "chips/list": { params: ListParams; result: ChatList };
   "chips/dismiss": { params: TaskParams; result: null };
@@ -195,6 +196,15 @@ export interface FollowParams {
 
 export interface Followed {
   chatId?: string;
+}
+
+export interface DirectoryParams {
+  chatId: string;
+  reset?: boolean;
+}
+
+export interface Directory {
+  cwd?: string;
 }
 
 export interface ChatParams {
