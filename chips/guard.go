@@ -40,5 +40,8 @@ func (l Language) guardNote(s tasks.Snapshot) (note string) {
 	if s.AllowedBy != "" {
 		add(l.say("note.allowed", "rule", oneLine(s.AllowedBy, maxNotePart)), 1)
 	}
+	if o := s.Outcome; s.Status() == tasks.Cancelled && o.NeverRan && o.Why != "" {
+		add(l.say("note.said", "message", oneLine(o.Why, maxSaid)), 1)
+	}
 	return note
 }

@@ -36,7 +36,7 @@ func (l Language) StartRow(s tasks.Snapshot, now time.Time) Row {
 	case s.Phase == tasks.WaitingForApproval:
 		return Row{Label: l.say("row.asked", "summary", summarize(s.Command))}
 	case status == tasks.Cancelled && s.Outcome.NeverRan:
-		return Row{Label: l.say("row.skipped", "summary", summarize(s.Command))}
+		return Row{Label: l.say("row.skipped", "summary", summarize(s.Command)), Note: l.guardNote(s)}
 	case inBackground && intent != "":
 		id = "row.backgroundWithIntent"
 	case inBackground:

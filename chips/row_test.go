@@ -47,6 +47,8 @@ func TestStartRow(t *testing.T) {
 	skipped := ended(tasks.ReasonCancelled, nil)
 	skipped.Outcome.NeverRan = true
 	assert.Equal(t, Row{Label: "Skipped npm test"}, english.StartRow(skipped, now))
+	skipped.Outcome.Why = "Use\nmake"
+	assert.Equal(t, Row{Label: "Skipped npm test", Note: "You said: Use make"}, english.StartRow(skipped, now))
 	assert.Equal(t, row("Failed to run go vet", true, "", ""), english.LaunchFailedRow("go vet ./..."))
 }
 
