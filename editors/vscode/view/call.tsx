@@ -50,7 +50,7 @@ export function Row({ call, chip }: { call: Call; chip?: Chip }) {
           setFolded(open);
         }}
       >
-        {live ? <Icon name={live.icon === "spinner" ? "terminal" : codicons[live.icon]} /> : <RowIcon call={call} />}
+        {live ? <Icon name={liveIcon(live)} /> : <RowIcon call={call} />}
         <span class="text">
           <span class="label">{label}</span> {badge && <span class="badge">{badge}</span>}{" "}
           <span class="elapsed">{live ? live.description : row?.duration}</span>
@@ -62,9 +62,11 @@ export function Row({ call, chip }: { call: Call; chip?: Chip }) {
       {open && <Output call={call} label={label} />}
       {open && taskId && (
         <div class="buttons">
-          <button class="link" onClick={() => post({ type: "openLog", taskId })}>
-            {t("Open log")}
-          </button>
+          {(Boolean(call.output) || !call.outcome) && (
+            <button class="link" onClick={() => post({ type: "openLog", taskId })}>
+              {t("Open log")}
+            </button>
+          )}
           {call.outcome && (
             <button class="link" onClick={() => post({ type: "chip", action: { kind: "runAgain", taskId } })}>
               {t("Run again")}
@@ -80,6 +82,12 @@ function labelOf({ row, stage, subject, awaitsOutput }: Call): string {
   if (row) return row.label;
   if (awaitsOutput) return subject;
   return t(stage === "skipped" ? "Skipped: {0}" : "Stopped waiting: {0}", subject);
+}
+
+/** The chip's icon, but one that does not turn. */
+function liveIcon({ icon, watching }: Chip): string {
+  if (watching) return "eye";
+  return icon === "spinner" ? "terminal" : codicons[icon];
 }
 
 function RowIcon({ call: { row, outcome } }: { call: Call }) {

@@ -20,6 +20,9 @@ interface CardProps extends Props {
   onUse: () => void;
   others: number;
   onNext: () => void;
+  /** What the person has typed for the model, if its box is open. */
+  message?: string;
+  onMessage: (message?: string) => void;
 }
 
 /** Past this many lines the command may need scrolling, so the card says how long it is. */
@@ -30,32 +33,40 @@ const maxMessageChars = 680;
 /** One question at a time: the one that the person has turned to, or else the newest. */
 export function Approvals({ chips, ...props }: Props & { chips: readonly Chip[] }) {
   const [chosen, choose] = useState<string>();
+  const [messages, setMessages] = useState(new Map<string, string | undefined>());
   const asking = chips.filter((chip) => chip.approval);
   const chip = asking.find(({ taskId }) => taskId === chosen) ?? asking.at(-1);
   if (!chip?.approval) return null;
+  const keyOf = ({ taskId, approval }: Chip) => `${taskId} ${approval?.id ?? ""}`;
+  const keepMessage = (message?: string) =>
+    setMessages(new Map(asking.map((each) => [keyOf(each), each === chip ? message : messages.get(keyOf(each))])));
   return (
     <Card
-      key={chip.taskId + chip.approval.id}
+      key={keyOf(chip)}
       {...{ ...props, chip, approval: chip.approval }}
       onUse={() => choose(chip.taskId)}
       others={asking.length - 1}
       onNext={() => choose(asking.at(asking.indexOf(chip) - 1)?.taskId)}
+      message={messages.get(keyOf(chip))}
+      onMessage={keepMessage}
     />
   );
 }
 
 /** A question before something runs. The command and the buttons stay in view, however long the rest is. */
-function Card({ chip, approval, allowKeys, onAction, onFocusLost, onUse, others, onNext }: CardProps) {
+function Card(props: CardProps) {
+  const { chip, approval, allowKeys, onAction, onFocusLost, onUse, others, onNext, message, onMessage } = props;
   const { command, reason, cwd, needs, always } = approval;
   const card = useFocusLoss<HTMLElement>(onFocusLost);
   const { readable, unlessEarly } = useReadingTime(card);
-  const [explaining, setExplaining] = useState(false);
+  const explaining = message !== undefined;
   const question = questionOf(chip, approval);
   const asked = approval.input && (chip.prompt?.text ?? chip.lastLine);
   const lines = command.trimEnd().split("\n").length;
   const keepable = !approval.input && !approval.signal && needs.length > 0 && !needs.includes("unsandboxed");
   const ids = { taskId: chip.taskId, approvalId: approval.id };
-  const answers = (kind: "allow" | "allowForChat" | "allowAlways" | "refuse") => ({
+  const refuse = () => unlessEarly(() => onAction({ kind: "refuse", ...ids, ...(message && { message }) }));
+  const answers = (kind: "allow" | "allowForChat" | "allowAlways") => ({
     "aria-disabled": !readable,
     onClick: () => unlessEarly(() => onAction({ kind, ...ids })),
   });
@@ -73,7 +84,7 @@ function Card({ chip, approval, allowKeys, onAction, onFocusLost, onUse, others,
         )}
       </div>
       <pre role="group" aria-label={question} tabIndex={0}>
-        {command}
+        {unbroken(command)}
       </pre>
       <div class="facts" role="group" aria-label={t("Details")} tabIndex={0}>
         {needs.length > 0 && <p>{t("Beyond the sandbox: {}", needs.join(", "))}</p>}
@@ -83,10 +94,10 @@ function Card({ chip, approval, allowKeys, onAction, onFocusLost, onUse, others,
         {always && <p>{`${t("Always allow")}: ${always}`}</p>}
       </div>
       <div class="buttons">
-        <button class="text primary" title={allowKeys ?? undefined} {...answers("allow")}>
+        <button class="text primary" title={explaining ? undefined : (allowKeys ?? undefined)} {...answers("allow")}>
           {t("Allow")}
         </button>
-        <button class="text" {...answers("refuse")}>
+        <button class="text" aria-disabled={!readable} onClick={refuse}>
           {t("Skip")}
         </button>
         {keepable && (
@@ -99,16 +110,21 @@ function Card({ chip, approval, allowKeys, onAction, onFocusLost, onUse, others,
             {t("Always allow")}
           </button>
         )}
-        <button class="link" aria-expanded={explaining} onClick={() => setExplaining(!explaining)}>
+        <button class="link" aria-expanded={explaining} onClick={() => onMessage(explaining ? undefined : "")}>
           {t("Skip and say why")}
         </button>
       </div>
-      {explaining && <Message onSend={(message) => unlessEarly(() => onAction({ kind: "refuse", ...ids, message }))} />}
+      {explaining && <Message text={message} onInput={onMessage} onSend={refuse} />}
     </article>
   );
 }
 
-function Message({ onSend }: { onSend: (message: string) => void }) {
+/** A line may not end inside a word, where `--force` would read as `--` and `force`. */
+function unbroken(command: string) {
+  return command.split(/(\s+)/).map((word) => (word.includes("-") ? <span class="word">{word}</span> : word));
+}
+
+function Message({ text, onInput, onSend }: { text: string; onInput: (text: string) => void; onSend: () => void }) {
   const input = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => input.current?.focus(), []);
   return (
@@ -117,8 +133,10 @@ function Message({ onSend }: { onSend: (message: string) => void }) {
       aria-label={t("Message for the model")}
       placeholder={t("Message for the model")}
       maxLength={maxMessageChars}
+      value={text}
+      onInput={(event) => onInput(event.currentTarget.value)}
       onKeyDown={(event) => {
-        if (event.key === "Enter" && !event.isComposing) onSend(event.currentTarget.value);
+        if (event.key === "Enter" && !event.isComposing) onSend();
       }}
     />
   );

@@ -52,9 +52,12 @@ export class ChipsElement extends HTMLElement {
     this.#clockOffsetMs = serverTime - Date.now();
   }
 
-  /** Presses Allow on the question that shows, for the page's `allow-keys`. Like a click, it does nothing too early. */
+  /**
+   * Presses Allow on the question that shows, for the page's `allow-keys`. Like a click, it does nothing too early. Nor
+   * does it while the person writes why they refuse, when those keys mean Send.
+   */
   allow(): void {
-    this.#root.querySelector<HTMLElement>(".approval .primary")?.click();
+    this.#root.querySelector<HTMLElement>(".approval:not(:has(input)) .primary")?.click();
   }
 
   connectedCallback(): void {

@@ -21,17 +21,22 @@ export function useReadingTime(element: RefObject<HTMLElement | null>) {
       setReadable(false);
       if (inView && !document.hidden) timer = setTimeout(() => setReadable(true), readingMs);
     };
+    // Ctrl+Enter may have just sent a draft, and a second one is then no answer.
+    const onKeyDown = ({ key, ctrlKey, metaKey }: KeyboardEvent) =>
+      key === "Enter" && (ctrlKey || metaKey) && startOver();
     const observer = new IntersectionObserver((entries) => {
       inView = entries.at(-1)?.isIntersecting === true;
       startOver();
     });
     if (element.current) observer.observe(element.current);
     presses.addEventListener("press", startOver);
+    document.addEventListener("keydown", onKeyDown);
     document.addEventListener("visibilitychange", startOver);
     return () => {
       clearTimeout(timer);
       observer.disconnect();
       presses.removeEventListener("press", startOver);
+      document.removeEventListener("keydown", onKeyDown);
       document.removeEventListener("visibilitychange", startOver);
     };
   }, []);

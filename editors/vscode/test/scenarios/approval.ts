@@ -11,6 +11,21 @@ function isInView(element: HTMLElement): boolean {
   return [top + 2, bottom - 2].every((y) => element.contains(root.elementFromPoint(x + width / 2, y)));
 }
 
+/** Runs in the view: the words of the element that lie on more than one line. */
+function brokenWords(element: HTMLElement): string[] {
+  const broken = [];
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  for (let node = texts.nextNode(); node; node = texts.nextNode()) {
+    for (const { 0: word, index } of node.textContent?.matchAll(/\S+/g) ?? []) {
+      const range = new Range();
+      range.setStart(node, index);
+      range.setEnd(node, index + word.length);
+      if (range.getClientRects().length > 1) broken.push(word);
+    }
+  }
+  return broken;
+}
+
 export const approvals: Scenarios = {
   async "the model has the five tools, and a command that a rule asks for waits for a yes"(editor) {
     editor.server.askBefore("tee");
@@ -78,7 +93,43 @@ export const approvals: Scenarios = {
     await editor.button("Skip and say why").click();
     await editor.approval.getByRole("textbox").pressSequentially("Stash it.\n");
     assert.match(await editor.lastMessage(), /said no[^]*Stash it\./);
-    await editor.row(/^Skipped git reset\s*$/).waitFor();
+    await editor
+      .row(/^Skipped git reset\s*You said: Stash it\.$/)
+      .locator("summary")
+      .click();
+    await editor.button("Run again").waitFor();
+    assert.equal(await editor.button("Open log").count(), 0);
+  },
+
+  async "a reason for Skip goes with the keys for Allow and with Skip, and outlasts a look at another question"(
+    editor,
+  ) {
+    editor.server.askBefore("tee");
+    const call = execute("echo ran | tee refused.txt");
+    const reason = editor.approval.getByRole("textbox");
+    await editor.prompt("Go.", call, { text: "Fine." });
+    await editor.readApproval();
+    await editor.button("Skip and say why").click();
+    await reason.fill("Not that file.");
+
+    await reason.press("Control+Enter");
+
+    assert.match(await editor.lastMessage(), /said no[^]*Not that file\./);
+    await editor.prompt("Again.", call, { text: "Fine." });
+    await editor.button("Skip and say why").click();
+    await reason.fill("Still not.");
+    const other = { command: "tee other.txt", run_in_background: true };
+    const { chatId } = await editor.lastTask();
+    await editor.asOutsider((client) => client.request("tools/call", { chatId, name: "execute", arguments: other }), {
+      guard: true,
+    });
+    for (const command of ["other.txt", "refused.txt"]) {
+      await editor.button("Other questions: 1").click();
+      await editor.approval.locator("pre", { hasText: command }).waitFor();
+    }
+    await editor.button("Skip").click();
+    assert.match(await editor.lastMessage(), /said no[^]*Still not\./);
+    assert.equal(editor.read("refused.txt"), "");
   },
 
   async "in a short window the newest of three questions shows, with its command and buttons"(editor) {
@@ -100,19 +151,25 @@ export const approvals: Scenarios = {
     for (const part of [editor.approval.locator("pre"), ...(await editor.approval.getByRole("button").all())]) {
       assert(await part.evaluate(isInView), await part.innerText());
     }
+    assert.deepEqual(await editor.approval.locator("pre").evaluate(brokenWords), []);
     await editor.page.screenshot({ path: join(screenshots, "questions.png") });
     await editor.button("Other questions: 2").click();
     await editor.approval.locator("pre", { hasText: "deploy-2" }).waitFor();
     await editor.page.setViewportSize(viewport);
   },
 
-  async "the keys for Allow send a draft, and then allow nothing"(editor) {
+  async "the keys for Allow send a draft, and then allow nothing, even if pressed twice"(editor) {
     editor.server.askBefore("tee");
     await editor.prompt("Go.", execute("echo yes | tee keys.txt"), { text: "Fine." });
     await editor.readApproval();
 
     await editor.input.fill("!echo $((6 * 7))nd");
-    await editor.input.press("Control+Enter");
+    await editor.input.evaluate(async (input) => {
+      for (let presses = 0; presses < 2; presses++) {
+        input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
+        await new Promise((resolve) => setTimeout(resolve));
+      }
+    });
 
     await editor.transcript.getByText("42nd").waitFor();
     assert.equal(editor.read("keys.txt"), "");

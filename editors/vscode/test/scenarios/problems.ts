@@ -38,5 +38,6 @@ export const problems: Scenarios = {
     await editor.button(/^Errors: 1/).waitFor({ state: "detached" });
     await editor.chips.getByRole("img", { name: "Watching, last run passed" }).waitFor();
     await editor.chips.locator(".icon.check").waitFor();
+    await editor.row("node watcher.js").locator(".codicon-eye").waitFor();
   },
 };
