@@ -1,8 +1,11 @@
 import { errorCodes, ResponseError, type Chip, type Client, type Prompt } from "chipd-client";
 import * as vscode from "vscode";
+import { shorten } from "./history.js";
 import { showError, withoutLinks } from "./plainText.js";
 import { watchQuestion } from "./question.js";
 import { t } from "./words.js";
+
+const titleChars = 300;
 
 /** As in `2) blue`, `[2] blue` or `  2. blue`. */
 const numberedChoice = /^\W*\d+[.):\]]\s/;
@@ -20,9 +23,10 @@ export async function isMenu(client: Client, { taskId, prompt, lines = 0 }: Chip
  * Opens a box for the answer to a chip's prompt, hidden if it is a secret. The answer goes to the task and nowhere
  * else. Only the person closes the box: if it went with its prompt, the rest of a password would land in an editor.
  */
-export function showAnswerBox(client: Client, chip: Chip, prompt: Prompt): void {
+export function showAnswerBox(client: Client, chip: Chip, prompt: Prompt, command: string): void {
   const box = vscode.window.createInputBox();
-  box.title = chip.label;
+  // Not the chip's label, which may be the model's words: the person must know what gets their password.
+  box.title = shorten(command, titleChars).replace(/\s+/g, " ");
   box.prompt = withoutLinks(prompt.text);
   box.password = prompt.secret;
   box.ignoreFocusOut = true;

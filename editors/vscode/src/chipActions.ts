@@ -1,4 +1,4 @@
-import type { Chip, ChipAction, Client } from "chipd-client";
+import type { Chip, ChipAction, Client, Task } from "chipd-client";
 import * as vscode from "vscode";
 import { isMenu, showAnswerBox } from "./answerBox.js";
 import type { Calls } from "./calls.js";
@@ -55,8 +55,9 @@ export class ChipActions {
 
   /** A menu is answered in its terminal, which shows the choices and takes the arrow keys. */
   private async answer(chip: Chip): Promise<void> {
-    if (await isMenu(this.client, chip)) this.showTerminal(chip);
-    else if (chip.prompt) showAnswerBox(this.client, chip, chip.prompt);
+    if (await isMenu(this.client, chip)) return this.showTerminal(chip);
+    const { command } = await this.taskOf(chip.taskId);
+    if (chip.prompt) showAnswerBox(this.client, chip, chip.prompt, command);
   }
 
   /** Tidying the panel must not leave an outside agent waiting for a result, unless the person means that. */
@@ -72,10 +73,14 @@ export class ChipActions {
 
   /** The new run takes the old one's place. */
   private async runAgain(taskId: string): Promise<void> {
-    const { task } = await this.client.request("task/output", { taskId, maxBytes: 256 });
+    const task = await this.taskOf(taskId);
     if (task.command.includes(mask))
       throw new Error(t("That command held a secret, which was not kept. Type it again."));
     await this.calls.runAgain(task);
     await this.client.act({ kind: "dismiss", taskId });
+  }
+
+  private async taskOf(taskId: string): Promise<Task> {
+    return (await this.client.request("task/output", { taskId, maxBytes: 256 })).task;
   }
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isAlive, untilFile } from "../harness/commands.js";
+import { execute, isAlive, untilFile } from "../harness/commands.js";
 import type { Scenarios } from "../harness/editor.js";
 import { eventually } from "../harness/wait.js";
 
@@ -108,10 +108,13 @@ export const chips: Scenarios = {
     assert.doesNotMatch((await editor.view.locator("body").textContent()) ?? "", /sesame/);
   },
 
-  async "the password box keeps the keyboard when its prompt ends, and sends nothing"(editor) {
-    await editor.submit('!read -s -p "Passphrase: " word');
+  async "the password box names the command, keeps the keyboard when its prompt ends, and sends nothing"(editor) {
+    const command = 'read -s -p "Passphrase: " word';
+    await editor.prompt("Log in.", execute(command, { model_intent: "Logging in" }), { text: "Your turn." });
+    await editor.endOfTurn();
     const box = editor.passwordBox;
     await editor.button(/^Answer/).click();
+    await editor.page.locator(".quick-input-title", { hasText: command }).waitFor();
     await box.pressSequentially("open");
 
     const { id } = await editor.lastTask();
