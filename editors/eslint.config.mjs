@@ -10,7 +10,7 @@ const typed = {
     "@typescript-eslint/no-confusing-void-expression": "off",
     "@typescript-eslint/no-floating-promises": [
       "error",
-      { allowForKnownSafeCalls: [{ from: "package", package: "node:test", name: ["describe", "test"] }] },
+      { allowForKnownSafeCalls: [{ from: "package", package: "node:test", name: ["test"] }] },
     ],
     "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
     "@typescript-eslint/switch-exhaustiveness-check": "error",

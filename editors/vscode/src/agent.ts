@@ -80,6 +80,7 @@ export class Agent {
   /** Ends the turn, and lets no result start another until the next prompt. */
   async stop(): Promise<void> {
     this.conversation.pauseWakes();
+    this.conversation.noteEndOfTurn();
     await this.endTurn();
   }
 
@@ -108,6 +109,7 @@ export class Agent {
       })
       .then(() => {
         this.running = undefined;
+        if (!abort.signal.aborted) this.conversation.noteEndOfTurn();
         this.conversation.save();
         if (this.conversation.outbox.length > 0) this.sendNext();
         else this.changes.fire({ type: "state", state: { busy: false } });

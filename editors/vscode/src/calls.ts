@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { ResponseError, type CallParams, type CallResult, type Client, type Task } from "chipd-client";
 import { unlessAborted } from "./abort.js";
 import { titleOf, type Conversation } from "./conversation.js";
+import { leaveOldDirectory } from "./directory.js";
 import type { ToolCall } from "./history.js";
 import type { Call } from "./messages.js";
 import { showError } from "./plainText.js";
@@ -75,6 +76,7 @@ export class Calls {
   async runCommand(command: string, cwd?: string): Promise<void> {
     if (whyNoCommands()) throw new Error(whyNoCommands());
     const chatId = this.conversation.claim();
+    await leaveOldDirectory(this.client, this.conversation);
     const { task } = await this.client.request("task/start", { chatId, command, cwd, waitMs: 0 });
     if (chatId !== this.conversation.chatId) return;
     const row = { label: labelOf(task), failed: false };
@@ -103,7 +105,10 @@ export class Calls {
   private async entryFor({ name, input }: Pick<ToolCall, "name" | "input">): Promise<Call> {
     const entry: Call = { id: randomUUID(), kind: "call", stage: "running", subject: subjectOf(name, input) };
     const { process_id, needs, terminal } = input as Record<string, unknown>;
-    if (name === "execute") return { ...entry, taskId: newTaskId(), needs, terminal, awaitsOutput: true };
+    if (name === "execute") {
+      await leaveOldDirectory(this.client, this.conversation);
+      return { ...entry, taskId: newTaskId(), needs, terminal, awaitsOutput: true };
+    }
     const task = (await this.tasks()).find(({ id }) => id === process_id);
     if (!task) return entry;
     return { ...entry, subject: name === "process_input" ? entry.subject : task.command, taskId: task.id };

@@ -24,6 +24,10 @@ export interface Stored {
   outbox?: string[];
   /** What the model is to be told with its next request. */
   news?: string;
+  /** The chat has moved to another folder, and no command has started since. */
+  moved?: boolean;
+  /** The model has had a request of a turn that has not come to its end. */
+  midTurn?: boolean;
   /** The model that had the last request. */
   modelId?: string;
   /** Until the next prompt, no result starts a turn. */

@@ -4,6 +4,7 @@ import type { Calls } from "./calls.js";
 import { storesOf } from "./chats.js";
 import type { ChipActions } from "./chipActions.js";
 import type { Conversation } from "./conversation.js";
+import { directoryOf } from "./directory.js";
 import { openLog } from "./logs.js";
 import type { FromView } from "./messages.js";
 import type { Models } from "./models.js";
@@ -36,14 +37,21 @@ export class ChatView {
   ) {
     const { server, conversation, agent, wakes } = parts;
     this.view = new View(context, "chat", (message) => this.handle(message));
-    conversation.on("change", (message) => this.view.post(message));
+    conversation.on("change", (message) => {
+      this.view.post(message);
+      if (message.type === "entry" && message.entry.kind === "call" && !message.entry.awaitsOutput)
+        this.showDirectory();
+    });
     conversation.on("switch", () => this.showAll());
     context.subscriptions.push(
       agent.onDidChange((message) => {
         this.view.post(message);
         this.showModels();
       }),
-      server.client.onDidChangeState(() => this.showState()),
+      server.client.onDidChangeState(() => {
+        this.showState();
+        this.showDirectory();
+      }),
       server.client.chips.subscribe(({ chatId }) => {
         if (chatId === conversation.chatId) this.showState();
       }),
@@ -102,6 +110,7 @@ export class ChatView {
       else agent.send(text, modelId);
     } catch (error) {
       conversation.refuse(namingSetting(messageOf(error)));
+      this.showDirectory(); // if that was gone, the chat is back in its folder
       conversation.returnToInput(text);
     }
   }
@@ -111,7 +120,19 @@ export class ChatView {
     this.view.update({ chatId, entries, outbox, refusal, busy: this.parts.agent.busy });
     this.view.post({ type: "draft", chatId, text: draft });
     this.showState();
+    this.showDirectory();
     this.showModels();
+  }
+
+  /** It fails if the server is gone, whose return makes up for that. */
+  private showDirectory(): void {
+    const { server, conversation } = this.parts;
+    const { chatId } = conversation;
+    if (!this.view.exists || server.client.state.kind !== "running") return;
+    directoryOf(server.client, conversation).then(
+      (directory) => chatId === conversation.chatId && this.view.update({ directory }),
+      () => undefined,
+    );
   }
 
   /** Shows all that follows from the chips, the server's state and the folders. */

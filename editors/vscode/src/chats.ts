@@ -1,7 +1,7 @@
 // Going from one conversation to another.
 import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
-import type { Client } from "chipd-client";
+import type { Chip, Client } from "chipd-client";
 import * as vscode from "vscode";
 import type { Agent } from "./agent.js";
 import { ChatStore, emptyChat, isBlank } from "./chatStore.js";
@@ -65,7 +65,7 @@ export class Chats {
   private async leave(): Promise<boolean> {
     const chatId = this.conversation.claim();
     const working = () => this.client.chips.of(chatId).filter((chip) => chip.status === "working");
-    const method = working().length > 0 ? await askAboutWorkingCommands() : "task/cancel";
+    const method = working().length > 0 ? await askAboutWorkingCommands(working()) : "task/cancel";
     if (!method) return false;
     const settled = Promise.allSettled(working().map(({ taskId }) => this.client.request(method, { taskId })));
     await new Promise(setImmediate); // so that those requests are ahead of the one that cancels the turn's call
@@ -85,15 +85,19 @@ export class Chats {
   }
 }
 
+const namedCommands = 8;
+
 type LeavingMethod = "task/cancel" | "task/background";
 
 /** Gives the request to make of each working command, or nothing if the person closes the question. */
-async function askAboutWorkingCommands(): Promise<LeavingMethod | undefined> {
+async function askAboutWorkingCommands(chips: Chip[]): Promise<LeavingMethod | undefined> {
   const choices: { title: string; method: LeavingMethod }[] = [
-    { title: t("Cancel Them"), method: "task/cancel" },
-    { title: t("Keep Them Running"), method: "task/background" },
+    { title: t("Keep Them Running"), method: "task/background" }, // the first is what Enter chooses
+    { title: t("Stop Them"), method: "task/cancel" },
   ];
   const question = t("This chat has commands that still run.");
-  const choice = await vscode.window.showWarningMessage(question, { modal: true }, ...choices);
+  const labels = chips.map(({ label }) => label);
+  const detail = (labels.length > namedCommands ? [...labels.slice(0, namedCommands), "…"] : labels).join("\n");
+  const choice = await vscode.window.showWarningMessage(question, { modal: true, detail }, ...choices);
   return choice?.method;
 }

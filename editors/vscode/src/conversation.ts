@@ -87,6 +87,16 @@ export class Conversation extends EventEmitter<Events> {
     return this.stored.news ?? "";
   }
 
+  /** Whether the chat has moved to another folder, and no command has started since. */
+  get moved(): boolean {
+    return this.stored.moved === true;
+  }
+
+  set moved(moved: boolean) {
+    this.stored.moved = moved;
+    this.saveSoon();
+  }
+
   /** The model that had the last request. */
   get modelId(): string | undefined {
     return this.stored.modelId;
@@ -135,6 +145,7 @@ export class Conversation extends EventEmitter<Events> {
   /** Saves that a model has a request: with the outbox's first prompt unless that is "", these results and this news. */
   noteSent(modelId: string, prompt: string, attached: string[], news: string): void {
     this.stored.modelId = modelId;
+    this.stored.midTurn = true;
     if (this.news === news) this.stored.news = undefined;
     if (prompt) this.stored.outbox = this.outbox.slice(1);
     if (prompt || attached.length > 0) {
@@ -142,6 +153,11 @@ export class Conversation extends EventEmitter<Events> {
       this.emit("change", { type: "state", state: { entries: this.entries, outbox: this.outbox } });
     }
     this.save();
+  }
+
+  /** Notes that the turn is over. A chat that is left without this says that its turn was cut off. */
+  noteEndOfTurn(): void {
+    this.stored.midTurn = undefined;
   }
 
   /** Moves the outbox's prompts back to the input. */
@@ -175,6 +191,11 @@ export class Conversation extends EventEmitter<Events> {
       if (call.stage === "approval") call.stage = "skipped";
       if (call.stage === "running") call.stage = "abandoned";
     }
+    if (this.stored.midTurn) {
+      const text = t("The model's turn was cut off by a reload or a change of chat.");
+      this.entries.push({ id: randomUUID(), kind: "error", text, retry: true });
+      this.noteEndOfTurn();
+    }
     this.save();
     this.emit("switch");
   }
@@ -193,7 +214,8 @@ export class Conversation extends EventEmitter<Events> {
   moveTo(store: ChatStore): void {
     const [from, chatId] = [this.store, this.claim()];
     if (this.entries.length > 0) {
-      this.stored.news = `Commands now start in ${store.folder} and not in ${from.folder}, unless this chat has used cd.`;
+      this.stored.news = `Commands now start in ${store.folder} and not in ${from.folder}.`;
+      this.moved = true;
       this.show({ id: randomUUID(), kind: "note", text: t("Commands now start in {0}.", basename(store.folder)) });
     }
     this.store = store;

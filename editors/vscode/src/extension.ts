@@ -43,11 +43,12 @@ export function activate(context: vscode.ExtensionContext): void {
     questions.update();
     refreshRows();
   };
-  conversation.on("switch", () => {
+  // The server must have the chat before any other listener asks about it.
+  conversation.prependListener("switch", () => {
     server.update();
     followChat();
-    followChips();
   });
+  conversation.on("switch", followChips);
   conversation.on("change", (message) => {
     if (message.type === "entry" && message.entry.kind === "call") refreshRows();
   });

@@ -72,6 +72,8 @@ export interface ViewState {
   /** The extension host's clock, which the chips' times go by; over ssh it is not the view's. */
   now: number;
   busy: boolean;
+  /** Where the next command starts, or "" if that is the chat's folder. */
+  directory: string;
   models: { id: string; name: string }[];
   modelId: string;
   /** Why the server does not answer, or "". */

@@ -9,6 +9,7 @@ const keptAnnouncements = 20;
 export function Announcer() {
   const [said, setSaid] = useState<{ key: object; text: string }[]>([]);
   useMessages((message) => {
+    if (message.type === "state" && message.state.chatId) setSaid([]);
     const text = newsOf(message);
     if (text) setSaid((old) => [...old, { key: message, text }].slice(-keptAnnouncements));
   });

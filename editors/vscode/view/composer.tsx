@@ -46,6 +46,7 @@ export function Composer({ state }: { state: ViewState }) {
         allow-keys={keys.allow.name}
         runsAgain={(chip) => callOf(chip, state.entries) !== undefined}
       />
+      {state.directory && <p class="directory">{t("Commands start in {0}", state.directory)}</p>}
       <textarea
         aria-label={t("Prompt")}
         placeholder={t("Ask, or run a !command")}

@@ -30,6 +30,7 @@ export function useViewState(): ViewState {
     questionsElsewhere: 0,
     now: Date.now(),
     busy: false,
+    directory: "",
     models: [],
     modelId: "",
     trouble: "",

@@ -1,4 +1,4 @@
-import { execFileSync, spawn, type ChildProcess } from "node:child_process";
+import { execFileSync, spawn, spawnSync, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import {
   cpSync,
@@ -89,6 +89,12 @@ export class CodeServer {
     const extensions = join(this.dataDir, "extensions");
     const folder = readdirSync(extensions).find((name) => name.startsWith("chipd.chipd-"));
     return join(extensions, folder ?? "", "bin/chipd");
+  }
+
+  /** Whether the file of one of the extension's chats has this text. */
+  hasSaved(text: string): boolean {
+    const chats = join(this.dataDir, "User/globalStorage/chipd.chipd/chats");
+    return spawnSync("grep", ["-rqF", text, chats]).status === 0;
   }
 
   /** Replaces the machine's settings. The window takes a moment to notice. */

@@ -62,7 +62,10 @@ export const chats: Scenarios = {
     await editor.chip("spinner");
 
     await editor.press("New Chat");
-    await editor.page.getByRole("dialog").getByRole("button", { name: "Cancel Them" }).click();
+    const dialog = editor.page.getByRole("dialog");
+    await dialog.getByText("sleep 600").waitFor();
+    assert.equal(await dialog.locator(".monaco-button:not(.secondary)").innerText(), "Keep Them Running");
+    await dialog.getByRole("button", { name: "Stop Them" }).click();
 
     await editor.chips.waitFor({ state: "detached" });
     assert(!isAlive(pid));
@@ -152,47 +155,6 @@ export const chats: Scenarios = {
 
       await editor.transcript.getByText("I will.").waitFor();
       await editor.chip("spinner");
-    }
-  },
-};
-
-/** After the other scenarios, VS Code at times loses an added folder, so this needs one of its own. */
-export const folders: Scenarios = {
-  async "chat, chips and draft stay when a folder is added and the first is removed, and the model knows of both"(
-    editor,
-  ) {
-    const folder = join(editor.server.root, "library");
-    mkdirSync(folder);
-    const stopAgent = await startAgent(editor.server, folder, "sleep 601");
-    try {
-      await editor.prompt("Remember me.", { text: "I will." });
-      await editor.submit("!sleep 600");
-      await editor.chip("spinner");
-      await editor.input.fill("A draft.");
-
-      await Promise.all([editor.page.waitForEvent("load"), editor.runCommand("Scripted: Add the Library")]);
-      await editor.showView();
-      await editor.reload(); // at a workspace's first opening, extensions are at times told of no folder
-
-      await editor.transcript.getByText("I will.").waitFor();
-      await editor.chip("spinner");
-      assert.equal(await editor.input.inputValue(), "A draft.");
-      await (await editor.openPanel()).getByRole("button", { name: "Cancel: sleep 601" }).waitFor();
-
-      await editor.prompt("Where?", execute("pwd"), { text: "In the shop." });
-      const { messages } = await editor.endOfTurn();
-      assert.match(messages[0] ?? "", /start in \S+shop,[^]*folders: \S+library$/);
-      assert.match(messages.at(-1) ?? "", /shop\n/);
-
-      await editor.runCommand("Workspaces: Remove Folder from Workspace");
-      await editor.pick("shop");
-      await editor.awaitView("Commands now start in library");
-      await editor.prompt("And now?", execute("pwd"), { text: "In the library." });
-      assert.match((await editor.endOfTurn()).messages.join(), /Commands now start in \S+library[^]*library\n$/);
-      await editor.button("Cancel: sleep 600").click();
-      await editor.chip("cancelled");
-    } finally {
-      await stopAgent();
     }
   },
 };

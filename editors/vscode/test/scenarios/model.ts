@@ -13,11 +13,19 @@ export const model: Scenarios = {
   async "the person's and the model's commands share a directory and variables"(editor) {
     await editor.submit("!mkdir -p nested && cd nested && export FIRST=$((6 * 7))nd");
     await editor.chip("check");
+    await editor.view.getByText("Commands start in nested").waitFor();
 
     const show = execute('echo "${PWD##*/} $FIRST $SECOND"', { timeout: "5m" });
     await editor.prompt("Go.", execute("export SECOND=too", { timeout: "5m" }), show, { text: "Done." });
 
     assert.match(await editor.lastMessage(), /\n\nnested 42nd too\n/);
+    await editor.press("New Chat");
+    await editor.view.getByText("Commands start in").waitFor({ state: "detached" });
+    assert.doesNotMatch(
+      (await editor.view.locator("body").textContent()) ?? "",
+      /Done\./,
+      "not even for a screen reader",
+    );
   },
 
   async "a result goes with the next prompt and not with the one after"(editor) {
@@ -79,6 +87,39 @@ export const model: Scenarios = {
 
     await editor.prompt("Again.", { text: "Done." });
     assert.deepEqual((await editor.endOfTurn()).messages.slice(1), ["Think.", "Hmm", "Again."]);
+  },
+
+  async "a turn that a reload or a change of chat cut off says so and has Retry, but not one that was stopped"(editor) {
+    const cutOff = () => editor.transcript.getByText("turn was cut off");
+    await editor.prompt(
+      "Tell me all.",
+      { text: "First", hang: true },
+      { text: "Second", hang: true },
+      { text: "Third", hang: true },
+    );
+    const goAndReturn = async () => {
+      await editor.press("New Chat");
+      await editor.view.locator(".welcome").waitFor();
+      await editor.press("Open Earlier Chat");
+      await editor.pick("Tell me all.");
+    };
+    for (const [word, leave] of [
+      ["First", () => editor.reload()],
+      ["Second", goAndReturn],
+    ] as const) {
+      await editor.transcript.getByText(word).waitFor();
+      await leave();
+      await cutOff().waitFor();
+      await editor.button("Retry").click();
+    }
+    await editor.transcript.getByText("Third").waitFor();
+
+    await editor.button("Stop").click();
+
+    assert.deepEqual((await editor.endOfTurn()).messages.slice(1), ["Tell me all."]);
+    await goAndReturn();
+    await editor.transcript.getByText("Third").waitFor();
+    assert.equal(await cutOff().count(), 0);
   },
 
   async "Move to background lets the turn go on while the command works"(editor) {

@@ -66,15 +66,15 @@ const participant: vscode.ChatRequestHandler = async ({ toolReferences, toolInvo
   }
 };
 
-/** Does what Add Folder to Workspace does, without its dialog, which loses keys and clicks while it lists. */
-function addLibrary(): void {
-  const uri = vscode.workspace.workspaceFolders?.[0]?.uri;
-  if (uri) vscode.workspace.updateWorkspaceFolders(1, 0, { uri: vscode.Uri.joinPath(uri, "../library") });
+/** Does what dragging a folder in the Explorer does. */
+function swapFolders(): void {
+  const swapped = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => ({ uri })).reverse();
+  vscode.workspace.updateWorkspaceFolders(0, swapped.length, ...swapped);
 }
 
 export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
-    vscode.commands.registerCommand("scripted.addLibrary", addLibrary),
+    vscode.commands.registerCommand("scripted.swapFolders", swapFolders),
     // The built-in chat takes its default model only from the vendor of this name.
     vscode.lm.registerLanguageModelChatProvider("copilot", provider),
     vscode.chat.createChatParticipant("scripted.agent", participant),
