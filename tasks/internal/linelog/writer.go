@@ -75,7 +75,8 @@ func (w *writer) beginFlush() {
 	w.settle()
 	w.storing.Go(func() { w.store.add(lines) })
 	w.recent, w.behind = lastLines(w.recent, lines, maxLast), lines
-	w.buffer, w.spare, w.unfinished = append(w.spare[:0], rest...), lines, 0
+	w.buffer, w.spare, w.unfinished = w.spare[:0], lines, 0
+	w.buffer = append(w.buffer, rest...)
 	if w.shared {
 		w.spare, w.shared = nil, false
 	}
