@@ -61,9 +61,13 @@ func TestAlwaysNamesOnlyWhatCouldUseTheNetwork(t *testing.T) {
 }
 
 func TestQuestionSaysHowMuchItGrants(t *testing.T) {
-	p := newPlace(t, true, "")
+	p := newPlace(t, true, "[sandbox]\nhide = ['.env*', '~/notes']")
 	p.write(p.Home+"/.bashrc", "")
+	p.write(p.Workspace+"/.env.local", "")
+	p.write(p.Home+"/notes/a", "")
 	for need, want := range map[string]string{
+		"write:.env.local": p.Workspace + "/.env.local (which lets it read " + p.Workspace + "/.env.local, although a rule hides that)",
+		"write:~/notes/a":  p.Home + "/notes/a (which lets it read " + p.Home + "/notes, although a rule hides that)",
 		"write:~":          p.Home + " (your whole home folder)",
 		"write:/":          "/ (all that is in it, your home folder too)",
 		"write:~/.config":  p.Home + "/.config (all that is in it)",

@@ -164,6 +164,9 @@ func (p Policy) extentOf(path string) string {
 	if credential := sandbox.OpenedBy(path, home, p.getenv); credential != "" {
 		return " (which opens the credentials in " + credential + ")"
 	}
+	if i := slices.IndexFunc(p.hides, func(hidden string) bool { return paths.Inside(path, hidden) }); i >= 0 {
+		return " (which lets it read " + p.hides[i] + ", although a rule hides that)"
+	}
 	switch info, err := os.Stat(path); {
 	case err != nil || !info.IsDir():
 		return ""

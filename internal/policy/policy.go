@@ -33,6 +33,7 @@ type Policy struct {
 
 	rulesFolder string              // the user's; see Folder
 	getenv      func(string) string // the user's own
+	hides       []string            // known once the rules are loaded
 }
 
 // For returns the policy of a workspace, for the user whose environment this is.
@@ -99,7 +100,8 @@ func (p Policy) open(r Request) hearing {
 	for _, folder := range p.folders() {
 		h.workspace.Folders = append(h.workspace.Folders, paths.Resolve(folder))
 	}
-	h.workspace.Hidden = h.hidden()
+	h.hides = h.hidden()
+	h.workspace.Hidden = h.hides
 	h.given = union(h.standing(), slices.DeleteFunc(slices.Clone(r.Kept), Need.hasMoved))
 	return h
 }
