@@ -56,5 +56,8 @@ func (d *doctor) checkSetup(s setup.Setup, status setup.Status) error {
 	if len(status.Steps)+len(status.Drift) == 0 {
 		d.say(gradeOK, s.Agent.Title, "is set up for "+scopeOf(s))
 	}
+	if _, err := exec.LookPath(s.Agent.Name); err != nil { // an editor may have a copy of its own
+		d.say(gradeNote, s.Agent.Title, "is not on PATH")
+	}
 	return nil
 }

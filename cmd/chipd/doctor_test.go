@@ -47,6 +47,9 @@ func TestDoctorNamesADenyThatCameAfterSetup(t *testing.T) {
 	assert.Regexp(t, `ok +Gemini CLI +is set up`, userHas(""))
 	assert.Regexp(t, `FAIL +Gemini CLI .*policy.toml lacks rule: .*git push.*; run "chipd setup gemini --keep-shell=false"`,
 		userHas(`, "tools": {"exclude": ["run_shell_command(git push)"]}`))
+
+	p.env = append(p.env, "PATH="+t.TempDir())
+	assert.Regexp(t, `ok +Gemini CLI +is set up.*\nnote +Gemini CLI +is not on PATH\n`, userHas(""))
 }
 
 // A limit on the size of files refuses data and takes empty files, as a full disk does.
