@@ -88,7 +88,7 @@ func TestApproveTakesAChatOrAMessageAndPolicyTakesItBack(t *testing.T) {
 	p.commandLine("approve", "--always", ask())
 	listed, _, _ := p.commandLine("policy", "list")
 
-	rules := regexp.MustCompile(`^/.*\.toml\n  (\w+)  Let exactly .mkdir -p made. run\nUntil the chat ends\n  (\w+)  .* use the network\n$`).FindStringSubmatch(listed)
+	rules := regexp.MustCompile(`^/.*\.toml\n  (\w+)  Let exactly .mkdir -p made. run\nUntil the chat ends\n  (\w+)  Let every command use the network, in the chat "test-agent"\n$`).FindStringSubmatch(listed)
 	require.NotNil(t, rules, listed)
 	for _, id := range rules[1:] {
 		p.commandLine("policy", "remove", id)
