@@ -42,11 +42,15 @@ func (l *Launcher) startExec(c Command, ours device, theirs *os.File, sink Sink)
 	t := newTerminal(c, ours, process, started.spares)
 	t.shell, t.adopted, t.copy = started.shell, process.AdoptsOrphans, c.Exec.Copy
 	t.probe = probe.New(t.session, ours.path, t.family)
-	t.reader = &reader{sink: sink} // without a terminal it has nothing of its own to read
+	t.piped = newReader(pipe, t.tee, &keyboard{device: pipe}, nil)
+	// A question on the terminal must come after the output that led up to it.
+	t.reader = newReader(device{}, sink, &t.keyboard, t.piped.drain)
+	t.reader.mu = t.piped.mu
 	if !c.Pipes {
-		t.reader = startReader(ours, sink, &t.keyboard, nil)
+		t.reader.device = ours
+		t.reader.worker.Go(t.reader.read)
 	}
-	t.piped = startReader(pipe, t.tee, &keyboard{device: pipe}, nil)
+	t.piped.worker.Go(t.piped.read)
 	t.follower.Go(func() { t.follow(process) })
 	return t, nil
 }
@@ -57,8 +61,6 @@ func (t *Terminal) tee(output []byte) (answers []byte) {
 	if t.device.isTerminal() {
 		output = bytes.ReplaceAll(output, []byte("\n"), []byte("\r\n")) // as the terminal would
 	}
-	t.reader.mu.Lock()
-	defer t.reader.mu.Unlock()
 	if t.reader.sink != nil {
 		t.reader.sink(output)
 	}

@@ -56,13 +56,17 @@ type reader struct {
 	beforeSink func() // may be nil
 	worker     sync.WaitGroup
 
-	mu       sync.Mutex // held from a read until the sink has taken it, which keeps the order
-	sink     Sink       // nil discards
+	mu       *sync.Mutex // held from a read until the sink has taken it, which keeps the order
+	sink     Sink        // nil discards
 	answerer answerer
 }
 
+func newReader(device device, sink Sink, keyboard *keyboard, beforeSink func()) *reader {
+	return &reader{device: device, beforeSink: beforeSink, mu: new(sync.Mutex), sink: sink, answerer: answerer{keyboard: keyboard}}
+}
+
 func startReader(device device, sink Sink, keyboard *keyboard, beforeSink func()) *reader {
-	r := &reader{device: device, beforeSink: beforeSink, sink: sink, answerer: answerer{keyboard: keyboard}}
+	r := newReader(device, sink, keyboard, beforeSink)
 	r.worker.Go(r.read)
 	return r
 }
@@ -106,17 +110,21 @@ func (r *reader) readUpTo(limit int) error {
 	return nil
 }
 
-// catchUp gives the sink all that has been written so far.
+// drain gives the sink all that has been written so far. It needs r.mu.
+func (r *reader) drain() {
+	_ = r.readUpTo(drainLimit) // an error says only that nothing is left
+}
+
 func (r *reader) catchUp() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	_ = r.readUpTo(drainLimit) // an error says only that nothing is left
+	r.drain()
 }
 
 func (r *reader) redirect(next Sink) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	_ = r.readUpTo(drainLimit) // an error says only that nothing is left
+	r.drain()
 	r.sink = next
 }
 

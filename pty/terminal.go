@@ -35,7 +35,7 @@ type Terminal struct {
 
 	handle   handle
 	reader   *reader
-	piped    *reader        // of an Exec's pipe, or nil; its lock is taken before the reader's
+	piped    *reader        // of an Exec's pipe, or nil; it shares the reader's lock
 	copy     io.WriteCloser // of an Exec
 	keyboard keyboard
 	carrier  *carrier // nil if the shell can report nothing
