@@ -39,7 +39,7 @@ func (c *session) watch(_ context.Context, p wire.WatchParams) (any, error) {
 		defer viewer.Close()
 		defer stop()
 		<-replied
-		c.pump(ctx, p.TaskID, v, viewer)
+		c.pump(ctx, task, v, viewer)
 	})
 	return &rpc.Later{
 		Result: func() any { return wire.Size{Cols: viewer.Cols, Rows: viewer.Rows} },
@@ -49,7 +49,8 @@ func (c *session) watch(_ context.Context, p wire.WatchParams) (any, error) {
 
 // pump keeps one notification on its way at a time, so a slow client makes the
 // viewer skip and never fills the outbox.
-func (c *session) pump(ctx context.Context, taskID string, v *terminalView, viewer *tasks.Viewer) {
+func (c *session) pump(ctx context.Context, task *tasks.Task, v *terminalView, viewer *tasks.Viewer) {
+	taskID := task.Snapshot().ID
 	for {
 		select {
 		case <-viewer.More():
@@ -59,6 +60,9 @@ func (c *session) pump(ctx context.Context, taskID string, v *terminalView, view
 		data, skipped, ended := viewer.Take()
 		if len(data) == 0 && !ended {
 			continue
+		}
+		if ended && task.AwaitEnd(ctx) != nil { // the output ends a moment before its task does
+			return
 		}
 		written := make(chan bool, 1)
 		frame := rpc.Notification("task/didOutput", wire.RawOutput{TaskID: taskID, Data: data, SkippedBytes: skipped, Ended: ended})
