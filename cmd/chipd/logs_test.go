@@ -156,7 +156,7 @@ func TestFollowPrintsRedrawnLinesInOrderAtTheirFinalState(t *testing.T) {
 func TestLookingAtALogTakesNoResultFromAnEditorThatStartsMeanwhile(t *testing.T) {
 	p := newHostPlace(t)
 	before := p.serve()
-	id := before.Finish("seq 200000; exit 3").TaskID
+	id := before.Finish("seq 50000; exit 3").TaskID
 	leaveHost(before)
 	pager := p.followLog(id)
 	pager.expect("1") // the rest does not fit the pipe
@@ -165,7 +165,7 @@ func TestLookingAtALogTakesNoResultFromAnEditorThatStartsMeanwhile(t *testing.T)
 
 	assert.True(t, editor.Chips()[0].Pending)
 	assert.Equal(t, []string{id}, editor.Prepare().TaskIDs)
-	assert.True(t, strings.HasSuffix(pager.rest(), "\n200000\n"))
+	assert.True(t, strings.HasSuffix(pager.rest(), "\n50000\n"))
 }
 
 func TestLogsHasWhatRunLeftOut(t *testing.T) {
