@@ -10,6 +10,7 @@ import { instructionsIn, roomOf, toMessages, type OtherParts } from "./modelMess
 import { idOf, type Models } from "./models.js";
 import { openStream } from "./modelStream.js";
 import { messageOf } from "./plainText.js";
+import { acrossReconnects } from "./reconnects.js";
 import { folders, wakeLimit, whyNoCommands } from "./settings.js";
 import { t } from "./words.js";
 
@@ -130,7 +131,8 @@ export class Agent {
     const model = await unlessAborted(this.models.named(this.modelId), signal);
     for (let requests = 0; requests < maxRequestsPerTurn; requests++) {
       const { folder } = this.conversation;
-      const stream = await unlessAborted(this.ask(turn, model, signal), signal);
+      const asked = acrossReconnects(this.client, signal, () => this.ask(turn, model, signal));
+      const stream = await unlessAborted(asked, signal);
       if (!stream) return;
       const reply = await this.readReply(stream, turn);
       if (reply.calls.length === 0 && !reply.text.trim()) throw new Error(t("The model's reply was empty."));

@@ -6,6 +6,7 @@ import { leaveOldDirectory } from "./directory.js";
 import type { ToolCall } from "./history.js";
 import type { Call } from "./messages.js";
 import { showError } from "./plainText.js";
+import { acrossReconnects } from "./reconnects.js";
 import { labelOf, toldOf } from "./rows.js";
 import { whyNoCommands } from "./settings.js";
 import { callTool, newTaskId, outputOf, subjectOf } from "./toolCalls.js";
@@ -26,7 +27,8 @@ export class Calls {
 
   /** Runs one tool call, and gives it its result, which is saved before it counts as delivered. */
   async runTool(call: ToolCall, signal: AbortSignal): Promise<void> {
-    const entry = await unlessAborted(this.entryFor(call), signal);
+    const found = acrossReconnects(this.client, signal, () => this.entryFor(call));
+    const entry = await unlessAborted(found, signal);
     const answer = (text: string, answered: Call) => {
       call.result = text;
       this.conversation.show(answered);

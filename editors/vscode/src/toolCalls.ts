@@ -1,12 +1,10 @@
 // What the extension must know of the server's tools.
 import { randomBytes } from "node:crypto";
-import { DisconnectedError, ResponseError, type CallParams, type CallResult, type Client } from "chipd-client";
+import type { CallParams, CallResult, Client } from "chipd-client";
+import { acrossReconnects } from "./reconnects.js";
 
 /** A call rests while the person is asked, for as long as the server keeps the question open. */
 const approvalWaitMs = 10 * 60_000;
-
-/** The server's answer to a wait whose connection is ending. */
-const requestCancelled = -32800;
 
 /** It is short, because the model reads and repeats it. */
 export const newTaskId = () => `t${randomBytes(5).toString("hex")}`;
@@ -15,22 +13,14 @@ export const newTaskId = () => `t${randomBytes(5).toString("hex")}`;
  * Is `Client.callTool`, but takes the call up again on the next connection if this one ends. Nothing is run or typed
  * twice, and the result tells the task's true state. An `execute` needs a `taskId` for that.
  */
-export async function callTool(
+export function callTool(
   client: Client,
   params: CallParams,
   signal: AbortSignal,
   keep?: (result: CallResult) => void,
 ): Promise<CallResult> {
-  for (let resume = false; ; resume = true) {
-    try {
-      return await client.callTool({ ...params, approvalWaitMs, resume }, signal, keep);
-    } catch (error) {
-      signal.throwIfAborted();
-      const cutOff =
-        error instanceof ResponseError ? error.code === requestCancelled : error instanceof DisconnectedError;
-      if (!cutOff || client.state.kind === "failed" || client.state.kind === "closed") throw error;
-    }
-  }
+  const attempt = (resume: boolean) => client.callTool({ ...params, approvalWaitMs, resume }, signal, keep);
+  return acrossReconnects(client, signal, attempt);
 }
 
 /** A tool's name among VS Code's language model tools. */

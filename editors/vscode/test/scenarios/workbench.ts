@@ -83,6 +83,24 @@ export const workbench: Scenarios = {
     await editor.transcript.getByRole("img", { name: "Completed" }).waitFor();
   },
 
+  async "a prompt outlasts a Reconnect that cuts off its first request"(editor) {
+    await editor.submit("!true");
+    await editor.chip("check");
+    await editor.server.signalHost("SIGSTOP");
+    try {
+      editor.files.append("replies", { text: "Hi." });
+      await editor.submit("Hello.");
+      const frozen = editor.view.getByRole("alert").getByText("resume or end");
+      await frozen.waitFor();
+      await Promise.all([frozen.waitFor({ state: "detached" }), editor.runCommand("chipd: Reconnect")]);
+      await frozen.waitFor(); // now it is the next connection that says so
+    } finally {
+      await editor.server.signalHost("SIGCONT");
+    }
+
+    assert.match(await editor.lastMessage(), /Hello\.$/);
+  },
+
   async "a frozen host is said, Stop gives the prompt back, and all goes on once it answers"(editor) {
     await editor.submit("!echo $((6 * 7))nd");
     await editor.chip("check");
