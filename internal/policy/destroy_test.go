@@ -199,6 +199,7 @@ func allocated(work func()) float64 {
 }
 
 func TestJudgingGrowsAsTheCommandDoes(t *testing.T) {
+	editortest.Heavy(t) // under the race detector, pools also drop items at random, which skews the count
 	for _, sandbox := range []bool{true, false} {
 		p := newPlace(t, sandbox, stubRules)
 		for _, line := range []string{
