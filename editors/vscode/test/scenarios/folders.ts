@@ -25,10 +25,19 @@ function makeLibrary(editor: Editor): string {
   return folder;
 }
 
-/** VS Code reloads a remote window whose first folder changes. */
-async function changeFirstFolder(editor: Editor, change: () => Promise<void>): Promise<void> {
+/**
+ * VS Code reloads a remote window whose first folder changes. A second extension shows whether it then tells extensions
+ * of that change, which in a browser it does not always do.
+ */
+async function makeLibraryFirst(editor: Editor, change: () => Promise<void>): Promise<void> {
   await Promise.all([editor.page.waitForEvent("load"), change()]);
   await editor.showView();
+  editor.files.write("folders", []);
+  await editor.runCommand("Scripted: Note the Folders");
+  const told = await eventually(() => editor.files.read("folders")[0]);
+  if (told[0] === "library") return;
+  console.log(`VS Code told extensions of the folders [${told.join()}], so the window is reloaded.`);
+  await editor.reload();
 }
 
 /** Gives the chat a reply, a running command and a draft, and returns the function that waits for them. */
@@ -57,7 +66,7 @@ export const folders: Scenarios = {
       await addLibrary(editor, "swapped");
       await awaitChat();
       await (await editor.openPanel()).getByRole("button", { name: "Cancel: sleep 601" }).waitFor();
-      await changeFirstFolder(editor, () => editor.runCommand("Scripted: Swap the Folders"));
+      await makeLibraryFirst(editor, () => editor.runCommand("Scripted: Swap the Folders"));
       await awaitChat();
 
       await editor.prompt("Where?", execute("pwd"), { text: "In the shop." });
@@ -86,7 +95,7 @@ export const folders: Scenarios = {
     await editor.view.getByText("Commands start in left").waitFor();
 
     await editor.runCommand("Workspaces: Remove Folder from Workspace");
-    await changeFirstFolder(editor, () => editor.pick("shop"));
+    await makeLibraryFirst(editor, () => editor.pick("shop"));
 
     await awaitChat();
     await editor.transcript.getByText("Commands now start in library").waitFor();

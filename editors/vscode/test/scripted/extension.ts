@@ -72,9 +72,15 @@ function swapFolders(): void {
   vscode.workspace.updateWorkspaceFolders(0, swapped.length, ...swapped);
 }
 
+function noteFolders(): void {
+  const names = (vscode.workspace.workspaceFolders ?? []).map(({ name }) => name);
+  files.append("folders", names);
+}
+
 export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     vscode.commands.registerCommand("scripted.swapFolders", swapFolders),
+    vscode.commands.registerCommand("scripted.noteFolders", noteFolders),
     // The built-in chat takes its default model only from the vendor of this name.
     vscode.lm.registerLanguageModelChatProvider("copilot", provider),
     vscode.chat.createChatParticipant("scripted.agent", participant),

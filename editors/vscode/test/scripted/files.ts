@@ -39,6 +39,8 @@ interface Contents {
   inputs: object[];
   /** What those tools gave. */
   results: string[];
+  /** The names of the window's folders as extensions were told them, each time that they were noted. */
+  folders: string[][];
   /** Models on offer besides the scripted one, which are listed before it. They answer from the same script. */
   models: { name: string; maxInputTokens: number; requiresAuthorization?: boolean }[];
 }
