@@ -8,8 +8,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/pty/internal/ptmx"
 )
 
 // fallbackPoll is how often a device is looked at when no event tells of a change.
@@ -50,19 +51,12 @@ func openRawTerminal() (ours device, theirs *os.File, err error) {
 }
 
 func openTerminal(adjust func(*unix.Termios)) (ours device, theirs *os.File, err error) {
-	blocking, theirs, err := pty.Open()
+	file, theirs, err := ptmx.Open()
 	if err != nil {
 		return device{}, nil, err
 	}
-	defer blocking.Close()
-	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		theirs.Close()
-		return device{}, nil, err
-	}
-	err = errors.Join(unix.SetNonblock(fd, true), adjustSettings(int(theirs.Fd()), adjust))
-	ours = device{os.NewFile(uintptr(fd), blocking.Name()), theirs.Name()}
-	if err != nil {
+	ours = device{file, theirs.Name()}
+	if err := adjustSettings(int(theirs.Fd()), adjust); err != nil {
 		ours.close()
 		theirs.Close()
 		return device{}, nil, err

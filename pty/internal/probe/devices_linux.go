@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
 	"github.com/chipd/chipd/internal/procfs"
 	"github.com/chipd/chipd/pty/internal/proc"
+	"github.com/chipd/chipd/pty/internal/ptmx"
 )
 
 // watchMarks gives, for each kind of descriptor that tells of changes to files, how fdinfo lists a watch.
@@ -25,7 +25,7 @@ var watchMarks = map[string]string{
 // readersTakeTurns tries HasBlockedReader's question on a terminal that nobody
 // reads. gVisor refuses every read of no bytes.
 var readersTakeTurns = sync.OnceValue(func() bool {
-	ours, theirs, err := pty.Open()
+	ours, theirs, err := ptmx.Open()
 	if err != nil {
 		return false
 	}
