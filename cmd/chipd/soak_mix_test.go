@@ -83,6 +83,7 @@ func (c *soakClient) stall(awaitOthers func(), crash bool) {
 	}
 	resume()
 	assert.Equal(c.t, "completed", c.finish(id).Task.Status)
+	c.Do("chips/dismiss", P{"taskId": id}) // this client sends no prompt, and a task with a chip is never forgotten
 }
 
 var soakMix = []func(c *soakClient){
