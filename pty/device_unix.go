@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/chipd/chipd/pty/internal/ptmx"
+	"github.com/chipd/chipd/internal/ptmx"
 )
 
 // fallbackPoll is how often a device is looked at when no event tells of a change.

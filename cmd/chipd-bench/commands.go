@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/creack/pty"
 )
 
 // bareShell is the peer of a program that starts, does a little and exits.
@@ -74,7 +72,7 @@ func typist(name string, cmd *exec.Cmd) (_ runner, leave func()) {
 	if cmd.Err != nil {
 		return runner{name: name}, func() {}
 	}
-	terminal := must(pty.StartWithSize(cmd, &pty.Winsize{Cols: cols, Rows: rows}))
+	terminal := startOnTerminal(cmd)
 	hangUp := time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }) // which ends a read that is stuck
 	screen := bufio.NewReader(terminal)
 	must(screen.ReadString('~'))

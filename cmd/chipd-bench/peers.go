@@ -16,7 +16,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+
+	"github.com/chipd/chipd/internal/ptmx"
 )
 
 //go:embed peer/*.js* tokens/*.js*
@@ -55,7 +57,7 @@ func (p *peer) runs(command string) runner {
 func (b *bench) limit(command string) runner {
 	return runner{name: "the limit", run: func() {
 		cmd := exec.Command(b.shell, "-c", command)
-		drain(must(pty.StartWithSize(cmd, &pty.Winsize{Cols: cols, Rows: rows})))
+		drain(startOnTerminal(cmd))
 		check(cmd.Wait())
 	}}
 }
@@ -69,6 +71,19 @@ func (b *bench) piped(command string) runner {
 		drain(pipe.(*os.File))
 		check(cmd.Wait())
 	}}
+}
+
+// startOnTerminal returns the terminal's other end, whose reads block in the kernel.
+func startOnTerminal(cmd *exec.Cmd) *os.File {
+	ours, theirs, err := ptmx.Open()
+	check(err)
+	defer theirs.Close()
+	check(unix.SetNonblock(int(ours.Fd()), false))
+	check(unix.IoctlSetWinsize(int(ours.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Col: cols, Row: rows}))
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs, theirs, theirs
+	cmd.SysProcAttr = &unix.SysProcAttr{Setsid: true, Setctty: true}
+	check(cmd.Start())
+	return ours
 }
 
 func drain(file *os.File) {

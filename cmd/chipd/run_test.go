@@ -14,12 +14,13 @@ import (
 	"testing"
 	"time"
 
-	creack "github.com/creack/pty"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"github.com/chipd/chipd/internal/editortest"
+	"github.com/chipd/chipd/internal/ptmx"
 	"github.com/chipd/chipd/pty"
 )
 
@@ -46,9 +47,9 @@ func (p *place) runInWindow(cols int, args ...string) *window {
 func (p *place) inWindow(cols int, showsStdout bool, args ...string) *window {
 	w := &window{t: p.t, cmd: p.chipd(args...), screen: pty.NewScreen(cols, 24), drawn: make(chan struct{}, 1)}
 	var err error
-	w.master, w.slave, err = creack.Open()
+	w.master, w.slave, err = ptmx.Open()
 	require.NoError(p.t, err)
-	require.NoError(p.t, creack.Setsize(w.master, &creack.Winsize{Cols: uint16(cols), Rows: 24}))
+	require.NoError(p.t, unix.IoctlSetWinsize(int(w.slave.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: 24}))
 	w.modes = w.currentModes()
 	w.screen.Write([]byte("$ chipd run\r\n"))
 	w.cmd.Env = append(w.cmd.Env, "TERM=xterm")

@@ -6,9 +6,10 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/creack/pty"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/chipd/chipd/internal/ptmx"
 )
 
 func TestTemporaryFoldersAreTheSameInsideAndOutside(t *testing.T) {
@@ -104,7 +105,7 @@ func TestGroupCanBeChangedToAnyOfTheUsers(t *testing.T) {
 }
 
 func TestOtherTerminalsCannotBeOpened(t *testing.T) {
-	ours, theirs, err := pty.Open()
+	ours, theirs, err := ptmx.Open()
 	require.NoError(t, err)
 	defer ours.Close()
 	defer theirs.Close()

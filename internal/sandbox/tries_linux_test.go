@@ -12,9 +12,9 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
+	"github.com/chipd/chipd/internal/ptmx"
 	"github.com/chipd/chipd/internal/sandbox/seccomp"
 )
 
@@ -118,7 +118,7 @@ var tries = map[string]func(argument string) error{
 		fd, _ := unix.Open(path, unix.O_RDONLY, 0) // the next call fails without it
 		return unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, 0)
 	},
-	"terminal": func(string) error { _, _, err := pty.Open(); return err },
+	"terminal": func(string) error { _, _, err := ptmx.Open(); return err },
 	"unmount":  func(path string) error { return unix.Unmount(path, unix.MNT_DETACH) },
 	"make-writable": func(path string) error {
 		return unix.MountSetattr(unix.AT_FDCWD, path, 0, &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY})

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/chipd/chipd/internal/procfs"
+	"github.com/chipd/chipd/internal/ptmx"
 	"github.com/chipd/chipd/pty/internal/proc"
-	"github.com/chipd/chipd/pty/internal/ptmx"
 )
 
 // watchMarks gives, for each kind of descriptor that tells of changes to files, how fdinfo lists a watch.
