@@ -52,12 +52,7 @@ end
 
 tests["another Neovim on the chat gets a result only if this one's send fails"] = function()
   local function take_elsewhere()
-    local script = "lua io.write(require('chipd').take_attachments({ timeoutMs = 60000 }))"
-    local command =
-      { vim.v.progpath, "--clean", "--headless", "--cmd", "set rtp^=" .. t.plugin_dir, "-c", script, "+q" }
-    return t.call(function(callback)
-      vim.system(command, {}, callback)
-    end).stdout
+    return t.elsewhere("io.write(require('chipd').take_attachments({ timeoutMs = 60000 }))")
   end
   finish_one()
   local _, done = t.begin_prompt()

@@ -10,6 +10,27 @@ tests["run takes a chip from spinner to check"] = function()
   t.equal({ "chipd: " .. t.gate .. ": Completed" }, t.messages)
 end
 
+tests["a first command is news though its chip overtakes the list, and an earlier one is not"] = function()
+  t.elsewhere([[
+    local chipd = require("chipd")
+    chipd.run("echo earlier")
+    vim.wait(60000, function() return vim.tbl_get(chipd.chips(), 1, "pending") end)
+  ]])
+  local connection = require("chipd.connection")
+  local request, list = connection.request, nil
+  connection.request = function(method, params, callback) ---@diagnostic disable-line: duplicate-set-field
+    request(method, params, method ~= "chips/list" and callback or function(problem, result)
+      list = function()
+        callback(problem, result)
+      end
+    end)
+  end
+  t.await_chip("check", t.run("echo first"))
+  assert(list)()
+  t.equal(2, #require("chipd").chips())
+  t.equal({ "chipd: echo first: Completed" }, t.messages)
+end
+
 tests["news of a long command keeps its state and fits one line"] = function()
   t.await_chip("error", t.run("exit 3 # " .. ("long "):rep(20)))
   t.contains(t.messages[1], "…: Exited with code 3")

@@ -168,6 +168,18 @@ function M.begin_prompt(params)
   end)
 end
 
+---Runs Lua in another Neovim that has the plugin, and returns what it writes.
+---@param script string
+---@return string
+function M.elsewhere(script)
+  local command = { vim.v.progpath, "--clean", "--headless", "--cmd", "set rtp^=" .. M.plugin_dir, "-l", "-" }
+  local result = M.call(function(callback)
+    vim.system(command, { stdin = script }, callback)
+  end)
+  assert(result.code == 0, result.stderr)
+  return result.stdout
+end
+
 ---Runs the Lua example of a page in docs that has the given words.
 ---@param page string
 ---@param words string

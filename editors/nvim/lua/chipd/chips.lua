@@ -125,15 +125,14 @@ local function state_of(chip, old)
   return chip.icon
 end
 
----@param quiet_if_new boolean for chips that were there before this editor
-local function announce_changes(quiet_if_new)
+local function announce_changes()
   local before = states
   states = {}
   for _, chip in ipairs(M.list()) do
     local old = before[chip.taskId]
     local new = state_of(chip, old)
     states[chip.taskId] = new or old or "spinner"
-    if new and new ~= old and (old or not quiet_if_new) then
+    if new and new ~= old then
       announce(chip)
     end
   end
@@ -159,7 +158,7 @@ end
 connection.on("chips/didChange", function(chat)
   replace(chat)
   if listed then
-    announce_changes(false)
+    announce_changes()
   end
   changed()
 end)
@@ -169,9 +168,15 @@ connection.on("connected", function()
     if problem then
       return message.warn(problem)
     end
-    vim.iter(result.chats):each(replace)
+    for _, chat in ipairs(result.chats) do
+      -- Only these chips were there before this editor. A newer one can have overtaken the reply, and is news.
+      for _, chip in ipairs(chat.chips) do
+        states[chip.taskId] = states[chip.taskId] or state_of(chip)
+      end
+      replace(chat)
+    end
     listed = true
-    announce_changes(true)
+    announce_changes()
     changed()
   end)
 end)
