@@ -46,6 +46,16 @@ tests["prompts and failures are the last to be left out"] = function()
   t.equal("", shown("{'chat': 'other'}"))
 end
 
+tests["the latest chip stays, however many digits its start has"] = function()
+  for _, command in ipairs({ ": 1", ": 2", ": 3" }) do
+    t.await_chip("check", t.run(command))
+  end
+  for i, chip in ipairs(require("chipd.chips").list()) do
+    chip.startedAt = "2030-01-01T00:00:" .. ({ "05Z", "05.1Z", "05.15Z" })[i]
+  end
+  t.equal("✓ : 3  +2", shown("{'max': 1}"))
+end
+
 tests["a failure stays in view among many working tasks"] = function()
   t.await_chip("error", t.run("false"))
   for _ = 1, 4 do

@@ -26,22 +26,19 @@ for _, group in pairs(highlights) do
   vim.api.nvim_set_hl(0, group[1], { link = group[2], default = true })
 end
 
----@param time string RFC 3339
----@return integer
-local function seconds_since(time)
-  local year, month, day, hour, min, sec = time:match("^(%d+)-(%d+)-(%d+)T(%d+):(%d+):(%d+)")
-  local sign, zone_hour, zone_min = time:match("([+-])(%d%d):(%d%d)$")
-  local zone = sign and tonumber(sign .. (zone_hour * 3600 + zone_min * 60)) or 0
-  -- os.time reads both as local standard time, and that error cancels out.
-  local now = os.date("!*t") --[[@as osdateparam]]
-  local past = { year = year, month = month, day = day, hour = hour, min = min, sec = sec, isdst = false }
-  return math.max(os.time(now) - os.time(past) + zone, 0)
+---Returns the start in seconds, off by the local time zone: os.time reads UTC as local standard time.
+---@param chip chipd.Chip
+---@return number
+local function started(chip)
+  local year, month, day, hour, min, sec = chip.startedAt:match("^(%d+)-(%d+)-(%d+)T(%d+):(%d+):([%d.]+)Z")
+  return os.time({ year = year, month = month, day = day, hour = hour, min = min, sec = 0, isdst = false }) + sec
 end
 
 ---@param chip chipd.Chip
 ---@return string
 local function elapsed(chip)
-  local seconds = seconds_since(chip.startedAt)
+  local now = os.date("!*t") --[[@as osdateparam]]
+  local seconds = math.max(os.time(now) - math.floor(started(chip)), 0) -- both are off by the same
   local minutes = math.floor(seconds / 60)
   if minutes < 60 then
     return ("%d:%02d"):format(minutes, seconds % 60)
@@ -96,21 +93,24 @@ local function render_chip(chip, options)
   return icon .. " " .. escape(extra ~= "" and ("%s (%s)"):format(label, extra) or label)
 end
 
----How much a chip needs a look: most if it asks, then if it has failed, then if it works, then the later it began.
+---How much a chip needs a look: most if it asks, then if it has failed, then if it works.
 ---@param chip chipd.Chip
----@return string
+---@return integer
 local function urgency(chip)
   local by_icon = { input = 3, error = 2 }
-  return (by_icon[chips.icon(chip)] or chip.status == "working" and 1 or 0) .. chip.startedAt
+  return by_icon[chips.icon(chip)] or chip.status == "working" and 1 or 0
 end
 
 ---@param all chipd.Chip[]
 ---@param max integer
----@return chipd.Chip[] shown the most urgent, in their first order
+---@return chipd.Chip[] shown the most urgent and then the latest, in their first order
 local function choose(all, max)
   local ranked = vim.list_slice(all)
   table.sort(ranked, function(a, b)
-    return urgency(a) > urgency(b)
+    if urgency(a) ~= urgency(b) then
+      return urgency(a) > urgency(b)
+    end
+    return started(a) > started(b)
   end)
   ranked = vim.list_slice(ranked, 1, max)
   return vim.tbl_filter(function(chip)
