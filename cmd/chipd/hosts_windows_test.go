@@ -39,7 +39,10 @@ func TestPendingResultOutlivesAKilledServerAndIsDeliveredOnce(t *testing.T) {
 	p := newPlace(t)
 	first := p.serve(nil)
 	id := first.Finish("echo kept").TaskID
-	assert.Empty(t, p.serve(nil).Prepare().Attachments, "its server lives")
+	rival := p.serve(nil)
+	assert.Empty(t, rival.Prepare().Attachments, "its server lives")
+	rival.CloseInput() // or else it could adopt the chat
+	rival.Wait()
 	first.Signal(syscall.SIGKILL)
 	first.Wait()
 
