@@ -21,14 +21,14 @@ type taskWatch struct {
 	stderr  io.Writer
 	changed chan struct{}
 
-	mu     sync.Mutex
-	taskID string
-	ended  bool
-	prompt *wire.Prompt
+	mu      sync.Mutex
+	taskID  string
+	ended   bool
+	prompts map[string]*wire.Prompt // of that task; of every task until it is known
 }
 
 func newTaskWatch(stderr io.Writer) *taskWatch {
-	return &taskWatch{stderr: stderr, changed: make(chan struct{}, 1)}
+	return &taskWatch{stderr: stderr, changed: make(chan struct{}, 1), prompts: map[string]*wire.Prompt{}}
 }
 
 func (w *taskWatch) noteOutput(raw wire.RawOutput) { w.update(func() { w.ended = raw.Ended }) }
@@ -36,11 +36,21 @@ func (w *taskWatch) noteOutput(raw wire.RawOutput) { w.update(func() { w.ended =
 func (w *taskWatch) noteChips(chat wire.Chat) {
 	w.update(func() {
 		for _, chip := range chat.Chips {
-			if chip.TaskID == w.taskID {
-				w.prompt = chip.Prompt
+			if w.taskID == "" || chip.TaskID == w.taskID {
+				w.prompts[chip.TaskID] = chip.Prompt
 			}
 		}
 	})
+}
+
+// choose names the task. Its chip may have changed since the task was listed.
+func (w *taskWatch) choose(task wire.Task) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.taskID = task.ID
+	if _, noted := w.prompts[task.ID]; !noted {
+		w.prompts[task.ID] = task.Prompt
+	}
 }
 
 func (w *taskWatch) update(change func()) {
@@ -56,14 +66,12 @@ func (w *taskWatch) update(change func()) {
 func (w *taskWatch) state() (ended bool, prompt *wire.Prompt) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.ended, w.prompt
+	return w.ended, w.prompts[w.taskID]
 }
 
 // follow prints the log until the task ends or nobody reads any more.
 func (w *taskWatch) follow(ctx context.Context, task visitedTask, printer *logPrinter) error {
-	w.mu.Lock()
-	w.taskID, w.prompt = task.ID, task.Prompt
-	w.mu.Unlock()
+	w.choose(task.Task)
 	if err := task.server.Call(ctx, "task/watch", wire.TaskParams{TaskID: task.ID}, nil); err != nil {
 		return err
 	}

@@ -94,6 +94,18 @@ func TestFollowHoldsBackAnUnfinishedLine(t *testing.T) {
 	assert.Empty(t, f.rest())
 }
 
+func TestFollowKnowsOfAPromptThatCameOrWentSinceItsTaskWasListed(t *testing.T) {
+	asked := &wire.Prompt{ID: "t-1"}
+	for _, c := range []struct{ listed, since *wire.Prompt }{{nil, asked}, {asked, nil}} {
+		watch := newTaskWatch(io.Discard)
+		watch.noteChips(wire.Chat{Chips: []wire.Chip{{TaskID: "t", Prompt: c.since}, {TaskID: "other", Prompt: c.listed}}})
+		watch.choose(wire.Task{ID: "t", Prompt: c.listed})
+
+		_, prompt := watch.state()
+		assert.Equal(t, c.since, prompt)
+	}
+}
+
 func TestFollowEndsQuietlyWithItsReader(t *testing.T) {
 	p, editor := placeWithEditor(t)
 	task := editor.StartInBackground("echo once; sleep 60")
