@@ -20,6 +20,7 @@ type P = editortest.P
 
 func TestMain(m *testing.M) {
 	if os.Getenv(beChipd) != "" {
+		offerStacks()
 		main()
 	}
 	editortest.RunManyAtOnce()

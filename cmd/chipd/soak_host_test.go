@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -18,24 +21,29 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chipd/chipd/internal/atomicfile"
 	"github.com/chipd/chipd/internal/editortest"
 )
+
+// soakStacks is the variable that names the file for a host's stacks.
+const soakStacks = "CHIPD_TEST_STACKS"
 
 // soakHost is a host, seen from outside. It lives as long as its keeper is connected.
 type soakHost struct {
 	*place
 	keeper *editortest.Process
 	pid    int
+	stacks string // the path to which it writes them
 	// firstDescriptors is how many it had before its first task.
 	firstDescriptors int
 }
 
 // newSoakHost returns a host at rest after one task, since which it keeps a spare supervisor.
 func newSoakHost(t *testing.T) *soakHost {
-	h := &soakHost{place: newPlace(t)}
+	h := &soakHost{place: newPlace(t), stacks: filepath.Join(t.TempDir(), "stacks")}
 	h.env = append(h.env, "XDG_CONFIG_HOME="+t.TempDir()) // no rules
 	cmd := h.chipd("serve", "--shared", "--linger", "0s")
-	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0 log_path="+filepath.Join(h.stateDir, "race"))
+	cmd.Env = append(cmd.Env, soakStacks+"="+h.stacks, "GORACE=atexit_sleep_ms=0 log_path="+filepath.Join(h.stateDir, "race"))
 	h.keeper = editortest.Spawn(t, cmd)
 	h.keeper.Initialize()
 	h.keeper.Tasks() // opens the store
@@ -115,20 +123,58 @@ func (h *soakHost) awaitRest() {
 	}, editortest.Patience, 50*time.Millisecond)
 }
 
-// quit ends the host with a stack dump, and returns the creator of each goroutine that is not the runtime's.
-func (h *soakHost) quit() (creators []string) {
-	require.NoError(h.t, syscall.Kill(h.pid, syscall.SIGQUIT))
-	editortest.AwaitGone(h.t, h.pid)
-	log := h.read(h.glob("hosts/*.log")[0])
-	assert.NotRegexp(h.t, "level=(WARN|ERROR)", log)
-	for _, report := range h.glob("race.*") {
-		assert.Fail(h.t, "a data race", h.read(report))
+// offerStacks has the test binary, as a soak's host, write its stacks to a file at each SIGUSR1.
+func offerStacks() {
+	path := os.Getenv(soakStacks)
+	if path == "" || os.Args[1] != "host" {
+		return
 	}
-	for _, match := range regexp.MustCompile(`(?m)^created by (\S+)`).FindAllStringSubmatch(log, -1) {
-		if !strings.HasPrefix(match[1], "runtime.") {
+	asked := make(chan os.Signal, 1)
+	signal.Notify(asked, syscall.SIGUSR1)
+	go func() {
+		for range asked {
+			stacks := make([]byte, 1<<20)
+			_ = atomicfile.Write(path, stacks[:runtime.Stack(stacks, true)], 0o600) // or else the test waits in vain, and says so
+		}
+	}()
+}
+
+// goroutines returns the creator of each of the host's goroutines, and their stacks.
+func (h *soakHost) goroutines() (creators []string, stacks string) {
+	require.NoError(h.t, syscall.Kill(h.pid, syscall.SIGUSR1))
+	require.EventuallyWithT(h.t, func(t *assert.CollectT) { assert.FileExists(t, h.stacks) }, editortest.Patience, 10*time.Millisecond)
+	stacks = h.read(h.stacks)
+	require.NoError(h.t, os.Remove(h.stacks))
+	for _, match := range regexp.MustCompile(`(?m)^created by (\S+)`).FindAllStringSubmatch(stacks, -1) {
+		if !strings.HasSuffix(match[1], ".offerStacks") {
 			creators = append(creators, match[1])
 		}
 	}
-	require.NotEmpty(h.t, creators, "no stack dump in the host's log")
-	return creators
+	require.NotEmpty(h.t, creators, stacks)
+	return creators, stacks
+}
+
+// awaitGoroutines waits until the host has none beyond the given ones, and returns how many it has.
+// A goroutine ends a moment after it has closed its last descriptor.
+func (h *soakHost) awaitGoroutines(allowed []string) int {
+	for deadline := time.Now().Add(editortest.Patience); ; time.Sleep(50 * time.Millisecond) {
+		creators, stacks := h.goroutines()
+		extra := slices.Clone(creators)
+		for _, creator := range allowed {
+			if i := slices.Index(extra, creator); i >= 0 {
+				extra = slices.Delete(extra, i, i+1)
+			}
+		}
+		if len(extra) == 0 {
+			return len(creators)
+		}
+		require.True(h.t, time.Now().Before(deadline), "goroutines of %v are left:\n%s", extra, stacks)
+	}
+}
+
+func (h *soakHost) checkLogs() {
+	assert.NotRegexp(h.t, "level=(WARN|ERROR)", h.read(h.glob("hosts/*.log")[0]))
+	for _, report := range h.glob("race.*") {
+		assert.Fail(h.t, "a data race", h.read(report))
+	}
 }

@@ -32,8 +32,8 @@ const (
 
 func TestSoakEndsAtItsBaseline(t *testing.T) {
 	editortest.NeedsLinux(t, "it reads /proc")
-	goroutines := newSoakHost(t).quit()
 	h := newSoakHost(t)
+	goroutines, _ := h.goroutines()
 	plateau := 0
 	t.Logf("at the start: %d descriptors, %d goroutines, %d kB of memory", h.descriptors(), len(goroutines), h.memory())
 
@@ -68,9 +68,8 @@ func TestSoakEndsAtItsBaseline(t *testing.T) {
 
 	editor.CloseInput()
 	h.awaitRest()
-	left := h.quit()
-	t.Logf("with the workspaces closed: %d goroutines", len(left))
-	assert.ElementsMatch(t, goroutines, left, "the creators of the host's goroutines")
+	t.Logf("with the workspaces closed: %d goroutines", h.awaitGoroutines(goroutines))
+	h.checkLogs()
 }
 
 // soakOneRound runs the clients side by side, each as a subtest so that what it holds goes with it.
