@@ -59,9 +59,9 @@ func TestSpentChipsFallOffAndPendingOnesRefuseABackgroundStart(t *testing.T) {
 	assert.Equal(t, "ok", ed.Output(ed.Run("echo ok").Task.ID).Output)
 }
 
+// It runs alone, since one wait covers 30 MB of replies, which are slow to make under the race detector.
 func TestServerReadsNoMoreRequestsWhileTooManyRepliesAreUnread(t *testing.T) {
 	editortest.Slow(t)
-	t.Parallel()
 	s := newSite(t, true)
 	ed, other := s.editor(), s.editor()
 	big := ed.Run("head -c 1000000 /dev/zero | tr '\\0' x").Task
