@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startAgent } from "../harness/agent.js";
 import { execute } from "../harness/commands.js";
@@ -10,13 +10,14 @@ import { eventually } from "../harness/wait.js";
 /**
  * Opens a new workspace of the shop and a library, which is how Add Folder to Workspace ends. In a browser that command
  * itself is not reliable, with or without chipd: it starts both a reload and the way to the workspace, and the reload
- * wins if the built-in chat has sessions to move first.
+ * wins if the built-in chat has sessions to move first. Returns the workspace's file.
  */
-async function addLibrary(editor: Editor, name: string): Promise<void> {
+async function addLibrary(editor: Editor, name: string): Promise<string> {
   const workspace = join(editor.server.root, `${name}.code-workspace`);
   editor.write(workspace, JSON.stringify({ folders: [{ path: "shop" }, { path: "library" }] }));
   await editor.openWith({ workspace });
   await editor.reload(); // at a workspace's first opening, extensions are at times told of no folder
+  return workspace;
 }
 
 function makeLibrary(editor: Editor): string {
@@ -26,11 +27,18 @@ function makeLibrary(editor: Editor): string {
 }
 
 /**
- * VS Code reloads a remote window whose first folder changes. A second extension shows whether it then tells extensions
- * of that change, which in a browser it does not always do.
+ * VS Code should store the change, reload the remote window, and tell extensions of the new first folder. In a browser it
+ * does not always do all three, so each is checked without chipd: in the file, on the page and by a second extension.
  */
-async function makeLibraryFirst(editor: Editor, change: () => Promise<void>): Promise<void> {
-  await Promise.all([editor.page.waitForEvent("load"), change()]);
+async function makeLibraryFirst(editor: Editor, workspace: string, change: () => Promise<void>): Promise<void> {
+  const attempt = async () => {
+    const reloaded = editor.page.waitForEvent("load").catch(() => undefined);
+    await change();
+    if (!(await reloaded)) console.log("VS Code did not reload the window.");
+    const stored = JSON.parse(readFileSync(workspace, "utf8")) as { folders: { path: string }[] };
+    return stored.folders[0]?.path === "library";
+  };
+  assert.ok((await attempt()) || (await attempt()), "VS Code twice left the workspace's file as it was");
   await editor.showView();
   editor.files.write("folders", []);
   await editor.runCommand("Scripted: Note the Folders");
@@ -63,10 +71,10 @@ export const folders: Scenarios = {
     try {
       const awaitChat = await fillChat(editor);
 
-      await addLibrary(editor, "swapped");
+      const workspace = await addLibrary(editor, "swapped");
       await awaitChat();
       await (await editor.openPanel()).getByRole("button", { name: "Cancel: sleep 601" }).waitFor();
-      await makeLibraryFirst(editor, () => editor.runCommand("Scripted: Swap the Folders"));
+      await makeLibraryFirst(editor, workspace, () => editor.runCommand("Scripted: Swap the Folders"));
       await awaitChat();
 
       await editor.prompt("Where?", execute("pwd"), { text: "In the shop." });
@@ -90,12 +98,14 @@ export const folders: Scenarios = {
     await editor.submit("!mkdir -p left && cd left");
     await editor.chip("check");
     const awaitChat = await fillChat(editor);
-    await addLibrary(editor, "removed");
+    const workspace = await addLibrary(editor, "removed");
     await awaitChat();
     await editor.view.getByText("Commands start in left").waitFor();
 
-    await editor.runCommand("Workspaces: Remove Folder from Workspace");
-    await makeLibraryFirst(editor, () => editor.pick("shop"));
+    await makeLibraryFirst(editor, workspace, async () => {
+      await editor.runCommand("Workspaces: Remove Folder from Workspace");
+      await editor.pick("shop");
+    });
 
     await awaitChat();
     await editor.transcript.getByText("Commands now start in library").waitFor();
