@@ -105,12 +105,15 @@ end
 ---@param max integer
 ---@return chipd.Chip[] shown the most urgent and then the latest, in their first order
 local function choose(all, max)
-  local ranked = vim.list_slice(all)
+  local ranked, urgencies, starts = vim.list_slice(all), {}, {}
+  for _, chip in ipairs(all) do
+    urgencies[chip], starts[chip] = urgency(chip), started(chip)
+  end
   table.sort(ranked, function(a, b)
-    if urgency(a) ~= urgency(b) then
-      return urgency(a) > urgency(b)
+    if urgencies[a] ~= urgencies[b] then
+      return urgencies[a] > urgencies[b]
     end
-    return started(a) > started(b)
+    return starts[a] > starts[b]
   end)
   ranked = vim.list_slice(ranked, 1, max)
   return vim.tbl_filter(function(chip)
